@@ -1,0 +1,1 @@
+"""Internal: the Tattoo, recipes, engine, model clients, store, batches and statistics."""

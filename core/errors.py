@@ -1,0 +1,54 @@
+"""The errors that a person is meant to read. Each names a cause and, where there is one, a fix."""
+
+
+class GementoError(Exception):
+    """Base of every expected failure. Anything else is a bug."""
+
+    exit_code = 1
+
+    def __init__(self, cause: str, hint: str = "") -> None:
+        super().__init__(f"{cause} {hint}".strip())
+        self.cause = cause
+        self.hint = hint
+
+
+class InputError(GementoError):
+    """A flag, file, recipe, edit or name that the user must correct."""
+
+    exit_code = 2
+
+
+class StoreError(GementoError):
+    """The database could not be read or written."""
+
+
+class BusyError(GementoError):
+    """Another process is advancing this session or batch."""
+
+
+class RunError(GementoError):
+    """Something outside the model stopped a step. The session fails and can be resumed."""
+
+    stop_reason = "error"
+
+
+class ServerError(RunError):
+    """The model server failed, after retries."""
+
+    stop_reason = "server_error"
+
+
+class ContextOverflowError(RunError):
+    """The prompt does not fit the model's context."""
+
+    stop_reason = "context_overflow"
+
+
+class SearchError(RunError):
+    """Web search was blocked or offline, which is never the model's failure."""
+
+    stop_reason = "search_error"
+
+
+class ToolError(InputError):
+    """A tool refused its arguments. The hint is written for a small model to act on."""

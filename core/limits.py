@@ -1,0 +1,16 @@
+"""Sizes beyond which input is refused. All are far above real use; docs/limits.md lists them."""
+
+MB = 1_000_000
+
+DOCUMENT_BYTES = 50 * MB
+CORPUS_CHARS = 100 * MB
+TASK_FILE_BYTES = 50 * MB
+RECIPE_BYTES = 1 * MB
+PROMPT_CHARS = 2 * MB
+REPLY_CHARS = 1 * MB
+TATTOO_BYTES = 10 * MB
+TATTOO_ASSERTIONS = 20_000
+NESTING = 64
+EXPRESSION_CHARS = 2_000
+TOOL_RESULT_CHARS = 4_000
+REGEX_SECONDS = 0.5

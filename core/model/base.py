@@ -1,0 +1,96 @@
+"""What the engine asks of a model, whichever server it is on."""
+
+from typing import Any, Literal, Protocol
+
+from pydantic import Field
+
+from core.events import Emit
+from core.frozen import Frozen
+
+
+class Options(Frozen):
+    """Every sampling option is sent each time, since servers' defaults differ by version."""
+
+    num_ctx: int = Field(default=8192, ge=128, le=10_000_000)
+    num_predict: int = Field(default=512, ge=1, le=1_000_000)
+    temperature: float = Field(default=0.2, ge=0, le=2)
+    top_p: float = Field(default=0.9, gt=0, le=1)
+    top_k: int = Field(default=40, ge=0)
+    min_p: float = Field(default=0, ge=0, le=1)
+    repeat_penalty: float = Field(default=1, gt=0)
+    seed: int = 0
+    think: bool = False
+
+
+class ToolRequest(Frozen):
+    """A native tool call as the model made it. Nothing about it is validated yet."""
+
+    name: str
+    arguments: Any = None
+    id: str = ""
+
+
+class Message(Frozen):
+    role: Literal["system", "user", "assistant", "tool"]
+    content: str
+    tool_calls: tuple[ToolRequest, ...] = ()
+    tool_name: str = ""
+    tool_call_id: str = ""
+
+
+class ToolSpec(Frozen):
+    name: str
+    description: str
+    parameters: dict[str, Any]
+
+
+class Request(Frozen):
+    model: str
+    messages: tuple[Message, ...]
+    options: Options
+    format: dict[str, Any] | None = None
+    """A JSON Schema for the reply. Never sent together with `tools`."""
+    tools: tuple[ToolSpec, ...] = ()
+    deadline: float = 300
+    """Seconds that the call may take."""
+
+
+class Reply(Frozen):
+    text: str = ""
+    thinking: str = ""
+    tool_calls: tuple[ToolRequest, ...] = ()
+    finish: Literal["stop", "length", "deadline"] = "stop"
+    """Anything but `stop` means that the text is partial. `deadline`: the model was still writing."""
+    prompt_tokens: int = 0
+    output_tokens: int = 0
+    tokens_estimated: bool = False
+    seconds: float = 0
+    load_seconds: float = 0
+    read_seconds: float = 0
+    write_seconds: float = 0
+    faults: tuple[str, ...] = ()
+    """Server faults that were retried on the way to this reply."""
+
+
+class ModelInfo(Frozen):
+    name: str
+    digest: str = ""
+    tools: bool = False
+    thinking: bool = False
+    context: int | None = None
+    """The trained context length, where the server tells it."""
+
+
+class Model(Protocol):
+    """A connection to one server. Its methods raise `ServerError` or `ContextOverflowError`."""
+
+    async def installed(self) -> list[str]:
+        """The chat models on the server."""
+
+    async def describe(self, model: str) -> ModelInfo:
+        """What a model can do. The answer is cached."""
+
+    async def chat(self, request: Request, emit: Emit) -> Reply:
+        """Stream one reply, retrying passing faults. Cancelling the task stops the generation."""
+
+    async def aclose(self) -> None: ...

@@ -1,0 +1,1 @@
+"""Recipes: harnesses as data."""

@@ -1,0 +1,142 @@
+"""Opening the database safely, and writing to it in transactions."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import sqlite_utils
+
+from core.errors import StoreError
+from core.store.schema import APPLICATION_ID, FORMAT_VERSION, migrations
+
+_BUSY_SECONDS = 30
+
+
+class Database:
+    """One connection, for one thread at a time. Every SQLite failure leaves it as a `StoreError`."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise StoreError(f"Cannot create {path.parent}: {error.strerror}.", _ELSEWHERE) from error
+        with self._plain_errors():
+            self._connection = sqlite3.connect(
+                path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            )
+            try:
+                self._prepare()
+            except BaseException:
+                self._connection.close()
+                raise
+
+    def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[dict[str, Any]]:
+        with self._plain_errors():
+            cursor = self._connection.execute(sql, parameters)
+            names = [column[0] for column in cursor.description]
+            return [dict(zip(names, row, strict=True)) for row in cursor]
+
+    def execute(self, sql: str, parameters: Sequence[Any] = ()) -> sqlite3.Cursor:
+        with self._plain_errors():
+            return self._connection.execute(sql, parameters)
+
+    def insert(self, table: str, row: dict[str, Any], *, or_ignore: bool = False) -> int:
+        """Insert one row and return its rowid. Table and column names come from our code alone."""
+        # Not Table.insert: that inspects the schema on every call, and creates a mistyped table.
+        names, marks = ", ".join(f'"{name}"' for name in row), ", ".join("?" * len(row))
+        verb = "INSERT OR IGNORE" if or_ignore else "INSERT"
+        return (
+            self.execute(f"{verb} INTO {table} ({names}) VALUES ({marks})", list(row.values())).lastrowid or 0
+        )
+
+    @contextmanager
+    def write(self) -> Iterator[None]:
+        """A transaction, which may nest. Never await inside one: the connection is shared by tasks."""
+        with self._plain_errors():
+            if self._connection.in_transaction:
+                with self._db.atomic():
+                    yield
+                return
+            # A deferred BEGIN fails at once when another process writes first; this one waits.
+            self._connection.execute("BEGIN IMMEDIATE")
+            try:
+                yield
+                self._connection.execute("COMMIT")
+            except BaseException:
+                self._connection.rollback()
+                raise
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def _prepare(self) -> None:
+        self._db = sqlite_utils.Database(self._connection, execute_plugins=False)
+        # Look before any write, so that a file that is not ours is left as it was.
+        version = self._check_format()
+        self._enable_wal()
+        # With WAL this survives a killed process; a power cut can cost the last steps, never the file.
+        self.execute("PRAGMA synchronous = NORMAL")
+        self.execute("PRAGMA foreign_keys = ON")
+        if version < FORMAT_VERSION:
+            with self.write():
+                migrations.apply(self._db)
+                self.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+                self.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+    def _check_format(self) -> int:
+        owner, version, tables = self.execute(
+            "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
+            " FROM pragma_application_id, pragma_user_version"
+        ).fetchone()
+        if owner != APPLICATION_ID and (owner or version or tables):
+            raise StoreError(f"{self.path} is another program's database, not Gemento's.", _ELSEWHERE)
+        if version > FORMAT_VERSION:
+            raise StoreError(
+                f"{self.path} has format {version}, from a newer Gemento lab; this one reads {FORMAT_VERSION}.",
+                "Upgrade Gemento lab, or name another file with --db.",
+            )
+        return int(version)
+
+    def _enable_wal(self) -> None:
+        # Switching to WAL ignores the busy timeout, so two first-time openers can collide.
+        deadline = time.monotonic() + _BUSY_SECONDS
+        while True:
+            try:
+                self._connection.execute("PRAGMA journal_mode = WAL")
+                return
+            except sqlite3.OperationalError as error:
+                if "locked" not in str(error) or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.02)
+
+    @contextmanager
+    def _plain_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            raise self._explain(error) from error
+
+    def _explain(self, error: sqlite3.Error) -> StoreError:
+        name = getattr(error, "sqlite_errorname", "")
+        if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+            return StoreError(
+                f"Cannot write {self.path}: the disk is full or failing ({error}).",
+                "Free some space and resume; committed steps are safe.",
+            )
+        if name.startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT")):
+            return StoreError(f"{self.path} is corrupt or not a database.", f"Restore a backup. {_ELSEWHERE}")
+        if name.startswith("SQLITE_READONLY") or not os.access(self.path.parent, os.W_OK):
+            return StoreError(f"{self.path} or its folder is read-only.", f"Allow writing. {_ELSEWHERE}")
+        if name.startswith("SQLITE_BUSY"):
+            return StoreError(
+                f"{self.path} is locked by another program.", "Close that program and try again."
+            )
+        return StoreError(f"Cannot use the database {self.path}: {error}.", _ELSEWHERE)
+
+
+_ELSEWHERE = "Name another file with --db."

@@ -1,0 +1,69 @@
+"""What the engine may know of a task. The gold answer lives in another type, in another package."""
+
+from collections.abc import Mapping
+from typing import Protocol
+
+from pydantic import Field
+
+from core import limits
+from core.constraints import Rule
+from core.frozen import Frozen
+from core.tattoo import Assertion
+
+
+class Document(Frozen):
+    name: str
+    text: str
+
+
+class SearchHit(Frozen):
+    title: str
+    url: str
+    text: str
+
+
+class Task(Frozen):
+    """A prompt and what comes with it. It has no id, set or category, so no harness can recognise it."""
+
+    prompt: str = Field(min_length=1, max_length=limits.PROMPT_CHARS)
+    documents: tuple[Document, ...] = ()
+    constraints: tuple[Rule, ...] = ()
+    assertions: tuple[Assertion, ...] = ()
+    search_results: tuple[SearchHit, ...] = ()
+    """Canned pages. Where there are any, `web_search` searches these and not the web."""
+
+
+class Score(Frozen):
+    value: float = Field(ge=0, le=1)
+    reason: str
+    failure: str = ""
+    """Where the scorer can tell: `format collapse` or `broken constraint`."""
+    by_model: bool = False
+    """A model judged it, not a rule."""
+
+    @property
+    def level(self) -> int:
+        """The scale of It's Not the Size: 0 fail, 1 partial, 2 full."""
+        return 2 if self.value >= 1 else 1 if self.value >= 0.5 else 0
+
+
+class Graded(Protocol):
+    """A task with its gold answer, as a batch sees it. Only `task` is ever handed to the engine."""
+
+    @property
+    def id(self) -> str: ...
+
+    @property
+    def category(self) -> str: ...
+
+    @property
+    def task(self) -> Task: ...
+
+    @property
+    def gold_passages(self) -> tuple[str, ...]:
+        """The sentences of the documents that the answer rests on, where they are marked."""
+
+    def score(self, answer: str | None) -> Score: ...
+
+    def gold_json(self) -> Mapping[str, object]:
+        """Everything but `task`, as JSON data, so that a stored run can be scored again."""

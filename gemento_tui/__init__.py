@@ -1,0 +1,1 @@
+"""Gemento lab."""

@@ -1,0 +1,1 @@
+"""The `gemento` command. Commands import heavy modules lazily, so that `--help` is instant."""

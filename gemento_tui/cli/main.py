@@ -1,0 +1,93 @@
+"""The entry point: the list of commands, and the one place where errors become exit codes."""
+
+import importlib
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from core.errors import GementoError
+
+# Each command is `module:function` under gemento_tui.cli.
+COMMANDS = {
+    "open": "app:open_lab",
+    "setup": "setup:setup",
+    "doctor": "setup:doctor",
+    "run": "run:run",
+    "resume": "run:resume",
+    "fork": "run:fork",
+    "sessions": "sessions:sessions",
+    "show": "sessions:show",
+    "export": "sessions:export",
+    "import": "sessions:import_session",
+    "recipes": "recipes:recipes",
+    "tasks": "tasks:tasks",
+    "score": "tasks:score",
+    "tool": "tool:tool",
+    "batch": "batch:batch",
+    "report": "batch:report",
+    "experiment": "experiment:experiment",
+}
+INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module, function = COMMANDS[cmd_name].split(":")
+        command: click.Command = getattr(importlib.import_module(f"gemento_tui.cli.{module}"), function)
+        return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not args or (args[0].startswith("-") and args[0] not in ("-h", "--help", "--version")):
+            args = ["open", *args]
+        return super().parse_args(ctx, args)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="gemento-lab")
+def gemento() -> None:
+    """Find which harness makes your small model succeed, and why. With no command, open the lab."""
+
+
+def invoke(arguments: Sequence[str]) -> int:
+    """Run one command line and return its exit code."""
+    try:
+        code = gemento.main(list(arguments), prog_name="gemento", standalone_mode=False)
+    except (click.Abort, KeyboardInterrupt):
+        return INTERRUPTED
+    except click.ClickException as error:
+        return _fail(error.format_message(), "See `gemento COMMAND --help`.", error.exit_code, arguments)
+    except GementoError as error:
+        return _fail(error.cause, error.hint, error.exit_code, arguments)
+    return code if isinstance(code, int) else 0
+
+
+def _fail(cause: str, hint: str, code: int, arguments: Sequence[str]) -> int:
+    from gemento_tui.cli.output import print_json, tell
+
+    tell(f"Error: {cause}\n{hint}".strip())
+    if "--json" in arguments:
+        print_json({"error": cause, "hint": hint})
+    return code
+
+
+def _interrupt(*_: Any) -> None:
+    signal.raise_signal(signal.SIGINT)
+
+
+def main() -> None:
+    # A closed terminal or a polite kill takes the Ctrl-C path: pause the run and stop our server.
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is not signal.SIG_IGN:
+            signal.signal(getattr(signal, name), _interrupt)
+    # Solver and array libraries otherwise start a thread per core, which the model needs more.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.exit(invoke(sys.argv[1:]))

@@ -1,0 +1,64 @@
+"""Flags that several commands share."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+Command = Callable[..., Any]
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+doc_option = click.option(
+    "--doc",
+    "docs",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help="A text, Markdown, HTML or PDF file, or a folder of them. Repeatable.",
+)
+
+
+def stack(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    """Several click options as one decorator."""
+
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+set_options = stack(
+    click.option("--split", type=click.Choice(["dev", "test"]), help="The split of a built-in set."),
+    click.option("--difficulty", help="The difficulty of a built-in set."),
+    click.option("--count", type=click.IntRange(min=1), help="How many tasks of a built-in set to draw."),
+)
+db_option = click.option("--db", type=click.Path(path_type=Path), help="The database file. [env: GEMENTO_DB]")
+tool_file_option = click.option(
+    "--tool-file",
+    "tool_files",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help="A Python file with your own tools. Repeatable.",
+)
+
+
+def with_settings(command: Command) -> Command:
+    """Add `--model`, `--host`, `--db` and `--tool-file`, and hand the command the resulting `settings`."""
+
+    @stack(
+        click.option("--model", help="The model's name on the server. [env: GEMENTO_MODEL]"),
+        click.option("--host", help="Ollama, or an OpenAI-compatible URL ending in /v1. [env: OLLAMA_HOST]"),
+        db_option,
+        tool_file_option,
+    )
+    @functools.wraps(command)
+    def wrapper(**flags: Any) -> Any:
+        from gemento_tui.settings import load_settings
+
+        shared = {name: flags.pop(name) for name in ("model", "host", "db", "tool_files")}
+        return command(settings=load_settings(**shared), **flags)
+
+    return wrapper

@@ -1,0 +1,40 @@
+"""Printing. Results go to stdout and progress to stderr, and untrusted text stays text."""
+
+import json
+from collections.abc import Iterable, Sequence
+
+import click
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from core.text import printable
+
+
+def console(*, stderr: bool = False) -> Console:
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def say(text: str) -> None:
+    """Print a result."""
+    click.echo(printable(text))
+
+
+def tell(text: str) -> None:
+    """Print progress, a warning or an error."""
+    click.echo(printable(text), err=True)
+
+
+def print_json(document: object) -> None:
+    # ASCII escapes keep control codes out of the terminal, whatever its encoding.
+    click.echo(json.dumps(document, indent=2, allow_nan=False))
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """The first column holds ids, which are never cut."""
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for position, column in enumerate(columns):
+        table.add_column(column, no_wrap=position == 0, overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(str(cell))) for cell in row))
+    console().print(table)

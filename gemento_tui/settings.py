@@ -1,0 +1,75 @@
+"""Settings, from flags, then the environment, then the config file."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+from pydantic import Field, ValidationError, field_validator
+
+from core import limits
+from core.errors import InputError
+from core.frozen import Frozen, explain
+from core.text import read_bytes
+
+_ENVIRONMENT = {"model": "GEMENTO_MODEL", "host": "OLLAMA_HOST", "db": "GEMENTO_DB"}
+
+
+def data_folder() -> Path:
+    return Path(os.environ.get("GEMENTO_HOME") or platformdirs.user_data_path("gemento"))
+
+
+def config_path() -> Path:
+    return Path(os.environ.get("GEMENTO_CONFIG") or platformdirs.user_config_path("gemento") / "config.toml")
+
+
+class Settings(Frozen):
+    model: str | None = None
+    host: str | None = None
+    """None: use the Ollama that is running, or start one."""
+    db: Path = Field(default_factory=lambda: data_folder() / "gemento.db")
+    context: int | None = Field(default=None, ge=128, le=10_000_000)
+    """`num_ctx` for new sessions. None: the recipe's."""
+    tool_files: tuple[Path, ...] = ()
+    search_interval: float = Field(default=3, ge=0)
+    """Seconds between web searches, over every process on the database."""
+    search_url: str | None = None
+    """Where DuckDuckGo's HTML page is, for a proxy or a test server."""
+
+    @field_validator("db")
+    @classmethod
+    def _expand_home(cls, path: Path) -> Path:
+        return path.expanduser()
+
+
+def load_settings(**flags: Any) -> Settings:
+    """Flags that are None or empty fall through to the environment and the config file."""
+    values = _read_config(config_path())
+    values |= {key: os.environ[name] for key, name in _ENVIRONMENT.items() if os.environ.get(name)}
+    tool_files = (*values.get("tool_files", ()), *(flags.pop("tool_files", None) or ()))
+    values |= {key: value for key, value in flags.items() if value not in (None, "")}
+    try:
+        return Settings.model_validate(values | {"tool_files": tool_files})
+    except ValidationError as error:
+        raise InputError(f"Bad setting: {explain(error)}.") from error
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    if not path.exists():
+        return {}
+    try:
+        config = Settings.model_validate(
+            tomllib.loads(read_bytes(path, limits.RECIPE_BYTES).decode("utf-8-sig"))
+        )
+    except ValidationError as error:
+        raise InputError(
+            f"{path}: {explain(error)}.", f"Its keys are {', '.join(Settings.model_fields)}."
+        ) from error
+    except ValueError as error:
+        raise InputError(f"{path} is not valid TOML: {error}.") from error
+    # Paths in the file are relative to it, so that they hold in any working folder.
+    config = config.but(
+        db=path.parent / config.db, tool_files=tuple(path.parent / p.expanduser() for p in config.tool_files)
+    )
+    return {key: getattr(config, key) for key in config.model_fields_set}

@@ -1,0 +1,1 @@
+"""Internal: task files, seeded generators and scorers."""

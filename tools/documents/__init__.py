@@ -1,0 +1,5 @@
+"""The user's files and folders as documents."""
+
+from tools.documents.loading import load_documents
+
+__all__ = ["load_documents"]

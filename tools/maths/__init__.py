@@ -1,0 +1,1 @@
+"""Exact arithmetic, linear equations and linear programs, read as models write them."""

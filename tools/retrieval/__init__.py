@@ -1,0 +1,1 @@
+"""Finding passages in the documents: by words, by relations and by reference."""

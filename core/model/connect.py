@@ -1,0 +1,16 @@
+"""The client for a host."""
+
+from core.model.base import Model
+from core.model.hosts import is_openai, normalise_host
+
+__all__ = ["connect", "normalise_host"]
+
+
+def connect(host: str) -> Model:
+    """A host ending in /v1 is OpenAI-compatible, and any other is Ollama. Nothing is sent yet."""
+    # Imported here because httpx is slow to load, and many commands call no model.
+    from core.model.ollama import Ollama
+    from core.model.openai import OpenAI
+
+    url = normalise_host(host)
+    return OpenAI(url) if is_openai(url) else Ollama(url)

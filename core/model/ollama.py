@@ -1,0 +1,129 @@
+"""Ollama's own API.
+
+The `ollama` library cannot send `truncate` or `shift`, prunes tool schemas and splits lines at U+0085,
+so calls are made directly. Set-up uses the library to pull and import models.
+"""
+
+from core.model import wire
+from core.model.base import Message, ModelInfo, Request
+from core.model.draft import Draft
+from core.model.faults import PassingError
+from core.model.streaming import StreamingModel, tool_specs
+
+THINKING_TOKENS = 2048
+"""Thinking spends `num_predict`, so a call that thinks gets this much more."""
+_TIMINGS = {
+    "load_duration": "load_seconds",
+    "prompt_eval_duration": "read_seconds",
+    "eval_duration": "write_seconds",
+}
+
+
+def same_model(one: str, other: str) -> bool:
+    return one.lower().removesuffix(":latest") == other.lower().removesuffix(":latest")
+
+
+def model_info(model: str, shown: wire.Json) -> ModelInfo:
+    """Read an answer of /api/show."""
+    capabilities = wire.items(shown.get("capabilities"))
+    facts = wire.mapping(shown.get("model_info"))
+    lengths = (wire.count(value) for key, value in facts.items() if key.endswith(".context_length"))
+    return ModelInfo(
+        name=model,
+        tools="tools" in capabilities,
+        thinking="thinking" in capabilities,
+        context=max(lengths, default=0) or None,
+    )
+
+
+def thinking_plan(request: Request, info: ModelInfo) -> tuple[bool | str, int]:
+    """Whether or how hard the model is to think, and the tokens that the whole reply may take."""
+    think: bool | str = info.thinking and request.options.think
+    if info.thinking and "gpt-oss" in request.model.lower():
+        # It takes a level, and has none for "off".
+        think = "medium" if think else "low"
+    return think, request.options.num_predict + (THINKING_TOKENS if think else 0)
+
+
+class Ollama(StreamingModel):
+    chat_path = "/api/chat"
+
+    async def installed(self) -> list[str]:
+        return [_name(entry) for entry in await self._entries() if _name(entry) and _chats(entry)]
+
+    async def _entries(self) -> list[wire.Json]:
+        listing = await self._transport.ask_patiently(f"{self.url}/api/tags")
+        return [wire.mapping(entry) for entry in wire.items(listing.get("models"))]
+
+    async def _describe(self, model: str) -> ModelInfo:
+        shown = await self._transport.ask_patiently(f"{self.url}/api/show", {"model": model})
+        entry = next((entry for entry in await self._entries() if same_model(_name(entry), model)), {})
+        return model_info(model, shown).but(digest=wire.string(entry.get("digest")))
+
+    async def _loading(self, request: Request) -> bool:
+        try:
+            running = (await self._transport.ask(f"{self.url}/api/ps")).get("models")
+        except PassingError:
+            return False
+        names = (_name(wire.mapping(entry)) for entry in wire.items(running))
+        return running is not None and not any(same_model(name, request.model) for name in names)
+
+    def _body(self, request: Request, info: ModelInfo) -> wire.Json:
+        think, tokens = thinking_plan(request, info)
+        body: wire.Json = {
+            "model": request.model,
+            "messages": [_message(message) for message in request.messages],
+            "options": request.options.model_dump(exclude={"think"}) | {"num_predict": tokens},
+            "stream": True,
+            # Without these, Ollama silently drops the start of a prompt that does not fit.
+            "truncate": False,
+            "shift": False,
+        }
+        if info.thinking:
+            body["think"] = think
+        if request.tools:
+            body["tools"] = tool_specs(request)
+        elif request.format is not None:
+            body["format"] = request.format
+        return body
+
+    def _take(self, line: str, draft: Draft) -> None:
+        if not line:
+            return
+        chunk = self._chunk(line)
+        message = wire.mapping(chunk.get("message"))
+        draft.add_text(wire.string(message.get("thinking")), thinking=True)
+        draft.add_text(wire.string(message.get("content")))
+        for call in wire.items(message.get("tool_calls")):
+            draft.add_call(len(draft.calls), wire.mapping(call))
+        if chunk.get("done"):
+            draft.finish = "length" if chunk.get("done_reason") == "length" else "stop"
+            draft.prompt_tokens = wire.count(chunk.get("prompt_eval_count"))
+            draft.output_tokens = wire.count(chunk.get("eval_count"))
+            draft.timings = {
+                ours: wire.count(chunk[theirs]) / 1e9 for theirs, ours in _TIMINGS.items() if theirs in chunk
+            }
+
+    def _was_cut(self, request: Request, info: ModelInfo, read: int) -> bool:
+        # Versions that predate `truncate` fill the window exactly.
+        return read == min(request.options.num_ctx, info.context or request.options.num_ctx)
+
+
+def _name(entry: wire.Json) -> str:
+    return wire.string(entry.get("name") or entry.get("model"))
+
+
+def _chats(entry: wire.Json) -> bool:
+    family = wire.string(wire.mapping(entry.get("details")).get("family"))
+    return "embed" not in _name(entry).lower() and "bert" not in family
+
+
+def _message(message: Message) -> wire.Json:
+    sent = message.model_dump(exclude_defaults=True, exclude={"tool_calls"})
+    if message.tool_calls:
+        # Ollama rejects a history in which a call's arguments are not an object.
+        sent["tool_calls"] = [
+            {"id": call.id, "function": {"name": call.name, "arguments": wire.mapping(call.arguments)}}
+            for call in message.tool_calls
+        ]
+    return sent

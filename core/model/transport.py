@@ -1,0 +1,131 @@
+"""HTTP to one server: its key, its connections, and its failures as our errors."""
+
+import asyncio
+import json
+import os
+import ssl
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import httpx
+
+from core import limits
+from core.errors import InputError, RunError, ServerError
+from core.model import wire
+from core.model.faults import SEE_LOG, PassingError, RefusedError, diagnose, with_retries
+from core.model.hosts import is_loopback, is_openai
+from core.text import printable, shorten
+
+CONNECT_SECONDS = 4.0
+ANSWER_SECONDS = 20.0
+"""For a question that needs no model, such as the list of models."""
+# JSON may spend twelve bytes on one character.
+_LINE_BYTES = 16 * limits.REPLY_CHARS
+
+
+def client_options(url: str) -> dict[str, Any]:
+    """Arguments for an httpx client of this server."""
+    # Loading the TLS roots is slow, and plain HTTP needs none.
+    verify = url.startswith("https:") or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    key = _api_key(url)
+    return {
+        "verify": verify,
+        # With a transport of its own, httpx ignores the environment's proxies.
+        "transport": httpx.AsyncHTTPTransport(verify=verify) if is_loopback(url) else None,
+        "timeout": httpx.Timeout(None, connect=CONNECT_SECONDS),
+        "headers": {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {key}"} if key else {}),
+    }
+
+
+def quote(document: Any, url: str) -> str:
+    """A server's words, made short and safe to show and store."""
+    message = wire.error_message(document)
+    if key := _api_key(url):
+        message = message.replace(key, "[key]")
+    return printable(shorten(message, 300))
+
+
+def _api_key(url: str) -> str:
+    for name in ("GEMENTO_API_KEY", "OPENAI_API_KEY") if is_openai(url) else ("GEMENTO_API_KEY",):
+        if key := os.environ.get(name, "").strip():
+            if not (key.isascii() and key.isprintable()):
+                raise InputError(f"{name} holds characters that a key cannot have.", "Copy the key again.")
+            return key
+    return ""
+
+
+class Transport:
+    def __init__(self, url: str) -> None:
+        self.url = url
+        try:
+            self._client = httpx.AsyncClient(**client_options(url))
+        except (ImportError, ValueError, OSError, httpx.InvalidURL) as error:
+            raise InputError(
+                f"The proxy or certificate settings do not work for {url} ({type(error).__name__}).",
+                "Check HTTP_PROXY, HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE, or add the host to NO_PROXY.",
+            ) from None
+
+    async def ask(self, url: str, body: wire.Json | None = None) -> wire.Json:
+        """One JSON answer, at one try. It is empty when the server lacks the endpoint."""
+        try:
+            async with asyncio.timeout(ANSWER_SECONDS), self._open(url, body) as response:
+                return wire.mapping(await _document(response))
+        except RefusedError:
+            return {}
+        except TimeoutError:
+            raise self.silent(ANSWER_SECONDS) from None
+
+    async def ask_patiently(self, url: str, body: wire.Json | None = None) -> wire.Json:
+        """`ask`, with passing faults retried."""
+        return (await with_retries(lambda: self.ask(url, body)))[0]
+
+    async def lines(self, url: str, body: wire.Json) -> AsyncGenerator[str, None]:
+        """The lines of a streamed answer. httpx's own splitter would also break them at U+0085."""
+        async with self._open(url, body) as response:
+            pending = bytearray()
+            async for block in response.aiter_bytes():
+                *endings, rest = block.split(b"\n")
+                for ending in endings:
+                    yield (pending + ending).decode("utf-8", "replace")
+                    pending.clear()
+                pending += rest
+                if len(pending) > _LINE_BYTES:
+                    raise ServerError(f"The server at {self.url} sent a line without end.", SEE_LOG)
+            yield pending.decode("utf-8", "replace")
+
+    def failure(self, document: Any, status: int | None = None) -> RunError:
+        return diagnose(quote(document, self.url), status, self.url)
+
+    def silent(self, seconds: float) -> ServerError:
+        return ServerError(f"The server at {self.url} stalled: it sent nothing for {seconds:.0f} s.", SEE_LOG)
+
+    async def aclose(self) -> None:
+        await self._client.aclose()
+
+    @asynccontextmanager
+    async def _open(self, url: str, body: wire.Json | None) -> AsyncIterator[httpx.Response]:
+        method, content = ("GET", None) if body is None else ("POST", json.dumps(body))
+        try:
+            async with self._client.stream(method, url, content=content) as response:
+                if not response.is_success:
+                    raise self.failure(await _document(response), response.status_code)
+                yield response
+        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
+            reason = quote(error, self.url).replace("All connection attempts failed", "connection refused")
+            start = "Start the server" if is_openai(self.url) else "Start it with `ollama serve`"
+            raise PassingError(
+                f"Cannot connect to the server at {self.url}: {reason or 'timed out'}.",
+                f"{start}, or correct --host or OLLAMA_HOST.",
+            ) from None
+        except httpx.HTTPError:
+            raise PassingError(f"The connection to the server at {self.url} was cut.", SEE_LOG) from None
+
+
+async def _document(response: httpx.Response) -> Any:
+    data = bytearray()
+    async for block in response.aiter_bytes():
+        data += block
+        if len(data) > _LINE_BYTES:
+            break
+    return wire.decode(data.decode("utf-8", "replace"))

@@ -1,0 +1,57 @@
+"""Reading a server's JSON, in which any field may be missing or of the wrong type."""
+
+import json
+import math
+from typing import Any
+
+from core.text import storable
+
+Json = dict[str, Any]
+
+
+def _finite(text: str) -> float | str:
+    return number if math.isfinite(number := float(text)) else text
+
+
+_DECODER = json.JSONDecoder(parse_constant=str, parse_float=_finite, strict=False)
+
+
+def decode(text: str) -> Any:
+    """The value that the text holds, or the text itself when it is not JSON."""
+    try:
+        return _DECODER.decode(text)
+    except (ValueError, RecursionError):
+        return text
+
+
+def mapping(value: Any) -> Json:
+    return value if isinstance(value, dict) else {}
+
+
+def items(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def string(value: Any) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def count(value: Any) -> int:
+    """A positive whole number that the database can sum, or 0."""
+    return int(value) if isinstance(value, int | float) and 0 < value < 2**48 else 0
+
+
+def tool_arguments(value: Any) -> Any:
+    """Arguments as the model gave them, decoded if they came as a JSON string, and fit to store."""
+    if isinstance(value, str):
+        value = decode(value)
+    return decode(storable(json.dumps(value, ensure_ascii=False)))
+
+
+def error_message(document: Any) -> str:
+    """The words of an error, in any of the shapes that servers give it."""
+    while isinstance(document, dict) and (
+        inner := document.get("error") or document.get("message") or document.get("detail")
+    ):
+        document = inner
+    return str(document)

@@ -1,7 +1,7 @@
-"""Constraints that a task states and Python can check."""
+"""Constraints on a reply that a rule can check. Checks and scorers share them."""
 
-from core.frozen import Frozen
+from core.constraints.check import RuleResult, check_rules
+from core.constraints.infer import infer_rules
+from core.constraints.rule import Rule
 
-
-class Rule(Frozen):
-    kind: str
+__all__ = ["Rule", "RuleResult", "check_rules", "infer_rules"]

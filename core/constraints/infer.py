@@ -1,0 +1,168 @@
+"""Pick up the constraints that a typed prompt states plainly.
+
+A wrong rule makes a harness reject good replies, so a phrase counts only inside an instruction about the
+reply, and anything doubtful is left alone.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import ValidationError
+
+from core.constraints.amounts import AMOUNT, bounds, to_number
+from core.constraints.instructions import QUOTE, Instruction, instructions
+from core.constraints.rule import Rule
+
+_Fields = Iterator[dict[str, Any]]
+
+_UNITS = {
+    "word": "words", "sentence": "sentences", "line": "lines", "paragraph": "paragraphs",
+    "character": "characters", "bullet": "bullets", "bullet point": "bullets",
+    "numbered step": "numbered", "numbered item": "numbered", "numbered point": "numbered",
+    "numbered line": "numbered",
+}  # fmt: skip
+_UNIT = "|".join(sorted(_UNITS, key=len, reverse=True))
+_COUNT = re.compile(
+    rf"(?P<lead>\b\w+ )?(?<![\w.,-]){AMOUNT}(?: (?:short|full|complete|markdown))?[ -](?P<unit>{_UNIT})s?\b"
+    r"(?P<tail> or (?:fewer|less|more|longer)| at (?:most|least)| max(?:imum)?\b| minimum)?",
+    re.I,
+)
+# What follows shows that the count is of a part, of the input, or of special words.
+_NOT_THE_REPLY = re.compile(
+    r"(?: long)?,? (?:each|per|apiece|for (?:each|every)|in (?:each|every|all|cap|bold|ital)|(?:of|from) "
+    r"(?:code|the|this)|below|above|with all|that (?:are|start|begin|end|rhyme)|starting|break|before|after)",
+    re.I,
+)
+_OF_A_PART = re.compile(
+    r"\b(?:each|every|per|first|last|second|third|final|title|subject|heading|headline|then)\b", re.I
+)
+_BARE_LEADS = {"in", "write", "use", "using", "as", "with", "give", "me", "only", "just", "into", "have"}
+_NO = (
+    r"(?:do not|don't|never|not|without|avoid|no|cannot|can't|shouldn't|mustn't|refrain from|not allowed to)"
+)
+_USE = r"(?:us(?:e|ing)|includ(?:e|ing)|contain(?:ing)?|mention(?:ing)?|say(?:ing)?)"
+_NEGATED = re.compile(rf"\b{_NO}\b", re.I)
+_QUOTES = rf"{QUOTE}(?:(?:,? (?:and|or|nor)|,)? {QUOTE})*"
+_NAMED = r"(?:(?:the|these|any of the|any of these|both) )?(?:following )?(?:key ?words?|words?|phrases?):?"
+_ITEM = rf"(?:{QUOTE}|\w+)(?: \([\w ]{{1,30}}\))?"
+_ITEMS = rf"{_ITEM}(?:(?:,? (?:and|or)|,) {_ITEM})*(?=[.;!]?$)"
+_REPLY = r"(?:(?:your|the) (?:entire |whole )?(?:reply|response|answer|output)|it)"
+_PHRASE = r"(?:exactly )?(?:(?:the|this|these) (?:exact )?(?:words?|phrase|sentence|question|line|text))?:? ?"
+_CLAUSE = r"(?:^|, |\band |\bmust |\bshould |\bplease )"
+_CASE = r"(?:all|only|entirely|in|use)(?: in)?(?: english)?[ -]"
+_FORMS = {
+    "lowercase": rf"\b{_CASE}lower[ -]?case\b(?! words?)|\b{_NO} (?:{_USE} )?(?:any )?capital letters\b",
+    "uppercase": rf"\b{_CASE}(?:upper[ -]?case|capital letters|caps|capitals)\b(?! words?)",
+    "no_commas": rf"\b{_NO} (?:{_USE} )?(?:any )?commas?\b(?! (?:in (?:the )?num|between|after|before))",
+    "quoted": rf"\b(?:wrap|put|enclose) {_REPLY} (?:in|with|inside) double quot",
+    "title": r"\btitle\b.{0,40}\bdouble ang(?:le|ular) brackets",
+}
+
+
+def infer_rules(prompt: str) -> tuple[Rule, ...]:
+    """The rules that the prompt states beyond doubt. A kind that is stated in two ways is dropped."""
+    rules: list[Rule] = []
+    for instruction in instructions(prompt):
+        for reader in (_counts, _vocabulary, _frequency, _edges, _forms, _json):
+            for fields in reader(instruction):
+                try:
+                    rule = Rule(**fields)
+                except ValidationError:
+                    continue
+                if rule not in rules:
+                    rules.append(rule)
+    return tuple(rule for rule in rules if not any(_clash(rule, other) for other in rules))
+
+
+def _clash(one: Rule, other: Rule) -> bool:
+    if {one.kind, other.kind} == {"lowercase", "uppercase"}:
+        return True
+    if one.kind != other.kind:
+        return False
+    if one.kind in ("starts_with", "ends_with"):
+        return one.text != other.text
+    return one.text == other.text and not (one.allows(other.min or 0) or other.allows(one.min or 0))
+
+
+def _counts(instruction: Instruction) -> _Fields:
+    text = instruction.text
+    for match in _COUNT.finditer(text):
+        kind, lead = _UNITS[match["unit"].lower()], (match["lead"] or "").strip().lower()
+        before = text[: match.start("amount")]
+        if _NOT_THE_REPLY.match(text, match.end()) or _OF_A_PART.search(before):
+            continue
+        bare = not (match["relation"] or match["upper"] or match["plus"] or match["tail"])
+        # "A 300-word essay" is a rough size, and "write three words" may be only part of the reply.
+        rough = kind == "characters" or (kind == "words" and (lead != "in" or to_number(match["n"]) > 20))
+        if bare and (rough or (lead not in _BARE_LEADS and lead != "a") or re.search(r"\bor $", before)):
+            continue
+        negated = re.search(rf"\b{_NO} (?:\w+ )?$", before, re.I) is not None
+        if limits := bounds(match, match["tail"] or "", negated=negated):
+            yield {"kind": kind, **limits}
+
+
+def _vocabulary(instruction: Instruction) -> _Fields:
+    listed = rf"(?:{_NAMED} (?P<bare>{_ITEMS})|(?:{_NAMED} )?(?P<quoted>{_QUOTES}))"
+    text = instruction.text
+    for match in re.finditer(rf"\b(?P<verb>{_USE}|avoid|without) {listed}", text, re.I):
+        before, after, items = (
+            text[: match.end("verb")],
+            text[match.end() :],
+            match["bare"] or match["quoted"],
+        )
+        if _OF_A_PART.search(before) or re.match(
+            rf" (?:{AMOUNT}|once|twice|as|to|for|instead)\b", after, re.I
+        ):
+            continue
+        if re.search(rf"\b{_NO}(?: \w+)?$", before, re.I):
+            yield {"kind": "exclude", "values": instruction.items(items)}
+        elif re.search(_NAMED, match[0], re.I) and " or " not in items and "any of" not in match[0]:
+            if not _NEGATED.search(before.rpartition(" and ")[2]):
+                yield {"kind": "include", "values": instruction.items(items)}
+
+
+def _frequency(instruction: Instruction) -> _Fields:
+    times = rf"(?:(?:should|must) appear )?{AMOUNT}(?: times?\b|(?<=ce)\b)(?! or\b| in (?:each|every))"
+    for match in re.finditer(rf"\b(?:key)?word (?P<word>{QUOTE}|\w+) {times}", instruction.text, re.I):
+        negated = _NEGATED.search(instruction.text[: match.start()].rpartition(" and ")[2]) is not None
+        if limits := bounds(match, "", negated=negated):
+            yield {"kind": "frequency", "text": instruction.items(match["word"])[0], **limits}
+
+
+def _edges(instruction: Instruction) -> _Fields:
+    for kind, verb in (("starts_with", "start|begin"), ("ends_with", "end|finish|close")):
+        pattern = rf"{_CLAUSE}(?:{verb})(?: {_REPLY})? with {_PHRASE}({QUOTE})(?! (?:or|followed|and then|and the)\b)"
+        match = re.search(pattern, instruction.text, re.I)
+        if match and not _OF_A_PART.search(instruction.text[: match.start()]):
+            phrase = instruction.items(match[1])[0]
+            # "Answer: <number>" is a form to fill in, not the words to write.
+            if not re.search(
+                r"[<\[{]|\.\.\.|…|__|\b[XN]\b|:$" if kind == "ends_with" else r"[<\[{]|\.\.\.", phrase
+            ):
+                yield {"kind": kind, "text": phrase}
+
+
+def _forms(instruction: Instruction) -> _Fields:
+    text = instruction.text
+    for kind, pattern in _FORMS.items():
+        match = re.search(pattern, text, re.I)
+        if not match or _OF_A_PART.search(text[: match.start()]):
+            continue
+        partial = re.search(
+            r"\b(?:words?|names?|some|keys?|values?|except)\b", re.sub(_COUNT, "", text), re.I
+        )
+        negated = re.search(rf"\b{_NO} (?:\w+ ){{0,2}}$", text[: match.start()], re.I)
+        if not (kind.endswith("case") and (partial or negated)):
+            yield {"kind": kind}
+
+
+def _json(instruction: Instruction) -> _Fields:
+    lead = r"(?:in|into|as|with|return|output|use|only|be)"
+    form = rf"\b{lead} (?:(?:an?|one|single|valid|strict|only) ){{0,3}}JSON\b(?! (?:lines|file|schema|below))"
+    match = re.search(form, instruction.text, re.I)
+    about_json = r"\b(?:explain|describe|function|script|program|code that|why|how)\b"
+    if not match or re.search(rf"{about_json}|\b{_NO} (?:\w+ )?$", instruction.text[: match.start()], re.I):
+        return
+    keys = re.search(rf"\b(?:keys?|fields?):? ({_ITEMS}|{_QUOTES})", instruction.text[match.end() :], re.I)
+    yield {"kind": "json", "values": instruction.items(keys[1]) if keys and " or " not in keys[1] else ()}

@@ -1,0 +1,75 @@
+"""What counts as a word, a sentence, a bullet and so on. Every pattern here runs in linear time."""
+
+import re
+import unicodedata
+
+_BULLET = re.compile(r"[-*•+]\s+\S")
+_NUMBERED = re.compile(r"(?:\*\*)?\d{1,3}[.)](?:\*\*)?\s+")
+_RULER = re.compile(r"[-*_ ]+")
+_SENTENCE_END = re.compile(r"[.!?][\"'”’)\]*]{0,3}\s(?=\s{0,3}\S)|[。！？]")
+_ABBREVIATION = re.compile(r"\b(?:Mr|Mrs|Ms|Dr|Prof|St|vs|e\.g|i\.e|[A-Z]\.[A-Z])\.|\b[ap]\.m\.(?= [a-z])")
+# Scripts written without spaces, or with particles joined to the word, have no boundary to look for.
+_SPACED_LETTER = r"[^\W_\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
+_PLAIN_SIGNS = str.maketrans("‘’“”−–", "''\"\"--")
+
+
+def unfenced(text: str) -> str:
+    """The text, without a code fence around the whole of it."""
+    text = text.strip()
+    if len(text) >= 6 and text.startswith("```") and text.endswith("```"):
+        return re.sub(r"^(?:[\w-]*[ \t\r]*\n|(?i:json))", "", text[3:-3]).strip()
+    return text
+
+
+def folded(text: str) -> str:
+    """A form for comparing: no case, plain quotes, single spaces."""
+    return " ".join(unicodedata.normalize("NFKC", text).translate(_PLAIN_SIGNS).casefold().split())
+
+
+def occurrences(phrase: str, text: str) -> int:
+    """How often a phrase occurs on word boundaries, in any case. 192 is not in 1920 or 192.5."""
+    phrase = folded(phrase)
+    if not phrase:
+        return 0
+    before = f"(?<!{_SPACED_LETTER})" if re.match(_SPACED_LETTER, phrase[0]) else ""
+    after = f"(?!{_SPACED_LETTER})" if re.match(_SPACED_LETTER, phrase[-1]) else ""
+    before += r"(?<!\d\.)" if phrase[0].isdigit() else ""
+    after += r"(?!\.0*[1-9]|,\d{3}(?!\d))" if phrase[-1].isdigit() else ""
+    return len(re.findall(before + re.escape(phrase) + after, folded(text)))
+
+
+def _has_content(text: str) -> bool:
+    return any(character.isalnum() for character in text)
+
+
+def words(text: str) -> list[str]:
+    """As a word processor counts them, but a lone bullet or dash is no word."""
+    return [token for token in text.split() if _has_content(token)]
+
+
+def lines(text: str) -> list[str]:
+    return [line.strip() for line in unfenced(text).splitlines() if line.strip()]
+
+
+def bullets(text: str) -> list[str]:
+    return [line for line in lines(text) if _BULLET.match(line) and not _RULER.fullmatch(line)]
+
+
+def numbered(text: str) -> list[str]:
+    return [line for line in lines(text) if _NUMBERED.match(line)]
+
+
+def paragraphs(text: str) -> list[str]:
+    blocks = "\n".join(line.strip() for line in text.splitlines()).split("\n\n")
+    return [block.strip() for block in blocks if _has_content(block)]
+
+
+def sentences(text: str) -> list[str]:
+    """A line break ends a sentence too, unless the next line goes on in lower case."""
+    pieces: list[str] = []
+    for line in lines(text):
+        pieces.append(" " if line[0].islower() else "\n")
+        marker = _NUMBERED.match(line)
+        pieces.append(line[marker.end() :] if marker else line)
+    joined = _ABBREVIATION.sub(lambda short: short[0].replace(".", ""), "".join(pieces))
+    return [part.strip() for part in _SENTENCE_END.sub("\n", joined).split("\n") if _has_content(part)]

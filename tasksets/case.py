@@ -1,0 +1,101 @@
+"""A task together with its gold answer. Only `Case.task` is ever handed to the engine."""
+
+from collections.abc import Mapping
+from typing import Self
+
+from pydantic import ValidationError, model_validator
+
+from core import limits
+from core.constraints.measure import folded, words
+from core.errors import InputError
+from core.frozen import Frozen, explain
+from core.model.base import Model
+from core.task import Score, Task
+from tasksets.scorers import Gold, JudgeGold, KeywordsGold, RulesGold
+from tasksets.scorers.base import wrong
+from tasksets.scorers.rules import grade_constraints
+
+_PARTIAL = 0.5
+# A shorter prompt may well occur inside a real answer.
+_QUOTED_PROMPT_WORDS = 4
+
+
+class Case(Frozen):
+    id: str
+    task: Task
+    gold: Gold
+    category: str = ""
+    gold_passages: tuple[str, ...] = ()
+    template: str = ""
+    """The generator's template, by which the splits are kept apart."""
+    reference: str | None = None
+    """A full-marks reply for the audit, where the gold alone would break the task's constraints."""
+
+    @model_validator(mode="after")
+    def _has_a_measure(self) -> Self:
+        if isinstance(self.gold, RulesGold) and not self.task.constraints:
+            raise ValueError("the rules scorer needs constraints")
+        return self
+
+    @classmethod
+    def restore(cls, task: Task, gold_json: Mapping[str, object]) -> Self:
+        """The inverse of `gold_json`."""
+        try:
+            return cls.model_validate({**gold_json, "task": task})
+        except ValidationError as error:
+            raise InputError(f"The stored gold answer cannot be read: {explain(error)}.") from None
+
+    def gold_json(self) -> Mapping[str, object]:
+        return self.model_dump(mode="json", exclude={"task"})
+
+    @property
+    def needs_judge(self) -> bool:
+        return isinstance(self.gold, JudgeGold)
+
+    def score(self, answer: str | None) -> Score:
+        """Score a bare answer or a whole reply. Raises InputError where a model must judge."""
+        answer = answer or ""
+        try:
+            if isinstance(self.gold, JudgeGold) or (
+                isinstance(self.gold, KeywordsGold) and self.gold.mode == "lenient"
+            ):
+                return self.gold.grade(answer, self.task)
+            if refusal := self._refusal(answer):
+                return refusal
+            content = answer if isinstance(self.gold, RulesGold) else self._own_words(answer)
+            return self._with_constraints(self.gold.grade(content, self.task), answer)
+        except TimeoutError:
+            return wrong(f"A pattern of this task took over {limits.REGEX_SECONDS} s to match the answer.")
+
+    async def judge(self, answer: str | None, model: Model, model_name: str) -> Score:
+        """Score any case, calling the model only if it `needs_judge`."""
+        if not isinstance(self.gold, JudgeGold):
+            return self.score(answer)
+        answer = answer or ""
+        if refusal := self._refusal(answer):
+            return refusal
+        return self._with_constraints(await self.gold.ask(answer, self.task, model, model_name), answer)
+
+    def _own_words(self, answer: str) -> str:
+        """The answer without a copy of the prompt, whose words would count as its own."""
+        prompt = self.task.prompt.strip()
+        return answer.replace(prompt, "\n") if len(words(prompt)) >= _QUOTED_PROMPT_WORDS else answer
+
+    def _refusal(self, answer: str) -> Score | None:
+        if not answer.strip():
+            return wrong("There is no answer.")
+        if len(answer) > limits.REPLY_CHARS:
+            return wrong(f"The answer is over {limits.REPLY_CHARS:,} characters long.")
+        if folded(answer) == folded(self.task.prompt) or not self._own_words(answer).strip():
+            return wrong("The answer only repeats the prompt.")
+        return None
+
+    def _with_constraints(self, content: Score, answer: str) -> Score:
+        """Right content that breaks a stated rule is partial."""
+        if isinstance(self.gold, RulesGold):
+            return content
+        form = grade_constraints(answer, self.task)
+        if not form.failure:
+            return content
+        reason = f"{content.reason} {form.reason}"
+        return content.but(value=min(content.value, _PARTIAL), reason=reason, failure=form.failure)

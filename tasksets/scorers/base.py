@@ -1,0 +1,42 @@
+"""What every kind of gold answer can do."""
+
+from abc import abstractmethod
+
+from pydantic import ConfigDict
+
+from core.frozen import Frozen
+from core.task import Score, Task
+
+FORMAT_COLLAPSE = "format collapse"
+BROKEN_CONSTRAINT = "broken constraint"
+_SHOWN_CHARS = 80
+
+
+class BaseGold(Frozen):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    @abstractmethod
+    def grade(self, answer: str, task: Task) -> Score:
+        """Score the content of an answer that is neither empty nor an echo."""
+
+    @abstractmethod
+    def example(self) -> str | None:
+        """An answer that must score 1, where one is known."""
+
+    def near_misses(self) -> list[str]:
+        """Answers close to the gold that must not pass."""
+        return []
+
+
+def right(reason: str) -> Score:
+    return Score(value=1, reason=reason)
+
+
+def wrong(reason: str, failure: str = "") -> Score:
+    return Score(value=0, reason=reason, failure=failure)
+
+
+def shown(value: object) -> str:
+    """A value, short enough to stand in a reason."""
+    text = " ".join(str(value).split())
+    return f'"{text[:_SHOWN_CHARS]}…"' if len(text) > _SHOWN_CHARS else f'"{text}"'

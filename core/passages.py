@@ -52,7 +52,7 @@ def sentences(text: str) -> list[str]:
 def split_passages(documents: Sequence[Document], words: int) -> list[Passage]:
     """Runs of whole sentences, of at most `words` words unless one sentence is longer."""
     return [
-        _passage(number, document, start, end)
+        passage_at(number, document, start, end)
         for number, document in enumerate(documents, 1)
         for start, end in _passage_spans(document.text, words)
     ]
@@ -65,10 +65,10 @@ def resolve(ref: str, documents: Sequence[Document]) -> Passage | None:
     number, start, end = map(int, match.groups())
     if not (1 <= number <= len(documents) and start < end <= len(documents[number - 1].text)):
         return None
-    return _passage(number, documents[number - 1], start, end)
+    return passage_at(number, documents[number - 1], start, end)
 
 
-def _passage(number: int, document: Document, start: int, end: int) -> Passage:
+def passage_at(number: int, document: Document, start: int, end: int) -> Passage:
     return Passage(f"d{number}:{start}-{end}", document.name, start, end, document.text[start:end])
 
 

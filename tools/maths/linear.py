@@ -19,7 +19,7 @@ class Linear:
         if self.terms:
             raise ToolError(
                 f"This is not linear in {next(iter(self.terms))}.",
-                "Multiply an unknown only by a number, as in 2x + 3y. Multiply out any division by an unknown.",
+                "Multiply an unknown only by a number, as in 2x + 3y. Never divide by an unknown.",
             )
         return self.constant
 

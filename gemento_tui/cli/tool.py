@@ -1,0 +1,91 @@
+"""`gemento tool`: call one tool, with no model."""
+
+import contextlib
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from gemento_tui.cli.options import doc_option, json_option, with_settings
+
+if TYPE_CHECKING:
+    from core.events import Event
+    from core.tool import Tool, ToolCall
+    from gemento_tui.settings import Settings
+
+
+@click.command()
+@click.argument("name", required=False)
+@click.argument("arguments", metavar="['JSON']", default="{}")
+@doc_option
+@json_option
+@with_settings
+def tool(
+    name: str | None, arguments: str, docs: tuple[Path, ...], as_json: bool, settings: "Settings"
+) -> None:
+    """Call one tool, with no model. With no NAME, list the tools.
+
+    Example: gemento tool calculator '{"expression": "0.1 + 0.2"}'
+    """
+    from core.errors import ToolError
+    from gemento_tui.cli.output import print_json, print_table, say
+    from tools.registry import build_tools
+
+    # What a user's tool prints must not end up among the results.
+    with contextlib.redirect_stdout(sys.stderr):
+        tools = build_tools(
+            settings.db,
+            tool_files=settings.tool_files,
+            search_interval=settings.search_interval,
+            search_url=settings.search_url,
+        )
+        call = None if name is None else _call(tools, name, _read_arguments(arguments), docs)
+    if call is None:
+        rows = [(each.name, list(each.arguments.model_fields), each.description) for each in tools.values()]
+        if as_json:
+            print_json([dict(zip(("id", "arguments", "description"), row, strict=True)) for row in rows])
+        else:
+            print_table(["tool", "arguments", "description"], [(n, ", ".join(a), d) for n, a, d in rows])
+    elif call.error:
+        raise ToolError(call.error, call.hint)
+    elif as_json:
+        print_json({"result": call.result})
+    else:
+        say(call.text)
+
+
+def _call(
+    tools: dict[str, "Tool"], name: str, arguments: dict[str, Any], docs: tuple[Path, ...]
+) -> "ToolCall":
+    import asyncio
+
+    from core.events import Waiting
+    from core.task import Task
+    from core.tattoo import Tattoo
+    from core.tool import call_tool
+    from gemento_tui.cli.output import tell
+    from tools.documents import load_documents
+
+    def show_wait(event: "Event") -> None:
+        if isinstance(event, Waiting):
+            tell(event.reason)
+
+    task = Task(prompt="Call one tool.", documents=load_documents(docs, tell))
+    return asyncio.run(call_tool(tools, name, arguments, task, Tattoo(), show_wait))
+
+
+def _read_arguments(text: str) -> dict[str, Any]:
+    from core.errors import InputError
+
+    hint = """Put one JSON object in single quotes, as in '{"expression": "2 + 2"}'."""
+    try:
+        arguments = json.loads(text, strict=False)
+    except (ValueError, RecursionError) as error:
+        if "escape" in str(error):
+            hint = "Write each backslash twice."
+        raise InputError(f"The arguments are not valid JSON: {error}.", hint) from error
+    if not isinstance(arguments, dict):
+        raise InputError("The arguments are not a JSON object.", hint)
+    return arguments

@@ -1,0 +1,126 @@
+"""A user's typed Python functions as tools. Only a flag, the config or an installed package names them."""
+
+import asyncio
+import hashlib
+import inspect
+import json
+import sys
+from collections.abc import Callable
+from importlib import metadata
+from pathlib import Path
+from types import ModuleType
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
+
+from pydantic import BaseModel, BeforeValidator, create_model
+from pydantic_core import to_json
+
+from core import limits
+from core.errors import InputError, ToolError
+from core.text import read_bytes, shorten, storable
+from core.tool import Tool, ToolContext, ToolResult
+from tools.base import Arguments, FunctionTool, as_list
+
+ENTRY_POINTS = "gemento.tools"
+_SECONDS = 60
+
+
+def tool_from_function(function: Callable[..., Any]) -> Tool:
+    """The function's name, the first paragraph of its docstring and its typed parameters make the tool."""
+    name = getattr(function, "__name__", "")
+    if not name.isidentifier():
+        raise InputError(f"{function!r} cannot be a tool, as it has no name.", "Define it with def.")
+
+    def run(arguments: BaseModel, context: ToolContext) -> ToolResult:
+        try:
+            value = function(**dict(arguments))
+            return _result(asyncio.run(value) if inspect.iscoroutine(value) else value)
+        except ValueError as error:
+            raise ToolError(f"{name} refused: {error}", "Correct the arguments and call it again.") from error
+
+    summary = (inspect.getdoc(function) or name.replace("_", " ")).split("\n\n")[0]
+    return FunctionTool(name, shorten(summary, 400), _arguments(name, function), run, seconds=_SECONDS)
+
+
+def tools_from_file(path: Path) -> list[Tool]:
+    """Every public function with type annotations that the file defines."""
+    module = _load(path.expanduser())
+    tools = [
+        tool_from_function(value)
+        for name, value in vars(module).items()
+        if inspect.isfunction(inspect.unwrap(value) if callable(value) else value)
+        and value.__module__ == module.__name__
+        and value.__name__ == name
+        and not name.startswith("_")
+        and inspect.get_annotations(value)
+    ]
+    if not tools:
+        raise InputError(
+            f"{path} defines no tool.", "Write a function with types, such as: def shout(text: str) -> str"
+        )
+    return tools
+
+
+def installed_tools() -> list[Tool]:
+    tools = []
+    for entry in metadata.entry_points(group=ENTRY_POINTS):
+        try:
+            function = entry.load()
+        except Exception as error:
+            raise InputError(
+                f"The installed tool {entry.name} ({entry.value}) does not load: {error}.",
+                "Mend or uninstall its package.",
+            ) from error
+        tools.append(tool_from_function(function))
+    return tools
+
+
+def _load(path: Path) -> ModuleType:
+    source = read_bytes(path, limits.RECIPE_BYTES)
+    # A private name, so that a file called tools.py or json.py replaces no other module.
+    module = ModuleType(f"_gemento_user_{hashlib.sha256(bytes(path.resolve())).hexdigest()[:12]}")
+    module.__file__ = str(path.resolve())
+    sys.modules[module.__name__] = module
+    try:
+        exec(compile(source, path, "exec"), vars(module))
+    except (Exception, SystemExit) as error:
+        raise InputError(
+            f"The tool file {path} does not load: {type(error).__name__}: {error}.",
+            f"Run `python {path}` to see where.",
+        ) from error
+    return module
+
+
+def _arguments(name: str, function: Callable[..., Any]) -> type[BaseModel]:
+    try:
+        hints = get_type_hints(function, include_extras=True)
+        parameters = inspect.signature(function).parameters
+        fields: dict[str, Any] = {key: _field(parameter, hints) for key, parameter in parameters.items()}
+        model = create_model(name, __base__=Arguments, **fields)
+        model.model_json_schema()  # Fails now, not in mid-run, on a type that JSON cannot carry.
+    except Exception as error:
+        raise InputError(
+            f"{name} cannot be a tool: {shorten(str(error), 120)}.",
+            "Type each parameter as str, int, float, bool, Literal or a list, or start the name with _.",
+        ) from error
+    return model
+
+
+def _field(parameter: inspect.Parameter, hints: dict[str, Any]) -> tuple[Any, Any]:
+    if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
+        raise TypeError(f"'{parameter}' cannot be passed by name")
+    if parameter.name not in hints:
+        raise TypeError(f"'{parameter.name}' has no type")
+    hint = hints[parameter.name]
+    if get_origin(hint) is list and get_args(hint) == (str,):
+        hint = Annotated[hint, BeforeValidator(as_list)]
+    return hint, ... if parameter.default is parameter.empty else parameter.default
+
+
+def _result(value: object) -> ToolResult:
+    if isinstance(value, str):
+        value = storable(value)
+    encoded = to_json(value, fallback=str, inf_nan_mode="strings").decode()
+    if len(encoded) > limits.REPLY_CHARS:
+        raise ToolError(f"The result is longer than {limits.REPLY_CHARS:,} characters.", "Ask for less.")
+    data = json.loads(encoded)
+    return ToolResult(data, data if isinstance(data, str) else encoded)

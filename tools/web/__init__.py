@@ -1,0 +1,1 @@
+"""Web search through DuckDuckGo, with a shared limiter and cache."""

@@ -104,7 +104,7 @@ class Ollama(StreamingModel):
                 ours: wire.count(chunk[theirs]) / 1e9 for theirs, ours in _TIMINGS.items() if theirs in chunk
             }
 
-    def _was_cut(self, request: Request, info: ModelInfo, read: int) -> bool:
+    async def _was_cut(self, request: Request, info: ModelInfo, read: int) -> bool:
         # Versions that predate `truncate` fill the window exactly.
         return read == min(request.options.num_ctx, info.context or request.options.num_ctx)
 

@@ -2,7 +2,9 @@
 
 import json
 import re
+from contextlib import suppress
 
+from core.errors import ServerError
 from core.events import Emit
 from core.model import wire
 from core.model.base import Message, ModelInfo, Reply, Request
@@ -26,6 +28,7 @@ class OpenAI(StreamingModel):
     def __init__(self, url: str) -> None:
         super().__init__(url)
         self._rejected: set[str] = set()
+        self._ollama = ""
 
     async def installed(self) -> list[str]:
         names = (wire.string(entry.get("id")) for entry in await self._entries())
@@ -40,7 +43,8 @@ class OpenAI(StreamingModel):
         entry = next((entry for entry in entries if same_model(wire.string(entry.get("id")), model)), {})
         if entry.get("owned_by") == "library":
             # This is Ollama, which tells more through its own API.
-            show = f"{self.url.removesuffix('/v1')}/api/show"
+            self._ollama = self.url.removesuffix("/v1")
+            show = f"{self._ollama}/api/show"
             return model_info(model, await self._transport.ask_patiently(show, {"model": model}))
         features = wire.items(entry.get("capabilities")) + wire.items(entry.get("supported_parameters"))
         trained = wire.mapping(entry.get("meta")).get("n_ctx_train")
@@ -106,11 +110,23 @@ class OpenAI(StreamingModel):
             return overflow("the server sent an empty reply", self.url)
         return super()._unfinished(request, draft)
 
-    def _was_cut(self, request: Request, info: ModelInfo, read: int) -> bool:
+    async def _was_cut(self, request: Request, info: ModelInfo, read: int) -> bool:
         # This API cannot forbid cutting. The signs are fewer tokens than words, or a window filled exactly.
         if read < _SMALLEST_WINDOW:
             return False
-        return read < len(prompt_text(request).split()) or (read > _SMALLEST_WINDOW and read.bit_count() == 1)
+        return read < len(prompt_text(request).split()) or read in await self._windows(request.model)
+
+    async def _windows(self, model: str) -> list[int]:
+        """The context that Ollama has loaded the model with. Other servers do not tell."""
+        if self._ollama:
+            with suppress(ServerError):
+                running = wire.items((await self._transport.ask(f"{self._ollama}/api/ps")).get("models"))
+                return [
+                    wire.count(entry.get("context_length"))
+                    for entry in map(wire.mapping, running)
+                    if same_model(wire.string(entry.get("name")), model)
+                ]
+        return []
 
 
 def _take_choice(choice: wire.Json, draft: Draft) -> None:

@@ -56,7 +56,7 @@ class StreamingModel(ABC):
         """Add one line of the stream to the draft."""
 
     @abstractmethod
-    def _was_cut(self, request: Request, info: ModelInfo, read: int) -> bool:
+    async def _was_cut(self, request: Request, info: ModelInfo, read: int) -> bool:
         """Whether a server that read this many tokens dropped some of the prompt without saying so."""
 
     async def _loading(self, request: Request) -> bool:
@@ -97,7 +97,7 @@ class StreamingModel(ABC):
             (reading if reading in ended else watching).result()
         if not draft.finish:
             self._settle(request, draft, timed_out=not ended)
-        if self._was_cut(request, info, draft.prompt_tokens):
+        if await self._was_cut(request, info, draft.prompt_tokens):
             raise overflow(f"the server cut it to {draft.prompt_tokens:,} tokens", self.url)
         return draft.reply(estimate_tokens(prompt_text(request)))
 

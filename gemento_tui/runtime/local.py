@@ -22,9 +22,13 @@ from core.errors import GementoError, ServerError
 from core.model.hosts import OLLAMA_PORT
 from gemento_tui.settings import data_folder
 
-DEFAULT_HOST = f"http://127.0.0.1:{OLLAMA_PORT}"
 START_SECONDS = 60.0
 _PROBE_SECONDS = 3.0
+
+
+def default_host() -> str:
+    """Where to look for an Ollama that is already running. Tests point it elsewhere."""
+    return os.environ.get("GEMENTO_DEFAULT_HOST") or f"http://127.0.0.1:{OLLAMA_PORT}"
 
 
 def folder() -> Path:

@@ -69,8 +69,8 @@ class Runtime:
         self._server = self._host = None
 
     async def _find(self) -> str:
-        if await local.version(local.DEFAULT_HOST) is not None:
-            return local.DEFAULT_HOST
+        if await local.version(local.default_host()) is not None:
+            return local.default_host()
         program = local.find_program()
         if program is None:
             raise SetupNeededError("No Ollama is running or installed.")

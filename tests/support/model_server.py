@@ -5,7 +5,8 @@
         server.requests  # the bodies of the chat requests
 
 A script is a list, whose last entry repeats, or a function of the request's body. An entry is a string,
-a dict (said as JSON), `Say`, `Status` or `Raw`. Set `core.model.faults.RETRY_DELAYS` to zeros for quick tests.
+a dict (said as JSON), `Say`, `Status` or `Raw`.
+Set `core.model.faults.RETRY_DELAYS` to zeros for quick tests.
 """
 
 import json
@@ -74,7 +75,7 @@ def prompt_of(body):
 
 
 class ModelServer:
-    """`capabilities` may hold `tools` and `thinking`. `routes` maps a path to the entry or JSON that it gives."""
+    """`capabilities` may hold `tools` and `thinking`. `routes` maps a path to its entry or its JSON."""
 
     def __init__(
         self, script=("OK",), *, models=(MODEL,), capabilities=(), delay=0, context=32768, routes=None

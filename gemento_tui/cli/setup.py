@@ -1,0 +1,118 @@
+"""`gemento setup` and `gemento doctor`."""
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from gemento_tui.cli.options import db_option, json_option, with_settings
+
+if TYPE_CHECKING:
+    from gemento_tui.runtime import Runtime
+    from gemento_tui.runtime.plan import SetupPlan
+    from gemento_tui.settings import Settings
+
+
+@click.command()
+@click.option("--yes", "-y", is_flag=True, help="Download without asking.")
+@with_settings
+def setup(settings: "Settings", yes: bool) -> None:
+    """Get a runtime and a model, asking once before any download."""
+    import asyncio
+    from contextlib import closing
+
+    from gemento_tui.cli.output import say
+    from gemento_tui.runtime import Runtime
+
+    async def set_up(runtime: Runtime) -> None:
+        await offer_setup(runtime, yes=yes)
+        say(f"Ready: {await runtime.model()}. Open the lab with `gemento`.")
+
+    with closing(Runtime(settings)) as runtime:
+        asyncio.run(set_up(runtime))
+
+
+async def offer_setup(runtime: "Runtime", *, yes: bool = False) -> None:
+    """Say what is missing, ask once, and get it. Raises unless the runtime is then ready."""
+    from core.errors import GementoError, InputError
+    from gemento_tui.cli.output import tell
+    from gemento_tui.runtime.plan import plan_setup
+
+    plan = await plan_setup(runtime)
+    if not plan:
+        return
+    tell(plan.describe())
+    if not yes and not (sys.stdin and sys.stdin.isatty()):
+        raise InputError(
+            "Set-up must download this, and there is no terminal to ask in.", "Run `gemento setup --yes`."
+        )
+    if not yes and not _agreed():
+        raise GementoError(
+            "Nothing was downloaded.", "Run `gemento setup` later, or name a server with --host."
+        )
+    await _run_with_progress(runtime, plan)
+
+
+def _agreed() -> bool:
+    import signal
+
+    # asyncio's Ctrl-C handler only cancels the task, which would not end a blocking read.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        return click.confirm("Go ahead?", default=True, err=True)
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
+async def _run_with_progress(runtime: "Runtime", plan: "SetupPlan") -> None:
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+    from core.text import printable
+    from gemento_tui.cli.output import console, tell
+    from gemento_tui.runtime.setup import SetupProgress, run_setup
+
+    screen = console(stderr=True)
+    columns = (TextColumn("  "), BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
+    stage, tenth = "", 0
+    with Progress(*columns, console=screen, transient=True, disable=not screen.is_terminal) as bar:
+
+        def show(progress: SetupProgress) -> None:
+            nonlocal stage, tenth
+            if progress.stage != stage:
+                stage, tenth = progress.stage, 0
+                for task in bar.task_ids:
+                    bar.remove_task(task)
+                bar.add_task("", total=None)
+                screen.print(printable(stage))
+            bar.update(bar.task_ids[0], completed=progress.done, total=progress.total)
+            if not screen.is_terminal and progress.total and progress.done * 10 // progress.total > tenth:
+                tenth = progress.done * 10 // progress.total
+                tell(f"  {tenth * 10}%")
+
+        await run_setup(runtime, plan, show)
+
+
+@click.command()
+@click.option("--model", help="The model to check. [env: GEMENTO_MODEL]")
+@click.option("--host", help="The server to check. [env: OLLAMA_HOST]")
+@db_option
+@json_option
+def doctor(as_json: bool, **flags: Any) -> int:
+    """Say what works and what to fix. Changes and downloads nothing."""
+    # Not `with_settings`: a broken config file is one of the findings.
+    import asyncio
+    from dataclasses import asdict
+
+    from gemento_tui.cli.output import print_json, say
+    from gemento_tui.runtime.doctor import examine
+
+    findings = asyncio.run(examine(**flags))
+    healthy = all(finding.ok for finding in findings)
+    if as_json:
+        print_json({"ok": healthy, "checks": [asdict(finding) for finding in findings]})
+    else:
+        for finding in findings:
+            say(f"{'ok' if finding.ok else 'FIX':4} {finding.name:13} {finding.detail}")
+            if finding.fix:
+                say(f"{'':18} {finding.fix}")
+    return 0 if healthy else 1

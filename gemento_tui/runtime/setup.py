@@ -1,0 +1,133 @@
+"""Carrying out a set-up plan. Every stage can be cancelled, and run again. Slow to import."""
+
+import shutil
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+
+import httpx
+import ollama
+from filelock import AsyncFileLock
+
+from core.model.transport import client_options, quote
+from gemento_tui.runtime import local, weights
+from gemento_tui.runtime.plan import Import, Pull, SetupPlan, plan_setup
+from gemento_tui.runtime.progress import Report, SetupError, SetupProgress
+from gemento_tui.runtime.runtime import Runtime
+
+__all__ = ["SetupError", "SetupPlan", "SetupProgress", "plan_setup", "run_setup"]
+
+# ChatML, with the system line that SmolLM2's own template adds when a chat has none.
+_TEMPLATE = (
+    '{{- range $i, $m := .Messages }}{{ if and (eq $i 0) (ne .Role "system") }}<|im_start|>system\n'
+    "You are a helpful AI assistant named SmolLM, trained by Hugging Face<|im_end|>\n"
+    "{{ end }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n"
+)
+
+
+async def run_setup(runtime: Runtime, plan: SetupPlan, progress: Report) -> None:
+    """Download what the plan names, and nothing else."""
+    if not plan:
+        return
+    try:
+        local.folder().mkdir(parents=True, exist_ok=True)
+        progress(SetupProgress("Preparing"))
+        async with AsyncFileLock(local.folder() / "setup.lock", run_in_executor=False):
+            if plan.install_ollama and not local.find_program():
+                await _install_ollama(progress)
+            await _get_model(runtime, plan, progress)
+    except OSError as error:
+        raise SetupError(f"write to {local.folder()}", error.strerror or error) from error
+
+
+async def _get_model(runtime: Runtime, plan: SetupPlan, progress: Report) -> None:
+    host, installed = await runtime.host(), await runtime.installed()
+    # Another process may have done it while this one waited for the lock.
+    if any(model and model.name in installed for model in (plan.pull, plan.import_)):
+        return
+    if plan.pull:
+        try:
+            await _pull(host, plan.pull, progress)
+            return
+        except SetupError as error:
+            if not plan.import_:
+                raise
+            progress(SetupProgress(error.cause))
+    if plan.import_:
+        await _import(host, plan.import_, progress)
+
+
+async def _install_ollama(progress: Report) -> None:
+    import rattler
+
+    progress(SetupProgress("Installing Ollama"))
+    cache = local.folder() / "packages"
+    shutil.rmtree(local.private_prefix(), ignore_errors=True)
+    try:
+        records = await rattler.solve(
+            ["conda-forge"],
+            # The CUDA builds would bring gigabytes of libraries.
+            ["ollama[build=cpu*]"],
+            gateway=rattler.Gateway(cache_dir=cache / "index"),
+            virtual_packages=rattler.VirtualPackage.detect(),
+        )
+        await rattler.install(records, local.private_prefix(), cache_dir=cache, show_progress=False)
+    except Exception as error:  # rattler's errors share no base class.
+        hint = "Run `gemento setup` again, or install Ollama yourself from ollama.com/download."
+        raise SetupError("install Ollama from conda-forge", error, hint) from error
+    local.install_marker().touch()
+    shutil.rmtree(cache, ignore_errors=True)
+
+
+async def _pull(host: str, model: Pull, progress: Report) -> None:
+    stage = f"Pulling {model.name}"
+    progress(SetupProgress(stage, 0, model.size))
+    layers: dict[str, tuple[int, int]] = {}
+
+    def tell(update: ollama.ProgressResponse) -> None:
+        if update.digest and update.total:
+            layers[update.digest] = (update.completed or 0, update.total)
+            done, total = map(sum, zip(*layers.values(), strict=True))
+            progress(SetupProgress(stage, done, total))
+
+    async with _ollama(host, f"pull {model.name}") as client:
+        await _follow(await client.pull(model.name, stream=True), tell)
+
+
+async def _import(host: str, model: Import, progress: Report) -> None:
+    folder = local.folder() / "downloads" / model.repository.replace("/", "--")
+    paths = await weights.download(model, folder, progress)
+    progress(SetupProgress(f"Importing {model.name}"))
+    async with _ollama(host, f"import {model.name}") as client:
+        updates = await client.create(
+            model.name,
+            quantize=model.quantisation,
+            files={path.name: await client.create_blob(path) for path in paths},
+            template=_TEMPLATE,
+            parameters={"stop": ["<|im_end|>"]},
+            stream=True,
+        )
+        await _follow(updates, lambda _: None)
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+async def _follow(
+    updates: AsyncIterator[ollama.ProgressResponse], tell: Callable[[ollama.ProgressResponse], None]
+) -> None:
+    status = None
+    async for update in updates:
+        status = update.status
+        tell(update)
+    if status != "success":
+        raise ConnectionError("the server stopped before it was done")
+
+
+@asynccontextmanager
+async def _ollama(host: str, action: str) -> AsyncIterator[ollama.AsyncClient]:
+    client = ollama.AsyncClient(host, **client_options(host))
+    try:
+        yield client
+    except (ollama.ResponseError, httpx.HTTPError, ConnectionError, ValueError) as error:
+        reason = quote(getattr(error, "error", error), host) or "the connection was cut"
+        raise SetupError(action, reason) from None
+    finally:
+        await client.close()  # type: ignore[no-untyped-call]

@@ -6,6 +6,7 @@ from pydantic import ConfigDict
 
 from core.frozen import Frozen
 from core.task import Score, Task
+from core.text import shorten
 
 FORMAT_COLLAPSE = "format collapse"
 BROKEN_CONSTRAINT = "broken constraint"
@@ -38,5 +39,4 @@ def wrong(reason: str, failure: str = "") -> Score:
 
 def shown(value: object) -> str:
     """A value, short enough to stand in a reason."""
-    text = " ".join(str(value).split())
-    return f'"{text[:_SHOWN_CHARS]}…"' if len(text) > _SHOWN_CHARS else f'"{text}"'
+    return f'"{shorten(str(value), _SHOWN_CHARS)}"'

@@ -50,7 +50,7 @@ class FieldsGold(BaseGold):
 
     kind: Literal["fields"] = "fields"
     fields: dict[str, JsonValue] = Field(min_length=1)
-    aliases: dict[str, tuple[str, ...]] = {}
+    aliases: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     """Other accepted spellings of a field's value, by field."""
     tolerance: float = Field(default=0, ge=0)
     partial: bool = True

@@ -9,9 +9,11 @@ from pydantic import Field, field_validator
 from core.answers import final_numbers, numbers_in
 from core.task import Score, Task
 from tasksets.scorers.base import BaseGold, right, wrong
+from tasksets.scorers.units import UNITS, in_unit
 
 # A fraction such as 1/3 has no exact decimal form, so four correct places are enough.
 _ROUNDING = Fraction(1, 20_000)
+_MOST_SHOWN = 4
 
 
 def number_text(number: Fraction) -> str:
@@ -25,6 +27,8 @@ class NumberGold(BaseGold):
     """Kept as exact text, whichever way it is given."""
     tolerance: float = Field(default=0, ge=0)
     """The largest absolute difference that passes."""
+    unit: str = ""
+    """A key of `UNITS`. An answer in another unit is converted, and one with no unit is taken as it is."""
 
     @field_validator("value", mode="before")
     @classmethod
@@ -33,6 +37,13 @@ class NumberGold(BaseGold):
         if len(numbers) != 1:
             raise ValueError(f"{str(value)[:40]!r} is not one number")
         return number_text(numbers[0])
+
+    @field_validator("unit")
+    @classmethod
+    def _known(cls, unit: str) -> str:
+        if unit and unit not in UNITS:
+            raise ValueError(f"{unit!r} is not a known unit")
+        return unit
 
     @property
     def number(self) -> Fraction:
@@ -44,14 +55,20 @@ class NumberGold(BaseGold):
 
     def grade(self, answer: str, task: Task) -> Score:
         numbers = final_numbers(answer)
+        expected = f"{self.value} {self.unit}".strip()
         if not numbers:
-            return wrong(f"The answer gives no number; expected {self.value}.")
+            return wrong(f"The answer gives no number; expected {expected}.")
+        if self.unit:
+            converted = [in_unit(number, answer, self.unit) for number in numbers[:_MOST_SHOWN]]
+            if None in converted:
+                return wrong(f"The answer's unit is of another kind; expected {expected}.")
+            numbers = [number for number in converted if number is not None]
+        given = f"{', '.join(map(number_text, numbers[:_MOST_SHOWN]))} {self.unit}".strip()
         if all(map(self.accepts, numbers)):
-            return right(f"The final number is {number_text(numbers[0])}, as expected.")
-        given = ", ".join(map(number_text, numbers[:4]))
+            return right(f"The final number is {given}, as expected.")
         if len(numbers) > 1:
-            return wrong(f"The answer offers several numbers ({given}); expected only {self.value}.")
-        return wrong(f"The final number is {given}; expected {self.value}.")
+            return wrong(f"The answer offers several numbers ({given}); expected only {expected}.")
+        return wrong(f"The final number is {given}; expected {expected}.")
 
     def example(self) -> str:
         return str(self.value)

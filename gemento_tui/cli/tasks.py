@@ -1,0 +1,100 @@
+"""`gemento tasks` and `gemento score`. Neither calls a model."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from gemento_tui.cli.options import json_option, set_options, stack, with_settings
+
+if TYPE_CHECKING:
+    from tasksets.case import Case
+
+_PROMPT_WIDTH = 70
+_load_options = stack(
+    set_options,
+    click.option("--seed", type=int, help="Draw other tasks of a built-in set."),
+    click.option("--scorer", help="Score a task file with this scorer, such as exact or lenient."),
+)
+
+
+@click.command()
+@click.argument("name", metavar="[SET]", required=False)
+@_load_options
+@json_option
+@with_settings
+def tasks(name: str | None, as_json: bool, settings: object, **options: Any) -> None:
+    """List the task sets. With SET, a name or a file, validate it, audit it and list its tasks."""
+    from core.text import shorten
+    from gemento_tui.cli.output import print_json, print_table, tell
+    from tasksets.audit import audit
+    from tasksets.catalog import load_set
+    from tools.documents import load_documents
+
+    if name is None:
+        _list_sets(as_json)
+        return
+    taskset = load_set(name, load_documents=load_documents, **options)
+    audited = [(case, audit(case)) for case in taskset.cases]
+    if as_json:
+        print_json([_listing(case, problems) for case, problems in audited])
+    else:
+        rows = [(c.id, c.category, c.gold.kind, shorten(c.task.prompt, _PROMPT_WIDTH)) for c in taskset.cases]
+        print_table(("id", "category", "scorer", "prompt"), rows)
+    for notice in taskset.notices:
+        tell(f"Warning: {notice}")
+    for case, problems in audited:
+        for problem in problems:
+            tell(f"Warning: task {case.id}: {problem}")
+    tell(_summary(audited))
+
+
+def _list_sets(as_json: bool) -> None:
+    from gemento_tui.cli.output import print_json, print_table
+    from tasksets.catalog import builtin_sets
+
+    if as_json:
+        print_json([{"id": name, "description": text} for name, text in builtin_sets().items()])
+    else:
+        print_table(("set", "description"), builtin_sets().items())
+
+
+def _listing(case: "Case", problems: list[str]) -> dict[str, object]:
+    return {
+        "id": case.id,
+        "prompt": case.task.prompt,
+        "category": case.category,
+        "scorer": case.gold.kind,
+        "constraints": [rule.describe() for rule in case.task.constraints],
+        "documents": [document.name for document in case.task.documents],
+        "audit": problems,
+    }
+
+
+def _summary(audited: list[tuple["Case", list[str]]]) -> str:
+    failed = sum(bool(problems) for _, problems in audited)
+    judged = sum(case.needs_judge and not problems for case, problems in audited)
+    counts = {"passed": len(audited) - failed - judged, "failed": failed, "left to the model judge": judged}
+    outcome = ", ".join(f"{count} {label}" for label, count in counts.items() if count)
+    return f"{len(audited)} task{'s' * (len(audited) != 1)}. Scorer audit: {outcome}."
+
+
+@click.command()
+@click.argument("reference", metavar="SET:ID")
+@click.option("--answer", required=True, help="A bare answer or a whole reply.")
+@_load_options
+@json_option
+@with_settings
+def score(reference: str, answer: str, as_json: bool, settings: object, **options: Any) -> None:
+    """Score one answer to one task, with no model."""
+    from core.text import storable
+    from gemento_tui.cli.output import print_json, say
+    from tasksets.catalog import find_case
+    from tools.documents import load_documents
+
+    result = find_case(reference, load_documents=load_documents, **options).score(storable(answer))
+    if as_json:
+        print_json(
+            {"score": result.value, "level": result.level, "reason": result.reason, "failure": result.failure}
+        )
+    else:
+        say(f"{result.value:.2f} ({('fail', 'partial', 'full')[result.level]})  {result.reason}")

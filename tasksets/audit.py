@@ -1,0 +1,48 @@
+"""Test a task's scorer before trusting it: the gold must score 1, and wrong answers must not pass."""
+
+from collections.abc import Iterator
+
+from core.constraints.measure import folded
+from tasksets.case import Case
+from tasksets.scorers import RulesGold, TextGold
+from tasksets.scorers.base import shown
+
+_LONGEST_TEXT_WORDS = 12
+
+
+def audit(case: Case) -> list[str]:
+    """What is wrong with the case as a measure. Empty if nothing is, or if a model must judge it."""
+    problems = list(_passage_problems(case))
+    if not case.needs_judge:
+        problems += [*_gold_problems(case), *_leniency_problems(case)]
+    return problems
+
+
+def _gold_problems(case: Case) -> Iterator[str]:
+    example = case.reference or case.gold.example()
+    if example is None:
+        return
+    # A bare value such as 42 is not meant to keep a rule such as "write three sentences".
+    whole_reply = case.reference or isinstance(case.gold, RulesGold)
+    score = (case if whole_reply else case.but(task=case.task.but(constraints=()))).score(example)
+    if score.value < 1:
+        yield f"The gold answer scores {score.value:.2g}. {score.reason}"
+    if isinstance(case.gold, TextGold) and not case.gold.exact and len(example.split()) > _LONGEST_TEXT_WORDS:
+        yield "The expected text is too long for a model to match. Use keywords or the judge."
+
+
+def _leniency_problems(case: Case) -> Iterator[str]:
+    attempts = {"An empty answer": "", "The echoed prompt": case.task.prompt}
+    attempts |= {f"The wrong answer {shown(miss)}": miss for miss in case.gold.near_misses()}
+    for name, answer in attempts.items():
+        score = case.score(answer)
+        if score.level > 0:
+            yield f"{name} scores {score.value:.2g}."
+
+
+def _passage_problems(case: Case) -> Iterator[str]:
+    sources = [*case.task.documents, *case.task.search_results] if case.gold_passages else []
+    texts = [source.text for source in sources] + [case.task.prompt]
+    for passage in case.gold_passages:
+        if not any(passage in text for text in texts) and folded(passage) not in folded(" ".join(texts)):
+            yield f"The gold passage {shown(passage)} is not in the task's documents."

@@ -1,0 +1,1 @@
+"""Users' task files: formats become rows, and rows become cases."""

@@ -1,0 +1,38 @@
+"""The documents that a task file names."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from core import limits
+from core.decoding import decode
+from core.task import Document
+from core.text import read_bytes
+
+LoadDocuments = Callable[[Sequence[Path]], Sequence[Document]]
+
+
+def _load_text(paths: Sequence[Path]) -> list[Document]:
+    return [Document(name=p.name, text=decode(read_bytes(p, limits.DOCUMENT_BYTES), str(p))) for p in paths]
+
+
+class Shelf:
+    """Loads each document once, and only from the task file's folder: a shared file must not read others."""
+
+    def __init__(self, folder: Path, load: LoadDocuments | None) -> None:
+        self._folder = folder.resolve()
+        self._load = load or _load_text
+        self._loaded: dict[Path, Sequence[Document]] = {}
+
+    def get(self, name: str) -> Sequence[Document]:
+        relative = Path(name.replace("\\", "/"))
+        path = (self._folder / relative).resolve()
+        if path not in self._loaded or relative.is_absolute():
+            # A folder's links may lead out of it.
+            reached = [path, *path.rglob("*")] if self._holds(path) and path.is_dir() else [path]
+            if relative.is_absolute() or not all(map(self._holds, reached)):
+                raise ValueError(f"the document {name} must be a relative path inside the task file's folder")
+            self._loaded[path] = self._load([path])
+        return self._loaded[path]
+
+    def _holds(self, path: Path) -> bool:
+        return path.resolve().is_relative_to(self._folder)

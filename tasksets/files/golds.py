@@ -1,0 +1,203 @@
+"""Choose a row's scorer, and build its gold answer."""
+
+import json
+import math
+import re
+from collections.abc import Callable
+from string import ascii_uppercase
+from typing import Any, Literal
+
+from core.answers import normal_text, numbers_in, plain, stated_answer
+from core.text import suggest
+from tasksets.files.row import Row, as_text
+from tasksets.scorers import (
+    ChoiceGold,
+    CustomGold,
+    FieldsGold,
+    Gold,
+    JudgeGold,
+    KeywordsGold,
+    NumberGold,
+    RulesGold,
+    SchemaGold,
+    TextGold,
+    scorer_names,
+)
+from tasksets.scorers.units import UNITS
+
+# A leading zero marks a code, and a capitalised word a date or an address: `007`, `5 March`.
+_QUANTITY = re.compile(
+    r"[-+]?[$€£¥₩]? ?-?(?!0\d)(?:\d+ (?=\d+/))?(?:\d+(?:,\d{3})*(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d{1,2}|/[1-9]\d*)?"
+    r"(?P<unit> ?[%€°][CF]?|(?: (?![ap]m\b)[a-z/²³]+){1,2}| (?:USD|EUR|GBP|[kMGT]?(?:B|W|Wh|Hz)|L)|[a-z]{1,3})?\.?"
+)
+_OPTION = re.compile(r"(?m)(?:^ {0,4}\(?([A-Z])[).:]|(?<= )\(?([A-Z])\)) ")
+_PAIRS = ({"yes": "", "no": ""}, {"true": "yes", "false": "no"}, {"valid": "", "invalid": ""})
+
+
+def expected_text(row: Row) -> str:
+    """The answer itself, where the column holds a worked solution as in GSM8K."""
+    value = row.get("answer")
+    if isinstance(value, float) and not math.isfinite(value):
+        raise ValueError(f"the answer is {value}")
+    text = as_text(value[0]) if isinstance(value, list) else row.text("answer")
+    return (stated_answer(text) or text) if "####" in text or "\\boxed" in text else text
+
+
+def listed_options(row: Row) -> dict[str, str]:
+    """Options from a `choices` column, or from columns called A, B, C..."""
+    listed = row.data("choices")
+    if isinstance(listed, dict):
+        if isinstance(listed.get("label"), list) and isinstance(listed.get("text"), list):
+            listed = dict(zip(listed["label"], listed["text"], strict=True))
+        return {str(label).upper(): as_text(text) for label, text in listed.items()}
+    if listed is not None:
+        texts = [as_text(item) for item in row.items("choices")]
+        if len(texts) > len(ascii_uppercase):
+            raise ValueError(f"there are more than {len(ascii_uppercase)} choices")
+        pairs = zip(ascii_uppercase, texts, strict=False)
+        return {label: re.sub(rf"^\(?{label}[).] ", "", text) for label, text in pairs}
+    options = {label: as_text(row.cells[label.lower()]) for label in "ABCDEFGH" if label.lower() in row.cells}
+    lettered = {"A", "B"} <= set(options) and expected_text(row).strip("()").upper() in options
+    return options if lettered else {}
+
+
+def options_in(prompt: str) -> dict[str, str]:
+    marks = list(_OPTION.finditer(prompt))
+    ends = [mark.start() for mark in marks[1:]] + [len(prompt)]
+    options = {
+        mark[1] or mark[2]: prompt[mark.end() : end].split("\n")[0].strip(" ,;")
+        for mark, end in zip(marks, ends, strict=False)
+    }
+    return options if {"A", "B"} <= set(options) else {}
+
+
+def _picked(row: Row, options: dict[str, str]) -> str | None:
+    """The label that the answer names: by letter, by text, or by an index that counts from 0."""
+    answer, labels = expected_text(row), list(options)
+    letter = re.fullmatch(r"\(?([A-Za-z])(?:[).](?: .*)?)?", answer)
+    if letter and letter[1].upper() in options:
+        return letter[1].upper()
+    by_text = [label for label, text in options.items() if normal_text(text) == normal_text(answer)]
+    if answer in map(str, range(len(labels))) and row.source("choices"):
+        worded = all(isinstance(choice, str) for choice in row.items("choices"))
+        if not by_text or (worded and isinstance(row.get("answer"), int)):
+            return labels[int(answer)]
+    return answer if answer in options else by_text[0] if by_text else None
+
+
+def _pair(row: Row) -> dict[str, str]:
+    return next((pair for pair in _PAIRS if normal_text(expected_text(row)) in pair), {})
+
+
+def _choice(row: Row) -> Gold:
+    answer = expected_text(row)
+    options = listed_options(row) or options_in(row.text("prompt"))
+    if not options and _pair(row):
+        return ChoiceGold(value=normal_text(answer), options=_pair(row))
+    options = options or dict.fromkeys(ascii_uppercase, "")
+    return ChoiceGold(value=_picked(row, options) or answer, options=options)
+
+
+def _tolerance(row: Row, value: str = "") -> float:
+    """A tolerance is absolute, or a percentage of the expected number."""
+    text = row.text("tolerance") or "0"
+    numbers, expected = numbers_in(text), numbers_in(value)
+    if len(numbers) != 1 or (text.endswith("%") and not expected):
+        raise ValueError(f"the tolerance {text!r} is not a number")
+    return float(numbers[0] * abs(expected[0]) / 100 if text.endswith("%") else numbers[0])
+
+
+def _quantity(row: Row) -> re.Match[str] | None:
+    """The answer as a number with its unit. `3rd` and `9am` are not quantities."""
+    match = _QUANTITY.fullmatch(plain(expected_text(row)[:200]).strip("$ "))
+    unit = match["unit"] or "" if match else ""
+    return None if unit[:1].isalpha() and unit not in UNITS else match
+
+
+def _number(row: Row) -> Gold:
+    value, quantity = expected_text(row), _quantity(row)
+    unit = (quantity["unit"] or "").strip() if quantity else ""
+    return NumberGold(value=value, tolerance=_tolerance(row, value), unit=unit if unit in UNITS else "")
+
+
+def _text(row: Row, *, exact: bool = False) -> Gold:
+    others = row.get("answer")[1:] if isinstance(row.get("answer"), list) else []
+    aliases = tuple(as_text(alias) for alias in (*others, *row.items("aliases")))
+    return TextGold(value=expected_text(row), aliases=aliases, exact=exact)
+
+
+def _object(row: Row) -> Any:
+    value = row.get("answer")
+    try:
+        return json.loads(value) if isinstance(value, str) else value
+    except (ValueError, RecursionError):
+        return None
+
+
+def _keywords(row: Row, mode: Literal["all", "any", "lenient"]) -> Gold:
+    groups = row.items("keywords") or row.items("answer")
+    return KeywordsGold(
+        groups=tuple(tuple(group) if isinstance(group, list) else (group,) for group in groups),
+        mode=mode,
+        negative_patterns=tuple(row.items("negative_patterns", split=False)),
+        conclusion_patterns=tuple(row.items("conclusion_required", split=False)),
+        reference=row.text("answer") or None,
+    )
+
+
+_BUILDERS: dict[str, Callable[[Row], Gold]] = {
+    "number": _number,
+    "choice": _choice,
+    "text": _text,
+    "exact": lambda row: _text(row, exact=True),
+    "fields": lambda row: FieldsGold(fields=_object(row), tolerance=_tolerance(row)),
+    "schema": lambda row: SchemaGold(json_schema=row.data("schema"), reference=row.text("answer") or None),
+    "rules": lambda row: RulesGold(reference=row.text("answer") or None),
+    "keywords": lambda row: _keywords(row, "all"),
+    "keywords-any": lambda row: _keywords(row, "any"),
+    "lenient": lambda row: _keywords(row, "lenient"),
+    "judge": lambda row: JudgeGold(reference=row.text("answer")),
+}
+
+
+def _inferred(row: Row) -> str:
+    if row.source("keywords"):
+        # In the original Gemento's long-document format, the groups are spellings of one answer.
+        spellings = row.source("keywords") == "scoring_keywords" and row.source("documents")
+        return "keywords-any" if spellings else "keywords"
+    answer = expected_text(row)
+    if not answer:
+        if row.source("schema"):
+            return "schema"
+        return "rules" if row.source("constraints") or row.source("instruction_id_list") else "text"
+    if isinstance(_object(row), dict):
+        return "fields"
+    if (
+        listed_options(row)
+        or _picked(row, options_in(row.text("prompt")))
+        or re.fullmatch(r"\([A-Z]\)", answer)
+    ):
+        return "choice"
+    if row.source("aliases") or (isinstance(row.get("answer"), list) and len(row.get("answer")) > 1):
+        return "text"
+    if _pair(row) and not options_in(row.text("prompt")):
+        return "choice"
+    return "number" if _quantity(row) and len(numbers_in(answer)) == 1 else "text"
+
+
+def known_scorer(name: str) -> str:
+    """The name as it is registered. Raises ValueError."""
+    for candidate in (name, name.lower()):
+        if candidate in scorer_names():
+            return candidate
+    raise ValueError(f"there is no scorer {name!r}. {suggest(name, scorer_names())}")
+
+
+def gold_of(row: Row, scorer: str | None) -> Gold:
+    name = known_scorer(scorer or row.text("scorer") or _inferred(row))
+    if name not in _BUILDERS:
+        return CustomGold(name=name, expected=row.text("answer"))
+    by_keywords = name in ("keywords", "keywords-any", "lenient") and row.source("keywords")
+    if not (row.source("answer") or by_keywords or name in ("rules", "schema")):
+        raise ValueError(f"it has no answer (its filled columns are {', '.join(row.cells)})")
+    return _BUILDERS[name](row)

@@ -1,0 +1,96 @@
+"""One task as a file gives it, and the names that its columns may have."""
+
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Self
+
+# Where a row has two names for one column, the earlier wins.
+COLUMNS = {
+    "prompt": ("prompt", "question", "input", "problem", "query", "instruction", "task"),
+    "answer": (
+        "answer", "expected_answer", "target", "expected", "final_answer", "correct_answer", "answers",
+        "gold", "ground_truth", "expected_output", "output", "ideal", "label", "solution",
+    ),
+    "id": ("id", "task_id", "key"),
+    "category": ("category", "subject"),
+    "scorer": ("scorer",),
+    "tolerance": ("tolerance",),
+    "aliases": ("aliases",),
+    "choices": ("choices", "options"),
+    "keywords": ("keywords", "scoring_keywords"),
+    "negative_patterns": ("negative_patterns",),
+    "conclusion_required": ("conclusion_required",),
+    "schema": ("schema", "json_schema"),
+    "constraints": ("constraints", "rules"),
+    "reference": ("reference",),
+    "documents": ("documents", "document", "document_path", "docs", "doc"),
+    "context": ("context", "passage"),
+    "gold_passages": ("gold_passages", "gold_evidence_text"),
+    "assertions": ("assertions",),
+    "search_results": ("search_results",),
+    "instruction_id_list": ("instruction_id_list",),
+    "kwargs": ("kwargs",),
+}  # fmt: skip
+KNOWN_NAMES = {name for names in COLUMNS.values() for name in names}
+
+
+@lru_cache(maxsize=1024)
+def column_name(heading: str) -> str:
+    """`Expected Answer`, `expected-answer` and `expectedAnswer` are all `expected_answer`."""
+    return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", heading))).lower()
+
+
+def _is_blank(value: Any) -> bool:
+    return value is None or value == [] or (isinstance(value, str) and not value.strip())
+
+
+@dataclass
+class Row:
+    place: str
+    """For messages: `line 3` or `task 3`."""
+    cells: dict[str, Any]
+
+    @classmethod
+    def of(cls, place: str, pairs: Iterable[tuple[Any, Any]]) -> Self:
+        """Raises ValueError if two columns with one name disagree."""
+        cells: dict[str, Any] = {}
+        for heading, value in pairs:
+            name = column_name(str(heading))
+            if not _is_blank(value) and cells.setdefault(name, value) != value and name in KNOWN_NAMES:
+                raise ValueError(f"{place} has two columns called {name}")
+        return cls(place, cells)
+
+    def source(self, column: str) -> str | None:
+        """The name under which this row has the column."""
+        return next((name for name in COLUMNS[column] if name in self.cells), None)
+
+    def get(self, column: str) -> Any:
+        return self.cells.get(self.source(column) or "-")
+
+    def text(self, column: str) -> str:
+        value = self.get(column)
+        return "" if value is None else as_text(value)
+
+    def data(self, column: str) -> Any:
+        """A structured value, which a table holds as JSON in a cell."""
+        value = self.get(column)
+        if isinstance(value, str) and re.match(r'\s*(?:\{\s*["}]|\[\s*["\[{])', value):
+            try:
+                return json.loads(value)
+            except (ValueError, RecursionError) as error:
+                raise ValueError(f"{self.source(column)} is not valid JSON ({error})") from None
+        return value
+
+    def items(self, column: str, *, split: bool = True) -> list[Any]:
+        """A list, or one item. A table may also put `|` between the items."""
+        value = self.data(column)
+        if isinstance(value, str) and split:
+            return [item.strip() for item in value.split("|") if item.strip()]
+        return [] if value is None else value if isinstance(value, list) else [value]
+
+
+def as_text(value: Any) -> str:
+    return value.strip() if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

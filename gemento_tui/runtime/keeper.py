@@ -17,7 +17,7 @@ from pathlib import Path
 _FIRST_USER_SECONDS = 5
 _STOP_SECONDS = 3
 # A server that dies sooner than this after starting would only die again.
-_HEALTHY_SECONDS = 2
+HEALTHY_SECONDS = 2
 
 
 class Server:
@@ -31,7 +31,7 @@ class Server:
         """Start the server again, on the same port, if it has crashed. False when it will not run."""
         if self._process.poll() is None:
             return True
-        if time.monotonic() - self._started < _HEALTHY_SECONDS:
+        if time.monotonic() - self._started < HEALTHY_SECONDS:
             return False
         self.stop()
         self._start()

@@ -127,7 +127,7 @@ async def _library_size(name: str) -> int | None:
     url = f"{library}/v2/{parts[1] or 'library'}/{parts[2]}/manifests/{parts[3] or 'latest'}"
     # The headers are replaced so that the user's key stays with the user's server.
     accept = {"Accept": "application/vnd.docker.distribution.manifest.v2+json"}
-    options = client_options(library) | {"headers": accept, "timeout": _LIBRARY_SECONDS}
+    options: wire.Json = client_options(library) | {"headers": accept, "timeout": _LIBRARY_SECONDS}
     try:
         async with httpx.AsyncClient(follow_redirects=True, **options) as client:
             response = await client.get(url)

@@ -150,7 +150,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         owner = self.server.owner
-        data = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        data = self._body()
         if owner.closing.is_set():
             self.close_connection = True
             return
@@ -170,6 +170,15 @@ class _Handler(BaseHTTPRequestHandler):
         self._answer(Say(entry) if isinstance(entry, str) else entry, body)
 
     do_POST = do_GET
+
+    def _body(self):
+        if self.headers.get("Transfer-Encoding") != "chunked":
+            return self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        data = b""
+        while size := int(self.rfile.readline(), 16):
+            data += self.rfile.read(size + 2)[:-2]
+        self.rfile.readline()
+        return data
 
     def _answer(self, entry, body):
         openai = self.path.startswith("/v1")

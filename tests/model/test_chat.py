@@ -1,0 +1,141 @@
+import asyncio
+import json
+
+import pytest
+
+from core.events import CallStarted, Token, Waiting
+from core.model.base import Message, Options, ToolRequest, ToolSpec
+from tests.support.model_server import MODEL, Raw, Say, Status, unused_url
+
+SCHEMA = {"type": "object", "properties": {"x": {"anyOf": [{"type": "number"}, {"type": "null"}]}}}
+TOOL = ToolSpec(name="calculator", description="Sums.", parameters=SCHEMA)
+
+
+async def test_a_reply_streams_token_by_token(link, api):
+    one = link(api, Say("It is four.", thinking="Hmm"))
+    reply = await one.ask("Two and two?")
+    assert (reply.text, reply.thinking, reply.finish) == ("It is four.", "Hmm", "stop")
+    assert (reply.prompt_tokens, reply.output_tokens, reply.tokens_estimated) == (4, 4, False)
+    assert one.events[:2] == [CallStarted(), Waiting("reading the prompt")]
+    assert one.events[2:] == [Token("Hmm", thinking=True), Token("It "), Token("is "), Token("four.")]
+
+
+async def test_ollama_gets_every_option_and_may_not_cut_the_prompt(link):
+    one = link("")
+    await one.ask(format=SCHEMA)
+    [body] = one.server.requests
+    assert body["options"] == Options().model_dump(exclude={"think"})
+    assert (body["truncate"], body["shift"], body["format"]) == (False, False, SCHEMA)
+    assert "think" not in body
+
+
+@pytest.mark.parametrize(
+    ("model", "wanted", "sent", "tokens"),
+    [(MODEL, False, False, 512), (MODEL, True, True, 2560), ("gpt-oss:20b", False, "low", 2560)],
+)
+async def test_a_model_that_thinks_is_given_room(link, model, wanted, sent, tokens):
+    one = link("", models=[model], capabilities=["thinking"])
+    await one.ask(model=model, options=Options(think=wanted))
+    [body] = one.server.requests
+    assert (body["think"], body["options"]["num_predict"]) == (sent, tokens)
+
+
+@pytest.mark.parametrize(
+    ("said", "thinking", "text"),
+    [
+        ("<think> so 4 </think> Four", "so 4", "Four"),
+        ("<think> so far", "so far", ""),
+        ("so 4\n</think>\nFour", "so 4", "Four"),
+        ("Tags like <think> and </think> stay", "", "Tags like <think> and </think> stay"),
+    ],
+)
+async def test_inline_thinking_is_not_the_answer(link, said, thinking, text):
+    reply = await link("", said).ask()
+    assert (reply.thinking, reply.text) == (thinking, text)
+
+
+async def test_odd_characters_survive_and_can_be_stored(link, api):
+    reply = await link(api, Say("a\x85b\u2028c \ud800", calls=[("f\ud800", {"x": "\ud800"})])).ask()
+    assert reply.text == "a\x85b\u2028c \ufffd"
+    assert (reply.tool_calls[0].name, reply.tool_calls[0].arguments) == ("f\ufffd", {"x": "\ufffd"})
+
+
+async def test_missing_counts_are_estimated_and_flagged(link, api):
+    reply = await link(api, Say("12345678", counts=False)).ask("x" * 40)
+    assert (reply.prompt_tokens, reply.output_tokens, reply.tokens_estimated) == (10, 2, True)
+
+
+async def test_tool_calls_pass_through_as_they_came(link, api):
+    calls = [("calculator", {"x": 1}), ("unknown", None), ("calculator", '{"x": 2}'), ("calculator", "2 + 2")]
+    one = link(api, Say(calls=calls))
+    reply = await one.ask(tools=(TOOL,))
+    assert [call.arguments for call in reply.tool_calls] == [{"x": 1}, None, {"x": 2}, "2 + 2"]
+    assert one.server.requests[0]["tools"][0]["function"]["parameters"] == SCHEMA
+
+
+async def test_tool_results_go_back_in_each_dialect(link, api):
+    one = link(api)
+    call = Message(
+        role="assistant", content="", tool_calls=(ToolRequest(name="f", arguments={"x": 1}, id="c"),)
+    )
+    await one.ask(messages=(call, Message(role="tool", content="1", tool_name="f", tool_call_id="c")))
+    asked, answered = one.server.requests[0]["messages"]
+    assert asked["tool_calls"][0]["function"]["arguments"] == ('{"x": 1}' if api else {"x": 1})
+    assert answered["tool_call_id"] == "c"
+
+
+async def test_cancelling_hangs_up(link, api):
+    one = link(api, Say("on and ", end="endless"), delay=0.005)
+    call = asyncio.create_task(one.ask())
+    while Token("on ") not in one.events:
+        await asyncio.sleep(0.01)
+    call.cancel()
+    assert await asyncio.to_thread(one.server.hung_up.wait, 5)
+    assert call.cancelled()
+
+
+async def test_calls_share_a_connection_and_bypass_proxies(link, api, monkeypatch):
+    monkeypatch.setattr("core.model.streaming.WATCH_SECONDS", 60)
+    monkeypatch.setenv("http_proxy", unused_url())
+    monkeypatch.setenv("no_proxy", "")
+    one = link(api)
+    await one.ask()
+    await one.ask()
+    assert len({port for _, _, port in one.server.seen}) == 1
+
+
+async def test_waiting_for_a_model_to_load_is_told(link):
+    one = link("", Say("OK", wait=0.3), routes={"/api/ps": {"models": []}})
+    await one.ask()
+    assert Waiting("loading the model") in one.events
+
+
+async def test_a_model_is_described_and_embedders_are_not_listed(link, api):
+    one = link(api, models=[MODEL, "nomic-embed-text"], capabilities=["tools"], context=4096)
+    info = await one.client.describe(MODEL)
+    assert (info.tools, info.thinking, info.context) == (True, False, 4096)
+    assert await one.client.installed() == [MODEL]
+
+
+async def test_a_server_with_only_a_chat_endpoint_works(link, api):
+    absent = dict.fromkeys(["/api/show", "/api/ps", "/api/tags", "/v1/models"], Status(404, "not found"))
+    one = link(api, Say("OK", wait=0.05), capabilities=["tools"], routes=absent)
+    assert (await one.ask()).text == "OK"
+    assert not (await one.client.describe(MODEL)).tools
+
+
+async def test_fields_that_a_server_rejects_are_left_out_from_then_on(link):
+    one = link(
+        "/v1", Status(400, "Unknown parameter: 'top_k'."), Status(400, "'max_tokens' is unsupported"), "OK"
+    )
+    await one.ask()
+    await one.ask()
+    assert len(one.server.requests) == 4
+    assert not {"top_k", "max_tokens"} & set(one.server.requests[-1])
+    assert one.server.requests[-1]["max_completion_tokens"] == 512
+
+
+async def test_an_answer_that_was_not_streamed_is_read(link):
+    choice = {"message": {"content": "Four", "reasoning_content": "Hmm"}, "finish_reason": "stop"}
+    reply = await link("/v1", Raw(json.dumps({"choices": [choice]}).encode())).ask()
+    assert (reply.text, reply.thinking) == ("Four", "Hmm")

@@ -12,9 +12,16 @@ def decode(data: bytes, name: str) -> str:
     """The text of the file called `name`, with `\\n` for every line ending."""
     from charset_normalizer import CharsetMatch, from_bytes
 
-    def doubt(match: CharsetMatch) -> tuple[bool, float, float, int]:
+    def doubt(match: CharsetMatch) -> tuple[bool, float, int]:
         rank = min(_ENCODINGS.index(encoding) for encoding in match.could_be_from_charset)
-        return rank >= len(_UNICODE), round(match.chaos, 1), -round(match.coherence, 1), rank
+        # A few accents also read as Cyrillic or as a stray kanji, so another code page must earn its place.
+        if match.multi_byte_usage * len(data) > 2.5 and match.multi_byte_usage > 0.1:
+            lead = 0.5
+        elif "cp1252" in match.could_be_from_charset:
+            lead = 0.45
+        else:
+            lead = 0.42 if match.coherence or match.multi_byte_usage else 0
+        return rank >= len(_UNICODE), match.chaos - match.coherence - lead, rank
 
     # No threshold on disorder: tables, code and formulas are untidy, yet they are text.
     matches = from_bytes(

@@ -5,10 +5,13 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 
-from core.store.database import Database
 from core.task import SearchHit
 from core.text import storable
+
+if TYPE_CHECKING:
+    from core.store.database import Database
 
 
 @dataclass(frozen=True)
@@ -21,7 +24,7 @@ class Turn:
 
 
 class SearchStore:
-    def __init__(self, db: Database) -> None:
+    def __init__(self, db: "Database") -> None:
         self._db = db
 
     def cached(self, query: str) -> list[SearchHit] | None:

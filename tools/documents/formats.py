@@ -35,7 +35,8 @@ def read_text(path: Path, warn: Callable[[str], None]) -> str:
 
 def _html_text(html: str) -> str:
     """What a reader sees, with a blank line between blocks."""
-    from bs4 import BeautifulSoup, NavigableString, Tag
+    from bs4 import BeautifulSoup
+    from bs4.element import NavigableString, Tag
 
     parts: list[str] = []
     # A stack, since pages with unclosed tags nest deeper than Python recurses.

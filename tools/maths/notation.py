@@ -60,7 +60,7 @@ _TOKEN = re.compile(
     r"|(?P<sign>\*\*|//|<=|>=|==|=<|=>|\S)"
 )
 _SYNONYMS = {"**": "^", "==": "=", "=<": "<=", "=>": ">="}
-_LISTS = frozenset(["min", "max", "sum", "mean", "gcd", "lcm", "pow", "comb", "perm", "round", "log", "mod"])
+_LISTS = frozenset(["min", "max", "sum", "mean", "gcd", "lcm", "pow", "comb", "perm", "log", "mod"])
 
 
 def tokenize(text: str) -> list[Token]:

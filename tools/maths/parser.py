@@ -1,5 +1,6 @@
 """A recursive-descent reader that works out the value as it goes. Nothing is ever executed."""
 
+import re
 from fractions import Fraction
 
 from core import limits
@@ -10,6 +11,8 @@ from tools.maths.linear import Linear
 from tools.maths.notation import Token, tokenize
 
 _PRODUCTS = ("*", "/", "//", "%", "mod", "of")
+_TIMES = re.compile(r"(?:(?<=[1-9)%\s])|(?<=[\d.]0))[xX](?=\s*[\d($€£.])")
+"""The letter in 3 x 4, but not in 0x10."""
 _TWO_GROUPS = ("frac", "binom", "root")
 """LaTeX writes their arguments as {a}{b}."""
 
@@ -18,7 +21,7 @@ class Parser:
     """With `unknowns`, a name is a variable. Without, it is a constant or a mistake."""
 
     def __init__(self, text: str, *, unknowns: bool) -> None:
-        self._tokens = tokenize(text)
+        self._tokens = tokenize(text if unknowns else _TIMES.sub("*", text))
         self._position = 0
         self._depth = 0
         self._unknowns = unknowns
@@ -44,9 +47,6 @@ class Parser:
     def _peek(self, ahead: int = 0) -> Token:
         return self._tokens[min(self._position + ahead, len(self._tokens) - 1)]
 
-    def _operand_follows(self) -> bool:
-        return self._peek(1).kind == "number" or self._peek(1).text == "("
-
     def _sum(self) -> Linear:
         value = self._product()
         while sign := self.take("+", "-"):
@@ -68,9 +68,7 @@ class Parser:
         return value
 
     def _unwritten_product(self) -> str:
-        """As in 2x, 2(3 + 4) and 3 x 4."""
-        if not self._unknowns and self._operand_follows() and self.take("x", "X"):
-            return "*"
+        """As in 2x and 2(3 + 4)."""
         return "*" if self._peek().kind == "name" or self._peek().text == "(" else ""
 
     def _signed(self) -> Linear:
@@ -94,7 +92,7 @@ class Parser:
         if self.take("!"):
             return Linear(apply("factorial", [value.number]))
         # 15% is a percentage, and 17 % 5 a remainder.
-        if not self._operand_follows() and self.take("%"):
+        if self._peek(1).kind != "number" and self._peek(1).text != "(" and self.take("%"):
             return value.scaled(Fraction(1, 100))
         return value
 

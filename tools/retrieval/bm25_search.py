@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from pydantic import Field, JsonValue
+from pydantic import Field, JsonValue, field_validator
 
 from core.errors import ToolError
 from core.passages import Passage
@@ -15,8 +15,15 @@ INDEX_SECONDS = 300
 
 
 class Query(Arguments):
-    query: str = Field(pattern=r"\S", max_length=1_000)
+    query: str = Field(max_length=1_000)
     k: int = Field(default=3, ge=1, le=50, description="how many results")
+
+    @field_validator("query")
+    @classmethod
+    def _has_words(cls, query: str) -> str:
+        if not query.strip():
+            raise ValueError("must not be blank")
+        return query
 
 
 def passage_json(passage: Passage) -> dict[str, JsonValue]:

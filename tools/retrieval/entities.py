@@ -16,7 +16,8 @@ Key = tuple[str, ...]
 _LETTER = r"[\p{Ll}\p{Lu}\p{M}]"
 _CAPITALISED = rf"\p{{Lu}}(?:{_LETTER}|\d|-(?=[\p{{Lu}}\d])|['’](?=\p{{Lu}}))*+"
 _MENTION = regex.compile(
-    rf"(?<!{_LETTER}|\d)(?:{_CAPITALISED}(?:\s(?:(?:van|von|de|da|del) )?{_CAPITALISED})*+(?: \d{{1,3}}\b(?![.,]\d))?"
+    rf"(?<!{_LETTER}|\d)(?:{_CAPITALISED}(?:\s(?:(?:van|von|de|da|del) )?{_CAPITALISED})*+"
+    r"(?: \d{1,3}\b(?![.,]\d))?"
     r"|[a-z]++[-_]?\d[a-z\d]*+)|[\p{Katakana}ー]{3,}"
 )
 _LOWER_CASE = regex.compile(r"\b\p{Ll}+\b")

@@ -1,7 +1,6 @@
 """A BM25 index of passages, built once for each corpus."""
 
 import functools
-import heapq
 import math
 import threading
 from collections import defaultdict
@@ -26,6 +25,7 @@ class Hit:
 
 class Index:
     def __init__(self, passages: Sequence[Passage]) -> None:
+        import numpy as np
         from rank_bm25 import BM25Okapi
 
         self.passages = tuple(passages)
@@ -37,6 +37,7 @@ class Index:
         if self._postings:  # rank-bm25 divides by zero on a corpus with no words.
             self._bm25 = BM25Okapi(corpus)
             self._bm25.idf = {term: self.idf(term) for term in self._postings}
+            self._bm25.doc_len = np.array(self._bm25.doc_len)  # Or it converts the list for each term.
 
     def idf(self, term: str) -> float:
         """How rare a term from `tokenize` is. Unlike Okapi's own, it stays positive on a tiny corpus."""
@@ -45,15 +46,17 @@ class Index:
 
     def search(self, query: str, k: int) -> list[Hit]:
         """The best `k` passages that share a term with the query. Ties go to the earlier one."""
-        scores: dict[int, float] = defaultdict(float)
+        import numpy as np
+
+        scores = np.zeros(len(self.passages))
         for term in dict.fromkeys(tokenize(query)):
+            # Scoring only the passages that hold a term is far quicker than get_scores.
             if positions := self._postings.get(term):
-                for position, score in zip(
-                    positions, self._bm25.get_batch_scores([term], positions), strict=True
-                ):
-                    scores[position] += score
-        best = heapq.nlargest(k, scores, key=lambda position: (scores[position], -position))
-        return [Hit(self.passages[position], scores[position]) for position in best]
+                scores[positions] += self._bm25.get_batch_scores([term], positions)
+        best = np.argsort(-scores, kind="stable")[:k]
+        return [
+            Hit(self.passages[position], float(scores[position])) for position in best if scores[position]
+        ]
 
 
 def index_for(documents: Sequence[Document], words: int = PASSAGE_WORDS) -> Index:

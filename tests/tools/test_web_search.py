@@ -1,0 +1,111 @@
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+
+from core.errors import SearchError
+from core.store.database import Database
+from core.store.search import SearchStore
+from core.task import SearchHit, Task
+from core.tattoo import Tattoo
+from core.tool import ToolContext
+from tests.support.search_server import ROBOT_TEST
+from tools.web.searcher import Searcher
+
+
+@pytest.fixture
+def searcher(tmp_path, server):
+    return Searcher(tmp_path / "lab.db", 0, server.url, backoff=0.02)
+
+
+def context(waiting=lambda reason: None):
+    return ToolContext(Task(prompt="?"), Tattoo(), waiting)
+
+
+def test_results_and_empty_results_are_cached(call, server):
+    first = call("web_search", query="Velmora bridge")
+    assert "opened in 1987" in first.text
+    assert call("web_search", query=" velmora  BRIDGE").result == first.result
+    assert [call("web_search", query="'; DROP --").result for _ in range(2)] == [[], []]
+    assert len(server.requests) == 2
+
+
+def test_canned_pages_need_no_network_or_database(call, server, tmp_path):
+    pages = (
+        SearchHit(title="Cats", url="u1", text="They sleep."),
+        SearchHit(title="Town", url="u2", text="Little happens here. " * 50 + "The bridge opened in 1932."),
+    )
+    found = call("web_search", query="bridge", pages=pages)
+    assert found.evidence == ("u2",)
+    assert "1932" in found.text
+    assert not server.requests
+    assert not (tmp_path / "lab.db").exists()
+
+
+def test_backs_off_until_unblocked_and_says_so(searcher, server):
+    server.script, waits = [202, 429, ROBOT_TEST], []
+    assert (
+        replace(searcher, backoff=0.1).search("Velmora", context(waits.append))[0].title == "Velmora Bridge"
+    )
+    assert "waiting 1 s (blocked, backing off)" in waits
+
+
+def test_cools_down_after_repeated_blocks(searcher, server):
+    searcher.search("Quillon", context())
+    server.script = [202] * 4
+    with pytest.raises(SearchError, match=r"blocked.*HTTP 202"):
+        searcher.search("Velmora", context())
+    with pytest.raises(SearchError, match="cooling down"):
+        searcher.search("Ansel", context())
+    assert searcher.search("Quillon", context())
+    assert len(server.requests) == 5
+    with closing(Database(searcher.db)) as db:
+        db.execute("UPDATE search_limiter SET last_at = last_at - 61")
+    assert searcher.search("Velmora", context())
+
+
+def test_a_failing_or_absent_server_is_offline(searcher, server):
+    server.script = [500, 500]
+    with pytest.raises(SearchError, match=r"offline.*HTTP 500"):
+        searcher.search("Velmora", context())
+    hits = searcher.search("Velmora", context())
+    server.__exit__()
+    with pytest.raises(SearchError, match=r"offline.*no connection"):
+        searcher.search("Ansel", context())
+    assert searcher.search("Velmora", context()) == hits != []
+
+
+def test_cancelling_ends_the_wait(searcher):
+    searcher.search("Velmora", context())
+    impatient = context(lambda reason: impatient.cancelled.set())
+    with pytest.raises(SearchError, match="cancelled"):
+        replace(searcher, interval=300).search("Ansel", impatient)
+
+
+def test_a_clock_set_back_costs_one_interval(searcher):
+    with closing(Database(searcher.db)) as db:
+        db.execute("UPDATE search_limiter SET last_at = ?", [time.time() + 9999])
+        assert SearchStore(db).take_turn(3).wait == pytest.approx(3)
+
+
+def test_another_process_waits_for_the_same_limiter(searcher, server):
+    searcher.search("Velmora", context())
+    script = (
+        "import sys, pathlib; from core.store.database import Database;"
+        "from core.store.search import SearchStore;"
+        "print(SearchStore(Database(pathlib.Path(sys.argv[1]))).take_turn(300).wait)"
+    )
+    assert 200 < float(subprocess.check_output([sys.executable, "-c", script, searcher.db])) < 300
+
+
+def test_parallel_jobs_take_turns(searcher, server):
+    started = time.time()
+    with ThreadPoolExecutor(4) as pool:
+        search = replace(searcher, interval=0.3).search
+        assert all(pool.map(lambda query: search(query, context()), ["Velmora", "Ansel", "Quillon"]))
+    assert time.time() - started >= 0.6
+    assert len(server.requests) == 3

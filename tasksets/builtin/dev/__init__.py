@@ -1,0 +1,1 @@
+"""The templates of the `dev` splits, for tuning harnesses."""

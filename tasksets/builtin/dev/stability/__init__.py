@@ -1,0 +1,15 @@
+"""Everyday tasks in the six categories of It's Not the Size."""
+
+from tasksets.builtin.dev.stability import lookup, records, text
+from tasksets.builtin.kit.template import interleave
+
+make = interleave(
+    {
+        "extraction": records.EXTRACTION,
+        "grounding": lookup.GROUNDING,
+        "workflow": records.WORKFLOW,
+        "writing": text.WRITING,
+        "format": text.FORMAT,
+        "web": lookup.WEB,
+    }
+)

@@ -1,0 +1,1 @@
+"""The templates of the `test` splits. Do not read them while tuning a harness, and do not change them."""

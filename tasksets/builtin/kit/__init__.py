@@ -1,0 +1,1 @@
+"""What the templates of both splits are built from. It holds no template itself."""

@@ -1,0 +1,111 @@
+"""Long documents: a chain of facts, with near misses and decoy chains, scattered through filler."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from core.task import Document
+from tasksets.builtin.kit.cases import name_case, number_case
+from tasksets.builtin.kit.dice import Dice
+from tasksets.builtin.kit.filler import fresh, paragraph
+from tasksets.builtin.kit.template import Level, Maker, Template, interleave
+from tasksets.case import Case
+
+SIZES = (3_000, 10_000, 20_000)
+HOPS = {1: "needle", 2: "2-hop", 3: "3-hop"}
+DECOYS: dict[Level, int] = {1: 1, 2: 3, 3: 6}
+MENTIONS = (
+    "The name {} turns up several times in the county newspaper.",
+    "A box of papers marked {} is still waiting to be catalogued.",
+    "Older residents have plenty to say when the name {} comes up.",
+    "The index of the parish magazine has a short entry for {}.",
+)
+
+Draw = Callable[[Dice], str]
+
+
+class Link(NamedTuple):
+    """One fact that leads from `{a}` to `{b}`."""
+
+    fact: str
+    near_miss: str
+    """Much like the fact, and about the same `{a}`, but another relation."""
+    asked: str
+    """`{b}` described in other words than the fact's. In the last link, the question."""
+    target: Draw
+
+
+class Chain(NamedTuple):
+    name: str
+    start: Draw
+    links: tuple[Link, Link, Link]
+
+
+def figure(low: int, high: int) -> Draw:
+    return lambda dice: str(dice.between(low, high))
+
+
+def long_documents(chains: Sequence[Chain]) -> Maker:
+    return interleave(
+        {
+            f"{size // 1000}k/{label}": [Template(c.name, partial(_build, c, size, hops)) for c in chains]
+            for size in SIZES
+            for hops, label in HOPS.items()
+        }
+    )
+
+
+def _build(chain: Chain, size: int, hops: int, dice: Dice, level: Level) -> Case:
+    links = chain.links[-hops:]
+    draws = [chain.start, *(link.target for link in chain.links)][-hops - 1 :]
+    taken: set[str] = set()
+    cast = _cast(dice, draws, taken)
+    gold = _facts(links, cast)
+
+    others = [dice.pick(MENTIONS).format(name) for name in cast[:-1]]
+    rivals = []
+    for step, link in enumerate(links):
+        # A near miss leads on to an answer of its own, so that a wrong turn is not a dead end.
+        stray = _cast(dice, draws[step + 1 :], taken)
+        others += [link.near_miss.format(a=cast[step], b=stray[0]), *_facts(links[step + 1 :], stray)]
+        rivals.append(stray[-1])
+    for _ in range(DECOYS[level]):
+        decoy = _cast(dice, draws, taken)
+        others += _facts(links, decoy)
+        rivals.append(decoy[-1])
+
+    question, answer = _question(links, cast[0]), cast[-1]
+    case = number_case(question, int(answer)) if answer.isdigit() else name_case(question, answer, rivals)
+    document = Document(name="chronicle.txt", text=_scatter(dice, gold + others, size, taken))
+    return case.but(task=case.task.but(documents=(document,)), gold_passages=tuple(gold))
+
+
+def _cast(dice: Dice, draws: Sequence[Draw], taken: set[str]) -> list[str]:
+    cast = []
+    for draw in draws:
+        cast.append(fresh(dice, draw, taken))
+        taken.add(cast[-1])
+    return cast
+
+
+def _question(links: Sequence[Link], start: str) -> str:
+    text = start
+    for link in links:
+        text = link.asked.format(a=text)
+    return f"According to the document, {text}"
+
+
+def _facts(links: Sequence[Link], cast: Sequence[str]) -> list[str]:
+    return [link.fact.format(a=cast[step], b=cast[step + 1]) for step, link in enumerate(links)]
+
+
+def _scatter(dice: Dice, sentences: list[str], size: int, taken: set[str]) -> str:
+    """Filler of about `size` words, with each sentence in a paragraph of its own."""
+    paragraphs: list[list[str]] = []
+    length = len(" ".join(sentences).split())
+    while length < size:
+        paragraphs.append(paragraph(dice, taken))
+        length += len(" ".join(paragraphs[-1]).split())
+    for host, sentence in zip(dice.sample(paragraphs, len(sentences)), sentences, strict=True):
+        host.insert(dice.between(1, len(host)), sentence)
+    return "\n\n".join(" ".join(lines) for lines in paragraphs)

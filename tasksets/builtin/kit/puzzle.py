@@ -1,0 +1,40 @@
+"""Logic puzzles, proved to have one solution by trying every possibility."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+from tasksets.builtin.kit.dice import Dice
+
+World = TypeVar("World")
+
+
+class Clue(NamedTuple, Generic[World]):
+    text: str
+    holds: Callable[[World], bool]
+
+
+def solutions(worlds: Iterable[World], clues: Sequence[Clue[World]]) -> list[World]:
+    return [world for world in worlds if all(clue.holds(world) for clue in clues)]
+
+
+def pin_down(dice: Dice, worlds: Sequence[World], candidates: Iterable[Clue[World]]) -> tuple[World, str]:
+    """A secret world, and clues that fit it alone. None of the clues can be spared."""
+    pool = list(candidates)
+    for secret in dice.shuffled(worlds):
+        clues: list[Clue[World]] = []
+        left = list(worlds)
+        for clue in dice.shuffled(clue for clue in pool if clue.holds(secret)):
+            if len(fewer := solutions(left, [clue])) < len(left):
+                clues.append(clue)
+                left = fewer
+        if left == [secret]:
+            return secret, " ".join(clue.text for clue in _needed(worlds, clues))
+    raise ValueError("The candidate clues single out no world.")
+
+
+def _needed(worlds: Sequence[World], clues: list[Clue[World]]) -> list[Clue[World]]:
+    for clue in tuple(clues):
+        rest = [other for other in clues if other is not clue]
+        if len(solutions(worlds, rest)) == 1:
+            clues = rest
+    return clues

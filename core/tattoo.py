@@ -10,6 +10,7 @@ from core.frozen import Frozen
 
 Phase = Literal["decompose", "investigate", "synthesize", "verify", "converged"]
 Status = Literal["open", "supported", "refuted", "retired"]
+Guidance = Literal["plan", "critique", "directive"]
 
 HUMAN = "human"
 """The author of what a person adds in an edit."""
@@ -32,6 +33,11 @@ class Assertion(Frozen):
     def active(self) -> bool:
         return self.status in ("open", "supported")
 
+    @property
+    def kept(self) -> bool:
+        """A person wrote or pinned it, so no cap or budget may push it out."""
+        return self.pinned or self.author == HUMAN
+
 
 class Tattoo(Frozen):
     goal: str = ""
@@ -42,11 +48,38 @@ class Tattoo(Frozen):
     open_questions: tuple[str, ...] = ()
     critique: str = ""
     directive: str = ""
+    notes: dict[Guidance, str] = Field(default_factory=dict)
+    """What a person wrote as plan, critique or directive. Roles overwrite those fields, but never this."""
     answer: str | None = None
 
     @property
     def active(self) -> list[Assertion]:
         return [assertion for assertion in self.assertions if assertion.active]
+
+    def propose(
+        self, text: str, author: str, *, evidence: Iterable[str] = (), status: Status = "open"
+    ) -> Self:
+        """Like `add`, but saying again what is in play changes nothing."""
+        if any(a.text == text and a.active for a in self.assertions):
+            return self
+        return self.add(text, author, evidence=evidence, status=status)
+
+    def challenge(self, assertion_id: str, reason: str) -> Self:
+        """Refute an assertion on a role's word. A pinned one only records the challenge."""
+        assertion = self.find(assertion_id)
+        if assertion is None:
+            return self
+        return self.change(
+            assertion_id, note=reason, status=assertion.status if assertion.pinned else "refuted"
+        )
+
+    def retire(self, assertions: Iterable[Assertion], reason: str) -> Self:
+        """Take assertions out of play, except those that a person wrote or pinned."""
+        ids = {assertion.id for assertion in assertions if not assertion.kept}
+        if not ids:
+            return self
+        retired = (a.but(status="retired", note=reason) if a.id in ids else a for a in self.assertions)
+        return self.but(assertions=tuple(retired))
 
     def find(self, assertion_id: str) -> Assertion | None:
         return next((a for a in reversed(self.assertions) if a.id == assertion_id), None)

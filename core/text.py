@@ -1,10 +1,13 @@
 """Small helpers for untrusted text."""
 
 import difflib
+import math
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
+from core import limits
 from core.errors import InputError
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -55,3 +58,23 @@ def read_bytes(path: Path, limit: int) -> bytes:
             f"{path} is larger than the limit of {limit:,} bytes.", "Split it into smaller files."
         )
     return data
+
+
+def write_text(path: Path, text: str) -> None:
+    try:
+        path.write_text(text, encoding="utf-8", newline="")
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+def storable_json(value: Any, depth: int = 0) -> Any:
+    """Parsed JSON with `storable` strings and finite numbers. Too deep a value is a `ValueError`."""
+    if depth > limits.NESTING:
+        raise ValueError(f"nested more than {limits.NESTING} deep")
+    if isinstance(value, dict):
+        return {storable(str(key)): storable_json(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list):
+        return [storable_json(item, depth + 1) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value)
+    return storable(value) if isinstance(value, str) else value

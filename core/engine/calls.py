@@ -1,0 +1,94 @@
+"""One model call on a role's behalf: its options, seed and deadline, and its record."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from core.engine.state import Call
+from core.engine.work import Work
+from core.errors import ContextOverflowError
+from core.model.base import Message, Model, ModelInfo, Reply, Request, ToolSpec
+from core.text import estimate_tokens
+
+_SEED_STRIDE = 7919
+_SLOWEST_READING = 8
+"""Tokens a second. The deadline allows this long for the prompt, so that a long one is not a timeout."""
+
+
+@dataclass(frozen=True)
+class Caller:
+    work: Work
+    connection: Model
+    info: ModelInfo
+    model: str
+    host: str | None
+
+    @classmethod
+    async def open(cls, work: Work) -> "Caller":
+        setup, stage = work.state.setup, work.turn.stage
+        model, host = stage.model or setup.model, stage.host or setup.host
+        connection = await work.kit.connect(host)
+        return cls(work, connection, await connection.describe(model), model, host)
+
+    @property
+    def context_tokens(self) -> int:
+        wanted = self.work.state.setup.recipe.options.num_ctx
+        return min(wanted, self.info.context or wanted)
+
+    @property
+    def calls_left(self) -> float:
+        allowed = self.work.state.setup.recipe.budget.calls
+        return float("inf") if allowed is None else allowed - self._calls_made
+
+    def request(
+        self,
+        messages: Sequence[Message],
+        *,
+        schema: dict[str, Any] | None = None,
+        tools: Sequence[ToolSpec] = (),
+        retry: int = 0,
+    ) -> Request:
+        setup, stage = self.work.state.setup, self.work.turn.stage
+        options = setup.recipe.options
+        temperature = options.temperature if stage.temperature is None else stage.temperature
+        think = options.think and not retry  # Thinking is what most often uses a reply up.
+        reply_tokens = stage.max_tokens or options.num_predict
+        reading = sum(estimate_tokens(message.content) for message in messages) / _SLOWEST_READING
+        return Request(
+            model=self.model,
+            messages=tuple(messages),
+            options=options.but(
+                num_ctx=self.context_tokens,
+                num_predict=reply_tokens + (2048 if think and self.info.thinking else 0),
+                temperature=max(temperature, 0.6) if retry else temperature,
+                # Counted in calls, so that pausing, editing and forking leave later seeds as they were.
+                seed=(setup.seed + _SEED_STRIDE * self._calls_made) % 2**31,
+                think=think,
+            ),
+            format=schema,
+            tools=tuple(tools),
+            deadline=setup.recipe.budget.call_seconds + int(reading),
+        )
+
+    async def send(self, request: Request) -> Reply:
+        reply = await self.connection.chat(request, self.work.emit)
+        used = reply.prompt_tokens + reply.output_tokens
+        if (
+            reply.finish == "length"
+            and used >= self.context_tokens - 1
+            and reply.prompt_tokens > reply.output_tokens
+        ):
+            raise ContextOverflowError(
+                f"The prompt left no room for the reply in a context of {self.context_tokens:,} tokens.",
+                "Resume with a larger --context.",
+            )
+        self.work.calls.append(Call(request=request, reply=reply, host=self.host, digest=self.info.digest))
+        return reply
+
+    def reject(self, problem: str) -> None:
+        """Note on the latest call why its reply could not be used."""
+        self.work.calls[-1] = self.work.calls[-1].but(problem=problem)
+
+    @property
+    def _calls_made(self) -> int:
+        return self.work.state.progress.usage.calls + len(self.work.calls)

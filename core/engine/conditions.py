@@ -1,0 +1,35 @@
+"""The named conditions that a stage's `when` and a prompt's `{% if %}` can test."""
+
+from collections.abc import Callable
+
+from core.engine.state import State
+
+Condition = Callable[[State, int], bool]
+"""Takes the state and the number of the loop that the stage would run in."""
+
+CONDITIONS: dict[str, Condition] = {
+    "first_loop": lambda state, loop: loop <= 1,
+    "has_documents": lambda state, loop: bool(state.setup.task.documents),
+    "has_constraints": lambda state, loop: bool(state.setup.task.constraints),
+    "has_claims": lambda state, loop: bool(state.setup.task.assertions),
+    "has_assertions": lambda state, loop: any(a.active for a in reversed(state.tattoo.assertions)),
+    "has_answer": lambda state, loop: state.tattoo.answer is not None,
+    "has_feedback": lambda state, loop: bool(state.tattoo.critique or state.tattoo.directive),
+    "passed": lambda state, loop: state.progress.verdict == "pass",
+    "failed": lambda state, loop: state.progress.verdict == "fail",
+    "undecided": lambda state, loop: state.progress.verdict is None,
+    "settled": lambda state, loop: state.progress.settled,
+}
+
+
+def value_of(name: str, state: State, loop: int) -> object:
+    """The value of a condition or a switch."""
+    if name in CONDITIONS:
+        return CONDITIONS[name](state, loop)
+    return getattr(state.setup.recipe.switches, name)
+
+
+def holds(when: tuple[str, ...], state: State, loop: int) -> bool:
+    return all(
+        bool(value_of(term.removeprefix("not "), state, loop)) != term.startswith("not ") for term in when
+    )

@@ -1,0 +1,130 @@
+"""A person's edit of the Tattoo: reading it from JSON, and recording it as a step."""
+
+import json
+from collections import Counter
+from typing import Any, get_args
+
+from pydantic import ValidationError
+
+from core import limits
+from core.changes import Changes, diff
+from core.engine.state import UNCHECKED, Position, Progress, State, Step
+from core.engine.step import phase_of
+from core.errors import InputError
+from core.frozen import explain
+from core.tattoo import HUMAN, Assertion, Guidance, Tattoo
+from core.text import shorten, storable_json
+
+
+def parse_tattoo(text: str, current: Tattoo) -> Tattoo:
+    """Read an edited Tattoo. A field left out keeps its value, and a new assertion needs only `text`."""
+    if len(text) > limits.TATTOO_BYTES:
+        raise InputError(f"The Tattoo is larger than the limit of {limits.TATTOO_BYTES:,} bytes.")
+    try:
+        data = storable_json(json.loads(text))
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"Not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}."
+        ) from error
+    except (RecursionError, ValueError) as error:
+        raise InputError("The Tattoo is nested too deeply or holds too long a number.") from error
+    if not isinstance(data, dict):
+        raise InputError("The Tattoo must be a JSON object.", "Start from `tattoo` in `gemento show --json`.")
+    if isinstance(data.get("assertions"), list):
+        data["assertions"] = _complete(data["assertions"], current)
+    if type(data.get("answer")) in (int, float):
+        data["answer"] = str(data["answer"])
+    try:
+        tattoo = Tattoo.model_validate(dict(current) | data)
+    except ValidationError as error:
+        raise InputError(f"Invalid Tattoo: {explain(error)}.") from error
+    if repeated := [key for key, count in Counter(a.id for a in tattoo.assertions).items() if count > 1]:
+        raise InputError(
+            f"Invalid Tattoo: assertions: the id '{repeated[0]}' is used twice.", "Leave a new id out."
+        )
+    return tattoo
+
+
+def edit(state: State, tattoo: Tattoo) -> State:
+    """Record an edit as a step. One that changes nothing gives the state back."""
+    tattoo = _credit(state.tattoo, tattoo)
+    if not diff(state.tattoo, tattoo):
+        return state
+    progress = _reopen(state, tattoo)
+    tattoo = tattoo.but(phase=phase_of(tattoo, progress))
+    changes = diff(state.tattoo, tattoo)
+    record = Step(
+        number=state.steps + 1,
+        role="edit",
+        kind="edit",
+        loop=progress.position.loop,
+        summary=describe(changes),
+        answer=tattoo.answer,
+        changes=changes,
+        progress=progress,
+    )
+    return State(state.setup, tattoo, record)
+
+
+def describe(changes: Changes) -> str:
+    """Changes as a few short lines."""
+    lines = [f"added {a.id}: {shorten(a.text, 200)}" for a in changes.added]
+    for key, values in changes.changed.items():
+        lines.append(
+            f"changed {key}: " + ", ".join(f"{name} = {shorten(str(v), 200)}" for name, v in values.items())
+        )
+    lines += [f"removed {key}" for key in changes.removed]
+    lines += [f"set {name}: {shorten(str(v), 200)}" for name, v in changes.fields.items() if name != "notes"]
+    return "\n".join(lines) or ("reordered the assertions" if changes.order else "changed the notes")
+
+
+def _complete(assertions: list[Any], current: Tattoo) -> list[Any]:
+    """Give each new assertion an id, and each known one the fields that were left out."""
+    known = {assertion.id: dict(assertion) for assertion in current.assertions}
+    taken = {*known, *(str(a.get("id")) for a in assertions if isinstance(a, dict))}
+    free = (key for number in range(len(known) + 1, 2 * len(taken) + len(assertions) + 2)
+            if (key := f"a{number}") not in taken)  # fmt: skip
+    completed = []
+    for given in assertions:
+        if isinstance(given, dict) and given.get("id") in (None, ""):
+            given = given | {"id": next(free)}
+        elif isinstance(given, dict) and "text" in given:
+            given = known.get(str(given["id"]), {}) | given
+        completed.append(given)
+    return completed
+
+
+def _credit(before: Tattoo, after: Tattoo) -> Tattoo:
+    """Mark what the person wrote as theirs, so that it reaches every later role."""
+    texts = {assertion.id: assertion.text for assertion in before.assertions}
+
+    def credited(assertion: Assertion) -> Assertion:
+        return assertion if texts.get(assertion.id) == assertion.text else assertion.but(author=HUMAN)
+
+    notes = dict(after.notes)
+    if notes == before.notes:
+        notes |= {
+            name: getattr(after, name)
+            for name in get_args(Guidance)
+            if getattr(after, name) != getattr(before, name)
+        }
+    return after.but(
+        assertions=tuple(map(credited, after.assertions)),
+        notes={name: text for name, text in notes.items() if text},
+    )
+
+
+def _reopen(state: State, tattoo: Tattoo) -> Progress:
+    """An edit unsettles the run, so that a role sees it, unless the person declares it converged."""
+    progress, before = state.progress, state.tattoo
+    if tattoo.answer != before.answer:
+        progress = progress.but(verdict=None, merit=UNCHECKED, best_answer=None, best_merit=0, failure=None)
+    settled = tattoo.phase == "converged" and before.phase != "converged" and tattoo.answer is not None
+    progress = progress.but(settled=settled, loop_fingerprint="", loop_answer=None)
+    if progress.verdict == "pass" and not settled:
+        progress = progress.but(verdict=None, merit=UNCHECKED, best_answer=None, best_merit=0)
+    recipe, position = state.setup.recipe, progress.position
+    if position.section == "after" and recipe.loop and position.loop < recipe.budget.loops:
+        end_of_loop = Position(section="loop", index=len(recipe.loop), loop=position.loop)
+        progress = progress.but(position=end_of_loop, loop_end="")
+    return progress

@@ -1,0 +1,152 @@
+"""Building a role's prompt.
+
+A server reuses only the prefix that two prompts share, so the order is from the most stable to the
+least: documents, task, the Tattoo oldest first, and the role last.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from core.engine.conditions import value_of
+from core.engine.schedule import Turn
+from core.engine.state import State
+from core.model.base import Message
+from core.passages import Passage, resolve
+from core.recipes.templates import VARIABLES, render, variables_in
+from core.tattoo import Assertion
+from core.text import estimate_tokens, shorten
+
+_TATTOO_PARTS = {"plan", "assertions", "evidence", "answer", "feedback"}
+_CUT_MARK = "\n[The rest was cut to fit the context.]"
+
+
+def build_messages(
+    state: State, turn: Turn, *, context_tokens: int, extra: str = "", instruction: str | None = None
+) -> tuple[Message, ...]:
+    """`extra` joins the context. `instruction` replaces the role's own, for choosing a tool."""
+    context = "\n\n".join(part for part in (*_context(state, turn, context_tokens), extra) if part)
+    source = turn.stage.prompt or ""
+    if instruction is not None:
+        text = f"{context}\n\n{instruction}"
+    else:
+        text = render(source, _values(source, state, turn, context))
+        if "context" not in variables_in(source):
+            text = f"{context}\n\n{text}".strip()
+    system = state.setup.recipe.system.strip()
+    return (*([Message(role="system", content=system)] if system else []), Message(role="user", content=text))
+
+
+def shown_assertions(state: State, turn: Turn) -> list[Assertion]:
+    """The assertions that a role sees: a person's always, and of the others the newest that fit."""
+    sees = set(turn.stage.sees)
+    if not sees & _TATTOO_PARTS:
+        return []
+    room = state.setup.recipe.switches.tattoo_tokens
+    shown = []
+    for assertion in reversed(state.tattoo.assertions):
+        if assertion.kept and assertion.status != "retired":
+            shown.append(assertion)
+        elif (
+            room > 0
+            and assertion.active
+            and ("assertions" in sees or ("evidence" in sees and assertion.evidence))
+        ):
+            room -= estimate_tokens(assertion.text) + 3
+            if room >= 0 or not shown:
+                shown.append(assertion)
+    return shown[::-1]
+
+
+def _values(source: str, state: State, turn: Turn, context: str) -> dict[str, object]:
+    loop = turn.position.loop
+    values: dict[str, object] = {
+        name: value_of(name, state, loop) for name in variables_in(source) - VARIABLES
+    }
+    item = turn.item.text if turn.item else ""
+    return values | {
+        "context": context,
+        "task": state.setup.task.prompt,
+        "item": item,
+        "loop": loop,
+        "phase": state.tattoo.phase,
+    }
+
+
+def _context(state: State, turn: Turn, context_tokens: int) -> Iterator[str]:
+    task, sees = state.setup.task, set(turn.stage.sees)
+    if "documents" in sees:
+        yield _documents(state, turn, context_tokens)
+    yield task.prompt
+    if "claims" in sees and "assertions" not in sees:
+        yield _listing("Claims:", task.assertions)
+    if "constraints" in sees:
+        yield _bullets("Rules:", [rule.describe() for rule in task.constraints])
+    if sees & _TATTOO_PARTS:
+        yield from _tattoo(state, turn)
+    if isinstance(turn.item, Passage) and "item" not in variables_in(turn.stage.prompt or ""):
+        yield f"Passage from {turn.item.source}:\n{turn.item.text}"
+
+
+def _tattoo(state: State, turn: Turn) -> Iterator[str]:
+    task, tattoo, sees = state.setup.task, state.tattoo, turn.stage.sees
+    if tattoo.goal and tattoo.goal != task.prompt:
+        yield f"Goal: {tattoo.goal}"
+    stated = {rule.describe() for rule in task.constraints}
+    yield _bullets("More rules:", [rule for rule in tattoo.constraints if rule not in stated])
+    visible = {"plan": "plan" in sees, "critique": "feedback" in sees, "directive": "feedback" in sees}
+    if visible["plan"] and tattoo.plan:
+        yield f"Plan:\n{tattoo.plan}"
+    assertions = shown_assertions(state, turn)
+    yield _listing("Claims:" if task.assertions else "Notes:", assertions)
+    if "evidence" in sees:
+        yield _sources(state, assertions)
+    yield _bullets("Open questions:", tattoo.open_questions)
+    notes = [
+        text for name, text in tattoo.notes.items() if not (visible[name] and getattr(tattoo, name) == text)
+    ]
+    yield _bullets("From the user:", notes)
+    if "answer" in sees and tattoo.answer is not None:
+        yield f"Proposed answer: {tattoo.answer}"
+    if visible["critique"]:
+        yield tattoo.critique and f"Critique: {tattoo.critique}"
+        yield tattoo.directive and f"Directive: {tattoo.directive}"
+
+
+def _listing(title: str, assertions: Sequence[Assertion]) -> str:
+    lines = [f"[{a.id}] {a.text}{_remark(a)}" for a in assertions]
+    return "\n".join((title, *lines)) if lines else ""
+
+
+def _remark(assertion: Assertion) -> str:
+    if assertion.status == "refuted":
+        return " (refuted)"
+    return "" if assertion.confidence is None else f" (confidence {assertion.confidence:g})"
+
+
+def _bullets(title: str, lines: Sequence[str]) -> str:
+    return "\n- ".join((title, *lines)) if lines else ""
+
+
+def _sources(state: State, assertions: Sequence[Assertion]) -> str:
+    """The source text behind assertions that are not themselves quotes of it."""
+    lines = []
+    for assertion in assertions:
+        for reference in assertion.evidence:
+            passage = resolve(reference, state.setup.task.documents)
+            if passage and shorten(passage.text, 60)[:-1] not in " ".join(assertion.text.split()):
+                lines.append(f"for {assertion.id}: {shorten(passage.text, 400)}")
+    return _bullets("Sources:", lines)
+
+
+def _documents(state: State, turn: Turn, context_tokens: int) -> str:
+    setup = state.setup
+    text = "\n\n".join(f"Document {document.name}:\n{document.text}" for document in setup.task.documents)
+    if not setup.recipe.switches.cut_documents:
+        return text
+    reserved = (
+        (turn.stage.max_tokens or setup.recipe.options.num_predict) + estimate_tokens(setup.task.prompt) + 200
+    )
+    if set(turn.stage.sees) & _TATTOO_PARTS:
+        reserved += setup.recipe.switches.tattoo_tokens
+    room = max(0, context_tokens - reserved) * 3  # Bytes. Three a token errs on the safe side.
+    encoded = text.encode()
+    return text if len(encoded) <= room else encoded[:room].decode(errors="ignore") + _CUT_MARK

@@ -1,0 +1,21 @@
+"""What every kind of reply has in common."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from core.engine.work import Outcome, Work
+from core.tattoo import Tattoo
+
+
+class UnusableReplyError(Exception):
+    """Its message completes the sentence "The reply was of no use: ..."."""
+
+
+@dataclass(frozen=True)
+class Reader:
+    read: Callable[[str, Work, Tattoo], Outcome]
+    """Takes the reply, the turn, and the Tattoo with the turn's tool results in it."""
+    schema: Callable[[Work], dict[str, Any]] | None = None
+    """None: the reply is prose."""
+    answers: bool = False

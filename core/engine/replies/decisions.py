@@ -1,0 +1,82 @@
+"""Decisions: small bounded JSON, with the reason first so that the model thinks before it decides."""
+
+import re
+from typing import Any
+
+from core.engine.json_reader import read_object
+from core.engine.prompts import shown_assertions
+from core.engine.replies.base import UnusableReplyError
+from core.engine.work import Outcome, Work
+from core.tattoo import Assertion, Tattoo
+from core.text import shorten
+
+_REASON = {"type": "string", "maxLength": 240}
+_YES = {"true", "yes", "correct", "1"}
+_NO = {"false", "no", "incorrect", "wrong", "0"}
+
+
+def review_schema(work: Work) -> dict[str, Any]:
+    properties: dict[str, Any] = {"reason": _REASON, "correct": {"type": "boolean"}}
+    if ids := [assertion.id for assertion in _open_to_review(work)]:
+        properties["wrong"] = {"type": "array", "items": {"type": "string", "enum": ids}, "maxItems": 3}
+    return {"type": "object", "properties": properties, "required": list(properties)}
+
+
+def review(text: str, work: Work, tattoo: Tattoo) -> Outcome:
+    """A Critic's word: whether the work holds, and if not, which assertions are wrong."""
+    correct, reason, found = _decision(text)
+    named = set(re.findall(r"[\w.-]+", str(found.get("wrong", "")).lower()))
+    # The schema makes it fill `wrong` either way; the list counts only where it found fault.
+    wrong = (
+        [] if correct else [a.id for a in _open_to_review(work) if named & {a.id.lower(), a.id.lstrip("a")}]
+    )
+    for key in wrong:
+        tattoo = tattoo.challenge(key, f"{work.turn.name}: {reason}")
+    finding = (
+        "The work holds." if correct else f"Wrong: {', '.join(wrong)}." if wrong else "The answer is wrong."
+    )
+    summary = f"{finding} {reason}".strip()
+    return Outcome(tattoo.but(critique=summary), summary, verdict="pass" if correct else "fail")
+
+
+def verdict_schema(work: Work) -> dict[str, Any]:
+    properties = {"reason": _REASON, "correct": {"type": "boolean"}}
+    return {"type": "object", "properties": properties, "required": list(properties)}
+
+
+def verdict(text: str, work: Work, tattoo: Tattoo) -> Outcome:
+    """A Judge's word. Its reason for refusing an answer is the directive for the next attempt."""
+    correct, reason, _ = _decision(text)
+    if correct and (veto := _veto(work, tattoo)):
+        return Outcome(tattoo.but(directive=veto), f"Accepted, but not settled. {veto}", verdict="fail")
+    if correct:
+        return Outcome(tattoo.but(directive=""), f"Settled. {reason}".strip(), verdict="pass", settle=True)
+    return Outcome(
+        tattoo.but(directive=reason or "Try again."), f"Not settled. {reason}".strip(), verdict="fail"
+    )
+
+
+def _veto(work: Work, tattoo: Tattoo) -> str:
+    """Why an answer cannot be settled, whatever the Judge says."""
+    if tattoo.answer is None:
+        return "There is no answer yet. Give one."
+    if (
+        not work.state.setup.task.assertions
+        and not tattoo.active
+        and any(a.status == "refuted" for a in tattoo.assertions)
+    ):
+        return "Every step of the working was refuted. Work it out again."
+    return ""
+
+
+def _open_to_review(work: Work) -> list[Assertion]:
+    """A tool's result is not a matter of opinion."""
+    return [assertion for assertion in shown_assertions(work.state, work.turn) if assertion.status == "open"]
+
+
+def _decision(text: str) -> tuple[bool, str, dict[str, Any]]:
+    found = read_object(text, ("correct",)) or {}
+    word = str(found.get("correct")).strip().lower()
+    if word not in _YES | _NO:
+        raise UnusableReplyError('it was not JSON with a "reason" and a true or false "correct"')
+    return word in _YES, shorten(str(found.get("reason") or ""), 400), found

@@ -1,0 +1,122 @@
+"""Prose replies. A small model reasons best in prose, so Python takes the structure out afterwards."""
+
+import re
+
+from core.answers import answer_key, stated_answer
+from core.engine.work import Outcome, Work
+from core.passages import Passage, sentences, split_passages
+from core.task import Document
+from core.tattoo import Tattoo
+from core.text import shorten
+
+_MOST_CLAIMS = 6
+_MOST_CALCULATIONS = 12
+_CLAIM_CHARS = 300
+_MOST_QUESTIONS = 3
+_ORNAMENT = re.compile(r"^(?:[-*•#>\s]+|\[\w{1,8}\]|\d{1,2}[.)]\s|step \d{1,2}[:.])+", re.IGNORECASE)
+_CALCULATION = re.compile(r"[=≈].{0,80}?\d")
+_NOTHING = re.compile(
+    r"^\W*none\b|\b(?:no|not any) (?:relevant |useful |specific )?(?:information|facts?|mention)"
+    r"|\b(?:does not|doesn't|do not) (?:mention|contain|provide|say|state|specify)",
+    re.IGNORECASE,
+)
+
+
+def answer(text: str, work: Work, tattoo: Tattoo) -> Outcome:
+    """The whole reply is the answer."""
+    return Outcome(_answered(tattoo, text), text, attempt=True)
+
+
+def proposal(text: str, work: Work, tattoo: Tattoo) -> Outcome:
+    """The working becomes assertions, and the conclusion the answer."""
+    if work.state.setup.task.constraints:  # The form of the whole reply matters, so it stays whole.
+        return answer(text, work, tattoo)
+    lines = claims_in(text)
+    questions = dict.fromkeys((*tattoo.open_questions, *(line for line in lines if line.endswith("?"))))
+    asked = [question for question in questions if question not in work.state.setup.task.prompt]
+    tattoo = tattoo.but(open_questions=tuple(asked[: max(_MOST_QUESTIONS, len(tattoo.open_questions))]))
+    if not work.state.setup.task.assertions:  # Claims under review are not mixed with remarks on them.
+        statements = [line for line in lines if not line.endswith("?")]
+        for line in _calculations(statements)[-_MOST_CALCULATIONS:] or statements[-_MOST_CLAIMS:]:
+            tattoo = tattoo.propose(line, work.turn.name)
+    return Outcome(_answered(tattoo, conclusion(text)), text, attempt=True)
+
+
+def sample(text: str, work: Work, tattoo: Tattoo) -> Outcome:
+    """One vote. Equal samples all count, so it is added even when it is there already."""
+    vote = text if work.state.setup.task.constraints else conclusion(text)
+    return Outcome(tattoo.add(vote, work.turn.name).but(answer=vote), text, attempt=True)
+
+
+def facts(text: str, work: Work, tattoo: Tattoo) -> Outcome:
+    """Each statement becomes an assertion. One taken from a chunk refers to its sentence there."""
+    for line in [line for line in claims_in(text) if not _NOTHING.search(line)][:_MOST_CLAIMS]:
+        evidence = [_source_of(line, work.turn.item)] if isinstance(work.turn.item, Passage) else []
+        tattoo = tattoo.propose(line, work.turn.name, evidence=evidence)
+    return Outcome(tattoo, text)
+
+
+def plan(text: str, work: Work, tattoo: Tattoo) -> Outcome:
+    return Outcome(tattoo.but(plan=text), text)
+
+
+def note(text: str, work: Work, tattoo: Tattoo) -> Outcome:
+    """Free comment, kept as the critique."""
+    return Outcome(tattoo.but(critique=shorten(text, 600)), text)
+
+
+def opinion(text: str, work: Work, tattoo: Tattoo) -> Outcome:
+    """An independent solution. Python compares it with the answer, which the role need not see."""
+    own = conclusion(text)
+    if tattoo.answer is not None and answer_key(own) == answer_key(tattoo.answer):
+        critique = "An independent solution reached the same answer."
+        return Outcome(tattoo.but(critique=critique), f"{text}\n\n{critique}", verdict="pass")
+    critique = f"An independent solution reached another answer: {shorten(own, 160)}"
+    return Outcome(
+        tattoo.but(critique=critique), f"{text}\n\nThat differs from the proposed answer.", verdict="fail"
+    )
+
+
+def conclusion(text: str) -> str:
+    """The stated answer, else the last sentence of a calculation, else the whole reply."""
+    if stated := stated_answer(text):
+        return stated
+    lines = claims_in(text) if _CALCULATION.search(text) else []
+    return next((line for line in reversed(lines) if re.search(r"\d", line)), text)
+
+
+def claims_in(text: str) -> list[str]:
+    """The sentences of a reply, without list marks and lead-ins."""
+    plain = (
+        _ORNAMENT.sub("", part).replace("**", "").strip()
+        for line in text.splitlines()
+        for part in sentences(line)
+    )
+    return [
+        shorten(line, _CLAIM_CHARS) for line in plain if re.search(r"\w", line) and not line.endswith(":")
+    ]
+
+
+def _calculations(lines: list[str]) -> list[str]:
+    """The lines that work something out, with `x = 2 * 3` and `x = 6` joined as `x = 2 * 3 = 6`."""
+    joined: list[str] = []
+    for line in filter(_CALCULATION.search, lines):
+        label, _, rest = line.partition("=")
+        if joined and label.strip(" &") in ("", joined[-1].partition("=")[0].strip()):
+            joined[-1] += f" = {rest.strip()}"
+        else:
+            joined.append(line)
+    return joined
+
+
+def _answered(tattoo: Tattoo, text: str) -> Tattoo:
+    """The critique and directive were about the old answer, so they go with it."""
+    return tattoo.but(answer=text, critique="", directive="")
+
+
+def _source_of(claim: str, chunk: Passage) -> str:
+    """A reference to the sentence of the chunk that shares the most words with the claim."""
+    words = set(re.findall(r"\w+", claim.casefold()))
+    parts = split_passages([Document(name=chunk.source, text=chunk.text)], 1)
+    best = max(parts, key=lambda part: len(words & set(re.findall(r"\w+", part.text.casefold()))))
+    return f"{chunk.ref.partition(':')[0]}:{chunk.start + best.start}-{chunk.start + best.end}"

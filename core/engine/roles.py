@@ -1,0 +1,74 @@
+"""A role's turn: its tool calls, its reply, and a retry if that reply is unusable."""
+
+from dataclasses import replace
+
+from core.engine.calls import Caller
+from core.engine.prompts import build_messages
+from core.engine.replies import READERS
+from core.engine.replies.base import UnusableReplyError
+from core.engine.state import Failure
+from core.engine.tool_use import results_text, tool_request, use_tools, with_results
+from core.engine.work import Outcome, Work
+from core.model.base import Reply, Request
+
+_TOO_LONG = "it was cut off at the length limit"
+_TOO_SLOW = "it was still being written at the deadline"
+
+
+async def play(work: Work) -> Outcome:
+    caller, reader = await Caller.open(work), READERS[work.turn.stage.reply]
+    reply = await use_tools(caller, prose=reader.schema is None) if work.tools else None
+    problem = ""
+    for retry in range(work.turn.stage.retries + 1):
+        if reply is None:
+            if caller.calls_left < 1:
+                break
+            reply = await caller.send(_reply_request(caller, retry, problem))
+        try:
+            return reader.read(_finished_text(reply), work, with_results(work))
+        except UnusableReplyError as error:
+            problem, reply = str(error), None
+            caller.reject(problem)
+    return _give_up(work, problem, attempt=reader.answers)
+
+
+async def first_request(work: Work) -> Request:
+    """What `play` would send first."""
+    caller = await Caller.open(work)
+    return tool_request(caller, []) if work.tools and caller.calls_left > 1 else _reply_request(caller, 0, "")
+
+
+def _reply_request(caller: Caller, retry: int, problem: str) -> Request:
+    work = caller.work
+    messages = build_messages(
+        work.state, work.turn, context_tokens=caller.context_tokens, extra=results_text(work)
+    )
+    if problem:
+        # The failed reply is not shown, since a small model would copy it.
+        advice = "Be much briefer." if problem in (_TOO_LONG, _TOO_SLOW) else "Try again."
+        nudge = f"\n\nYour last reply was of no use: {problem}. {advice}"
+        messages = (*messages[:-1], messages[-1].but(content=messages[-1].content + nudge))
+    schema = READERS[work.turn.stage.reply].schema
+    return caller.request(messages, schema=schema(work) if schema else None, retry=retry)
+
+
+def _finished_text(reply: Reply) -> str:
+    """The reply's text. A partial reply is never taken for an answer."""
+    if reply.finish == "deadline":
+        raise UnusableReplyError(_TOO_SLOW)
+    if not reply.text.strip():
+        raise UnusableReplyError(
+            "its thinking left no room for a reply" if reply.thinking else "it was empty"
+        )
+    if reply.finish == "length":
+        raise UnusableReplyError(_TOO_LONG)
+    return reply.text.strip()
+
+
+def _give_up(work: Work, problem: str, *, attempt: bool) -> Outcome:
+    failure: Failure = "timeout" if problem == _TOO_SLOW else "unusable_reply"
+    outcome = Outcome(with_results(work), f"No usable reply: {problem}.", attempt=attempt, failure=failure)
+    if not attempt:
+        return outcome
+    # The reason is left for whichever role tries next.
+    return replace(outcome, tattoo=outcome.tattoo.but(critique=f"The last attempt failed: {problem}."))

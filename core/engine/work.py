@@ -1,0 +1,74 @@
+"""What a stage works with during its turn, and what it hands back."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from core.engine.schedule import Turn
+from core.engine.state import Call, Failure, State, Verdict
+from core.events import Emit, ToolFinished
+from core.model.base import Model
+from core.tattoo import Tattoo
+from core.tool import Tool, ToolCall, call_tool
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a stage proposes. `step` validates and applies it."""
+
+    tattoo: Tattoo
+    summary: str
+    attempt: bool = False
+    """It gave a new answer, or tried to. Earlier verdicts no longer hold."""
+    verdict: Verdict | None = None
+    merit: float | None = None
+    """How good the answer is, from 0 to 1, where a verdict says too little. An unchecked one has 0.5."""
+    settle: bool = False
+    failure: Failure | None = None
+
+
+class Check(Protocol):
+    """A stage written in Python. It calls no model."""
+
+    async def __call__(self, work: "Work") -> Outcome: ...
+
+
+@dataclass(frozen=True)
+class Kit:
+    """The parts of this installation that a recipe can name."""
+
+    connect: Callable[[str | None], Awaitable[Model]]
+    """The connection to a host; None is the local Ollama."""
+    tools: Mapping[str, Tool]
+    checks: Mapping[str, Check]
+
+
+@dataclass
+class Work:
+    """One turn in progress. It collects the calls that its step will store."""
+
+    state: State
+    turn: Turn
+    kit: Kit
+    emit: Emit
+    calls: list[Call] = field(default_factory=list)
+    tool_calls: list[ToolCall] = field(default_factory=list)
+
+    @property
+    def tattoo(self) -> Tattoo:
+        return self.state.tattoo
+
+    @property
+    def tools(self) -> dict[str, Tool]:
+        """The tools that the recipe gives this stage."""
+        return {name: self.kit.tools[name] for name in self.state.setup.recipe.tools_of(self.turn.stage)}
+
+    async def call_tool(self, name: str, arguments: object) -> ToolCall:
+        call = await call_tool(self.tools, name, arguments, self.state.setup.task, self.tattoo, self.emit)
+        self.tool_calls.append(call)
+        return call
+
+    def record(self, call: ToolCall) -> None:
+        """Show and store a tool call that was answered without `call_tool`."""
+        self.tool_calls.append(call)
+        self.emit(ToolFinished(call))

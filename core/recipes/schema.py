@@ -1,0 +1,109 @@
+"""The recipe format. docs/recipes.md is its reference."""
+
+from typing import Annotated, Literal
+
+from pydantic import ConfigDict, Field
+
+from core.frozen import Frozen
+from core.model.base import Options
+
+Part = Literal["documents", "claims", "constraints", "plan", "assertions", "evidence", "answer", "feedback"]
+ReplyKind = Literal["answer", "proposal", "sample", "facts", "plan", "note", "review", "verdict", "opinion"]
+Section = Literal["before", "loop", "after"]
+StopRule = Literal["settled", "unchanged", "same_answer"]
+Scalar = bool | int | float | str
+Count = Annotated[int, Field(ge=1, le=10**9)]
+
+SECTIONS: tuple[Section, ...] = ("before", "loop", "after")
+
+
+class Stage(Frozen):
+    """A role, which has a `prompt`, or a Python `check`, which calls no model."""
+
+    prompt: str | None = None
+    check: str | None = None
+    reply: ReplyKind = "answer"
+    sees: tuple[Part, ...] = ()
+    when: tuple[str, ...] = ()
+    for_each: Literal["chunk", "sample", "assertion"] | None = None
+    uses_tools: bool = False
+    """It is offered the recipe's `tools`, besides its own."""
+    tools: tuple[str, ...] = ()
+    model: str | None = None
+    host: str | None = None
+    max_tokens: int | None = Field(default=None, ge=1, le=1_000_000)
+    temperature: float | None = Field(default=None, ge=0, le=2)
+    retries: int = Field(default=1, ge=0, le=5)
+    pane: str | None = None
+
+
+class Budget(Frozen):
+    loops: Count = 8
+    calls: Count | None = None
+    tokens: Count | None = None
+    seconds: float | None = Field(default=None, gt=0)
+    call_seconds: float = Field(default=180, gt=0)
+    """The deadline of one call, beyond the time allowed for reading its prompt."""
+    tool_calls: int = Field(default=4, ge=1, le=50)
+    """In one step."""
+
+
+class Switches(Frozen):
+    """The engine's own switches. A recipe may add more, for its `when` lists and prompts."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, Scalar]
+
+    early_stop: bool = True
+    require_tool: bool = False
+    error_hints: bool = True
+    assertion_cap: Count = 12
+    tattoo_tokens: Count = 1500
+    samples: int = Field(default=5, ge=1, le=1000)
+    match: str = ""
+    """In a batch, the recipe whose token spend on the same task becomes this one's token budget."""
+    chunk_words: int = Field(default=400, ge=10, le=100_000)
+    passages: int = Field(default=8, ge=1, le=100)
+    cut_documents: bool = False
+    infer_constraints: bool = False
+
+
+class Recipe(Frozen):
+    name: str
+    description: str = ""
+    system: str = ""
+    before: tuple[str, ...] = ()
+    loop: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
+    stop: tuple[StopRule, ...] = ("settled", "unchanged")
+    tools: tuple[str, ...] = ()
+    budget: Budget = Budget()
+    options: Options = Options()
+    switches: Switches = Switches()
+    stages: dict[Annotated[str, Field(pattern=r"^[a-z][a-z0-9_-]{0,31}$")], Stage] = Field(
+        default_factory=dict
+    )
+
+    def section(self, section: Section) -> tuple[str, ...]:
+        names: tuple[str, ...] = getattr(self, section)
+        return names
+
+    @property
+    def used(self) -> dict[str, Stage]:
+        """The stages that can run, in order."""
+        return {name: self.stages[name] for name in (*self.before, *self.loop, *self.after)}
+
+    def tools_of(self, stage: Stage) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*stage.tools, *(self.tools if stage.uses_tools else ()))))
+
+    @property
+    def all_tools(self) -> set[str]:
+        return {tool for stage in self.used.values() for tool in self.tools_of(stage)}
+
+    def pane_of(self, name: str) -> str:
+        """The transcript pane that shows a stage. Checks share one unless they name their own."""
+        stage = self.stages[name]
+        return stage.pane or ("checks" if stage.check else name)
+
+    def stops_on(self, rule: StopRule) -> bool:
+        return self.switches.early_stop and rule in self.stop

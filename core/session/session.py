@@ -1,0 +1,209 @@
+"""Driving the engine and committing each step. Pause, resume, edit and fork are all this one mechanism."""
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Self
+
+from core.changes import replay
+from core.constraints import infer_rules
+from core.engine.edits import edit
+from core.engine.roles import first_request
+from core.engine.schedule import Stop, Turn, upcoming
+from core.engine.state import Setup, State, Step
+from core.engine.step import begin, step
+from core.engine.work import Kit
+from core.errors import InputError, RunError
+from core.events import Emit, ignore
+from core.model.base import Request
+from core.recipes.loader import override
+from core.recipes.schema import SECTIONS
+from core.recipes.validation import check_names
+from core.store.sessions import SessionInfo, Sessions
+from core.tattoo import Tattoo
+
+
+class Session:
+    def __init__(self, store: Sessions, kit: Kit, info: SessionInfo, setup: Setup) -> None:
+        self.store, self.kit, self.info = store, kit, info
+        self.steps: list[Step] = []
+        self.state = State.start(setup)
+
+    @classmethod
+    def create(
+        cls, store: Sessions, kit: Kit, setup: Setup, gold: Mapping[str, object] | None = None, **columns: Any
+    ) -> Self:
+        """Store a new session. `gold` is kept beside it for scorers; the engine's state never holds it."""
+        check_names(setup.recipe, kit.tools, kit.checks)
+        if setup.recipe.switches.infer_constraints and not setup.task.constraints:
+            setup = setup.but(task=setup.task.but(constraints=infer_rules(setup.task.prompt)))
+        with store.db.write():
+            session = cls(store, kit, store.create(setup, gold, **columns), setup)
+            session._catch_up()
+            session.save_status()
+        return session
+
+    @classmethod
+    def open(cls, store: Sessions, kit: Kit, reference: str) -> Self:
+        info = store.find(reference)
+        session = cls(store, kit, info, store.setup(info))
+        session._catch_up()
+        return session
+
+    @property
+    def id(self) -> str:
+        return self.info.id
+
+    @property
+    def setup(self) -> Setup:
+        return self.state.setup
+
+    @property
+    def next(self) -> Turn | None:
+        """The turn that the next step will take, or None when the run is over."""
+        turn = upcoming(self.state)
+        return turn if isinstance(turn, Turn) else None
+
+    def refresh(self) -> bool:
+        """Take in what was stored since, by this process or another. True if there was anything."""
+        info = self.store.find(self.id)
+        changed, self.info = info != self.info, info
+        return self._catch_up() or changed
+
+    async def run(
+        self, emit: Emit = ignore, *, steps: int | None = None, until: Callable[[Self], bool] | None = None
+    ) -> None:
+        """Take steps until the run ends, `steps` are done, or `until`, asked after each step, says so.
+
+        A server or search failure is not raised: it leaves `info.status` as `failed`, with `info.error`.
+        Cancelling drops the step in flight and leaves the session paused.
+        """
+        with self.store.claim(self.id):
+            self.refresh()
+            if steps == 0 or self.next is None:
+                return
+            check_names(self.setup.recipe, self.kit.tools, self.kit.checks)
+            if self.info.status == "failed":
+                self.save_status()
+            goal = None if steps is None else len(self.steps) + steps
+            while self.next is not None and len(self.steps) != goal:
+                try:
+                    self._commit(await step(self.state, self.kit, emit))
+                except RunError as error:
+                    self.info = self.store.update(
+                        self.id, status="failed", stop_reason=error.stop_reason, error=str(error)
+                    )
+                    return
+                if until and until(self):
+                    return
+                await asyncio.sleep(0)  # A run of checks would otherwise never let the loop breathe.
+
+    def edit(self, tattoo: Tattoo) -> Step | None:
+        """Record a person's edit as a step. None if it changes nothing."""
+        with self.store.claim(self.id):
+            if self._catch_up():
+                raise InputError("The session has moved on since this edit began.", "Make the edit again.")
+            if self.info.batch:
+                raise InputError(
+                    "Editing a trial would change its batch's results.", "Fork it, and edit the fork."
+                )
+            edited = edit(self.state, tattoo)
+            if edited is self.state:
+                return None
+            self._commit(edited)
+            return edited.last
+
+    def state_at(self, number: int) -> State:
+        """The state after step `number`; 0 is the start."""
+        if not 0 <= number <= len(self.steps):
+            raise InputError(
+                f"Session {self.id} has no step {number}.", f"Choose from 0 to {len(self.steps)}."
+            )
+        if number == len(self.steps):
+            return self.state
+        return _advance(State.start(self.setup), self.steps[:number])
+
+    def fork(
+        self,
+        at: int,
+        *,
+        tattoo: Tattoo | None = None,
+        model: str | None = None,
+        seed: int | None = None,
+        settings: Sequence[str] = (),
+    ) -> Self:
+        """A new session that shares the first `at` steps, and may differ from there on."""
+        self.state_at(at)
+        recipe = override(self.setup.recipe, settings)
+        if at and any(recipe.section(section) != self.setup.recipe.section(section) for section in SECTIONS):
+            raise InputError("The order of stages cannot change in mid-run.", "Fork at step 0.")
+        setup = self.setup.but(
+            recipe=recipe, model=model or self.setup.model, seed=self.setup.seed if seed is None else seed
+        )
+        with self.store.db.write():
+            child = self.create(
+                self.store, self.kit, setup, self.store.gold(self.id),
+                title=self.info.title, task_ref=self.info.task_ref, parent=self.id, forked_at=at,
+            )  # fmt: skip
+            if tattoo is not None:
+                child.edit(tattoo)
+        return child
+
+    def adjust(self, *, host: str | None = None, context: int | None = None) -> None:
+        """Go on with another host or context size: the two things that a failed session may need."""
+        setup = self.setup.but(host=host or self.setup.host)
+        if context is not None:
+            setup = setup.but(recipe=override(setup.recipe, [f"num_ctx={context}"]))
+        if setup != self.setup:
+            with self.store.claim(self.id):
+                self.info = self.store.update_setup(self.id, setup)
+            self.state = replace(self.state, setup=setup)
+
+    async def preview(self, state: State | None = None) -> Request | None:
+        """The request that the next step would send first. None if that is a check or the run is over."""
+        state = state or self.state
+        turn = upcoming(state)
+        if isinstance(turn, Stop) or turn.stage.check:
+            return None
+        check_names(self.setup.recipe, self.kit.tools, self.kit.checks)
+        return await first_request(begin(state, turn, self.kit, ignore))
+
+    def save_status(self) -> None:
+        """Bring the session's row in line with its state."""
+        self.info = self.store.update(self.id, **_status(self.state, self.info))
+
+    def _commit(self, state: State) -> None:
+        assert state.last is not None
+        with self.store.db.write():
+            self.store.append(self.id, self.setup, state.last)
+            info = self.store.update(self.id, **_status(state, self.info))
+        self.info, self.state = info, state
+        self.steps.append(state.last)
+
+    def _catch_up(self) -> bool:
+        new = self.store.steps(self.id, self.setup, after=len(self.steps))
+        self.steps += new
+        self.state = _advance(self.state, new)
+        return bool(new)
+
+
+def _advance(state: State, steps: Sequence[Step]) -> State:
+    if not steps:
+        return state
+    return State(state.setup, replay(state.tattoo, (one.changes for one in steps)), steps[-1])
+
+
+def _status(state: State, info: SessionInfo) -> dict[str, Any]:
+    """The columns of a session's row that follow from its state."""
+    turn = upcoming(state)
+    calls = state.last.calls if state.last else ()
+    digests = (call.digest for call in calls if call.request.model == state.setup.model)
+    return state.progress.usage.model_dump() | {
+        "status": "finished" if isinstance(turn, Stop) else "paused",
+        "stop_reason": turn.reason if isinstance(turn, Stop) else None,
+        "error": None,
+        "answer": state.answer,
+        "steps": state.steps,
+        "loops": state.progress.position.loop,
+        "digest": info.digest or next(digests, ""),
+    }

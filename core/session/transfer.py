@@ -1,0 +1,80 @@
+"""A session as one JSON document, to carry it to another machine."""
+
+import json
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import ValidationError
+
+from core import limits
+from core.changes import replay
+from core.engine.state import Setup, State, Step
+from core.engine.work import Kit
+from core.errors import InputError
+from core.frozen import Frozen, explain
+from core.recipes.validation import check_recipe
+from core.session.session import Session
+from core.store.sessions import Sessions
+from core.text import read_bytes, storable_json
+
+_LARGEST_FILE = 10 * limits.DOCUMENT_BYTES
+
+
+class _Export(Frozen):
+    format: Literal["gemento-session"]
+    version: Literal[1]
+    session: str
+    title: str
+    task_ref: str | None
+    setup: Setup
+    gold: dict[str, Any] | None
+    steps: tuple[Step, ...]
+
+
+def export_session(session: Session) -> dict[str, Any]:
+    return _Export(
+        format="gemento-session",
+        version=1,
+        session=session.id,
+        title=session.info.title,
+        task_ref=session.info.task_ref,
+        setup=session.setup,
+        gold=session.store.gold(session.id),
+        steps=tuple(session.steps),
+    ).model_dump(mode="json")
+
+
+def import_session(store: Sessions, kit: Kit, path: Path) -> Session:
+    """Store an exported session under a new id. It goes on with this machine's hosts, not the sender's."""
+    export = _read(path)
+    recipe = export.setup.recipe
+    stages = {name: stage.but(host=None) for name, stage in recipe.stages.items()}
+    setup = export.setup.but(host=None, recipe=recipe.but(stages=stages))
+    with store.db.write():
+        info = store.create(setup, export.gold, title=export.title, task_ref=export.task_ref)
+        for step in export.steps:
+            store.append(info.id, setup, step)
+        session = Session.open(store, kit, info.id)
+        session.save_status()
+    return session
+
+
+def _read(path: Path) -> _Export:
+    hint = "Make it with `gemento export SESSION --json`."
+    try:
+        export = _Export.model_validate(storable_json(json.loads(read_bytes(path, _LARGEST_FILE))))
+        check_recipe(export.setup.recipe)
+        if [step.number for step in export.steps] != list(range(1, len(export.steps) + 1)):
+            raise ValueError("its steps are not numbered from 1")
+        if unknown := {step.role for step in export.steps} - {"edit", *export.setup.recipe.stages}:
+            raise ValueError(f"its recipe has no stage '{unknown.pop()}'")
+        replay(State.start(export.setup).tattoo, (step.changes for step in export.steps))
+    except ValidationError as error:
+        raise InputError(
+            f"{path} is not a session that this version can read: {explain(error)}.", hint
+        ) from error
+    except KeyError as error:
+        raise InputError(f"{path} is damaged: a step changes the unknown assertion {error}.", hint) from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not an exported session: {error}.", hint) from error
+    return export

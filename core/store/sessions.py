@@ -1,0 +1,220 @@
+"""Stored sessions: making, finding, advancing and deleting them."""
+
+import json
+import re
+import secrets
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from core.engine.state import Setup, Step
+from core.errors import InputError
+from core.frozen import Frozen
+from core.store.claims import claim
+from core.store.database import Database
+from core.store.steps import hash_of, insert_step, read_steps, to_json
+from core.text import shorten, storable
+
+Status = Literal["paused", "finished", "failed"]
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+def new_id() -> str:
+    # The leading letter keeps spreadsheets and shells from reading an id as a number.
+    return secrets.choice("abcdf") + secrets.token_hex(4)[1:]
+
+
+class SessionInfo(Frozen):
+    """A row of the `sessions` table."""
+
+    id: str
+    title: str
+    created_at: str
+    updated_at: str
+    status: Status = "paused"
+    stop_reason: str | None = None
+    error: str | None = None
+    answer: str | None = None
+    recipe: str
+    model: str
+    digest: str = ""
+    host: str | None = None
+    seed: int = 0
+    task_ref: str | None = None
+    batch: str | None = None
+    parent: str | None = None
+    forked_at: int | None = None
+    steps: int = 0
+    loops: int = 0
+    calls: int = 0
+    prompt_tokens: int = 0
+    output_tokens: int = 0
+    seconds: float = 0
+
+
+class Sessions:
+    def __init__(self, db: Database) -> None:
+        self.db = db
+
+    def create(self, setup: Setup, gold: Mapping[str, object] | None, **columns: Any) -> SessionInfo:
+        """Store a session. Given `parent` and `forked_at`, it starts with that many of the parent's steps."""
+        task = setup.task
+        with self.db.write():
+            key = new_id()
+            while self.db.rows("SELECT 1 FROM sessions WHERE id = ?", (key,)):
+                key = new_id()
+            given = {"title": shorten(task.prompt, 80), "created_at": now(), "updated_at": now()} | columns
+            info = SessionInfo(
+                id=key, recipe=setup.recipe.name, model=setup.model, host=setup.host, seed=setup.seed, **given
+            )
+            self.db.insert("sessions", info.model_dump())
+            self.db.insert(
+                "setups",
+                {
+                    "session": key,
+                    "prompt": task.prompt,
+                    "task": task.model_dump_json(exclude={"prompt", "documents"}),
+                    "recipe": setup.recipe.model_dump_json(),
+                    "gold": None if gold is None else to_json(gold),
+                },
+            )
+            for position, document in enumerate(task.documents):
+                digest = hash_of(document.text)
+                self.db.insert("documents", {"hash": digest, "text": document.text}, or_ignore=True)
+                self.db.insert(
+                    "session_documents",
+                    {"session": key, "position": position, "name": document.name, "hash": digest},
+                )
+            self.db.execute(
+                "INSERT INTO session_steps SELECT ?, number, step FROM session_steps WHERE session = ? AND number <= ?",
+                (key, info.parent, info.forked_at),
+            )
+        return info
+
+    def find(self, reference: str) -> SessionInfo:
+        """The session with this id, or with the only id that starts so."""
+        reference = storable(reference)
+        rows = self.db.rows("SELECT * FROM sessions WHERE id >= ?1 AND id < ?1 || '~' LIMIT 2", (reference,))
+        if not rows or not reference:
+            raise InputError(
+                f"There is no session '{reference}' in {self.db.path}.", "List them with `gemento sessions`."
+            )
+        if len(rows) > 1:
+            raise InputError(f"Several sessions start with '{reference}'.", "Give more of the id.")
+        return SessionInfo.model_validate(rows[0])
+
+    def search(
+        self, words: str = "", *, trials: bool = True, limit: int | None = None, **equal: str | None
+    ) -> list[SessionInfo]:
+        """Newest first. Every word must occur somewhere in a session, and the named columns must match."""
+        tests = [
+            f"s.{name} = ?" for name, value in equal.items() if value and name in SessionInfo.model_fields
+        ]
+        values: list[object] = [storable(value) for value in equal.values() if value]
+        if not trials:
+            tests.append("s.batch IS NULL")
+        for word in storable(words).split()[:20]:
+            # Plain substrings: no search syntax to trip over, and CJK needs no word breaks.
+            # LIKE folds case for ASCII alone, so other words are tried in their usual spellings.
+            spellings = {word} if word.isascii() else {word, word.lower(), word.capitalize(), word.upper()}
+            tests.append(f"({' OR '.join([_CONTAINS] * len(spellings))})")
+            values += [f"%{re.sub(r'([!%_])', _ESCAPED, one[:500])}%" for one in spellings for _ in range(2)]
+        rows = self.db.rows(
+            f"SELECT s.* FROM sessions s JOIN setups u ON u.session = s.id WHERE {' AND '.join(tests) or 1}"
+            " ORDER BY s.updated_at DESC, s.rowid DESC LIMIT ?",
+            (*values, limit or -1),
+        )
+        return [SessionInfo.model_validate(row) for row in rows]
+
+    def family(self, key: str) -> list[SessionInfo]:
+        """The whole tree of forks that a session belongs to, oldest first."""
+        rows = self.db.rows(
+            "WITH RECURSIVE up (id, parent) AS (SELECT id, parent FROM sessions WHERE id = ?"
+            "  UNION SELECT s.id, s.parent FROM sessions s JOIN up ON s.id = up.parent),"
+            " down (id) AS (SELECT id FROM up UNION SELECT s.id FROM sessions s JOIN down ON s.parent = down.id)"
+            " SELECT * FROM sessions WHERE id IN down ORDER BY rowid",
+            (key,),
+        )
+        return [SessionInfo.model_validate(row) for row in rows]
+
+    def setup(self, info: SessionInfo) -> Setup:
+        (row,) = self.db.rows("SELECT prompt, task, recipe FROM setups WHERE session = ?", (info.id,))
+        documents = self.db.rows(
+            "SELECT name, text FROM session_documents JOIN documents USING (hash) WHERE session = ? ORDER BY position",
+            (info.id,),
+        )
+        task = json.loads(row["task"]) | {"prompt": row["prompt"], "documents": documents}
+        return Setup.model_validate(
+            {
+                "task": task,
+                "recipe": json.loads(row["recipe"]),
+                "model": info.model,
+                "host": info.host,
+                "seed": info.seed,
+            }
+        )
+
+    def gold(self, key: str) -> dict[str, Any] | None:
+        rows = self.db.rows("SELECT gold FROM setups WHERE session = ? AND gold IS NOT NULL", (key,))
+        return dict(json.loads(rows[0]["gold"])) if rows else None
+
+    def steps(self, key: str, setup: Setup, after: int = 0) -> list[Step]:
+        return read_steps(self.db, key, setup.task.documents, after)
+
+    def append(self, key: str, setup: Setup, step: Step) -> None:
+        with self.db.write():
+            insert_step(self.db, key, step, setup.task.documents)
+
+    def update(self, key: str, **columns: Any) -> SessionInfo:
+        columns["updated_at"] = now()
+        assignments = ", ".join(f"{name} = ?" for name in columns)
+        with self.db.write():
+            self.db.execute(f"UPDATE sessions SET {assignments} WHERE id = ?", (*columns.values(), key))
+            return self.find(key)
+
+    def update_setup(self, key: str, setup: Setup) -> SessionInfo:
+        with self.db.write():
+            self.db.execute(
+                "UPDATE setups SET recipe = ? WHERE session = ?", (setup.recipe.model_dump_json(), key)
+            )
+            return self.update(key, host=setup.host)
+
+    def rename(self, key: str, title: str) -> SessionInfo:
+        if not title.strip():
+            raise InputError("A title cannot be empty.")
+        return self.update(key, title=shorten(storable(title), 200))
+
+    def delete(self, key: str) -> None:
+        """Remove a session. Its forks keep the steps that they share with it."""
+        with self.claim(key), self.db.write():
+            info = self.find(key)
+            if info.batch:
+                raise InputError(
+                    f"Session {key} is a trial of batch {info.batch}.", "Delete the batch instead."
+                )
+            self.db.execute(
+                "UPDATE sessions SET parent = ?, forked_at = min(forked_at, ?) WHERE parent = ?",
+                (info.parent, info.forked_at, key),
+            )
+            self.db.execute("DELETE FROM sessions WHERE id = ?", (key,))
+            self.sweep()
+
+    def sweep(self) -> None:
+        """Drop the steps and documents that no session uses any more."""
+        with self.db.write():
+            self.db.execute("DELETE FROM steps WHERE id NOT IN (SELECT step FROM session_steps)")
+            self.db.execute("DELETE FROM documents WHERE hash NOT IN (SELECT hash FROM session_documents)")
+
+    def claim(self, key: str) -> AbstractContextManager[None]:
+        return claim(self.db.path, "session", key)
+
+
+_ESCAPED = r"!\1"
+_CONTAINS = (
+    "s.id || ' ' || s.title || ' ' || s.recipe || ' ' || s.model || ' ' || ifnull(s.task_ref, '') || ' ' || u.prompt"
+    " LIKE ? ESCAPE '!' OR EXISTS (SELECT 1 FROM history h WHERE h.session = s.id AND h.summary LIKE ? ESCAPE '!')"
+)

@@ -1,0 +1,113 @@
+"""Steps, with their model and tool calls, as rows and back."""
+
+import functools
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from core.engine.state import Call, Step
+from core.store.database import Database
+from core.task import Document
+
+_REPLY_COLUMNS = {"text", "thinking", "finish", "prompt_tokens", "output_tokens", "seconds"}
+_TOOL_JSON = ("arguments", "result", "evidence")
+_SHORTEST_SHARED = 200
+"""Characters. A shorter document stays inline in the prompts that hold it."""
+
+
+def to_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+@functools.lru_cache(maxsize=64)
+def hash_of(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def insert_step(db: Database, session: str, step: Step, documents: Sequence[Document]) -> None:
+    """Append a step to a session, inside the caller's transaction."""
+    parent = db.rows(
+        "SELECT step FROM session_steps WHERE session = ? AND number = ?", (session, step.number - 1)
+    )
+    row = step.model_dump(exclude={"calls", "tool_calls", "changes", "progress"}) | {
+        "parent": parent[0]["step"] if parent else None,
+        "changes": to_json(step.changes.model_dump(mode="json", exclude_defaults=True)),
+        "progress": step.progress.model_dump_json(exclude_defaults=True),
+    }
+    key = db.insert("steps", row)
+    db.insert("session_steps", {"session": session, "number": step.number, "step": key})
+    for position, call in enumerate(step.calls):
+        db.insert("calls", {"step": key, "position": position} | _call_row(call, documents))
+    for position, tool_call in enumerate(step.tool_calls):
+        row = tool_call.model_dump(mode="json")
+        row |= {name: to_json(row[name]) for name in _TOOL_JSON}
+        db.insert("tool_calls", {"step": key, "position": position} | row)
+
+
+def read_steps(db: Database, session: str, documents: Sequence[Document], after: int = 0) -> list[Step]:
+    """A session's steps from number `after + 1` on."""
+
+    def rows(table: str, key: str, order: str) -> list[dict[str, Any]]:
+        return db.rows(
+            f"SELECT t.* FROM session_steps s JOIN {table} t ON t.{key} = s.step"
+            f" WHERE s.session = ? AND s.number > ? ORDER BY s.number{order}",
+            (session, after),
+        )
+
+    # Steps first: should another process add one meanwhile, only its calls are read, and dropped.
+    steps = rows("steps", "id", "")
+    texts = {hash_of(document.text): document.text for document in documents}
+    calls, tool_calls = defaultdict(list), defaultdict(list)
+    for row in rows("calls", "step", ", t.position"):
+        calls[row["step"]].append(_call_data(row, texts))
+    for row in rows("tool_calls", "step", ", t.position"):
+        key, _ = row.pop("step"), row.pop("position")
+        tool_calls[key].append(row | {name: json.loads(row[name]) for name in _TOOL_JSON})
+    found = []
+    for row in steps:
+        key, _ = row.pop("id"), row.pop("parent")
+        row |= {name: json.loads(row[name]) for name in ("changes", "progress")}
+        found.append(Step.model_validate(row | {"calls": calls[key], "tool_calls": tool_calls[key]}))
+    return found
+
+
+def _call_row(call: Call, documents: Sequence[Document]) -> dict[str, Any]:
+    messages = [
+        message.model_dump(mode="json", exclude_defaults=True)
+        | {"content": _share(message.content, documents)}
+        for message in call.request.messages
+    ]
+    return call.reply.model_dump(include=_REPLY_COLUMNS) | {
+        "model": call.request.model,
+        "host": call.host,
+        "digest": call.digest,
+        "problem": call.problem,
+        "messages": to_json(messages),
+        "request": call.request.model_dump_json(exclude={"model", "messages"}),
+        "reply": call.reply.model_dump_json(exclude=_REPLY_COLUMNS, exclude_defaults=True),
+    }
+
+
+def _call_data(row: dict[str, Any], texts: dict[str, str]) -> dict[str, Any]:
+    messages = json.loads(row["messages"])
+    for message in messages:
+        parts = message["content"]
+        message["content"] = "".join(
+            part if isinstance(part, str) else texts[part["document"]] for part in parts
+        )
+    return {
+        "request": json.loads(row["request"]) | {"model": row["model"], "messages": messages},
+        "reply": json.loads(row["reply"]) | {name: row[name] for name in _REPLY_COLUMNS},
+    } | {name: row[name] for name in ("host", "digest", "problem")}
+
+
+def _share(content: str, documents: Sequence[Document]) -> list[str | dict[str, str]]:
+    """A prompt with its whole documents replaced by their hashes, so that each is stored once."""
+    parts: list[str | dict[str, str]] = []
+    for document in documents:
+        if _SHORTEST_SHARED <= len(document.text) <= len(content) and document.text in content:
+            before, _, content = content.partition(document.text)
+            parts += [before, {"document": hash_of(document.text)}]
+    return [*parts, content]

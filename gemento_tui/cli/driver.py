@@ -1,0 +1,142 @@
+"""Driving a session from the command line: progress, Ctrl-C, the result and the exit code."""
+
+import asyncio
+import sys
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from core import limits
+from core.decoding import decode
+from core.engine.edits import parse_tattoo
+from core.errors import InputError, RunError
+from core.events import CallStarted, Event, StepStarted, Token, ToolFinished, Waiting, ignore
+from core.session import Session
+from core.task import Score
+from core.tattoo import Tattoo
+from core.text import printable, read_bytes, shorten
+from gemento_tui.cli.main import INTERRUPTED
+from gemento_tui.cli.output import print_json, say, tell
+from gemento_tui.cli.setup import offer_setup
+from gemento_tui.runtime import SetupNeededError
+from gemento_tui.session_text import ending, run_json, tool_line
+from gemento_tui.workbench import Workbench
+
+
+def drive(get_session: Callable[[Workbench], Awaitable[Session]], flags: dict[str, Any]) -> int:
+    """Get a session, run it as the flags say, and print how it stands."""
+
+    async def main() -> int:
+        async with Workbench(flags["settings"]) as bench:
+            session = await get_session(bench)
+            progress = _Progress(session)
+            progress.introduce(quiet=flags["quiet"])
+            try:
+                if flags["quiet"]:
+                    await session.run(ignore, steps=flags["steps"])
+                else:
+                    await session.run(progress.show, steps=flags["steps"], until=progress.step_done)
+            except asyncio.CancelledError:
+                _report(session, None, flags["as_json"])
+                return INTERRUPTED
+            _report(session, await _score(bench, session), flags["as_json"])
+            return 1 if session.info.status == "failed" else 0
+
+    return asyncio.run(main())
+
+
+async def ready_model(bench: Workbench) -> str:
+    """The model to use. At a terminal, offer to get what is missing."""
+    try:
+        if not bench.host:
+            await bench.runtime.host()
+        return await bench.runtime.model()
+    except SetupNeededError:
+        if not sys.stdin.isatty():
+            if bench.settings.model:  # The session is worth storing; it fails, and resumes after set-up.
+                return bench.settings.model
+            raise
+    await offer_setup(bench.runtime)
+    return await bench.runtime.model()
+
+
+def read_tattoo(path: Path, current: Tattoo) -> Tattoo:
+    text = decode(read_bytes(path, limits.TATTOO_BYTES), str(path))
+    try:
+        return parse_tattoo(text, current)
+    except InputError as error:
+        raise InputError(f"{path}: {error.cause}", error.hint) from error
+
+
+async def _score(bench: Workbench, session: Session) -> Score | None:
+    try:
+        return await bench.score(session)
+    except (RunError, InputError) as error:
+        tell(f"Not scored: {error}")
+        return None
+
+
+def _report(session: Session, score: Score | None, as_json: bool) -> None:
+    if session.info.error:
+        tell(f"Error: {session.info.error}")
+    tell(ending(session, score))
+    if as_json:
+        print_json(run_json(session, score))
+    elif session.info.answer is not None and session.info.status == "finished":
+        say(session.info.answer)
+
+
+class _Progress:
+    """Streams prose to a terminal as it comes. A log gets one line for each step."""
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.live = sys.stderr.isatty()
+        self.prose = self.streamed = self.mid_line = False
+
+    def introduce(self, *, quiet: bool) -> None:
+        setup = self.session.setup
+        if not quiet:
+            tell(f"Session {self.session.id}: {setup.recipe.name} on {setup.model}")
+        for name, stage in setup.recipe.used.items():
+            if stage.host:
+                tell(f"The recipe sends the {name}'s prompts to {stage.host}.")
+
+    def show(self, event: Event) -> None:
+        match event:
+            case StepStarted() if self.live:
+                self.streamed = False
+                self._line(
+                    f"\n── {event.number}. {event.role}" + (f", loop {event.loop}" if event.loop else "")
+                )
+            case CallStarted():
+                self.prose = not event.structured
+            case Token() if self.live and self.prose and not event.thinking:
+                click.echo(printable(event.text), err=True, nl=False)
+                self.streamed = self.mid_line = True
+            case ToolFinished():
+                self._line(f"   {shorten(tool_line(event.call), 200)}")
+            case Waiting() if event.reason != "reading the prompt":
+                self._line(f"   ({event.reason})")
+
+    def step_done(self, session: Session) -> bool:
+        step = session.steps[-1]
+        if not self.live:
+            tell(f"{step.number}. {step.role} ({step.seconds:.1f} s): {shorten(step.summary, 160)}")
+        elif step.failure or not self.streamed:
+            self._line(step.summary)
+        elif self.mid_line:
+            self._line("")
+        if (
+            step.calls
+            and step.calls[0].request.model == session.setup.model
+            and step.calls[0].digest != session.info.digest
+        ):
+            tell(f"Warning: {session.setup.model} has changed on the server since this session began.")
+        return False
+
+    def _line(self, text: str) -> None:
+        tell(("\n" if self.mid_line and text else "") + text)
+        self.mid_line = False

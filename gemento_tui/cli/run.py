@@ -1,0 +1,133 @@
+"""`gemento run`, `resume` and `fork`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from gemento_tui.cli.options import doc_option, json_option, set_options, stack, with_settings
+
+if TYPE_CHECKING:
+    from core.session import Session
+    from gemento_tui.settings import Settings
+    from gemento_tui.workbench import Workbench
+
+_seed = click.IntRange(0, 2**31 - 1)
+_context_option = click.option("--context", type=click.IntRange(128), help="The context size in tokens.")
+_driving = stack(
+    click.option("--steps", type=click.IntRange(0), help="Pause after this many more steps."),
+    click.option("--quiet", is_flag=True, help="Print no progress."),
+    json_option,
+    with_settings,
+)
+_changes = stack(
+    click.option("--max-loops", type=click.IntRange(1), help="The loop budget."),
+    click.option("--tool", "tools", multiple=True, help="Give the recipe one more tool. Repeatable."),
+    click.option("--set", "changes", multiple=True, metavar="KEY=VALUE", help="Override a recipe setting."),
+    _context_option,
+)
+
+
+@click.command()
+@click.argument("prompt", required=False)
+@click.option("--task", "task_ref", metavar="SET:ID", help="A task from a set, in place of a prompt.")
+@click.option("--recipe", help="A built-in name or a TOML file.")
+@click.option("--seed", type=_seed, default=0, help="The model's seed.")
+@stack(doc_option, set_options, _changes, _driving)
+def run(
+    prompt: str | None,
+    task_ref: str | None,
+    recipe: str | None,
+    seed: int,
+    docs: tuple[Path, ...],
+    **flags: Any,
+) -> int:
+    """Run a prompt or a task through a recipe. A PROMPT of - is read from standard input."""
+    from core.errors import InputError
+    from core.recipes.loader import DEFAULT_RECIPE, override
+    from gemento_tui.cli.driver import drive, ready_model
+    from gemento_tui.cli.output import tell
+    from gemento_tui.workbench import read_documents
+
+    if (prompt is None) == (task_ref is None):
+        raise InputError(
+            "Give either a prompt or --task SET:ID.", 'For example: gemento run "What is 17 * 23?"'
+        )
+    work: Any = click.get_text_stream("stdin", errors="replace").read() if prompt == "-" else prompt
+    if task_ref:
+        from tasksets.catalog import find_case
+
+        drawing = {name: flags[name] for name in ("split", "difficulty", "count")}
+        work = find_case(task_ref, load_documents=lambda paths: read_documents(paths, tell), **drawing)
+
+    async def start(bench: "Workbench") -> "Session":
+        chosen = bench.recipe(recipe or DEFAULT_RECIPE, flags["changes"])
+        chosen = override(chosen, _shorthands(flags, chosen.tools))
+        documents = read_documents(docs, tell)
+        model = await ready_model(bench)
+        return await bench.start(work, chosen, documents=documents, model=model, seed=seed, task_ref=task_ref)
+
+    return drive(start, flags)
+
+
+@click.command()
+@click.argument("session")
+@stack(_context_option, _driving)
+def resume(session: str, **flags: Any) -> int:
+    """Go on with a paused or failed session."""
+    from core.errors import InputError
+    from gemento_tui.cli.driver import drive
+
+    async def reopen(bench: "Workbench") -> "Session":
+        found = bench.open(session)
+        if (model := _named_model(flags["settings"])) and model != found.setup.model:
+            raise InputError(
+                f"Session {found.id} runs on {found.setup.model}.",
+                f"To change the model: gemento fork {found.id} --at {len(found.steps)} --model {model}",
+            )
+        found.adjust(host=bench.host, context=flags["context"])
+        return found
+
+    return drive(reopen, flags)
+
+
+@click.command()
+@click.argument("session")
+@click.option("--at", type=int, required=True, metavar="STEP", help="The last step to keep; 0 keeps none.")
+@click.option("--tattoo", "tattoo_file", type=click.Path(path_type=Path), help="An edited Tattoo, as JSON.")
+@click.option("--seed", type=_seed, help="Another seed.")
+@stack(_changes, _driving)
+def fork(session: str, at: int, tattoo_file: Path | None, seed: int | None, **flags: Any) -> int:
+    """Branch from a step, with an edited Tattoo or another model, setting or seed."""
+    from gemento_tui.cli.driver import drive, read_tattoo
+
+    async def branch(bench: "Workbench") -> "Session":
+        parent = bench.open(session)
+        current = parent.state_at(at).tattoo
+        child = parent.fork(
+            at,
+            tattoo=read_tattoo(tattoo_file, current) if tattoo_file else None,
+            model=_named_model(flags["settings"]),
+            seed=seed,
+            settings=[*flags["changes"], *_shorthands(flags, parent.setup.recipe.tools)],
+        )
+        child.adjust(host=bench.host)
+        return child
+
+    return drive(branch, flags)
+
+
+def _shorthands(flags: dict[str, Any], tools: tuple[str, ...]) -> list[str]:
+    """The flags that stand for a `--set`."""
+    values = {
+        "budget.loops": flags["max_loops"],
+        "options.num_ctx": flags["context"],
+        "tools": flags["tools"] and ",".join((*tools, *flags["tools"])),
+    }
+    return [f"{key}={value}" for key, value in values.items() if value]
+
+
+def _named_model(settings: "Settings") -> str | None:
+    """The model given by flag. One from the environment or the config is only a default for new runs."""
+    by_flag = click.get_current_context().params.get("model")
+    return settings.model if by_flag else None

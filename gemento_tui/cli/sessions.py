@@ -1,0 +1,116 @@
+"""`gemento sessions`, `show`, `export` and `import`. None of them calls a model."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from gemento_tui.cli.options import json_option, with_settings
+
+if TYPE_CHECKING:
+    from gemento_tui.settings import Settings
+    from gemento_tui.workbench import Workbench
+
+
+@contextmanager
+def _bench(settings: "Settings") -> Iterator["Workbench"]:
+    from gemento_tui.workbench import Workbench
+
+    with closing(Workbench(settings)) as bench:
+        yield bench
+
+
+@click.command()
+@click.option("--search", default="", help="Words that must occur in the prompt or a transcript.")
+@click.option("--status", type=click.Choice(["paused", "finished", "failed"]))
+@click.option("--batch", help="Only the trials of this batch.")
+@click.option("--limit", type=click.IntRange(1, 10**9), help="Only the newest.")
+@json_option
+@with_settings
+def sessions(
+    settings: "Settings", search: str, status: str | None, batch: str | None, limit: int | None, as_json: bool
+) -> None:
+    """List stored sessions, newest first."""
+    from core.text import shorten
+    from gemento_tui.cli.output import print_json, print_table, tell
+
+    with _bench(settings) as bench:
+        found = bench.store.search(search, status=status, batch=batch, limit=limit)
+    if as_json:
+        print_json([info.model_dump() for info in found])
+    elif found:
+        rows = ((s.id, s.status, s.recipe, s.model, s.steps, shorten(s.title, 60)) for s in found)
+        print_table(("id", "status", "recipe", "model", "steps", "title"), rows)
+    else:
+        tell('No sessions found. Start one with `gemento`, or `gemento run "PROMPT"`.')
+
+
+@click.command()
+@click.argument("session")
+@click.option("--at", type=int, metavar="STEP", help="Show the Tattoo and steps up to this one.")
+@json_option
+@with_settings
+def show(settings: "Settings", session: str, at: int | None, as_json: bool) -> None:
+    """Show a session's steps, Tattoo and answer."""
+    from gemento_tui.cli.output import print_json, say
+    from gemento_tui.session_text import ending, run_json, step_json, tool_line
+
+    with _bench(settings) as bench:
+        found = bench.open(session)
+        state = found.state if at is None else found.state_at(at)
+        score = bench.score_by_rule(found)
+    steps = found.steps[: state.steps]
+    if as_json:
+        tattoo = state.tattoo.model_dump(mode="json")
+        print_json(run_json(found, score) | {"tattoo": tattoo, "steps": [step_json(step) for step in steps]})
+        return
+    say(f"Session {found.id}: {found.info.recipe} on {found.info.model}\n\n{found.setup.task.prompt}")
+    for step in steps:
+        say(f"\n── {step.number}. {step.role}" + (f", loop {step.loop}" if step.loop else ""))
+        say("\n".join((*(f"   {tool_line(call)}" for call in step.tool_calls), step.summary)))
+    say(f"\n── Tattoo\n{state.tattoo.model_dump_json(indent=2, exclude_defaults=True)}\n")
+    if found.info.error:
+        say(f"Error: {found.info.error}")
+    say(ending(found, score) + ("" if found.info.answer is None else f"\nAnswer: {found.info.answer}"))
+
+
+@click.command()
+@click.argument("session")
+@click.option("-o", "--output", type=click.Path(path_type=Path), help="A file; one named *.json gets JSON.")
+@json_option
+@with_settings
+def export(settings: "Settings", session: str, output: Path | None, as_json: bool) -> None:
+    """Write a session as Markdown, or with --json in full, for `gemento import`."""
+    from core.text import write_text
+    from gemento_tui.cli.output import say
+    from gemento_tui.session_text import export_text
+
+    with _bench(settings) as bench:
+        found = bench.open(session)
+        text = export_text(
+            found, bench.score_by_rule(found), as_json=as_json or bool(output and output.suffix == ".json")
+        )
+    if output:
+        write_text(output, text)
+    else:
+        say(text.rstrip("\n"))
+
+
+@click.command("import")
+@click.argument("file", type=click.Path(path_type=Path))
+@json_option
+@with_settings
+def import_session(settings: "Settings", file: Path, as_json: bool) -> None:
+    """Store a session that was exported as JSON."""
+    from core.session import transfer
+    from gemento_tui.cli.output import print_json, say
+    from gemento_tui.session_text import run_json
+
+    with _bench(settings) as bench:
+        session = transfer.import_session(bench.store, bench.kit, file)
+    if as_json:
+        print_json(run_json(session))
+    else:
+        say(session.id)

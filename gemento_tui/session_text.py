@@ -1,0 +1,106 @@
+"""A session in words, JSON and Markdown, for the commands and the app alike."""
+
+import json
+import re
+from typing import Any
+
+from core.engine.state import Step
+from core.session import Session
+from core.session.transfer import export_session
+from core.task import Score
+from core.text import printable
+from core.tool import ToolCall
+
+STOP_REASONS = {
+    "settled": "the answer was settled",
+    "completed": "every stage has run",
+    "unchanged": "the Tattoo stopped changing",
+    "same_answer": "another loop gave the same answer",
+    "max_loops": "the loop budget ran out",
+    "max_calls": "the call budget ran out",
+    "max_tokens": "the token budget ran out",
+    "max_seconds": "the time budget ran out",
+    "unusable_reply": "the model gave no usable reply",
+    "timeout": "the model was still writing at the deadline",
+}
+
+
+def run_json(session: Session, score: Score | None = None) -> dict[str, Any]:
+    info = session.info
+    keys = {"status", "stop_reason", "error", "answer", "loops", "calls", "prompt_tokens", "output_tokens"}
+    keys |= {"seconds", "recipe", "model", "seed", "parent", "forked_at"}
+    return {
+        "session": info.id,
+        **info.model_dump(include=keys),
+        "settled": session.state.progress.settled,
+        "score": score.value if score else None,
+        "score_reason": score.reason if score else None,
+    }
+
+
+def step_json(step: Step) -> dict[str, Any]:
+    return step.model_dump(mode="json", exclude={"progress"})
+
+
+def outcome(session: Session) -> str:
+    """How a finished run ended, as a phrase."""
+    info = session.info
+    reason = STOP_REASONS.get(info.stop_reason or "", info.stop_reason or "")
+    if info.answer is None:
+        return f"no answer: {reason}"
+    unsettled = not session.state.progress.settled and info.stop_reason != "completed"
+    return f"unsettled: {reason}" if unsettled else reason
+
+
+def ending(session: Session, score: Score | None = None) -> str:
+    """A line or two on where a session stands and what it cost."""
+    info = session.info
+    cost = f"{info.calls} call{'s' * (info.calls != 1)}, {info.prompt_tokens + info.output_tokens:,} tokens, {info.seconds:.1f} s"
+    if info.status != "finished":
+        return f"{info.status.capitalize()} after step {info.steps} ({cost}). Go on with: gemento resume {info.id}"
+    line = f"Finished, {outcome(session)} ({cost})."
+    return f"{line}\n{score_line(score)}" if score else line
+
+
+def score_line(score: Score) -> str:
+    return f"Score {score.value:g}{' (judged by a model)' * score.by_model}: {score.reason}"
+
+
+def tool_line(call: ToolCall) -> str:
+    values = list(call.arguments.values())
+    arguments = (
+        values[0]
+        if len(values) == 1 and isinstance(values[0], str)
+        else json.dumps(call.arguments, ensure_ascii=False)
+    )
+    return f"{call.name} {arguments} → " + (
+        f"error: {call.error} {call.hint}".strip() if call.error else call.text
+    )
+
+
+def export_text(session: Session, score: Score | None, *, as_json: bool) -> str:
+    """The content of an export file."""
+    if as_json:
+        return json.dumps(export_session(session), indent=2) + "\n"
+    return printable(_markdown(session, score))
+
+
+def _markdown(session: Session, score: Score | None) -> str:
+    """The whole run. Everything that a model, task or user wrote is fenced, so it stays text."""
+    info = session.info
+    facts = (
+        f"{info.title}\nrecipe {info.recipe}, model {info.model}, seed {info.seed}\n{ending(session, score)}"
+    )
+    parts = [f"# Session {info.id}", _fenced(facts), "## Task", _fenced(session.setup.task.prompt)]
+    for step in session.steps:
+        parts.append(f"## {step.number}. {step.role}" + (f", loop {step.loop}" if step.loop else ""))
+        parts += [_fenced(tool_line(call)) for call in step.tool_calls]
+        parts.append(_fenced(step.summary))
+    parts += ["## Answer", "None." if info.answer is None else _fenced(info.answer)]
+    parts += ["## Tattoo", _fenced(session.state.tattoo.model_dump_json(indent=2), "json")]
+    return "\n\n".join(parts) + "\n"
+
+
+def _fenced(text: str, language: str = "text") -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}"

@@ -1,0 +1,157 @@
+"""The wiring: one object that joins settings, store, tools and model servers for the app and commands."""
+
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from pydantic import ValidationError
+
+from core.engine.state import Setup
+from core.engine.work import Kit
+from core.errors import InputError
+from core.frozen import explain
+from core.model.base import Model
+from core.model.connect import connect, normalise_host
+from core.recipes.loader import load_recipe
+from core.recipes.schema import Recipe
+from core.recipes.validation import check_names
+from core.session import Session
+from core.store.database import Database
+from core.store.sessions import Sessions
+from core.task import Document, Score, Task
+from core.text import storable
+from core.tool import Tool
+from gemento_tui.runtime import Runtime
+from gemento_tui.settings import Settings
+
+if TYPE_CHECKING:
+    from tasksets.case import Case
+
+
+class Workbench:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.host = normalise_host(settings.host) if settings.host else None
+        """The host that the user named, if any."""
+        self.runtime = Runtime(settings)
+        self._connections: dict[str, Model] = {}
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.aclose()
+
+    async def aclose(self) -> None:
+        try:
+            while self._connections:
+                await self._connections.popitem()[1].aclose()
+        finally:
+            self.close()
+
+    def close(self) -> None:
+        """Enough where no model was called. Stops a server that we started."""
+        self.runtime.close()
+        if "store" in self.__dict__:
+            self.store.db.close()
+
+    @functools.cached_property
+    def store(self) -> Sessions:
+        return Sessions(Database(self.settings.db))
+
+    @functools.cached_property
+    def kit(self) -> Kit:
+        from tools.checks import CHECKS
+        from tools.registry import build_tools
+
+        settings = self.settings
+        tools = build_tools(
+            settings.db,
+            tool_files=settings.tool_files,
+            search_interval=settings.search_interval,
+            search_url=settings.search_url,
+        )
+        return Kit(self.connect, tools, CHECKS)
+
+    def add_tool(self, tool: Tool) -> None:
+        """Sessions started or opened from now on can name it."""
+        self.kit = replace(self.kit, tools={**self.kit.tools, tool.name: tool})
+
+    async def connect(self, host: str | None = None) -> Model:
+        """The shared connection to a host. None is the user's host, or else the local Ollama."""
+        url = normalise_host(host) if host else await self.runtime.host()
+        if url not in self._connections:
+            self._connections[url] = connect(url)
+        return self._connections[url]
+
+    def recipe(self, reference: str, settings: Sequence[str] = (), folder: Path = Path()) -> Recipe:
+        """Load a recipe with some `key=value` settings, and check it before any model is called."""
+        context = [f"num_ctx={self.settings.context}"] if self.settings.context else []
+        recipe = load_recipe(reference, [*context, *settings], folder)
+        check_names(recipe, self.kit.tools, self.kit.checks)
+        return recipe
+
+    async def start(
+        self,
+        work: "str | Case",
+        recipe: Recipe,
+        *,
+        documents: Sequence[Document] = (),
+        model: str | None = None,
+        seed: int = 0,
+        **columns: Any,
+    ) -> Session:
+        """Store a new session for a typed prompt or a task. `columns` are those of its row, such as `task_ref`."""
+        if isinstance(work, str) and not work.strip():
+            raise InputError("The prompt is empty.", "Give a question or a task.")
+        try:
+            task = Task(prompt=storable(work)) if isinstance(work, str) else work.task
+            task = task.but(documents=(*task.documents, *documents))
+            setup = Setup(
+                task=task, recipe=recipe, model=model or await self.runtime.model(), host=self.host, seed=seed
+            )
+        except ValidationError as error:
+            raise InputError(f"Cannot start this run: {explain(error)}.") from error
+        return Session.create(
+            self.store, self.kit, setup, None if isinstance(work, str) else work.gold_json(), **columns
+        )
+
+    def open(self, reference: str) -> Session:
+        return Session.open(self.store, self.kit, reference)
+
+    def case_of(self, session: Session) -> "Case | None":
+        """The task with its gold answer, for a session that was started from one."""
+        if (gold := self.store.gold(session.id)) is None:
+            return None
+        from tasksets.case import Case
+
+        return Case.restore(session.setup.task, gold)
+
+    def score_by_rule(self, session: Session) -> Score | None:
+        """The score of a finished session on a task, unless only a model or a missing scorer could give it."""
+        try:
+            case = self.case_of(session) if session.info.status == "finished" else None
+            return case and case.score(session.info.answer)
+        except InputError:
+            return None
+
+    async def score(self, session: Session) -> Score | None:
+        """The score of a finished session on a task. It calls a model only if the task asks for a judge."""
+        case = self.case_of(session)
+        if case is None or session.info.status != "finished":
+            return None
+        if case.needs_judge:
+            return await case.judge(
+                session.info.answer, await self.connect(session.setup.host), session.setup.model
+            )
+        return case.score(session.info.answer)
+
+
+def read_documents(paths: Sequence[Path], warn: Callable[[str], None]) -> tuple[Document, ...]:
+    if not paths:
+        return ()
+    from tools.documents import load_documents
+
+    return load_documents(paths, warn)

@@ -1,0 +1,60 @@
+"""The check that redoes a role's arithmetic. Small models set sums up well and compute them badly."""
+
+import time
+
+from core.answers import numbers_in
+from core.engine.work import Outcome, Work
+from core.tool import ToolCall
+from tools.checks.equations import Equation, Worksheet
+from tools.maths.expression import format_number, json_number
+
+CHECKED = "sums checked"
+
+
+async def redo_sums(work: Work) -> Outcome:
+    """Redo each new equation in the Tattoo, and carry the corrections through to the answer."""
+    tattoo = work.tattoo
+    sheet = Worksheet(given=set(numbers_in(work.state.setup.task.prompt)))
+    for assertion in tattoo.active:
+        if assertion.status != "open" or assertion.note.startswith(CHECKED):
+            continue
+        started, done = time.perf_counter(), len(sheet.equations)
+        text = sheet.redo(assertion.text)
+        _record(work, sheet.equations[done:], time.perf_counter() - started)
+        if text != assertion.text and assertion.kept:  # A person's words are challenged, never rewritten.
+            tattoo = tattoo.challenge(assertion.id, f"{CHECKED}; it should read: {text}")
+        elif text != assertion.text:
+            tattoo = tattoo.change(assertion.id, text=text, note=f"{CHECKED}; it read: {assertion.text}")
+        elif len(sheet.equations) > done:
+            tattoo = tattoo.change(assertion.id, note=CHECKED)
+    if tattoo.answer is not None:
+        # Line by line, since an answer may be a whole reply with working of its own.
+        lines = [sheet.redo(line) if "=" in line else sheet.carry(line) for line in tattoo.answer.split("\n")]
+        tattoo = tattoo.but(answer="\n".join(lines))
+    return Outcome(tattoo, _summary(sheet, work.tattoo.answer != tattoo.answer and tattoo.answer))
+
+
+def _record(work: Work, equations: list[Equation], seconds: float) -> None:
+    for equation in equations:
+        work.record(
+            ToolCall(
+                name="calculator",
+                arguments={"expression": equation.expression},
+                result=json_number(equation.value),
+                text=format_number(equation.value),
+                seconds=seconds / len(equations),
+            )
+        )
+
+
+def _summary(sheet: Worksheet, new_answer: str | bool | None) -> str:
+    if not sheet.equations:
+        return "There are no new sums to redo."
+    wrong = dict.fromkeys(
+        f"{one.expression} is {format_number(one.value)}, not {format_number(one.claimed)}."
+        for one in sheet.equations
+        if not one.right
+    )
+    if not wrong:
+        return "Every sum is right."
+    return "\n".join((*wrong, *([f"The answer is now: {new_answer}"] if new_answer else [])))

@@ -1,4 +1,4 @@
-"""Time to index and query a corpus of invented words, whose frequencies follow Zipf's law."""
+"""Processor time to index and query a corpus of invented words, whose frequencies follow Zipf's law."""
 
 import itertools
 import random
@@ -21,14 +21,14 @@ def main():
 
     for words in (100_000, 1_000_000):
         documents = [Document(name="corpus", text=" ".join(sentence(20) for _ in range(words // 20)))]
-        started = time.perf_counter()
+        started = time.process_time()
         index_for(documents)
-        indexing = time.perf_counter() - started
+        indexing = time.process_time() - started
         times = []
         for query in [sentence(10) for _ in range(100)]:
-            started = time.perf_counter()
+            started = time.process_time()
             index_for(documents).search(query, 3)
-            times.append(1000 * (time.perf_counter() - started))
+            times.append(1000 * (time.process_time() - started))
         print(
             f"{words:>9,} words: index {indexing:.2f} s;"
             f" ten-word query median {statistics.median(times):.1f} ms,"

@@ -91,6 +91,14 @@ def test_a_named_file_must_be_readable(tmp_path, name, content, cause):
         load_documents([tmp_path / name])
 
 
+@pytest.mark.parametrize(
+    "mess", ["<![x>", "<div>" * 3000, "</body></html>", "<?xml version='1.0'?>"], ids=len
+)
+def test_broken_html_loses_no_text(tmp_path, mess):
+    (tmp_path / "a.html").write_text(f"{mess}<meta charset='latin-1'><p>Größe{mess}<p>End", "utf-8")
+    assert load_documents([tmp_path / "a.html"])[0].text.split() == ["Größe", "End"]
+
+
 def test_refuses_an_empty_folder_and_too_much_text(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="no readable document"):
         load_documents([tmp_path])

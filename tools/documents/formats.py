@@ -39,8 +39,9 @@ def _html_text(html: str) -> str:
     from bs4.element import NavigableString, Tag
 
     parts: list[str] = []
+    # The opening tag stops Beautiful Soup from warning that a page looks like XML or a file name.
     # A stack, since pages with unclosed tags nest deeper than Python recurses.
-    stack: list[object] = [BeautifulSoup(f"<div>{html}", "html.parser")]
+    stack: list[object] = [BeautifulSoup(f"<html>{html}", "lxml")]
     while stack:
         node = stack.pop()
         if isinstance(node, Tag):

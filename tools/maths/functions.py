@@ -13,6 +13,8 @@ _MOST_BITS = int(MOST_DIGITS * math.log2(10))
 _PRECISE = Context(prec=50)
 _ROUNDED = Context(prec=40)
 """Coarser than the working precision, so that log(8, 2) comes out as 3."""
+_LARGEST_EXPONENT = 10**9
+"""A larger one would use up the ten spare digits of the working precision."""
 
 
 def too_large() -> ToolError:
@@ -45,6 +47,12 @@ def power(base: Fraction, exponent: Fraction) -> Fraction:
     bits = math.log2(max(abs(base.numerator), base.denominator))
     if exponent.denominator == 1 and abs(exponent) * Fraction(bits) <= _MOST_BITS:
         return base**exponent.numerator
+    if exponent == Fraction(1, 2):
+        root = Fraction(math.isqrt(base.numerator), math.isqrt(base.denominator))
+        if root * root == base:
+            return root
+    if abs(exponent) > _LARGEST_EXPONENT:
+        raise too_large()
     # Compound interest over many periods is of modest size, though too long as an exact fraction.
     if base and abs(exponent * _ln(abs(base))) > MOST_DIGITS * math.log(10):
         raise too_large()

@@ -3,6 +3,7 @@
 import json
 import re
 from fractions import Fraction
+from itertools import pairwise
 
 from core.constraints.amounts import NUMBER_WORDS
 from core.constraints.json_data import parse_json
@@ -14,11 +15,11 @@ _MARKER = re.compile(
     r"|\b(?:the|my|final|correct) answer(?: to (?:the|this|your) \w{1,12})? (?:is|would be|must be)\b:?",
     re.I,
 )
-_DIGITS = r"(?:\d{1,3}(?:,\d{3}){1,30}(?!\d)|\d{1,100})(?:\.\d{1,100})?|\.\d{1,100}"
+_DIGITS = r"(?:\d{1,3}(?:,\d{3}){1,30}(?!\d)|\d{1,100})(?:\.\d{1,100})?|(?<!\.)\.\d{1,100}"
 _NUMBER = re.compile(
-    rf"(?P<minus>(?<![\w)%])-[$€£¥₩]?)?(?<![\d.A-Za-z^])(?:(?P<whole>\d{{1,9}}) (?=\d{{1,2}}/\d))?"
-    rf"(?P<digits>{_DIGITS})(?:[eE](?P<power>[-+]?\d{{1,2}}))?(?!\d)(?: ?/ ?(?P<under>[1-9]\d{{0,30}})(?![\d.,]\d))?"
-    r"(?: (?P<scale>thousand|million|billion)\b)?"
+    r"(?P<minus>(?<![\w)%])-[$€£¥₩]?)?(?<![\dA-Za-z^])(?<!\d\.)(?:(?P<whole>\d{1,9}) (?=\d{1,2}/\d))?"
+    rf"(?P<digits>{_DIGITS})(?:[eE](?P<power>[-+]?\d{{1,2}}))?(?!\d)"
+    r"(?: ?/ ?(?P<under>[1-9]\d{0,30})(?!\d|[.,]\d))?(?: (?P<scale>thousand|million|billion)\b)?"
 )
 _SCALES = {None: 1, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 _LATEX = (
@@ -30,15 +31,32 @@ _LATEX = (
     (r"\^\{?\d{1,2}\}?|\\[()\[\]]|\$\$|\*\*|`", ""),
     (r"\\([$%])", r"\1"),
     (r"−", "-"),
+    (r"(?<![\d.,])(\d{1,3}) (\d{3})(?!\d)", r"\1,\2"),
+    (r"(?<=,\d{3}) (?=\d{3}(?!\d))", ","),
 )
 _ASIDE = re.compile(r"\([^()]{0,200}\)")
-_REASON = re.compile(r"\b(?:because|since|which|given that|as there)\b", re.I)
+_REASON = re.compile(r"\b(?:because|since|which(?![^=]{0,80}=)|given that|as there)\b", re.I)
 _CONTEXT = re.compile(
     r"\b(?:in|for|after|over|within|during|on|at|per|each|every|all|of|from|among|across|by|with|to \w+)"
     r"(?: the| all| a| an| those| these| his| her| their)?(?: first| last| next| day| week| year)? [$€£]?$",
     re.I,
 )
-_RESULT = re.compile(r"(?:[=≈:]|\b(?:is|are|be|was|were|equals|(?:total|sum|profit|cost) of)) ?[$€£]?$", re.I)
+_RESULT = re.compile(
+    r"(?:[=≈:]|\b(?:is|are|be|was|were|equals|has|have|had|(?:cost|pay|earn|make|need|get|spend|take)s?|"
+    r"(?:total|sum|profit|cost) of)) ?[$€£]?$",
+    re.I,
+)
+_HEDGE = re.compile(
+    r"\b(?:or|maybe|perhaps|possibly|(?:might|could|may)(?: also)? be)(?: about| even| it is)? [-$€£]{0,2}\d"
+    r"|\bbetween [$€£]?[\d.,]{1,30} and [$€£]?\d",
+    re.I,
+)
+# "180 minutes, or 3 hours" is one answer said twice.
+_RESTATED = re.compile(r"(?<![\d.,])[\d.,]{1,30} ([a-z]{1,12}?)s?,? or (?=[\d.,]{1,30} (?!\1)[a-z])")
+_LISTED = re.compile(r"\d(?:(?: \w{1,12})?(?:[,;]| and|, and) |-| to | )[$€£]?\d")
+_CONFIDENCE = re.compile(r"\bconfidence(?: level| score)?[*: =]{1,5}[\d.]{1,6}%?", re.I)
+_NEXT_BOX = re.compile(r"\}[$ ]{0,3}(,|or|and)[$ ]{0,3}\\boxed\{")
+_LEAD_CHARS = 40
 _DRESSING = " \t\r\n*_`:"
 _CONCLUSION_CHARS = 2_000
 _SHORT_WORDS = 6
@@ -49,6 +67,13 @@ def plain(text: str) -> str:
     for pattern, replacement in _LATEX:
         text = re.sub(pattern, replacement, text)
     return text
+
+
+def _json(text: str) -> object:
+    try:
+        return parse_json(text)
+    except ValueError:
+        return None
 
 
 def _boxed(rest: str) -> str:
@@ -62,6 +87,13 @@ def _boxed(rest: str) -> str:
 
 def stated_answer(text: str) -> str | None:
     """What follows the last explicit marker, to the end of its paragraph. None without a marker."""
+    record = _json(text)
+    if isinstance(record, dict):
+        fields = {key.lower(): value for key, value in record.items()}
+        value = fields.get("final_answer", fields.get("answer"))
+        if value is not None:
+            return (value.strip() if isinstance(value, str) else json.dumps(value)) or None
+    text = _NEXT_BOX.sub(r" \1 ", text)
     end = len(text)
     for marker in reversed(list(_MARKER.finditer(text))):
         rest, end = text[marker.end() : end], marker.start()
@@ -87,43 +119,55 @@ def numbers_in(text: str) -> list[Fraction]:
     return [_value(match) for match in _NUMBER.finditer(plain(text))]
 
 
+def _main_clause(sentence: str) -> str:
+    """The sentence without asides and reasons, as long as a number is left."""
+    sentence = _RESTATED.sub("", sentence)
+    without_asides = _ASIDE.sub(lambda aside: aside[0] if _HEDGE.search(aside[0]) else "", sentence)
+    shorter = (_REASON.split(without_asides)[0], without_asides)
+    return next((text for text in shorter if _NUMBER.search(text)), sentence)
+
+
 def _candidates(sentence: str) -> list[Fraction]:
     """The numbers that one sentence offers as its result, without those that only set the scene."""
-    sentence = sentence[-_CONCLUSION_CHARS:]
-    without_asides = _ASIDE.sub(lambda aside: aside[0] if re.match(r"\(or\b", aside[0]) else "", sentence)
-    for shorter in (without_asides, _REASON.split(without_asides)[0]):
-        sentence = shorter if _NUMBER.search(shorter) else sentence
-    if re.search(r"\b(?:or|maybe|perhaps|possibly|between)\b", sentence, re.I) is None:
-        result = re.split("[=≈]", sentence)[-1]
-        sentence = "=" + result if result != sentence and _NUMBER.search(result) else sentence
-        matches = [
-            match
-            for match in _NUMBER.finditer(sentence)
-            if not re.search(r"\bnot [$€£]?$", sentence[: match.start()])
-        ]
-        results = [match for match in matches if _RESULT.search(sentence[: match.start()])]
-        free = [match for match in matches if not _CONTEXT.search(sentence[: match.start()])]
-        listed = re.search(r"\d(?:[,;]| and| to) [$€£]?\d", sentence[results[0].start() :] if results else "")
-        return [_value(match) for match in (free if listed else results[-1:] or free or matches)]
-    return numbers_in(sentence)
+    sentence = _main_clause(sentence[-_CONCLUSION_CHARS:])
+    if _HEDGE.search(sentence):
+        return numbers_in(sentence)
+
+    def follows(pattern: re.Pattern[str] | str, match: re.Match[str]) -> bool:
+        return re.search(pattern, sentence[max(match.start() - _LEAD_CHARS, 0) : match.start()]) is not None
+
+    matches = [
+        match for match in _NUMBER.finditer(sentence) if not follows(r"(?:\b[Nn]ot|n't) [$€£]?$", match)
+    ]
+    results = [match for match in matches if follows(_RESULT, match)]
+    free = [match for match in matches if not follows(_CONTEXT, match)]
+    start = results[-1].start() if results else 0
+    offered = [match for match in free if match.start() >= start]
+    if len(offered) > 1 and _LISTED.search(sentence, start):
+        return list(map(_value, offered))
+    return list(map(_value, (results or free or matches)[-1:]))
+
+
+def _with_alternatives(parts: list[str], marked: bool) -> list[Fraction]:
+    """The numbers of the first part, and of those that go on with it as a bare list or an afterthought."""
+    values = _candidates(parts[0])
+    for previous, part in pairwise(parts):
+        bare = not re.search(r"[^\W\d]|=", previous + part)
+        if not (bare or re.match(r"(?i)(?:or|maybe|perhaps)\b", part if marked else previous)):
+            break
+        values += _candidates(part)
+    return list(dict.fromkeys(values))
 
 
 def final_numbers(text: str) -> list[Fraction]:
     """The different numbers that a reply gives as its final answer. Several mean that it hedges."""
     stated = stated_answer(text)
-    parts = sentences(plain(text if stated is None else stated))
+    parts = sentences(_CONFIDENCE.sub("", plain(stated or text)))
     if stated is None:
         parts.reverse()
     for position, sentence in enumerate(parts):
-        if values := _candidates(sentence):
-            # A bare list, one number to a line, or an afterthought such as "Or maybe 13."
-            for neighbour in parts[position + 1 :]:
-                other = sentence if stated is None else neighbour
-                bare = not re.search(r"[^\W\d]|=", sentence + neighbour)
-                if not (bare or re.match(r"(?i)(?:or|maybe|perhaps|alternatively)\b", other)):
-                    break
-                values += numbers_in(neighbour)
-            return list(dict.fromkeys(values))
+        if _NUMBER.search(sentence):
+            return _with_alternatives(parts[position:], stated is not None)
     spelt = re.findall(r"[a-z-]+", parts[0].lower()) if parts else []
     named = [Fraction(NUMBER_WORDS[word]) for word in spelt if word in NUMBER_WORDS]
     return named if len(spelt) <= 2 and "hundred" not in spelt else []
@@ -135,27 +179,32 @@ def final_number(text: str) -> Fraction | None:
     return numbers[-1] if numbers else None
 
 
+def undressed(text: str) -> str:
+    """A short answer without case, markup, quotes or closing punctuation."""
+    return folded(plain(text)).rstrip(" .!,;:\"'*_$").lstrip(" \"'*_$")
+
+
 def normal_text(text: str) -> str:
-    """A short answer without case, dressing, closing punctuation or a leading article."""
-    return re.sub(r"^(?:the|an|a) (?=\w)", "", folded(plain(text)).strip(" .!,;:\"'*_$"))
+    """As `undressed`, and without a leading article."""
+    return re.sub(r"^(?:the|an|a) (?=\w)", "", undressed(text))
 
 
 def answer_key(text: str) -> str:
     """A normal form that is equal for replies with the same final answer."""
-    try:
-        data = parse_json(text)
-    except ValueError:
-        data = None
-    if isinstance(data, dict | list):
-        return json.dumps(data, sort_keys=True)
     stated = stated_answer(text)
+    if isinstance(data := _json(stated or text), dict | list):
+        return json.dumps(data, sort_keys=True)
     answer = plain(stated or text).strip()
-    if option := re.match(r"(?:[Oo]ption )?(?:\(([A-Za-z])\)|([A-Z])(?:[).]|$))", answer):
-        return (option[1] or option[2]).lower()
     conclusion = answer if stated else "".join(sentences(answer)[-1:])
+    if option := re.match(
+        r"(?:[Oo]ption )?(?:\(([A-Za-z])\)|([A-Z])(?:\)|\. |\.?$))", answer if stated else conclusion
+    ):
+        return (option[1] or option[2]).lower()
+    if len(labels := set(re.findall(r"\(([A-Z])\)", conclusion))) == 1:
+        return str(labels.pop()).lower()
     numbers = final_numbers(text) if numbers_in(conclusion) else []
     # "Gate 7" and "Pier 7" differ, and so do "x=1, y=2" and "x=3, y=2".
-    named = len(words(answer)) <= 2 and re.match(r"[^\W\d]+[ -]?\d", answer)
+    named = len(words(answer)) <= 2 and re.match(r"(?!(?i:about|only|just|usd|eur)\b)[^\W\d]+[ -]?\d", answer)
     several = (stated or len(words(answer)) <= _SHORT_WORDS) and len(re.findall(r"[^\W\d] ?[=:]", answer)) > 1
     if len(numbers) == 1 and not named and not several:
         return str(numbers[0])

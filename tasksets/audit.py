@@ -41,8 +41,8 @@ def _leniency_problems(case: Case) -> Iterator[str]:
 
 
 def _passage_problems(case: Case) -> Iterator[str]:
-    sources = [*case.task.documents, *case.task.search_results] if case.gold_passages else []
-    texts = [source.text for source in sources] + [case.task.prompt]
+    task = case.task
+    texts = [task.prompt, *(one.text for one in task.documents), *(hit.text for hit in task.search_results)]
     for passage in case.gold_passages:
         if not any(passage in text for text in texts) and folded(passage) not in folded(" ".join(texts)):
             yield f"The gold passage {shown(passage)} is not in the task's documents."

@@ -16,8 +16,8 @@ from tasksets.scorers.base import wrong
 from tasksets.scorers.rules import grade_constraints
 
 _PARTIAL = 0.5
-# A shorter prompt may well occur inside a real answer.
-_QUOTED_PROMPT_WORDS = 4
+# A prompt this short may well occur inside a real answer.
+_FEW_WORDS = 3
 
 
 class Case(Frozen):
@@ -79,14 +79,22 @@ class Case(Frozen):
     def _own_words(self, answer: str) -> str:
         """The answer without a copy of the prompt, whose words would count as its own."""
         prompt = self.task.prompt.strip()
-        return answer.replace(prompt, "\n") if len(words(prompt)) >= _QUOTED_PROMPT_WORDS else answer
+        if len(prompt.split(maxsplit=_FEW_WORDS)) <= _FEW_WORDS:
+            return answer
+        if prompt in answer:
+            return answer.replace(prompt, "\n")
+        text, prompt = folded(answer), folded(prompt)
+        return text.replace(prompt, "\n") if prompt in text else answer
 
     def _refusal(self, answer: str) -> Score | None:
         if not answer.strip():
             return wrong("There is no answer.")
         if len(answer) > limits.REPLY_CHARS:
             return wrong(f"The answer is over {limits.REPLY_CHARS:,} characters long.")
-        if folded(answer) == folded(self.task.prompt) or not self._own_words(answer).strip():
+        own = self._own_words(answer)
+        # Rules ask nothing of the content, so "Sure:" and the prompt would keep most of them.
+        least = _FEW_WORDS if isinstance(self.gold, RulesGold) else 1
+        if folded(answer) == folded(self.task.prompt) or (own != answer and len(words(own)) < least):
             return wrong("The answer only repeats the prompt.")
         return None
 

@@ -6,6 +6,7 @@ reply, and anything doubtful is left alone.
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from pydantic import ValidationError
@@ -35,9 +36,16 @@ _NOT_THE_REPLY = re.compile(
     re.I,
 )
 _OF_A_PART = re.compile(
-    r"\b(?:each|every|per|first|last|second|third|final|title|subject|heading|headline|then)\b", re.I
+    r"\b(?:each|every|per|first|last|second|third|final|title|subject|heading|headline|then"
+    r"|no \w+ (?:may|should|must|can))\b",
+    re.I,
 )
-_BARE_LEADS = {"in", "write", "use", "using", "as", "with", "give", "me", "only", "just", "into", "have"}
+# The word before an amount. After any other, as in "to type at least 500 words", it counts something else.
+_LEAD = r"in|write|use|using|as|give|me|only|just|into|have|a|with(?! \S+ lines)"
+_LEAD_OF_BOUND = (
+    rf"{_LEAD}|with|an|of|to|it|be|is|has|contains?|containing|include|provide|list|not|and|but"
+    r"|answer|response|reply|summary"
+)
 _NO = (
     r"(?:do not|don't|never|not|without|avoid|no|cannot|can't|shouldn't|mustn't|refrain from|not allowed to)"
 )
@@ -46,10 +54,12 @@ _NEGATED = re.compile(rf"\b{_NO}\b", re.I)
 _QUOTES = rf"{QUOTE}(?:(?:,? (?:and|or|nor)|,)? {QUOTE})*"
 _NAMED = r"(?:(?:the|these|any of the|any of these|both) )?(?:following )?(?:key ?words?|words?|phrases?):?"
 _ITEM = rf"(?:{QUOTE}|\w+)(?: \([\w ]{{1,30}}\))?"
-_ITEMS = rf"{_ITEM}(?:(?:,? (?:and|or)|,) {_ITEM})*(?=[.;!]?$)"
+_ITEMS = rf"{_ITEM}(?:, {_ITEM})*(?:,? (?:and|or) {_ITEM})?(?=[.;!]?$|,? and nothing)"
 _REPLY = r"(?:(?:your|the) (?:entire |whole )?(?:reply|response|answer|output)|it)"
 _PHRASE = r"(?:exactly )?(?:(?:the|this|these) (?:exact )?(?:words?|phrase|sentence|question|line|text))?:? ?"
-_CLAUSE = r"(?:^|, |\band |\bmust |\bshould |\bplease )"
+_CLAUSE = (
+    r"(?:^|, |\b(?:and|must|should|please) |^write an? (?:\w+ )?(?:note|story|reply|email|letter) that )"
+)
 _CASE = r"(?:all|only|entirely|in|use)(?: in)?(?: english)?[ -]"
 _FORMS = {
     "lowercase": rf"\b{_CASE}lower[ -]?case\b(?! words?)|\b{_NO} (?:{_USE} )?(?:any )?capital letters\b",
@@ -62,16 +72,15 @@ _FORMS = {
 
 def infer_rules(prompt: str) -> tuple[Rule, ...]:
     """The rules that the prompt states beyond doubt. A kind that is stated in two ways is dropped."""
+    orders = list(instructions(prompt))
+    # "Write a line. Then write three more" counts parts of the reply.
+    staged = any(re.match(r"(?i)(?:and )?then write\b", order.text) for order in orders)
+    readers = (*(() if staged else (_counts,)), _vocabulary, _frequency, _edges, _forms, _json, _one_of)
     rules: list[Rule] = []
-    for instruction in instructions(prompt):
-        for reader in (_counts, _vocabulary, _frequency, _edges, _forms, _json):
-            for fields in reader(instruction):
-                try:
-                    rule = Rule(**fields)
-                except ValidationError:
-                    continue
-                if rule not in rules:
-                    rules.append(rule)
+    for fields in (fields for order in orders for reader in readers for fields in reader(order)):
+        with suppress(ValidationError):
+            if (rule := Rule(**fields)) not in rules:
+                rules.append(rule)
     return tuple(rule for rule in rules if not any(_clash(rule, other) for other in rules))
 
 
@@ -95,7 +104,8 @@ def _counts(instruction: Instruction) -> _Fields:
         bare = not (match["relation"] or match["upper"] or match["plus"] or match["tail"])
         # "A 300-word essay" is a rough size, and "write three words" may be only part of the reply.
         rough = kind == "characters" or (kind == "words" and (lead != "in" or to_number(match["n"]) > 20))
-        if bare and (rough or (lead not in _BARE_LEADS and lead != "a") or re.search(r"\bor $", before)):
+        leads = _LEAD if bare else _LEAD_OF_BOUND
+        if (bare and rough) or ((bare or lead) and not re.match(rf"(?:{leads}) ", match[0], re.I)):
             continue
         negated = re.search(rf"\b{_NO} (?:\w+ )?$", before, re.I) is not None
         if limits := bounds(match, match["tail"] or "", negated=negated):
@@ -117,9 +127,10 @@ def _vocabulary(instruction: Instruction) -> _Fields:
             continue
         if re.search(rf"\b{_NO}(?: \w+)?$", before, re.I):
             yield {"kind": "exclude", "values": instruction.items(items)}
-        elif re.search(_NAMED, match[0], re.I) and " or " not in items and "any of" not in match[0]:
-            if not _NEGATED.search(before.rpartition(" and ")[2]):
-                yield {"kind": "include", "values": instruction.items(items)}
+            continue
+        optional = " or " in items or "any of" in match[0] or _NEGATED.search(before.rpartition(" and ")[2])
+        if re.search(_NAMED, match[0], re.I) and not optional:
+            yield {"kind": "include", "values": instruction.items(items)}
 
 
 def _frequency(instruction: Instruction) -> _Fields:
@@ -131,16 +142,28 @@ def _frequency(instruction: Instruction) -> _Fields:
 
 
 def _edges(instruction: Instruction) -> _Fields:
-    for kind, verb in (("starts_with", "start|begin"), ("ends_with", "end|finish|close")):
-        pattern = rf"{_CLAUSE}(?:{verb})(?: {_REPLY})? with {_PHRASE}({QUOTE})(?! (?:or|followed|and then|and the)\b)"
-        match = re.search(pattern, instruction.text, re.I)
+    # "Answer: <number>" is a form to fill in, not the words to write.
+    blank = r"[<\[{]|\.\.\.|…|__|\b[XN]\b"
+    for kind, verb, form in (
+        ("starts_with", "start|begin", blank),
+        ("ends_with", "end|finish", f"{blank}|:$"),
+    ):
+        order = rf"{_CLAUSE}(?:{verb})s?(?: {_REPLY})? with {_PHRASE}({QUOTE})"
+        match = re.search(
+            rf"{order}(?!,? (?:or|followed|and then|and the|and your)\b)", instruction.text, re.I
+        )
         if match and not _OF_A_PART.search(instruction.text[: match.start()]):
             phrase = instruction.items(match[1])[0]
-            # "Answer: <number>" is a form to fill in, not the words to write.
-            if not re.search(
-                r"[<\[{]|\.\.\.|…|__|\b[XN]\b|:$" if kind == "ends_with" else r"[<\[{]|\.\.\.", phrase
-            ):
+            if not re.search(form, phrase):
                 yield {"kind": kind, "text": phrase}
+
+
+def _one_of(instruction: Instruction) -> _Fields:
+    options = rf"yes or no|true or false|{QUOTE}(?:, {QUOTE})*,? or {QUOTE}"
+    order = rf"(?:answer|reply|respond)(?: with| only| just){{0,3}} ({options})(?: only)?[.!]?"
+    match = re.fullmatch(order, instruction.text, re.I)
+    if match and re.search(r"\b(?:only|just)\b", match[0], re.I):
+        yield {"kind": "one_of", "values": instruction.items(match[1])}
 
 
 def _forms(instruction: Instruction) -> _Fields:
@@ -153,7 +176,8 @@ def _forms(instruction: Instruction) -> _Fields:
             r"\b(?:words?|names?|some|keys?|values?|except)\b", re.sub(_COUNT, "", text), re.I
         )
         negated = re.search(rf"\b{_NO} (?:\w+ ){{0,2}}$", text[: match.start()], re.I)
-        if not (kind.endswith("case") and (partial or negated)):
+        about_digits = kind == "no_commas" and re.search(r"\b(?:numbers?|digits?|integer)\b", text, re.I)
+        if not (about_digits or (kind.endswith("case") and (partial or negated))):
             yield {"kind": kind}
 
 

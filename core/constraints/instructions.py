@@ -4,19 +4,21 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-# A quotation is replaced by its index between two private-use marks, so that its words are not read as orders.
+# A quotation becomes its index between two private-use marks, so that its words are not read as orders.
 QUOTE = "\ue000\\d+\ue001"
 _QUOTED = re.compile(
     r"\"([^\"\n]{1,300})\"|“([^“”\n]{1,300})”|`([^`\n]{1,300})`|(?<!\w)['‘]([^\n]{1,100}?)['’](?!\w)"
 )
 _ORDER = re.compile(
-    r"(?:(?:please|also|and|but|now|finally|just|only|always|can you|could you|in [^,]{1,40}),? ){0,3}"
+    r"(?:(?:please|also|and|but|now|then|finally|just|only|always|can you|could you|in [^,]{1,40}),? ){0,3}"
     r"(?:write|rewrite|reply|respond|answer|give|use|keep|make|include|mention|avoid|do not|don't|never|no|"
     r"explain|describe|summari[sz]e|list|return|output|format|wrap|put|start|begin|end|finish|close|limit|"
     r"provide|draft|compose|create|generate|tell|say|extract|convert|ensure|refrain|stay|name|suggest|"
     r"all lower|exactly|at most|at least|max|maximum|you (?:must|should|are not allowed|cannot|can't)|"
     r"(?:it|there|the (?:key)?word \S+) (?:must|should)|"
-    r"(?:your|the) (?:entire |whole )?(?:reply|response|answer|output|summary)\b.{0,30}?(?:must|should|needs))\b",
+    r"(?:your|the) (?:entire |whole )?(?:reply|response|answer|output|summary)\b.{0,30}?(?:must|should))\b"
+    r"|in [^,]{1,30} (?:words?|sentences?), (?:what|why|who|how)\b"
+    r"|(?:what|why|who) .*\bin [^,]{1,25} (?:words|sentences?)\?$",
     re.I,
 )
 _CONDITIONAL = re.compile(r"\b(?:if|unless|either|otherwise|how many|how much)\b", re.I)

@@ -60,16 +60,18 @@ def numbered(text: str) -> list[str]:
 
 
 def paragraphs(text: str) -> list[str]:
-    blocks = "\n".join(line.strip() for line in text.splitlines()).split("\n\n")
+    blocks = "\n".join(line if line.strip("-*_ \t") else "" for line in text.splitlines()).split("\n\n")
     return [block.strip() for block in blocks if _has_content(block)]
 
 
 def sentences(text: str) -> list[str]:
     """A line break ends a sentence too, unless the next line goes on in lower case."""
     pieces: list[str] = []
+    # On its own, "18. That is all" opens with a number and not with a list item.
+    is_list = len(numbered(text)) > 1
     for line in lines(text):
         pieces.append(" " if line[0].islower() else "\n")
         marker = _NUMBERED.match(line)
-        pieces.append(line[marker.end() :] if marker else line)
+        pieces.append(line[marker.end() :] if marker and is_list else line)
     joined = _ABBREVIATION.sub(lambda short: short[0].replace(".", ""), "".join(pieces))
     return [part.strip() for part in _SENTENCE_END.sub("\n", joined).split("\n") if _has_content(part)]

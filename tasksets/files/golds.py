@@ -27,8 +27,10 @@ from tasksets.scorers.units import UNITS
 
 # A leading zero marks a code, and a capitalised word a date or an address: `007`, `5 March`.
 _QUANTITY = re.compile(
-    r"[-+]?[$€£¥₩]? ?-?(?!0\d)(?:\d+ (?=\d+/))?(?:\d+(?:,\d{3})*(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d{1,2}|/[1-9]\d*)?"
-    r"(?P<unit> ?[%€°][CF]?|(?: (?![ap]m\b)[a-z/²³]+){1,2}| (?:USD|EUR|GBP|[kMGT]?(?:B|W|Wh|Hz)|L)|[a-z]{1,3})?\.?"
+    r"[-+]?[$€£¥₩]? ?-?(?!0\d)(?:\d+ (?=\d+/))?"
+    r"(?:\d+(?:,\d{3})*(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d{1,2}|/[1-9]\d*)?"
+    r"(?P<unit> ?[%€°][CF]?|(?: (?![ap]m\b)[a-z/²³]+){1,2}|[a-z]{1,3}"
+    r"| (?:USD|EUR|GBP|[kMGT]?(?:B|W|Wh|Hz)|L))?\.?"
 )
 _OPTION = re.compile(r"(?m)(?:^ {0,4}\(?([A-Z])[).:]|(?<= )\(?([A-Z])\)) ")
 _PAIRS = ({"yes": "", "no": ""}, {"true": "yes", "false": "no"}, {"valid": "", "invalid": ""})

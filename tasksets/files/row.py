@@ -59,8 +59,11 @@ class Row:
         cells: dict[str, Any] = {}
         for heading, value in pairs:
             name = column_name(str(heading))
-            if not _is_blank(value) and cells.setdefault(name, value) != value and name in KNOWN_NAMES:
+            if _is_blank(value):
+                continue
+            if name in cells and name in KNOWN_NAMES and cells[name] != value:
                 raise ValueError(f"{place} has two columns called {name}")
+            cells[name] = value
         return cls(place, cells)
 
     def source(self, column: str) -> str | None:

@@ -5,12 +5,14 @@ from typing import Literal
 
 from core.errors import InputError
 from core.task import Score, Task
+from core.text import shorten
 from tasksets.scorers.base import BaseGold
 
 ScoreFunction = Callable[[str, str], float | tuple[float, str]]
 
 BUILTIN_SCORERS = (
-    "number", "choice", "text", "exact", "fields", "schema", "rules", "keywords", "keywords-any", "lenient", "judge",
+    "number", "choice", "text", "exact", "fields", "schema", "rules",
+    "keywords", "keywords-any", "lenient", "judge",
 )  # fmt: skip
 _registered: dict[str, ScoreFunction] = {}
 
@@ -39,7 +41,7 @@ class CustomGold(BaseGold):
             value, reason = result if isinstance(result, tuple) else (result, f"Scored by {self.name}.")
             return Score(value=float(value), reason=reason)
         except Exception as error:
-            cause = f"The scorer {self.name!r} failed: {type(error).__name__}: {' '.join(str(error).split())[:200]}"
+            cause = f"The scorer {self.name!r} failed: {type(error).__name__}: {shorten(str(error), 200)}"
             raise InputError(cause, "It must return a number from 0 to 1, or that and a reason.") from error
 
     def example(self) -> str | None:

@@ -63,11 +63,9 @@ class FieldsGold(BaseGold):
             )
         if isinstance(expected, list):
             items = given.split(",") if isinstance(given, str) else given
-            return (
-                isinstance(items, list)
-                and len(items) == len(expected)
-                and all(map(self._same, items, expected))
-            )
+            if not isinstance(items, list) or len(items) != len(expected):
+                return False
+            return all(map(self._same, items, expected))
         if given is _MISSING or isinstance(given, dict | list):
             return False
         if isinstance(expected, int | float) and not isinstance(expected, bool):

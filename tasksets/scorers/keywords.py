@@ -36,7 +36,13 @@ class KeywordsGold(BaseGold):
             text = answer.lower()
             return [group for group in self.groups if not all(word.lower() in text for word in group)]
         text = folded(_ungrouped((stated_answer(answer) or answer) if self.mode == "any" else answer))
-        return [group for group in self.groups if not all(occurrences(_ungrouped(w), text) for w in group)]
+        groups = [[folded(_ungrouped(word)) for word in group] for group in self.groups]
+        word = "(?:" + "|".join(re.escape(word) for group in groups for word in group) + ")"
+        # A keyword that is denied, or offered beside something else, is not an answer.
+        text = re.sub(rf"\b({word}),? or (?={word})", r"\1 ", text)
+        text = re.sub(rf"\b(?:(?:not|or) \$?{word}|{word},? or)\b", "", text)
+        pairs = zip(self.groups, groups, strict=True)
+        return [group for group, words in pairs if not all(occurrences(word, text) for word in words)]
 
     def grade(self, answer: str, task: Task) -> Score:
         for pattern in self.negative_patterns:

@@ -6,13 +6,14 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from core.answers import normal_text, plain, stated_answer
+from core.answers import normal_text, plain, stated_answer, undressed
 from core.constraints.measure import folded, occurrences, sentences
 from core.task import Score, Task
 from tasksets.scorers.base import BaseGold, right, shown, wrong
 
-_DOUBT = re.compile(r"\b(?:or|either|maybe|perhaps|possibly|cannot|can't|unable|unsure|don't know)\b")
+_DOUBT = re.compile(r"\b(?:or|either|maybe|perhaps|possibly|might|cannot|can't|unable|unsure|don't know)\b")
 _DENIAL = r"(?:\b(?:not|never|neither|nor|rather than|instead of)|n't)(?: (?:be|in|at|on|by|the|an?))* "
+_FILLERS = ("", "so", "yes", "well", "sure", "therefore", "thus", "hence", "clearly", "of course")
 _REASON = re.compile(r"\b(?:because|since)\b")
 _LABEL = re.compile(r"\(([A-Za-z])\)|\b(?:[Oo]ption|[Cc]hoice) ([A-Z])\b|(?<![\w'(])([A-Z])(?:\)|[.:]?$)")
 _ONLY_LABELS = re.compile(r"(?:\(?[a-z]\)?(?:[,/. ]{1,3}(?:or |and )?|$))+")
@@ -59,8 +60,8 @@ class TextGold(BaseGold):
     def grade(self, answer: str, task: Task) -> Score:
         names = [self.value, *self.aliases]
         given = stated_answer(answer) or answer
-        forms = {normal_text(name) or folded(name) for name in names}
-        if forms & {normal_text(text) or folded(text) for text in (given, answer)}:
+        form = undressed if self.exact else normal_text
+        if {form(name) or name for name in names} & {form(text) or text.strip() for text in (given, answer)}:
             return right(f"The answer is {shown(self.value)}, as expected.")
         for sentence in [] if self.exact else _conclusions(answer):
             claims = _claims([*names, *self.rivals], sentence)
@@ -78,8 +79,10 @@ class TextGold(BaseGold):
         for name in sorted(names, key=len, reverse=True):
             rest = rest.replace(normal_text(name) or folded(name), "¦")
         items = [item.strip() for item in re.split(r"[,;/]| and ", rest)]
-        others = [item for item in items if "¦" not in item and item not in ("", "so", "yes", "therefore")]
-        listed = len(others) >= (1 if "\n" in sentence else 2) and all(len(i.split()) <= 2 for i in items)
+        others = [item for item in items if "¦" not in item and item.strip(".!") not in _FILLERS]
+        # One comma may be a qualifier, as in "Paris, France".
+        qualified = len(others) == 1 and "¦" in items[0] and "," in sentence
+        listed = bool(others) and not qualified and all(len(item.split()) <= 2 for item in items)
         return listed or _DOUBT.search(rest) is not None
 
     def example(self) -> str:
@@ -91,7 +94,9 @@ class TextGold(BaseGold):
 
 
 def _concludes(sentence: str) -> bool:
-    return re.match(r"(?i)(?:so|therefore|thus|hence|but|however|actually|no)\b", sentence) is not None
+    opening = r"^(?i:so|therefore|thus|hence|but|however|actually|no)\b"
+    naming = r"\b(?:is|was|be|are)(?: [A-Z\d][\w-]{0,30}){1,3}\W?$"
+    return re.search(f"{opening}|{naming}", sentence) is not None
 
 
 class ChoiceGold(BaseGold):
@@ -114,6 +119,8 @@ class ChoiceGold(BaseGold):
         names = {text: label for label, text in self.options.items() if text}
         for label in self.options:
             names[f"({label})" if label.lower() in letters else label] = label
+        if "no" in names:
+            sentence = re.sub(r"(?i)\bno (?!or\b|and\b|because\b)(?=\w)", "", sentence)
         if letters:
             sentence = re.sub(
                 r"\b([A-Z])(?= or\b|,| is\b| because\b)|(?<=\bor )([A-Z])\b", r"(\1\2)", sentence

@@ -6,12 +6,19 @@ from fractions import Fraction
 from core.answers import numbers_in, plain
 
 _SIZES = {
-    "mass": {"mg milligram": "0.001", "g gram": "1", "kg kilogram kilo": "1000", "t tonne": "1000000", "lb pound": "453.59237"},
+    "mass": {
+        "mg milligram": "0.001", "g gram": "1", "kg kilogram kilo": "1000", "t tonne": "1e6",
+        "lb pound": "453.59237",
+    },
     "length": {
         "mm millimetre millimeter": "0.001", "cm centimetre centimeter": "0.01", "m metre meter": "1",
-        "km kilometre kilometer": "1000", "inch inches": "0.0254", "ft foot feet": "0.3048", "mi mile": "1609.344",
+        "km kilometre kilometer": "1000", "inch inches": "0.0254", "ft foot feet": "0.3048",
+        "mi mile": "1609.344",
     },
-    "time": {"ms": "0.001", "s sec second": "1", "min minute": "60", "h hr hour": "3600", "day": "86400", "week": "604800"},
+    "time": {
+        "ms": "0.001", "s sec second": "1", "min minute": "60", "h hr hour": "3600", "day": "86400",
+        "week": "604800",
+    },
     "volume": {"ml millilitre milliliter": "0.001", "l litre liter": "1"},
 }  # fmt: skip
 UNITS = {

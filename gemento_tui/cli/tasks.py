@@ -9,7 +9,7 @@ from gemento_tui.cli.options import json_option, set_options, stack, with_settin
 if TYPE_CHECKING:
     from tasksets.case import Case
 
-_PROMPT_WIDTH = 70
+_LEAST_PROMPT_WIDTH = 30
 _load_options = stack(
     set_options,
     click.option("--seed", type=int, help="Draw other tasks of a built-in set."),
@@ -24,8 +24,7 @@ _load_options = stack(
 @with_settings
 def tasks(name: str | None, as_json: bool, settings: object, **options: Any) -> None:
     """List the task sets. With SET, a name or a file, validate it, audit it and list its tasks."""
-    from core.text import shorten
-    from gemento_tui.cli.output import print_json, print_table, tell
+    from gemento_tui.cli.output import print_json, tell
     from tasksets.audit import audit
     from tasksets.catalog import load_set
     from tools.documents import load_documents
@@ -38,8 +37,7 @@ def tasks(name: str | None, as_json: bool, settings: object, **options: Any) -> 
     if as_json:
         print_json([_listing(case, problems) for case, problems in audited])
     else:
-        rows = [(c.id, c.category, c.gold.kind, shorten(c.task.prompt, _PROMPT_WIDTH)) for c in taskset.cases]
-        print_table(("id", "category", "scorer", "prompt"), rows)
+        _print_cases(taskset.cases)
     for notice in taskset.notices:
         tell(f"Warning: {notice}")
     for case, problems in audited:
@@ -56,6 +54,19 @@ def _list_sets(as_json: bool) -> None:
         print_json([{"id": name, "description": text} for name, text in builtin_sets().items()])
     else:
         print_table(("set", "description"), builtin_sets().items())
+
+
+def _print_cases(cases: tuple["Case", ...]) -> None:
+    """One line a task: the prompt gets the width that the other columns leave."""
+    from core.text import shorten
+    from gemento_tui.cli.output import console, print_table
+
+    heads = ("id", "category", "scorer")
+    rows = [(case.id, case.category, case.gold.kind) for case in cases]
+    taken = sum(max(map(len, column)) + 2 for column in zip(heads, *rows, strict=True))
+    width = max(console().width - taken, _LEAST_PROMPT_WIDTH)
+    prompts = (shorten(case.task.prompt, width) for case in cases)
+    print_table((*heads, "prompt"), [(*row, prompt) for row, prompt in zip(rows, prompts, strict=True)])
 
 
 def _listing(case: "Case", problems: list[str]) -> dict[str, object]:

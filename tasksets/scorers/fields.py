@@ -45,6 +45,10 @@ def _labelled(name: str, answer: str) -> Any:
     return _MISSING
 
 
+def _mismatch(name: str, given: Any, expected: Any) -> str:
+    return f"{name} is {'missing' if given is _MISSING else shown(given)}, expected {shown(expected)}"
+
+
 class FieldsGold(BaseGold):
     """The answer is a JSON object, or text such as `x = 3, y = 4` or `name: value` lines."""
 
@@ -85,7 +89,7 @@ class FieldsGold(BaseGold):
         if all(value is _MISSING for value in given.values()):
             return wrong(f"The answer gives none of the fields {shown(', '.join(given))}.", FORMAT_COLLAPSE)
         problems = [
-            f"{name} is {'missing' if given[name] is _MISSING else shown(given[name])}, expected {shown(value)}"
+            _mismatch(name, given[name], value)
             for name, value in self.fields.items()
             if not any(self._same(given[name], form) for form in (value, *self.aliases.get(name, ())))
         ]

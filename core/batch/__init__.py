@@ -1,0 +1,1 @@
+"""Batches: tasks x recipes x models x repeats, where each trial is an ordinary session."""

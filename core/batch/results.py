@@ -1,0 +1,126 @@
+"""What a batch has found so far: all that a report needs, without any transcript."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from core.frozen import Frozen
+from core.recipes.schema import Recipe
+
+TrialState = Literal["pending", "running", "scored", "error"]
+FailureMode = Literal[
+    "wrong answer",
+    "no answer",
+    "format collapse",
+    "broken constraint",
+    "evidence missed",
+    "wrong synthesis",
+    "tool neglect",
+    "timeout",
+    "context overflow",
+]
+
+
+class Condition(Frozen):
+    """A recipe on a model."""
+
+    key: int
+    """Its position in the batch, from 0."""
+    name: str
+    """The recipe's name with any inline settings, or the label that an experiment gives it."""
+    model: str
+    digest: str = ""
+    recipe: Recipe
+
+
+class Published(Frozen):
+    """A study's figure, to be shown beside ours."""
+
+    figure: str
+    source: str = ""
+    recipe: str | None = None
+    """The `name` of the conditions that it stands beside. None: the experiment as a whole."""
+
+
+class ExperimentNotes(Frozen):
+    name: str
+    question: str = ""
+    published: tuple[Published, ...] = ()
+    note: str = ""
+    """How the study's model and tasks differ from ours."""
+
+
+@dataclass(frozen=True, slots=True)
+class TaskRow:
+    id: str
+    category: str = ""
+    prompt: str = ""
+    has_claims: bool = False
+    """It starts with claims to review."""
+
+
+class Attempt(NamedTuple):
+    """One try at an answer."""
+
+    score: float
+    flagged: bool
+    """A verifier failed it, or it gave no usable answer."""
+    checked: bool
+    """A verifier gave a verdict on it."""
+    retried: bool
+    """Another attempt followed."""
+
+
+@dataclass(frozen=True, slots=True)
+class TrialResult:
+    task: str
+    """A `TaskRow.id`."""
+    condition: int
+    """A `Condition.key`."""
+    repeat: int = 0
+    seed: int = 0
+    session: str | None = None
+    state: TrialState = "pending"
+    """`running` means begun and not ended, whether or not a process is at work on it now."""
+    score: float | None = None
+    """None unless the state is `scored`."""
+    reason: str = ""
+    by_model: bool = False
+    failure: FailureMode | None = None
+    """None for full marks."""
+    error: str | None = None
+    answer: str | None = None
+    calls: int = 0
+    prompt_tokens: int = 0
+    output_tokens: int = 0
+    seconds: float = 0
+    loop_scores: tuple[float, ...] = ()
+    """The score of the Tattoo's answer at the end of each loop."""
+    attempts: tuple[Attempt, ...] = ()
+    score_before_after: float | None = None
+    """The score before the recipe's `after` stages, if any ran. These three are empty where a model judges."""
+
+    @property
+    def tokens(self) -> int:
+        return self.prompt_tokens + self.output_tokens
+
+
+@dataclass(frozen=True)
+class BatchResults:
+    id: str
+    conditions: tuple[Condition, ...]
+    tasks: tuple[TaskRow, ...]
+    trials: tuple[TrialResult, ...]
+    title: str = ""
+    created_at: str = ""
+    set_name: str = ""
+    draw: dict[str, str | int] = field(default_factory=dict)
+    """Those that were given of `split`, `difficulty`, `count`, `draw`, `limit` and `scorer`."""
+    seed: int = 0
+    repeats: int = 1
+    hosts: tuple[str, ...] = ()
+    """Empty for the local Ollama."""
+    command: str = ""
+    """The command line that repeats it."""
+    baseline: str | None = None
+    """The `name` of the condition to compare with, where it is not the first."""
+    experiment: ExperimentNotes | None = None

@@ -103,7 +103,7 @@ class Workbench:
         seed: int = 0,
         **columns: Any,
     ) -> Session:
-        """Store a new session for a typed prompt or a task. `columns` are those of its row, such as `task_ref`."""
+        """Store a new session for a typed prompt or a task. `columns`, such as `task_ref`, go in its row."""
         if isinstance(work, str) and not work.strip():
             raise InputError("The prompt is empty.", "Give a question or a task.")
         try:
@@ -130,10 +130,10 @@ class Workbench:
         return Case.restore(session.setup.task, gold)
 
     def score_by_rule(self, session: Session) -> Score | None:
-        """The score of a finished session on a task, unless only a model or a missing scorer could give it."""
+        """The score of a finished session on a task, unless it needs a model or a missing scorer."""
         try:
             case = self.case_of(session) if session.info.status == "finished" else None
-            return case and case.score(session.info.answer)
+            return case.score(session.info.answer) if case else None
         except InputError:
             return None
 

@@ -59,7 +59,7 @@ class Caller:
             messages=tuple(messages),
             options=options.but(
                 num_ctx=self.context_tokens,
-                num_predict=reply_tokens + (2048 if think and self.info.thinking else 0),
+                num_predict=reply_tokens,
                 temperature=max(temperature, 0.6) if retry else temperature,
                 # Counted in calls, so that pausing, editing and forking leave later seeds as they were.
                 seed=(setup.seed + _SEED_STRIDE * self._calls_made) % 2**31,

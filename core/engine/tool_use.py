@@ -178,7 +178,7 @@ def _simplify(
         schema = definitions[schema["$ref"].rpartition("/")[2]] if depth < 4 else {}
     if "anyOf" in schema:
         schema = schema | next((one for one in schema["anyOf"] if one.get("type") != "null"), {})
-    plain = {
+    plain: dict[str, Any] = {
         key: schema[key] for key in ("type", "enum", "description", "minItems", "required") if key in schema
     }
     if "properties" in schema:

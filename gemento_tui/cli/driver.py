@@ -3,6 +3,7 @@
 import asyncio
 import sys
 from collections.abc import Awaitable, Callable
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -33,11 +34,10 @@ def drive(get_session: Callable[[Workbench], Awaitable[Session]], flags: dict[st
             session = await get_session(bench)
             progress = _Progress(session)
             progress.introduce(quiet=flags["quiet"])
+            show, until = (ignore, None) if flags["quiet"] else (progress.show, progress.step_done)
             try:
-                if flags["quiet"]:
-                    await session.run(ignore, steps=flags["steps"])
-                else:
-                    await session.run(progress.show, steps=flags["steps"], until=progress.step_done)
+                with redirect_stdout(sys.stderr):  # A user's tool may print.
+                    await session.run(show, steps=flags["steps"], until=until)
             except asyncio.CancelledError:
                 _report(session, None, flags["as_json"])
                 return INTERRUPTED

@@ -1,5 +1,6 @@
 """`gemento run`, `resume` and `fork`."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -32,6 +33,7 @@ _changes = stack(
 @click.argument("prompt", required=False)
 @click.option("--task", "task_ref", metavar="SET:ID", help="A task from a set, in place of a prompt.")
 @click.option("--recipe", help="A built-in name or a TOML file.")
+@click.option("--scorer", help="For a task file: the scorer to use.")
 @click.option("--seed", type=_seed, default=0, help="The model's seed.")
 @stack(doc_option, set_options, _changes, _driving)
 def run(
@@ -53,11 +55,11 @@ def run(
         raise InputError(
             "Give either a prompt or --task SET:ID.", 'For example: gemento run "What is 17 * 23?"'
         )
-    work: Any = click.get_text_stream("stdin", errors="replace").read() if prompt == "-" else prompt
+    work: Any = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if prompt == "-" else prompt
     if task_ref:
         from tasksets.catalog import find_case
 
-        drawing = {name: flags[name] for name in ("split", "difficulty", "count")}
+        drawing = {name: flags[name] for name in ("split", "difficulty", "count", "scorer")}
         work = find_case(task_ref, load_documents=lambda paths: read_documents(paths, tell), **drawing)
 
     async def start(bench: "Workbench") -> "Session":

@@ -1,0 +1,60 @@
+"""The bases of every screen and modal.
+
+A binding's description is its word in the footer, and its tooltip is its line in the help and the palette.
+"""
+
+from typing import TYPE_CHECKING, ClassVar, TypeVar
+
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.screen import ModalScreen, Screen
+
+from gemento_tui.app.widgets.text import styled
+
+if TYPE_CHECKING:
+    from gemento_tui.app.app import LabApp
+    from gemento_tui.workbench import Workbench
+
+Result = TypeVar("Result")
+
+
+class BaseScreen(Screen[None]):
+    """A full screen. Escape goes back, except from the first one."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "back", "back", tooltip="Go back to the screen before")
+    ]
+    app: "LabApp"
+
+    @property
+    def bench(self) -> "Workbench":
+        return self.app.bench
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action != "back" or self not in self.app.screen_stack[:2]
+
+    def action_back(self) -> None:
+        self.dismiss()
+
+
+class BaseModal(ModalScreen[Result | None]):
+    """A dialog over a screen. Escape dismisses it with None."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "cancel", "cancel")]
+    app: "LabApp"
+
+    @property
+    def bench(self) -> "Workbench":
+        return self.app.bench
+
+    def action_cancel(self) -> None:
+        self.dismiss(None)
+
+
+class Dialog(Vertical):
+    """A modal's box, with its keys named on the lower edge."""
+
+    def __init__(self, title: str, keys: str = "esc close", *, large: bool = False) -> None:
+        super().__init__(classes="dialog large" if large else "dialog")
+        self.border_title = styled(title)
+        self.border_subtitle = styled(keys)

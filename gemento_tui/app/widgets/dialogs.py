@@ -1,0 +1,65 @@
+"""Two small questions: yes or no, and one line of text."""
+
+from collections.abc import Callable
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+from textual.widgets import Button, Input, Static
+
+from core.errors import InputError
+from core.text import printable
+from gemento_tui.app.widgets.base import BaseModal, Dialog
+from gemento_tui.app.widgets.text import plain
+
+
+class ConfirmScreen(BaseModal[bool]):
+    """Dismisses with True only on a yes."""
+
+    AUTO_FOCUS = "#no"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("y", "dismiss(True)", "yes"),
+        Binding("n", "dismiss(False)", "no"),
+    ]
+
+    def __init__(self, question: str, yes: str = "Yes") -> None:
+        super().__init__()
+        self._question, self._yes = question, yes
+
+    def compose(self) -> ComposeResult:
+        with Dialog("Confirm", "y yes · n no"):
+            yield Static(plain(self._question))
+            with Horizontal(classes="buttons"):
+                yield Button("Cancel", id="no", compact=True)
+                yield Button(plain(self._yes), id="yes", variant="primary", compact=True)
+
+    def on_button_pressed(self, event: Button.Pressed) -> None:
+        self.dismiss(event.button.id == "yes")
+
+
+class AskScreen(BaseModal[str]):
+    """Dismisses with the line, stripped. If `check` raises `InputError`, the line stays to be mended."""
+
+    def __init__(
+        self, title: str, value: str = "", *, hint: str = "", check: Callable[[str], object] | None = None
+    ) -> None:
+        super().__init__()
+        self._title, self._value, self._hint, self._check = title, value, hint, check
+
+    def compose(self) -> ComposeResult:
+        with Dialog(self._title, "enter accept · esc cancel"):
+            if self._hint:
+                yield Static(plain(self._hint), classes="muted")
+            yield Input(" ".join(printable(self._value).splitlines()), select_on_focus=False)
+            yield Static(classes="problem")
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        line = event.value.strip()
+        try:
+            if self._check:
+                self._check(line)
+        except InputError as error:
+            self.query_one(".problem", Static).update(plain(str(error)))
+        else:
+            self.dismiss(line)

@@ -1,0 +1,74 @@
+"""What can be done on a screen, read from its bindings, for the help and the palette alike."""
+
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import Any, ClassVar
+
+from rich.table import Table
+from textual.app import App, ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
+from textual.dom import DOMNode
+from textual.screen import Screen
+from textual.widgets import Static
+
+from gemento_tui.app.widgets.base import BaseModal, Dialog
+from gemento_tui.app.widgets.text import plain
+
+
+@dataclass(frozen=True)
+class Offer:
+    node: DOMNode
+    action: str
+    keys: str
+    name: str
+    detail: str
+    enabled: bool
+
+    @property
+    def group(self) -> str:
+        return "Everywhere" if isinstance(self.node, App) else "This screen"
+
+
+def offers(screen: Screen[Any]) -> list[Offer]:
+    """The project's own bindings from the focused widget up, even those whose keys an input would take."""
+    app = screen.app
+    found: dict[str, Offer] = {}
+    for node in (screen.focused or screen).ancestors_with_self:
+        for binding in _own_bindings(node):
+            key = app.get_key_display(binding)
+            if known := found.get(binding.action):
+                if key not in known.keys.split():
+                    found[binding.action] = replace(known, keys=f"{known.keys} {key}")
+            elif binding.description:
+                enabled = bool(node.check_action(binding.action.partition("(")[0], ()))
+                found[binding.action] = Offer(
+                    node, binding.action, key, binding.description, binding.tooltip, enabled
+                )
+    return list(found.values())
+
+
+def _own_bindings(node: DOMNode) -> list[Binding]:
+    ours = (kind for kind in type(node).__mro__ if not kind.__module__.startswith("textual."))
+    return [binding for kind in ours for binding in Binding.make_bindings(vars(kind).get("BINDINGS", ()))]
+
+
+class HelpScreen(BaseModal[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,q", "cancel", "close")]
+
+    def __init__(self, listed: list[Offer]) -> None:
+        super().__init__()
+        self._listed = listed
+
+    def compose(self) -> ComposeResult:
+        with Dialog("Keys", "↑↓ scroll · esc close", large=True), VerticalScroll():
+            for group, members in groupby(self._listed, lambda offer: offer.group):
+                table = Table.grid(padding=(0, 2))
+                table.add_column(width=8, justify="right", style="bold")
+                table.add_column(width=16)
+                table.add_column()
+                for offer in members:
+                    cells = map(plain, (offer.keys, offer.name, offer.detail))
+                    table.add_row(*cells, style="" if offer.enabled else "dim")
+                yield Static(group, classes="heading")
+                yield Static(table)

@@ -1,0 +1,46 @@
+"""`gemento` and `gemento open`."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from gemento_tui.cli.options import with_settings
+
+if TYPE_CHECKING:
+    from gemento_tui.settings import Settings
+    from gemento_tui.workbench import Workbench
+
+
+@click.command("open")
+@click.argument("session", required=False)
+@with_settings
+def open_lab(settings: "Settings", session: str | None) -> int:
+    """Open the lab, or a session in it."""
+    import asyncio
+    import sys
+    from contextlib import closing
+
+    from core.errors import InputError
+    from gemento_tui.workbench import Workbench
+
+    with closing(Workbench(settings)) as bench:
+        # A bad database or session id is told here, where it can be read, and not behind the app.
+        store = bench.store
+        key = None if session is None else store.find(session).id
+        if not (sys.stdin.isatty() and sys.stdout.isatty()):
+            raise InputError("The lab needs a terminal.", "In a script, use `gemento run` or `gemento show`.")
+        return asyncio.run(_show(bench, key))
+
+
+async def _show(bench: "Workbench", session: str | None) -> int:
+    import asyncio
+    import signal
+
+    from gemento_tui.app.app import LabApp
+    from gemento_tui.cli.main import INTERRUPTED
+
+    app, loop = LabApp(bench, session), asyncio.get_running_loop()
+    # Leave as the quit key does, which restores the terminal.
+    signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(app.exit, None, INTERRUPTED))
+    await app.run_async()
+    return app.return_code or 0

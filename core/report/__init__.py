@@ -1,0 +1,6 @@
+"""From a batch's trials to its figures and verdicts. docs/reports.md defines each of them."""
+
+from core.report.build import build_report
+from core.report.figures import Report
+
+__all__ = ["Report", "build_report"]

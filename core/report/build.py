@@ -1,0 +1,41 @@
+"""Putting a report together."""
+
+from pathlib import PurePath
+
+from core.batch.results import BatchResults
+from core.errors import InputError
+from core.report.caveats import about_pair, about_trials
+from core.report.compare import ablation, compare, pairs_of
+from core.report.figures import Report
+from core.report.sample import samples_of
+from core.report.summary import summarise
+from core.text import suggest
+
+
+def build_report(results: BatchResults, baseline: str | None = None) -> Report:
+    """`baseline` names a recipe of the batch. Without it, the batch's own choice or its first is used."""
+    name = _baseline_name(results, baseline or results.baseline)
+    categories = len({row.category for row in results.tasks}) > 1
+    samples = samples_of(results)
+    summaries = tuple(summarise(sample, categories=categories) for sample in samples)
+    pairs = pairs_of(samples, name)
+    comparisons = compare(pairs, categories=categories)
+    warnings = list(about_trials(samples, summaries))
+    for pair, comparison in zip(pairs, comparisons, strict=True):
+        warnings += about_pair(pair, comparison)
+    return Report(results, name, summaries, comparisons, tuple(ablation(samples, name)), tuple(warnings))
+
+
+def _baseline_name(results: BatchResults, wanted: str | None) -> str:
+    names = [condition.name for condition in results.conditions]
+    if not wanted or wanted in names:
+        return wanted or names[0]
+    # A recipe file is known in its batch by the recipe's name, without folder or suffix.
+    spellings = (wanted.casefold(), PurePath(wanted).name.removesuffix(".toml").casefold())
+    close = {c.name for c in results.conditions if c.name.casefold() in spellings}
+    close = close or {c.name for c in results.conditions if c.recipe.name.casefold() in spellings}
+    if len(close) != 1:
+        raise InputError(
+            f"{results.id} has no recipe '{wanted}' to compare with.", suggest(wanted, set(names))
+        )
+    return close.pop()

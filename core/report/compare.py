@@ -1,0 +1,134 @@
+"""Paired comparisons with the baseline, and the shares of an ablation."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+
+from core.batch.results import TrialResult
+from core.report.figures import CategoryDifference, Comparison, StageShare
+from core.report.sample import Sample, mean_of
+from core.stats.intervals import Floats, difference_interval
+from core.stats.paired import cohen_d, mean_difference, rounded, t_p, wilcoxon_p
+from core.stats.verdict import CATEGORY_ALPHA, Differences, Ruling, holm, rule
+
+_WITHOUT = "-no-"
+"""`pevr-no-plan` is `pevr` without its plan."""
+
+
+@dataclass(frozen=True)
+class Pair:
+    sample: Sample
+    baseline: Sample
+
+    @cached_property
+    def tasks(self) -> list[str]:
+        return [task for task in self.sample.means if task in self.baseline.means]
+
+    def differences(self, tasks: Iterable[str]) -> Floats:
+        return rounded(self.sample.means[task] - self.baseline.means[task] for task in tasks)
+
+    def ratio(self, spent: Callable[[TrialResult], float]) -> float | None:
+        ours, theirs = (
+            sum(fmean([spent(trial) for trial in side.by_task[task]]) for task in self.tasks)
+            for side in (self.sample, self.baseline)
+        )
+        return ours / theirs if ours and theirs else None
+
+
+def pairs_of(samples: Sequence[Sample], baseline: str) -> list[Pair]:
+    """Each condition meets the baseline on its own model, or else the first baseline condition."""
+    bases = [sample for sample in samples if sample.condition.name == baseline]
+    others = [sample for sample in samples if sample.condition.name != baseline]
+    if not others:
+        return [Pair(sample, bases[0]) for sample in bases[1:]]
+    on_model = {base.model: base for base in bases}
+    return [Pair(sample, on_model.get(sample.model, bases[0])) for sample in others]
+
+
+def compare(pairs: Sequence[Pair], *, categories: bool) -> tuple[Comparison, ...]:
+    data = [_differences(pair, categories) for pair in pairs]
+    t = [t_p(differences.overall) for differences in data]
+    ranked = [wilcoxon_p(differences.overall) for differences in data]
+    return tuple(map(_comparison, pairs, data, rule(data), _with_holm(t), _with_holm(ranked)))
+
+
+def _with_holm(values: list[float | None]) -> Iterator[tuple[float | None, float | None]]:
+    return zip(values, holm(values), strict=True)
+
+
+def _differences(pair: Pair, categories: bool) -> Differences:
+    parts = pair.sample.by_category(pair.tasks) if categories else {}
+    return Differences(
+        pair.differences(pair.tasks), {name: pair.differences(tasks) for name, tasks in parts.items()}
+    )
+
+
+def _comparison(
+    pair: Pair,
+    data: Differences,
+    ruling: Ruling,
+    t: tuple[float | None, float | None],
+    ranked: tuple[float | None, float | None],
+) -> Comparison:
+    sample, baseline, differences = pair.sample, pair.baseline, data.overall
+    return Comparison(
+        key=sample.condition.key,
+        recipe=sample.condition.name,
+        model=sample.model,
+        label=sample.label,
+        baseline_key=baseline.condition.key,
+        baseline=baseline.condition.name,
+        baseline_model=baseline.model,
+        baseline_label=baseline.label,
+        tasks=len(pair.tasks),
+        unpaired=len(sample.means) + len(baseline.means) - 2 * len(pair.tasks),
+        mean=mean_of(sample.means[task] for task in pair.tasks),
+        baseline_mean=mean_of(baseline.means[task] for task in pair.tasks),
+        wins=int((differences > 0).sum()),
+        losses=int((differences < 0).sum()),
+        delta=mean_difference(differences),
+        ci=difference_interval(differences),
+        cohen_d=cohen_d(differences),
+        p=ruling.p,
+        p_t=t[0],
+        p_wilcoxon=ranked[0],
+        p_holm=ruling.p_holm,
+        p_t_holm=t[1],
+        p_wilcoxon_holm=ranked[1],
+        alpha=ruling.alpha,
+        verdict=ruling.verdict,
+        tasks_needed=ruling.tasks_needed,
+        token_ratio=pair.ratio(lambda trial: trial.tokens),
+        time_ratio=pair.ratio(lambda trial: trial.seconds),
+        categories={
+            name: CategoryDifference(
+                len(part),
+                mean_difference(part),
+                ruling.gains.get(name),
+                ruling.gains.get(name, 1) <= CATEGORY_ALPHA,
+            )
+            for name, part in data.by_category.items()
+        },
+    )
+
+
+def ablation(samples: Sequence[Sample], baseline: str) -> Iterator[StageShare]:
+    named = {(sample.condition.name, sample.model): sample for sample in samples}
+    for (name, model), variant in named.items():
+        whole, _, stage = name.partition(_WITHOUT)
+        # With the full recipe or a variant as the baseline, the gain is still the one over a single call.
+        floor = "raw" if baseline.partition(_WITHOUT)[0] == whole else baseline
+        if stage and (whole, model) in named and (floor, model) in named:
+            full = named[whole, model]
+            yield _share(stage, Pair(full, named[floor, model]), Pair(full, variant))
+
+
+def _share(stage: str, over_baseline: Pair, over_variant: Pair) -> StageShare:
+    tasks = [task for task in over_baseline.tasks if task in over_variant.baseline.means]
+    losses = over_variant.differences(tasks)
+    gain, loss = mean_difference(over_baseline.differences(tasks)), mean_difference(losses)
+    share = loss / gain if loss is not None and gain is not None and gain > 0 else None
+    return StageShare(
+        stage, over_variant.sample.model, len(tasks), gain, loss, difference_interval(losses), share
+    )

@@ -1,0 +1,195 @@
+"""What a report holds. The field names are its JSON keys; a figure that the data cannot give is None."""
+
+from dataclasses import asdict, dataclass
+from importlib.metadata import version
+from typing import Any
+
+from core.batch.results import BatchResults
+from core.stats.intervals import Interval
+from core.stats.verdict import Verdict
+
+
+@dataclass(frozen=True)
+class Rate:
+    count: int
+    total: int
+    rate: float | None
+    ci: Interval | None
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Of a condition, or of one category in it. Costs are per scored trial."""
+
+    tasks: int
+    mean: float | None
+    ci: Interval | None
+    tsr: float | None
+    vtsr: float | None
+    stable: bool | None
+    calls: float | None
+    tokens: float | None
+    seconds: float | None
+
+
+@dataclass(frozen=True)
+class Verification:
+    vcr: Rate
+    false_alarms: Rate
+    repairs: Rate
+
+
+@dataclass(frozen=True)
+class Planted:
+    caught: Rate
+    false_alarms: Rate
+
+
+@dataclass(frozen=True)
+class Change:
+    """What some part of a run did to answers that it was given."""
+
+    wrong_to_right: int
+    right_to_wrong: int
+
+
+@dataclass(frozen=True)
+class Loops(Change):
+    scores: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class AfterStages(Change):
+    before: float
+    after: float
+
+
+@dataclass(frozen=True)
+class Summary(Scores):
+    """One condition."""
+
+    key: int
+    recipe: str
+    model: str | None
+    label: str
+    """The recipe, with the model where the report has several."""
+    trials: int
+    errors: int
+    pending: int
+    failures: dict[str, int]
+    error_causes: dict[str, int]
+    categories: dict[str, Scores]
+    verification: Verification | None
+    planted: Planted | None
+    loops: Loops | None
+    after_stages: AfterStages | None
+
+
+@dataclass(frozen=True)
+class CategoryDifference:
+    tasks: int
+    delta: float | None
+    p_gain_holm: float | None
+    supported: bool
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A condition against its baseline, on the tasks that both have scores for."""
+
+    key: int
+    recipe: str
+    model: str | None
+    label: str
+    baseline_key: int
+    baseline: str
+    baseline_model: str | None
+    baseline_label: str
+    tasks: int
+    unpaired: int
+    mean: float | None
+    baseline_mean: float | None
+    wins: int
+    losses: int
+    delta: float | None
+    ci: Interval | None
+    cohen_d: float | None
+    p: float | None
+    p_t: float | None
+    p_wilcoxon: float | None
+    p_holm: float | None
+    p_t_holm: float | None
+    p_wilcoxon_holm: float | None
+    alpha: float
+    verdict: Verdict
+    tasks_needed: int | None
+    token_ratio: float | None
+    time_ratio: float | None
+    categories: dict[str, CategoryDifference]
+
+
+@dataclass(frozen=True)
+class StageShare:
+    stage: str
+    model: str | None
+    tasks: int
+    gain: float | None
+    """The full recipe over the baseline."""
+    loss: float | None
+    """The full recipe over the one without this stage."""
+    ci: Interval | None
+    share: float | None
+
+
+@dataclass(frozen=True)
+class Report:
+    results: BatchResults
+    baseline: str
+    conditions: tuple[Summary, ...]
+    comparisons: tuple[Comparison, ...]
+    ablation: tuple[StageShare, ...]
+    warnings: tuple[str, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        experiment = self.results.experiment
+        return {
+            "batch": self.results.id,
+            "baseline": self.baseline,
+            "conditions": [_plain(condition) for condition in self.conditions],
+            "comparisons": [_plain(comparison) for comparison in self.comparisons],
+            "ablation": [_plain(share) for share in self.ablation],
+            "warnings": list(self.warnings),
+            "experiment": experiment and experiment.model_dump(mode="json"),
+            "run": self.run_json(),
+        }
+
+    def run_json(self) -> dict[str, Any] | None:
+        """All that is needed to repeat the run. Scores from a file have none."""
+        results = self.results
+        if not results.command:
+            return None
+        return {
+            "command": results.command,
+            "version": version("gemento-lab"),
+            "created_at": results.created_at,
+            "set": results.set_name,
+            "draw": dict(results.draw),
+            "seed": results.seed,
+            "repeats": results.repeats,
+            "models": {condition.model: condition.digest for condition in results.conditions},
+            "recipes": {
+                condition.name: condition.recipe.model_dump(mode="json", exclude_none=True)
+                for condition in results.conditions
+            },
+        }
+
+
+def _plain(record: Any) -> dict[str, Any]:
+    def fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        return {
+            name: list(value) if isinstance(value, tuple) else value
+            for name, value in pairs
+            if not name.endswith(("key", "label"))
+        }
+
+    return asdict(record, dict_factory=fields)

@@ -1,0 +1,72 @@
+"""One condition's trials, grouped so that the task is the unit."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+from typing import TypeVar
+
+from core.batch.results import BatchResults, Condition, TaskRow, TrialResult
+
+FULL = 1.0
+PARTIAL = 0.5
+UNCATEGORISED = "(none)"
+
+T = TypeVar("T")
+K = TypeVar("K")
+
+
+def score_of(trial: TrialResult) -> float:
+    """For a scored trial."""
+    return trial.score or 0.0
+
+
+def mean_of(values: Iterable[float]) -> float | None:
+    listed = list(values)
+    return round(fmean(listed), 12) if listed else None
+
+
+@dataclass(frozen=True)
+class Sample:
+    condition: Condition
+    label: str
+    trials: list[TrialResult]
+    rows: dict[str, TaskRow]
+
+    @property
+    def model(self) -> str | None:
+        return self.condition.model or None
+
+    @cached_property
+    def scored(self) -> list[TrialResult]:
+        return [trial for trial in self.trials if trial.state == "scored" and trial.score is not None]
+
+    @cached_property
+    def by_task(self) -> dict[str, list[TrialResult]]:
+        return group(self.scored, lambda trial: trial.task)
+
+    @cached_property
+    def means(self) -> dict[str, float]:
+        """Each task's score, with its repeats averaged."""
+        return {task: fmean([score_of(trial) for trial in trials]) for task, trials in self.by_task.items()}
+
+    def by_category(self, tasks: Iterable[str]) -> dict[str, list[str]]:
+        return group(tasks, lambda task: self.rows[task].category or UNCATEGORISED)
+
+
+def group(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return dict(groups)
+
+
+def samples_of(results: BatchResults) -> list[Sample]:
+    rows = {row.id: row for row in results.tasks}
+    trials = group(results.trials, lambda trial: trial.condition)
+    several = len({condition.model for condition in results.conditions}) > 1
+    return [
+        Sample(c, f"{c.name} on {c.model}" if several and c.model else c.name, trials.get(c.key, []), rows)
+        for c in results.conditions
+    ]

@@ -1,0 +1,91 @@
+"""Two-sided tests on paired differences. A figure that the data cannot give is None."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from core.stats.intervals import BLOCK, SEED, Floats
+
+_DIGITS = 10
+_EXACT_UP_TO = 30
+_FLIPS = 9_999
+_SCIPY_ENUMERATES_UP_TO = 13
+
+
+def rounded(differences: Iterable[float]) -> Floats:
+    """Without floating-point noise, which would break ties: 0.6 - 0.4 is not 1.0 - 0.8."""
+    return np.round(np.fromiter(differences, dtype=np.float64), _DIGITS)
+
+
+def mean_difference(differences: Floats) -> float | None:
+    # One digit fewer absorbs the rounding of the terms. Adding zero turns -0.0 into 0.0.
+    return round(float(differences.mean()), _DIGITS - 1) + 0.0 if len(differences) else None
+
+
+def cohen_d(differences: Floats) -> float | None:
+    mean = mean_difference(differences)
+    if mean is None or np.ptp(differences) == 0:
+        return None
+    return mean / float(differences.std(ddof=1))
+
+
+def t_p(differences: Floats) -> float | None:
+    if (effect := cohen_d(differences)) is None:
+        return None
+    from scipy import stats
+
+    # From the t distribution, as ttest_rel warns when the differences are nearly equal.
+    count = len(differences)
+    return float(2 * stats.t.sf(abs(effect) * count**0.5, count - 1))
+
+
+def wilcoxon_p(differences: Floats) -> float | None:
+    moved = differences[differences != 0]
+    if len(differences) < 2 or not len(moved):
+        return None
+    from scipy import stats
+
+    if len(differences) <= _SCIPY_ENUMERATES_UP_TO:
+        # The same exact figure as SciPy's, which ranks each of the 2ⁿ patterns anew and takes seconds.
+        return sign_flip_p(np.sign(moved) * stats.rankdata(np.abs(moved)))
+    return float(stats.wilcoxon(differences).pvalue)
+
+
+def sign_flip_p(differences: Floats) -> float | None:
+    """The share of sign patterns whose sum lies at least as far from zero as the observed one."""
+    if not len(differences):
+        return None
+    sizes = np.sort(np.abs(differences[differences != 0]))
+    observed = abs(float(differences.sum())) - 2 * len(sizes) * 10.0**-_DIGITS
+    if observed <= 0:
+        return 1.0
+    if len(sizes) <= _EXACT_UP_TO:
+        return _enumerated(sizes, observed)
+    if sizes[0] == sizes[-1]:
+        from scipy import stats
+
+        return float(stats.binomtest(int((differences > 0).sum()), len(sizes)).pvalue)
+    return _sampled(sizes, observed)
+
+
+def _enumerated(sizes: Floats, observed: float) -> float:
+    """Counts all 2ⁿ patterns by matching the sums of one half against those of the other."""
+    left, right = _signed_sums(sizes[::2]), np.sort(_signed_sums(sizes[1::2]))
+    above = (len(right) - np.searchsorted(right, observed - left)).sum()
+    return float(2 * above / (len(left) * len(right)))
+
+
+def _signed_sums(sizes: Floats) -> Floats:
+    sums = np.zeros(1)
+    for size in sizes:
+        sums = np.concatenate((sums - size, sums + size))
+    return sums
+
+
+def _sampled(sizes: Floats, observed: float) -> float:
+    generator, rows, extreme = np.random.default_rng(SEED), max(1, BLOCK // len(sizes)), 0
+    for start in range(0, _FLIPS, rows):
+        kept = generator.integers(2, size=(min(rows, _FLIPS - start), len(sizes)), dtype=bool)
+        extreme += int((np.abs(2 * (kept @ sizes) - sizes.sum()) >= observed).sum())
+    # The observed pattern counts as one of the draws, so that p is never too small.
+    return (extreme + 1) / (_FLIPS + 1)

@@ -1,0 +1,62 @@
+"""`gemento report`. It calls no model."""
+
+import os
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from gemento_tui.cli.options import json_option, with_settings
+
+if TYPE_CHECKING:
+    from gemento_tui.settings import Settings
+
+_FILE = click.Path(path_type=Path, dir_okay=False, readable=False)
+
+
+@click.command()
+@click.argument("source", metavar="(BATCH | SCORES.csv)")
+@click.option("--baseline", metavar="R", help="The recipe to compare with. [default: the first]")
+@click.option("--html", type=_FILE, help="Write one page with charts and transcripts.")
+@click.option("--csv", type=_FILE, help="Write one row for each trial.")
+@click.option("--markdown", type=_FILE, help="Write the report as Markdown.")
+@json_option
+@with_settings
+def report(
+    settings: "Settings", source: str, baseline: str | None, as_json: bool, **files: Path | None
+) -> None:
+    """Compare the recipes of a batch, or of a CSV file with the columns task, recipe and score."""
+    from core.report import build_report
+    from core.store.database import Database
+    from core.store.sessions import Sessions
+    from gemento_tui.cli.output import print_json, tell
+    from gemento_tui.reports import print_report
+    from gemento_tui.reports.export import check_targets, write_report
+
+    targets = {kind: path for kind, path in files.items() if path}
+    check_targets(targets.values(), inputs=(Path(source), settings.db))
+    with ExitStack() as stack:
+        store = None
+        if _is_file(source):
+            from gemento_tui.reports.score_file import read_scores
+
+            results = read_scores(Path(source))
+        else:
+            from core.store.batches import Batches
+
+            store = Sessions(stack.enter_context(closing(Database(settings.db))))
+            results = Batches(store.db).results(source)
+        built = build_report(results, baseline)
+        for kind, path in targets.items():
+            write_report(built, kind, path, store)
+            tell(f"Wrote {path}.")
+    if as_json:
+        print_json(built.to_json())
+    else:
+        print_report(built)
+
+
+def _is_file(source: str) -> bool:
+    """A batch's id is letters and digits, so anything else is meant as a path."""
+    return bool(source) and (not source.isalnum() or os.path.isfile(source))  # noqa: PTH113  Never raises.

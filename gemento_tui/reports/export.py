@@ -1,0 +1,43 @@
+"""Writing a report to a file."""
+
+import json
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from core.errors import InputError
+from core.report import Report
+from core.store.sessions import Sessions
+from core.text import printable, write_text
+
+SUFFIXES = {"html": ".html", "markdown": ".md", "csv": ".csv", "json": ".json"}
+
+
+def check_targets(targets: Iterable[Path], inputs: Iterable[Path]) -> None:
+    """Refuse an export that would replace the scores, the database or another export."""
+    taken = {os.path.realpath(path) for path in inputs}
+    for path in targets:
+        if os.path.realpath(path) in taken:
+            raise InputError(f"{path} is already in use for this report.", "Export to another file.")
+        taken.add(os.path.realpath(path))
+
+
+def write_report(report: Report, kind: str, path: Path, store: Sessions | None = None) -> None:
+    """`kind` is a key of `SUFFIXES`. The HTML page takes its transcripts from `store`."""
+    write_text(path, _text(report, kind, store))
+
+
+def _text(report: Report, kind: str, store: Sessions | None) -> str:
+    if kind == "html":
+        from gemento_tui.reports.page import html_page
+
+        return printable(html_page(report, store))
+    if kind == "markdown":
+        from gemento_tui.reports.markdown import markdown
+
+        return printable(markdown(report))
+    if kind == "csv":
+        from gemento_tui.reports.score_file import scores_csv
+
+        return scores_csv(report.results, report.baseline)
+    return json.dumps(report.to_json(), indent=2, allow_nan=False) + "\n"

@@ -1,0 +1,228 @@
+"""A report's tables as plain text cells, for the terminal, the app, HTML and Markdown to lay out."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from core.report.figures import Comparison, Report, Scores, Summary
+from core.report.summary import STABLE_TSR, STABLE_VTSR
+from core.stats.verdict import CATEGORY_ALPHA
+from core.text import printable, shorten
+from gemento_tui.reports.wording import MISSING, number, p_value, percent, rate, signed, span
+
+_CELL_CHARS = 400
+_LOOPS_SHOWN = 8
+_ERRORS_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+    note: str
+    words: int
+    """How many leading columns hold words. The rest hold figures, and align right."""
+
+
+def tables(report: Report) -> list[Table]:
+    builders = (
+        _conditions, _comparisons, _published, _planted, _ablation, _categories,
+        _verification, _loops, _after_stages, _failures, _errors,
+    )  # fmt: skip
+    return [table for build in builders if (table := build(report)).rows]
+
+
+def _table(
+    title: str, columns: str, rows: Iterable[Sequence[object]], note: str = "", words: int = 1
+) -> Table:
+    """`columns` are separated by `|`. Those with no figure in any row are left out."""
+    names = columns.split("|")
+    cells = [[printable(shorten(str(cell), _CELL_CHARS)) for cell in row] for row in rows]
+    kept = [i for i in range(len(names)) if i < words or any(row[i] != MISSING for row in cells)]
+    shown = tuple(tuple(row[i] for i in kept) for row in cells)
+    return Table(title, tuple(names[i] for i in kept), shown, note, words)
+
+
+def _scores(scores: Scores) -> tuple[str, ...]:
+    mean = f"{number(scores.mean)}{'*' if scores.stable else ''}"
+    return mean, span(scores.ci), percent(scores.tsr), percent(scores.vtsr)
+
+
+def _conditions(report: Report) -> Table:
+    rows = (
+        (
+            c.label,
+            c.tasks,
+            *_scores(c),
+            number(c.calls, ".1f"),
+            number(c.tokens, ",.0f"),
+            number(c.seconds, ",.1f"),
+        )
+        for c in report.conditions
+    )
+    note = "TSR: full success. VTSR: at least half marks."
+    if any(c.calls is not None for c in report.conditions):
+        note += " Costs are per trial."
+    if any(s.stable for c in report.conditions for s in (c, *c.categories.values())):
+        note += f" * Stable: TSR ≥ {STABLE_TSR:.0%} and VTSR ≥ {STABLE_VTSR:.0%}."
+    return _table("Scores", "recipe|tasks|mean|95% interval|TSR|VTSR|calls|tokens|secs", rows, note)
+
+
+def _comparisons(report: Report) -> Table:
+    several = len(report.comparisons) > 1
+    rows = (
+        (
+            *(c.label, signed(c.delta), span(c.ci, "+z.2f"), number(c.cohen_d, "+z.2f"), p_value(c.p)),
+            *(p_value(c.p_holm) if several else MISSING, p_value(c.p_t), p_value(c.p_wilcoxon)),
+        )
+        for c in report.comparisons
+        if c.tasks
+    )
+    alpha = report.comparisons[0].alpha if report.comparisons else 0
+    note = (
+        "Paired by task. d: Cohen's d. p: sign-flip test. t and W: the p of the paired t and Wilcoxon tests. "
+        f"A verdict needs p ≤ {alpha:g}{' after the Holm correction' * several}."
+    )
+    return _table(f"Against {_line(report.baseline)}", "recipe|delta|95% interval|d|p|Holm|t|W", rows, note)
+
+
+def _published(report: Report) -> Table:
+    experiment = report.results.experiment
+    rows = [
+        (
+            figure.recipe or "overall",
+            figure.figure + (f" ({figure.source})" if figure.source else ""),
+            "; ".join(_ours(report, figure.recipe)) or MISSING,
+        )
+        for figure in (experiment.published if experiment else ())
+    ]
+    note = _line(experiment.note) if experiment else ""
+    note = note or "The study used other models and tasks, so compare directions, not sizes."
+    return _table("Beside the published figures", "recipe|published|here", rows, note, words=3)
+
+
+def _ours(report: Report, recipe: str | None) -> list[str]:
+    if recipe is None:
+        return [f"{c.label} {signed(c.delta)}, {c.verdict}" for c in report.comparisons]
+    deltas = {c.key: f", {signed(c.delta)} ({c.verdict})" for c in report.comparisons}
+    return [
+        f"{c.model}: " * (c.label != c.recipe) + _own_figure(c) + deltas.get(c.key, "")
+        for c in report.conditions
+        if c.recipe == recipe
+    ]
+
+
+def _own_figure(c: Summary) -> str:
+    if c.planted:
+        caught, alarms = c.planted.caught, c.planted.false_alarms
+        return f"caught {caught.count}/{caught.total}, false alarms {alarms.count}/{alarms.total}"
+    return f"mean {number(c.mean)}, TSR {number(c.tsr)}"
+
+
+def _planted(report: Report) -> Table:
+    rows = ((c.label, rate(p.caught), rate(p.false_alarms)) for c in report.conditions if (p := c.planted))
+    note = "Caught: it named the faulty claim. False alarm: it named a claim when all were sound."
+    return _table("Planted errors", "recipe|caught|false alarms", rows, note)
+
+
+def _ablation(report: Report) -> Table:
+    several = len({share.model for share in report.ablation}) > 1
+    rows = (
+        (
+            s.stage + f" on {s.model}" * several,
+            signed(s.loss),
+            span(s.ci, "+z.2f"),
+            signed(s.gain),
+            percent(s.share),
+        )
+        for s in report.ablation
+    )
+    note = (
+        "A share is what the stage adds, over the whole gain. Stages overlap, so shares need not sum to 100%."
+    )
+    return _table("Each stage's share of the gain", "stage|adds|95% interval|whole gain|share", rows, note)
+
+
+def _categories(report: Report) -> Table:
+    compared = {c.key: c for c in report.comparisons}
+    grouped: dict[str, list[tuple[object, ...]]] = {}
+    for c in report.conditions:
+        for name, scores in c.categories.items():
+            rows = grouped.setdefault(name, [])
+            delta = _category_delta(compared.get(c.key), name)
+            rows.append(("" if rows else name, c.label, scores.tasks, *_scores(scores), delta))
+    gains = any(part.supported for c in report.comparisons for part in c.categories.values())
+    return _table(
+        "By category",
+        "category|recipe|tasks|mean|95% interval|TSR|VTSR|delta",
+        (row for rows in grouped.values() for row in rows),
+        f"▲ A significant gain: one-sided p ≤ {CATEGORY_ALPHA:g} after the Holm correction." * gains,
+        words=2,
+    )
+
+
+def _category_delta(comparison: Comparison | None, name: str) -> str:
+    part = comparison.categories.get(name) if comparison else None
+    return "▲" * part.supported + number(part.delta, "+z.2f") if part else MISSING
+
+
+def _verification(report: Report) -> Table:
+    rows = (
+        (c.label, rate(v.vcr), rate(v.false_alarms), rate(v.repairs))
+        for c in report.conditions
+        if (v := c.verification)
+    )
+    note = (
+        "VCR: defective attempts that were caught and retried. False alarms: right attempts that were "
+        "failed. Repairs: retries of a defect that came out right."
+    )
+    return _table("Verification", "recipe|VCR|false alarms|repairs", rows, note)
+
+
+def _loops(report: Report) -> Table:
+    looped = [(c.label, c.loops) for c in report.conditions if c.loops]
+    longest = max((len(loops.scores) for _, loops in looped), default=0)
+    shown = sorted({round(i * (longest - 1) / (_LOOPS_SHOWN - 1)) for i in range(_LOOPS_SHOWN)})
+    rows = (
+        (
+            label,
+            *(number(loops.scores[i] if i < len(loops.scores) else None) for i in shown),
+            *(loops.wrong_to_right, loops.right_to_wrong),
+        )
+        for label, loops in looped
+    )
+    columns = "|".join(("recipe", *(str(i + 1) for i in shown), "mended", "broken"))
+    note = "A trial that has stopped keeps its score. Mended: flips from wrong to right. Broken: the reverse."
+    return _table("Score by loop", columns, rows, note)
+
+
+def _after_stages(report: Report) -> Table:
+    rows = (
+        (c.label, number(a.before), number(a.after), a.wrong_to_right, a.right_to_wrong)
+        for c in report.conditions
+        if (a := c.after_stages)
+    )
+    return _table("The stages after the loop", "recipe|before|after|mended|broken", rows)
+
+
+def _failures(report: Report) -> Table:
+    rows = (
+        (c.label, ", ".join(f"{mode} {count:,}" for mode, count in c.failures.items()))
+        for c in report.conditions
+        if c.failures
+    )
+    return _table("Failure modes", "recipe|trials short of full marks", rows, words=2)
+
+
+def _errors(report: Report) -> Table:
+    rows = []
+    for c in report.conditions:
+        causes = list(c.error_causes.items())
+        rows += [(c.label, cause, count) for cause, count in causes[:_ERRORS_SHOWN]]
+        if rest := sum(count for _, count in causes[_ERRORS_SHOWN:]):
+            rows.append((c.label, "other causes", rest))
+    return _table("Errors, not scored", "recipe|cause|trials", rows, words=2)
+
+
+def _line(text: str) -> str:
+    return printable(" ".join(text.split()))

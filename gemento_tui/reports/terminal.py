@@ -1,0 +1,81 @@
+"""A report as Rich renderables, for the command line and the app."""
+
+from collections.abc import Iterator
+
+from rich import box
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from core.report import Report
+from core.text import printable
+from gemento_tui.cli.output import console
+from gemento_tui.reports import wording
+from gemento_tui.reports.tables import Table, tables
+
+_WIDEST = 110
+_VERDICT_STYLES = {
+    "supported": "bold green",
+    "conditionally supported": "bold cyan",
+    "inconclusive": "bold yellow",
+    "rejected": "bold red",
+}
+
+
+def print_report(report: Report) -> None:
+    terminal = console()
+    parts = [heading(report), answer(report), *map(table_view, tables(report))]
+    if command := report.results.command:
+        parts.append(Text("Repeat it with:", "bold"))
+    for position, part in enumerate(parts):
+        terminal.print(
+            Padding(part, (min(position, 1), 0, 0), expand=False), width=min(terminal.width, _WIDEST)
+        )
+    if command:
+        terminal.print(_text(command), soft_wrap=True)
+
+
+def heading(report: Report) -> RenderableType:
+    experiment = report.results.experiment
+    question = [_text(experiment.question)] if experiment and experiment.question else []
+    return Group(_text(wording.title(report), "bold"), _text(wording.scope(report), "dim"), *question)
+
+
+def answer(report: Report) -> RenderableType:
+    """The verdicts in words, then the warnings."""
+    return Group(*_answer(report))
+
+
+def _answer(report: Report) -> Iterator[RenderableType]:
+    for position, (verdict, headline, detail) in enumerate(wording.findings(report)):
+        if position:
+            yield Text()
+        mark = Text(f"{verdict.upper()}  ", _VERDICT_STYLES[verdict]) if verdict else Text()
+        yield Text.assemble(mark, _text(headline, "bold"))
+        yield Padding.indent(_text(detail), 2)
+    if report.warnings:
+        yield Text()
+        warnings = RichTable.grid(padding=(0, 1))
+        for warning in report.warnings:
+            warnings.add_row(Text("!", "bold yellow"), _text(warning))
+        yield warnings
+
+
+def table_view(table: Table) -> RenderableType:
+    view = RichTable(
+        box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0), border_style="dim"
+    )
+    for position, name in enumerate(table.columns):
+        figures = position >= table.words
+        # Short figures stay whole, so that in a narrow terminal it is the names that wrap.
+        whole = figures and all("(" not in row[position] for row in table.rows)
+        view.add_column(Text(name), justify="right" if figures else "left", no_wrap=whole, overflow="fold")
+    for row in table.rows:
+        view.add_row(*map(Text, row))
+    note = [Text(table.note, "dim")] if table.note else []
+    return Group(Text(table.title, "bold underline"), view, *note)
+
+
+def _text(text: str, style: str = "") -> Text:
+    return Text(printable(text), style)

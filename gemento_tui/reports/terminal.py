@@ -25,15 +25,13 @@ _VERDICT_STYLES = {
 
 def print_report(report: Report) -> None:
     terminal = console()
-    parts = [heading(report), answer(report), *map(table_view, tables(report))]
+    width = min(terminal.width, _WIDEST)
+    terminal.print(heading(report), width=width)
+    for part in (answer(report), *map(table_view, tables(report))):
+        terminal.print(Group(Text(), part), width=width)
     if command := report.results.command:
-        parts.append(Text("Repeat it with:", "bold"))
-    for position, part in enumerate(parts):
-        terminal.print(
-            Padding(part, (min(position, 1), 0, 0), expand=False), width=min(terminal.width, _WIDEST)
-        )
-    if command:
-        terminal.print(_text(command), soft_wrap=True)
+        # Unwrapped, so that it can be copied.
+        terminal.print(_text(f"\nRepeat it with: {command}", "dim"), soft_wrap=True)
 
 
 def heading(report: Report) -> RenderableType:

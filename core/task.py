@@ -32,6 +32,11 @@ class Task(Frozen):
     search_results: tuple[SearchHit, ...] = ()
     """Canned pages. Where there are any, `web_search` searches these and not the web."""
 
+    @property
+    def source(self) -> str:
+        """All that the task gives in writing."""
+        return "\n\n".join((*(document.text for document in self.documents), self.prompt))
+
 
 class Score(Frozen):
     value: float = Field(ge=0, le=1)

@@ -56,6 +56,11 @@ class Tattoo(Frozen):
     def active(self) -> list[Assertion]:
         return [assertion for assertion in self.assertions if assertion.active]
 
+    @property
+    def leads(self) -> list[Assertion]:
+        """Retrieved sentences that no role has yet kept or dropped."""
+        return [a for a in self.assertions if a.status == "open" and a.evidence]
+
     def propose(
         self, text: str, author: str, *, evidence: Iterable[str] = (), status: Status = "open"
     ) -> Self:

@@ -55,9 +55,11 @@ def outcome(session: Session) -> str:
 def ending(session: Session, score: Score | None = None) -> str:
     """A line or two on where a session stands and what it cost."""
     info = session.info
-    cost = f"{info.calls} call{'s' * (info.calls != 1)}, {info.prompt_tokens + info.output_tokens:,} tokens, {info.seconds:.1f} s"
+    tokens = info.prompt_tokens + info.output_tokens
+    cost = f"{info.calls} call{'s' * (info.calls != 1)}, {tokens:,} tokens, {info.seconds:.1f} s"
     if info.status != "finished":
-        return f"{info.status.capitalize()} after step {info.steps} ({cost}). Go on with: gemento resume {info.id}"
+        status = info.status.capitalize()
+        return f"{status} after step {info.steps} ({cost}). Go on with: gemento resume {info.id}"
     line = f"Finished, {outcome(session)} ({cost})."
     return f"{line}\n{score_line(score)}" if score else line
 

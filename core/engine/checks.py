@@ -4,6 +4,7 @@ from collections import Counter
 
 from core.answers import answer_key
 from core.constraints import check_rules
+from core.constraints.repair import repair
 from core.engine.state import UNCHECKED
 from core.engine.work import Check, Outcome, Work
 from core.text import shorten
@@ -19,6 +20,14 @@ async def constraints(work: Work) -> Outcome:
     merit = UNCHECKED * (1 - len(broken) / len(results))
     summary = f"{len(broken)} of {len(results)} rules broken. {reason}"
     return Outcome(work.tattoo.but(critique=reason), summary, verdict="fail", merit=merit)
+
+
+async def mend_form(work: Work) -> Outcome:
+    """Cut or re-dress the answer where that makes it keep more of the rules."""
+    answer = work.tattoo.answer
+    mended = answer and repair(work.state.setup.task.constraints, answer)
+    summary = "The form is left as it is." if mended == answer else f"Mended the form:\n{mended}"
+    return Outcome(work.tattoo.but(answer=mended), summary)
 
 
 async def count_votes(work: Work) -> Outcome:
@@ -44,6 +53,7 @@ async def list_refuted(work: Work) -> Outcome:
 
 CHECKS: dict[str, Check] = {
     "constraints": constraints,
+    "mend_form": mend_form,
     "count_votes": count_votes,
     "list_refuted": list_refuted,
 }

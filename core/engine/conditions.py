@@ -1,5 +1,6 @@
 """The named conditions that a stage's `when` and a prompt's `{% if %}` can test."""
 
+import re
 from collections.abc import Callable
 
 from core.engine.state import State
@@ -7,13 +8,26 @@ from core.engine.state import State
 Condition = Callable[[State, int], bool]
 """Takes the state and the number of the loop that the stage would run in."""
 
+_ABOUT_CLAIMS = re.compile(r"(?i)\b(?:claim|assertion|statement)s?\b")
+
 CONDITIONS: dict[str, Condition] = {
     "first_loop": lambda state, loop: loop <= 1,
     "has_documents": lambda state, loop: bool(state.setup.task.documents),
+    "long_documents": lambda state, loop: state.setup.hides_documents,
+    "has_search_results": lambda state, loop: bool(state.setup.task.search_results),
+    "has_sources": lambda state, loop: bool(state.setup.task.documents or state.setup.task.search_results),
     "has_constraints": lambda state, loop: bool(state.setup.task.constraints),
     "has_claims": lambda state, loop: bool(state.setup.task.assertions),
+    "reviews_claims": lambda state, loop: (
+        bool(state.setup.task.assertions) and bool(_ABOUT_CLAIMS.search(state.setup.task.prompt))
+    ),
+    "has_leads": lambda state, loop: len(state.tattoo.leads) > 1,
     "has_assertions": lambda state, loop: any(a.active for a in reversed(state.tattoo.assertions)),
     "has_answer": lambda state, loop: state.tattoo.answer is not None,
+    "new_answer": lambda state, loop: state.progress.answered_in == loop,
+    "needs_answer": lambda state, loop: (
+        state.tattoo.answer is None or state.progress.verdict == "fail" or state.progress.edited
+    ),
     "has_feedback": lambda state, loop: bool(state.tattoo.critique or state.tattoo.directive),
     "passed": lambda state, loop: state.progress.verdict == "pass",
     "failed": lambda state, loop: state.progress.verdict == "fail",

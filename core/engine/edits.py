@@ -120,7 +120,7 @@ def _reopen(state: State, tattoo: Tattoo) -> Progress:
     if tattoo.answer != before.answer:
         progress = progress.but(verdict=None, merit=UNCHECKED, best_answer=None, best_merit=0, failure=None)
     settled = tattoo.phase == "converged" and before.phase != "converged" and tattoo.answer is not None
-    progress = progress.but(settled=settled, loop_fingerprint="", loop_answer=None)
+    progress = progress.but(settled=settled, edited=True, loop_fingerprint="", loop_answer=None)
     if progress.verdict == "pass" and not settled:
         progress = progress.but(verdict=None, merit=UNCHECKED, best_answer=None, best_merit=0)
     recipe, position = state.setup.recipe, progress.position

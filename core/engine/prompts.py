@@ -6,6 +6,7 @@ least: documents, task, the Tattoo oldest first, and the role last.
 
 from collections.abc import Iterator, Sequence
 
+from core.engine.blanks import blank_out
 from core.engine.conditions import value_of
 from core.engine.schedule import Turn
 from core.engine.state import State
@@ -62,6 +63,8 @@ def _values(source: str, state: State, turn: Turn, context: str) -> dict[str, ob
         name: value_of(name, state, loop) for name in variables_in(source) - VARIABLES
     }
     item = turn.item.text if turn.item else ""
+    if turn.stage.reply == "probe" and (blank := blank_out(item, state.setup.task.source)):
+        item = blank.question
     return values | {
         "context": context,
         "task": state.setup.task.prompt,
@@ -73,7 +76,7 @@ def _values(source: str, state: State, turn: Turn, context: str) -> dict[str, ob
 
 def _context(state: State, turn: Turn, context_tokens: int) -> Iterator[str]:
     task, sees = state.setup.task, set(turn.stage.sees)
-    if "documents" in sees:
+    if "documents" in sees and not state.setup.hides_documents:
         yield _documents(state, turn, context_tokens)
     yield task.prompt
     if "claims" in sees and "assertions" not in sees:

@@ -5,6 +5,7 @@ import hashlib
 from dataclasses import dataclass, replace
 
 from core.answers import answer_key
+from core.engine.blanks import blank_out
 from core.engine.conditions import holds
 from core.engine.state import Position, State
 from core.passages import Passage, split_passages
@@ -119,11 +120,12 @@ def _next_item(stage: Stage, state: State, first: int) -> tuple[int, Item] | Non
         chunks = _chunks(state.setup.task.documents, switches.chunk_words)
         return (first, chunks[first]) if first < len(chunks) else None
     if stage.for_each == "assertion":
-        assertions = state.tattoo.assertions
-        return next(
-            ((n, assertions[n]) for n in range(first, len(assertions)) if assertions[n].status == "open"),
-            None,
-        )
+        for number, claim in enumerate(state.tattoo.assertions[first:], first):
+            if claim.status == "open" and (
+                stage.reply != "probe" or blank_out(claim.text, state.setup.task.source)
+            ):
+                return number, claim
+        return None
     return (first, None) if first < (switches.samples if stage.for_each == "sample" else 1) else None
 
 

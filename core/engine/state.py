@@ -31,6 +31,12 @@ class Setup(Frozen):
     """The host that the user named. None: the local Ollama, wherever it is today."""
     seed: int = Field(default=0, ge=0, le=LARGEST_SEED)
 
+    @property
+    def hides_documents(self) -> bool:
+        """Whether the documents are too long for this recipe to show whole."""
+        limit = self.recipe.switches.document_tokens
+        return 0 < 4 * limit < sum(len(document.text) for document in self.task.documents)
+
 
 class Usage(Frozen):
     calls: int = 0
@@ -64,6 +70,10 @@ class Progress(Frozen):
     settled: bool = False
     failure: Failure | None = None
     """Why the latest attempt at an answer gave none."""
+    answered_in: int | None = None
+    """The loop in which the latest answer was given."""
+    edited: bool = False
+    """A person has edited the Tattoo since the latest attempt."""
     best_answer: str | None = None
     """The best of the answers that were replaced."""
     best_merit: float = 0

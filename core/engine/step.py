@@ -75,9 +75,9 @@ def _judge(work: Work, outcome: Outcome) -> Progress:
     elif outcome.attempt and not outcome.failure:
         if before.answer is not None and progress.merit >= progress.best_merit:
             progress = progress.but(best_answer=before.answer, best_merit=progress.merit)
-        progress = progress.but(verdict=None, merit=UNCHECKED, settled=False)
+        progress = progress.but(verdict=None, merit=UNCHECKED, settled=False, answered_in=position.loop)
     if outcome.attempt:
-        progress = progress.but(failure=outcome.failure)
+        progress = progress.but(failure=outcome.failure, edited=False)
     if outcome.verdict:
         merit = outcome.merit if outcome.merit is not None else float(outcome.verdict == "pass")
         settled = outcome.verdict == "pass" and (outcome.settle or progress.settled)

@@ -4,9 +4,9 @@ import json
 from typing import Any
 
 from core.engine.calls import Caller
-from core.engine.json_reader import read_object
 from core.engine.prompts import build_messages
 from core.engine.work import Work
+from core.json_reader import read_object
 from core.model.base import Message, Reply, Request, ToolRequest, ToolSpec
 from core.tattoo import Tattoo
 from core.text import shorten, storable_json
@@ -136,9 +136,15 @@ def _outcome(call: ToolCall, work: Work) -> str:
 def _menu(work: Work) -> str:
     # No example call: a small model copies it in place of reading the task.
     lines = [f"- {tool.name}: {tool.description}" for tool in work.tools.values()]
-    ask = "Call the tool that gets the answer" if not work.tool_calls else "Call a tool for the next step"
-    way_out = "" if _owes_a_call(work) else f', or "{_NO_TOOL}" if no more is needed'
-    return "\n".join(("Tools:", *lines, f"{ask}{way_out}. Reply in JSON."))
+    if _owes_a_call(work):
+        ask = "Call the tool that gets the answer. Reply in JSON."
+    elif all(call.error for call in work.tool_calls):
+        ask = f'Call the tool that gets the answer, or "{_NO_TOOL}" if no tool fits. Reply in JSON.'
+    else:  # Without the way out spelt in full, it makes the same call again.
+        ask = (
+            f'Call a tool only for something new. If the results are enough, reply {{"tool": "{_NO_TOOL}"}}.'
+        )
+    return "\n".join(("Tools:", *lines, ask))
 
 
 def _action_schema(work: Work) -> dict[str, Any]:

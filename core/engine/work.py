@@ -61,7 +61,10 @@ class Work:
     @property
     def tools(self) -> dict[str, Tool]:
         """The tools that the recipe gives this stage."""
-        return {name: self.kit.tools[name] for name in self.state.setup.recipe.tools_of(self.turn.stage)}
+        setup, stage = self.state.setup, self.turn.stage
+        canned = setup.recipe.switches.canned_search and stage.uses_tools and setup.task.search_results
+        names = (*setup.recipe.tools_of(stage), *(["web_search"] if canned else []))
+        return {name: self.kit.tools[name] for name in names}
 
     async def call_tool(self, name: str, arguments: object) -> ToolCall:
         call = await call_tool(self.tools, name, arguments, self.state.setup.task, self.tattoo, self.emit)

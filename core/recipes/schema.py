@@ -8,7 +8,9 @@ from core.frozen import Frozen
 from core.model.base import Options
 
 Part = Literal["documents", "claims", "constraints", "plan", "assertions", "evidence", "answer", "feedback"]
-ReplyKind = Literal["answer", "proposal", "sample", "facts", "plan", "note", "review", "verdict", "opinion"]
+ReplyKind = Literal[
+    "answer", "proposal", "sample", "facts", "plan", "note", "opinion", "review", "verdict", "probe", "pick"
+]
 Section = Literal["before", "loop", "after"]
 StopRule = Literal["settled", "unchanged", "same_answer"]
 Scalar = bool | int | float | str
@@ -65,6 +67,10 @@ class Switches(Frozen):
     chunk_words: int = Field(default=400, ge=10, le=100_000)
     passages: int = Field(default=8, ge=1, le=100)
     cut_documents: bool = False
+    document_tokens: int = Field(default=0, ge=0)
+    """Documents longer than this are shown to no role, and must be searched. 0: no limit."""
+    canned_search: bool = False
+    """Give `web_search` to tasks that carry canned results, and to no others."""
     infer_constraints: bool = False
 
 

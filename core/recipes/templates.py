@@ -41,7 +41,7 @@ def _compile(source: str) -> tuple["Template", frozenset[str]]:
         for node in tree.find_all(nodes.Node):
             if type(node).__name__ not in _ALLOWED:
                 raise InputError(
-                    f"line {node.lineno} uses a template feature that is not allowed ({type(node).__name__}).",
+                    f"line {node.lineno} uses {type(node).__name__}, which is not allowed.",
                     "A prompt may hold only {{ variable }} and {% if condition %}.",
                 )
         return environment.from_string(tree), frozenset(node.name for node in tree.find_all(nodes.Name))

@@ -90,7 +90,8 @@ class Sessions:
                     {"session": key, "position": position, "name": document.name, "hash": digest},
                 )
             self.db.execute(
-                "INSERT INTO session_steps SELECT ?, number, step FROM session_steps WHERE session = ? AND number <= ?",
+                "INSERT INTO session_steps"
+                " SELECT ?, number, step FROM session_steps WHERE session = ? AND number <= ?",
                 (key, info.parent, info.forked_at),
             )
         return info
@@ -135,7 +136,8 @@ class Sessions:
         rows = self.db.rows(
             "WITH RECURSIVE up (id, parent) AS (SELECT id, parent FROM sessions WHERE id = ?"
             "  UNION SELECT s.id, s.parent FROM sessions s JOIN up ON s.id = up.parent),"
-            " down (id) AS (SELECT id FROM up UNION SELECT s.id FROM sessions s JOIN down ON s.parent = down.id)"
+            " down (id) AS (SELECT id FROM up"
+            "  UNION SELECT s.id FROM sessions s JOIN down ON s.parent = down.id)"
             " SELECT * FROM sessions WHERE id IN down ORDER BY rowid",
             (key,),
         )
@@ -144,7 +146,8 @@ class Sessions:
     def setup(self, info: SessionInfo) -> Setup:
         (row,) = self.db.rows("SELECT prompt, task, recipe FROM setups WHERE session = ?", (info.id,))
         documents = self.db.rows(
-            "SELECT name, text FROM session_documents JOIN documents USING (hash) WHERE session = ? ORDER BY position",
+            "SELECT name, text FROM session_documents JOIN documents USING (hash)"
+            " WHERE session = ? ORDER BY position",
             (info.id,),
         )
         task = json.loads(row["task"]) | {"prompt": row["prompt"], "documents": documents}
@@ -215,6 +218,7 @@ class Sessions:
 
 _ESCAPED = r"!\1"
 _CONTAINS = (
-    "s.id || ' ' || s.title || ' ' || s.recipe || ' ' || s.model || ' ' || ifnull(s.task_ref, '') || ' ' || u.prompt"
-    " LIKE ? ESCAPE '!' OR EXISTS (SELECT 1 FROM history h WHERE h.session = s.id AND h.summary LIKE ? ESCAPE '!')"
+    "s.id || ' ' || s.title || ' ' || s.recipe || ' ' || s.model || ' '"
+    " || ifnull(s.task_ref, '') || ' ' || u.prompt LIKE ? ESCAPE '!'"
+    " OR EXISTS (SELECT 1 FROM history h WHERE h.session = s.id AND h.summary LIKE ? ESCAPE '!')"
 )

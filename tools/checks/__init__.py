@@ -2,7 +2,17 @@
 
 from core.engine.checks import CHECKS as _ENGINE_CHECKS
 from core.engine.work import Check
-from tools.checks.retrieval import retrieve
+from tools.checks.claims import check_claims
+from tools.checks.retrieval import check_support, follow_names, retrieve, search_web
 from tools.checks.sums import redo_sums
+from tools.checks.working import check_working
 
-CHECKS: dict[str, Check] = _ENGINE_CHECKS | {"redo_sums": redo_sums, "retrieve": retrieve}
+CHECKS: dict[str, Check] = _ENGINE_CHECKS | {
+    "redo_sums": redo_sums,
+    "check_working": check_working,
+    "check_claims": check_claims,
+    "retrieve": retrieve,
+    "follow_names": follow_names,
+    "search_web": search_web,
+    "check_support": check_support,
+}

@@ -239,10 +239,8 @@ def _is_algebra(number: re.Match[str], words_after: list[str], side: str) -> boo
     if not words_after:
         return False
     nearest = words_after[-1]
-    return (
-        (len(nearest) == 1
-        and nearest not in ("a", "g", "m", "L"))
-        or (len(nearest) == 1 and side[number.end() : number.end() + 1] == nearest)
+    return (len(nearest) == 1 and nearest not in ("a", "g", "m", "L")) or (
+        len(nearest) == 1 and side[number.end() : number.end() + 1] == nearest
     )
 
 

@@ -1,6 +1,6 @@
 """The kinds of reply that a role can give, and how each changes the Tattoo."""
 
-from core.engine.replies import decisions, prose
+from core.engine.replies import choices, decisions, prose
 from core.engine.replies.base import Reader
 from core.recipes.schema import ReplyKind
 
@@ -14,4 +14,6 @@ READERS: dict[ReplyKind, Reader] = {
     "opinion": Reader(prose.opinion),
     "review": Reader(decisions.review, decisions.review_schema),
     "verdict": Reader(decisions.verdict, decisions.verdict_schema),
+    "probe": Reader(choices.probe, choices.probe_schema),
+    "pick": Reader(choices.pick, choices.pick_schema),
 }

@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
-from core.engine.json_reader import read_object
 from core.engine.prompts import shown_assertions
 from core.engine.replies.base import UnusableReplyError
 from core.engine.work import Outcome, Work
+from core.json_reader import read_object
 from core.tattoo import Assertion, Tattoo
 from core.text import shorten
 

@@ -1,0 +1,161 @@
+"""Mending a reply's form by rule. It cuts and re-dresses what the model wrote, and invents nothing."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+import regex
+
+from core import limits
+from core.constraints import measure
+from core.constraints.check import check_rules
+from core.constraints.patterns import found
+from core.constraints.rule import Rule
+from core.json_reader import read_object
+from core.passages import sentences
+
+_DEPTH = 3
+_MOST_TRIES = 150
+_LONGEST_REPLY = 20_000
+_ITEM = re.compile(r"(?:[-*•+]|\d{1,3}[.)])\s+")
+_LEAD_IN = re.compile(
+    r"(?i)(?:sure|certainly|of course|okay|here(?:'s| is| are))\b[^\n:]{0,160}[:!.]\s*\n|[^\n]{0,200}:\s*\n"
+)
+
+
+def repair(rules: Sequence[Rule], text: str) -> str:
+    """The variant of the text that breaks the fewest rules, by the fewest changes. Itself, if none helps."""
+    best, fewest = text, len(_broken(rules, text))
+    if not fewest or len(text) > _LONGEST_REPLY:
+        return text
+    # The lead-in goes first, or trimming to one sentence would keep only "Sure, here it is".
+    level, seen = [_bare(text)], set()
+    for _ in range(_DEPTH + 1):
+        following = []
+        for variant in level:
+            if not variant or variant in seen or len(seen) >= _MOST_TRIES:
+                continue
+            seen.add(variant)
+            broken = _broken(rules, variant)
+            if len(broken) < fewest:
+                best, fewest = variant, len(broken)
+            following += [
+                new.strip() for rule in broken for new in _MOVES.get(rule.kind, _none)(rule, variant)
+            ]
+        level = following if fewest else []
+    return best
+
+
+def _broken(rules: Sequence[Rule], text: str) -> list[Rule]:
+    return [result.rule for result in check_rules(rules, text) if not result.passed]
+
+
+def _bare(text: str) -> str:
+    if fenced := re.search(r"```[\w-]*\n(.+?)```", text, re.DOTALL):
+        text = fenced[1]
+    elif lead_in := _LEAD_IN.match(text):
+        text = text[lead_in.end() :]
+    text = text.replace("**", "").strip()
+    return text[1:-1] if text[:1] + text[-1:] == '""' and text.count('"') == 2 else text
+
+
+def _none(rule: Rule, text: str) -> Iterator[str]:
+    yield from ()
+
+
+def _shorter(rule: Rule, text: str) -> Iterator[str]:
+    """Whole sentences off the end. Never part of one."""
+    end, cuts = 0, []
+    for sentence in sentences(text)[:40]:
+        end = text.index(sentence, end) + len(sentence)
+        cuts.append(text[:end])
+    yield from reversed(cuts[:-1])
+
+
+def _items(rule: Rule, text: str) -> Iterator[str]:
+    """The reply's list, under the marks and up to the length that the rule wants."""
+    lines = measure.lines(text)
+    items = [_ITEM.sub("", line, count=1) for line in lines if _ITEM.match(line)] or lines
+    for parts in (items, sentences(text)):
+        marks = {"bullets": "- ", "numbered": "{}. ", "lines": ""}[rule.kind]
+        yield "\n".join(marks.format(n) + part for n, part in enumerate(parts[: rule.max], 1))
+
+
+def _matching_part(rule: Rule, text: str) -> Iterator[str]:
+    unmarked = "\n".join(_ITEM.sub("", line, count=1).strip('",') for line in measure.lines(text))
+    for variant in (text, unmarked, re.sub(r"[,;.] +(?=\w+:)", "\n", unmarked)):
+        try:
+            matches = {match[0] for match in regex.finditer(rule.text, variant, timeout=limits.REGEX_SECONDS)}
+        except TimeoutError:
+            return
+        if len(matches) == 1:  # Choosing among several would be answering for the model.
+            yield matches.pop()
+
+
+def _matching_lines(rule: Rule, text: str) -> Iterator[str]:
+    lines = measure.lines(text)
+    try:
+        for variant in (lines, ["- " + _ITEM.sub("", line, count=1) for line in lines]):
+            yield "\n".join(line for line in variant if found(rule.text, line, whole=True))
+    except TimeoutError:
+        return
+
+
+def _only_option(rule: Rule, text: str) -> Iterator[str]:
+    named = [value for value in rule.values if measure.occurrences(value, text)]
+    if len(named) == 1:
+        yield named[0]
+
+
+def _json(rule: Rule, text: str) -> Iterator[str]:
+    if text.startswith("[") or (data := read_object(text)) is None:
+        return
+    spelling = {key.lower(): key for key in rule.values}
+    data = {spelling.get(key.lower(), key): value for key, value in data.items()}
+    yield json.dumps(data, ensure_ascii=False)
+    wanted = (rule.json_schema or {}).get("properties", {})
+    for key, value in data.items():
+        numeric = isinstance(wanted.get(key), dict) and wanted[key].get("type") in ("number", "integer")
+        if numeric and (
+            number := re.fullmatch(r"\D{0,3}?(-?[1-9][\d,]{0,20}(?:\.\d{1,9})?|0)\D{0,20}", str(value))
+        ):
+            data[key] = json.loads(number[1].replace(",", ""))
+    yield json.dumps(data, ensure_ascii=False)
+
+
+def _csv(rule: Rule, text: str) -> Iterator[str]:
+    cells = ([cell.strip(' "') for cell in re.split("[,|]", line.strip("|"))] for line in measure.lines(text))
+    rows = [",".join(row) for row in cells if len(row) > 1 and any(re.search(r"\w", cell) for cell in row)]
+    yield "\n".join(rows)
+    yield "\n".join((",".join(rule.values), *rows))
+
+
+def _opening(rule: Rule, text: str) -> Iterator[str]:
+    if (at := text.casefold().find(rule.text.casefold())) > 0:
+        yield text[at:]
+    elif rule.text.endswith((":", ",", "!", ".")):  # A label or greeting; other words would not join up.
+        yield f"{rule.text} {text}"
+
+
+def _closing(rule: Rule, text: str) -> Iterator[str]:
+    if (at := text.rfind(rule.text)) > 0:
+        yield text[: at + len(rule.text)]
+    elif rule.text[0].isupper():
+        yield f"{text} {rule.text}"
+
+
+_MOVES: dict[str, Callable[[Rule, str], Iterator[str]]] = {
+    **dict.fromkeys(("words", "sentences", "characters", "paragraphs"), _shorter),
+    **dict.fromkeys(("bullets", "numbered", "lines"), _items),
+    "pattern": _matching_part,
+    "each_line": _matching_lines,
+    "one_of": _only_option,
+    "json": _json,
+    "csv": _csv,
+    "starts_with": _opening,
+    "ends_with": _closing,
+    "lowercase": lambda rule, text: iter([text.lower()]),
+    "uppercase": lambda rule, text: iter([text.upper()]),
+    "no_commas": lambda rule, text: iter([text.replace(",", "")]),
+    "quoted": lambda rule, text: iter([f'"{text}"']),
+}

@@ -1,0 +1,85 @@
+"""Deciding without a model whether a worked answer can stand, or needs a second attempt."""
+
+import re
+from fractions import Fraction
+
+from core.answers import answer_key, final_number, numbers_in, stated_answer
+from core.engine.work import Outcome, Work
+from core.text import shorten
+from tools.checks.equations import Equation, Worksheet
+from tools.maths.expression import format_number
+
+_EVERYDAY = {Fraction(n) for n in (*range(13), 24, 30, 52, 60, 100, 365, 1000)} | {
+    Fraction(1, 2),
+    Fraction(1, 4),
+}
+"""Numbers that a working may bring in by itself: small counts and units."""
+_SHORT_ANSWER = 60
+_SOUND, _DOUBTFUL, _FAULTY = 0.8, 0.6, 0.3
+_VOTE = "An attempt gave "
+
+
+async def check_working(work: Work) -> Outcome:
+    """Settle a sound working, or an answer that two attempts agree on. Otherwise ask for another."""
+    tattoo, name, answer = work.tattoo, work.turn.name, work.tattoo.answer or ""
+    prompt = work.state.setup.task.prompt
+    working = [a for a in tattoo.active if a.author != name and not a.evidence and not a.kept]
+    sheet = Worksheet()
+    for assertion in working:
+        sheet.redo(assertion.text)
+    if not sheet.equations and len(stated_answer(answer) or answer) > _SHORT_ANSWER:
+        return Outcome(tattoo, "Nothing in this answer can be checked or compared by rule.")
+
+    vote = _VOTE + shorten(answer_key(answer), _SHORT_ANSWER)
+    if any(assertion.text == vote for assertion in tattoo.active):
+        return Outcome(tattoo, "Two attempts agree.", verdict="pass", settle=True)
+    merit, reason = _assess(sheet.equations, final_number(answer), prompt)
+    if merit == _SOUND:
+        return Outcome(tattoo, reason, verdict="pass", settle=True)
+    # The next attempt starts afresh, and the first wins a tie since it was sampled coolest.
+    tattoo = tattoo.retire(working, "set aside for a fresh attempt").add(vote, name)
+    return Outcome(
+        tattoo, f"{reason} Trying again.", verdict="fail", merit=merit - work.turn.position.loop / 1000
+    )
+
+
+def _assess(equations: list[Equation], answer: Fraction | None, prompt: str) -> tuple[float, str]:
+    if not equations:
+        return _DOUBTFUL, "There is no working to check."
+    given = set(numbers_in(prompt))
+    percentages = {Fraction(p) for p in re.findall(r"(\d+(?:\.\d+)?) ?(?:%|percent)", prompt)}
+    fractions = {Fraction(n) for pair in re.findall(r"(\d+)/(\d+)", prompt) for n in pair}
+    known = (
+        given
+        | fractions
+        | _EVERYDAY
+        | {v for p in percentages for v in (p / 100, 1 + p / 100, 1 - p / 100, 100 - p)}
+    )
+    for equation in equations:
+        if strange := [n for n in equation.operands if n not in known]:
+            return _FAULTY, f"The working uses {format_number(strange[0])}, which comes from nowhere."
+        known |= {abs(equation.claimed)}
+    if answer is None or not any(abs(answer - equation.claimed) < 1 for equation in equations):
+        return _FAULTY, "The answer is not a result of the working."
+    if answer < 0 and all(n >= 0 for n in given):
+        return _FAULTY, "The answer is negative."
+    if answer.denominator not in (1, 2, 4, 5, 10, 20, 25, 50, 100) or any(_is_ragged(e) for e in equations):
+        return _FAULTY + 0.1, "A division does not come out even."
+    used = _behind(answer, equations)
+    used |= {p for p in percentages if used & {p / 100, 1 + p / 100, 1 - p / 100, 100 - p}}
+    if unused := sorted(n for n in given - used if n.denominator == 1 or not fractions):
+        return _DOUBTFUL - len(unused) / 50, f"The answer does not depend on {format_number(unused[0])}."
+    return _SOUND, "The working is sound: it uses the task's numbers and no others, and leads to the answer."
+
+
+def _is_ragged(equation: Equation) -> bool:
+    return "/" in equation.expression and (equation.value * 100).denominator != 1 and equation.value > 1
+
+
+def _behind(answer: Fraction, equations: list[Equation]) -> set[Fraction]:
+    """The numbers that the answer was worked out from."""
+    needed = {min((equation.claimed for equation in equations), key=lambda value: abs(value - answer))}
+    for equation in reversed(equations):
+        if equation.claimed in needed:
+            needed |= set(equation.operands)
+    return needed

@@ -97,7 +97,7 @@ class TrialResult:
     """The score of the Tattoo's answer at the end of each loop."""
     attempts: tuple[Attempt, ...] = ()
     score_before_after: float | None = None
-    """The score before the recipe's `after` stages, if any ran. These three are empty where a model judges."""
+    """The score before the `after` stages, if any ran. These three are empty where a model judges."""
 
     @property
     def tokens(self) -> int:

@@ -28,7 +28,7 @@ COMMANDS = {
     "score": "tasks:score",
     "tool": "tool:tool",
     "batch": "batch:batch",
-    "report": "batch:report",
+    "report": "report:report",
     "experiment": "experiment:experiment",
 }
 INTERRUPTED = 130

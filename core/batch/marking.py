@@ -1,0 +1,99 @@
+"""Reading an ended session: how its answer got on along the way, and why it failed."""
+
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from core.batch.results import Attempt, FailureMode
+from core.constraints.measure import folded
+from core.engine.state import Step
+from core.errors import ContextOverflowError, InputError
+from core.session import Session
+from core.task import Graded, Score
+
+Course = tuple[tuple[float, ...], tuple[Attempt, ...], float | None]
+"""The scores by loop, the attempts, and the score before the `after` stages."""
+_Value = Callable[[str | None], float]
+
+
+@dataclass(frozen=True)
+class Marks:
+    score: Score
+    failure: FailureMode | None
+    course: Course = ((), (), None)
+
+
+def overflowed(session: Session) -> bool:
+    return session.info.stop_reason == ContextOverflowError.stop_reason
+
+
+def mark_overflow(session: Session) -> Marks:
+    return Marks(Score(value=0, reason=session.info.error or ""), "context overflow")
+
+
+def mark(session: Session, case: Graded, score: Score) -> Marks:
+    """The marks of a finished session whose answer got `score`."""
+    failure = None if score.value >= 1 else _failure(session, case, score)
+    try:
+        return Marks(score, failure, _course(session, functools.cache(lambda text: case.score(text).value)))
+    except InputError:  # Only a model can score this task, and it is asked about the final answer alone.
+        return Marks(score, failure)
+
+
+def _course(session: Session, value: _Value) -> Course:
+    steps = [step for step in session.steps if step.progress.position.section != "after"]
+    loop_ends = {step.loop: step.answer for step in steps if step.loop}
+    before = value(session.state_at(len(steps)).answer) if len(steps) < len(session.steps) else None
+    return tuple(map(value, loop_ends.values())), tuple(_attempts(steps, value)), before
+
+
+def _attempts(steps: Sequence[Step], value: _Value) -> Iterator[Attempt]:
+    starts = [position for position, step in enumerate(steps) if step.attempt]
+    for start, end in zip(starts, [*starts[1:], len(steps)], strict=False):
+        # The last word counts: a Judge may overrule the Critic.
+        verdict = next((step.verdict for step in reversed(steps[start:end]) if step.verdict), None)
+        failed = steps[start].failure is not None
+        yield Attempt(
+            score=0 if failed else value(steps[start].answer),
+            flagged=failed or verdict == "fail",
+            checked=verdict is not None,
+            retried=end < len(steps),
+        )
+
+
+def _failure(session: Session, case: Graded, score: Score) -> FailureMode:
+    if not (session.info.answer or "").strip():
+        return _why_no_answer(session.steps)
+    if score.failure:
+        return "format collapse" if score.failure == "format collapse" else "broken constraint"
+    if _neglected_tools(session):
+        return "tool neglect"
+    if case.gold_passages:
+        return "wrong synthesis" if _were_shown(case.gold_passages, session.steps) else "evidence missed"
+    return "wrong answer"
+
+
+def _why_no_answer(steps: Sequence[Step]) -> FailureMode:
+    last = next((step for step in reversed(steps) if step.attempt), None)
+    if last and last.failure == "timeout":
+        return "timeout"
+    wrote = last and last.failure and last.calls and last.calls[-1].reply.text.strip()
+    return "format collapse" if wrote else "no answer"
+
+
+def _neglected_tools(session: Session) -> bool:
+    task, recipe = session.setup.task, session.setup.recipe
+    if task.constraints and not (task.documents or task.search_results):
+        return False  # A task of form, with nothing to look up.
+    roles = [step for step in session.steps if step.kind == "role"]
+    offered = any(recipe.tools_of(recipe.stages[step.role]) for step in roles)
+    return offered and not any(step.tool_calls for step in roles)
+
+
+def _were_shown(passages: Sequence[str], steps: Sequence[Step]) -> bool:
+    """Whether every one of the passages reached some prompt."""
+    unseen = {folded(passage).rstrip(".") for passage in passages}
+    for text in {m.content for step in steps for call in step.calls for m in call.request.messages}:
+        prompt = folded(text)
+        unseen = {passage for passage in unseen if passage not in prompt}
+    return not unseen

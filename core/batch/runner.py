@@ -1,0 +1,164 @@
+"""Running a batch's trials. All progress is stored, so to pause is to cancel, and to resume is to run."""
+
+import asyncio
+from collections import deque
+from collections.abc import Mapping, Sequence
+from typing import Protocol
+
+from core.batch.hosts import Host, HostPool
+from core.batch.marking import Marks, mark, mark_overflow, overflowed
+from core.batch.plan import Slot, partner_of
+from core.batch.results import TrialResult
+from core.engine.state import Setup
+from core.engine.work import Kit
+from core.errors import GementoError, RunError, ServerError, StoreError
+from core.events import ignore
+from core.recipes.schema import Recipe
+from core.recipes.validation import check_names
+from core.session import Session
+from core.store.batches import Batches
+from core.store.sessions import Sessions
+from core.task import Graded, Score, Task
+
+_MOST_SAMPLES = 1000
+
+
+class Grader(Protocol):
+    def restore(self, task: Task, gold: Mapping[str, object]) -> Graded: ...
+
+    async def score(self, session: Session) -> Score | None:
+        """The score of a finished session. It may ask a model."""
+
+
+class Watcher:
+    """Follows a batch. This one shows nothing."""
+
+    def began(self, batch: str) -> None:
+        """The runner is about to work through this batch's open trials."""
+
+    def changed(self, trial: TrialResult) -> None:
+        """A trial has started or ended."""
+
+    def notice(self, text: str) -> None:
+        """Something that a person should know."""
+
+    async def drive(self, session: Session) -> None:
+        """Run a trial's session to its end, showing its events if need be."""
+        await session.run(ignore)
+
+
+def slot_of(trial: TrialResult) -> Slot:
+    return Slot(trial.task, trial.condition, trial.repeat)
+
+
+class Runner:
+    """The caller holds the batch's claim."""
+
+    def __init__(
+        self, store: Sessions, kit: Kit, grader: Grader, batch: str, hosts: Sequence[Host], watcher: Watcher
+    ) -> None:
+        self._store, self._kit, self._grader, self._watcher = store, kit, grader, watcher
+        self._batches = Batches(store.db)
+        self._batch, self._plan = batch, self._batches.find(batch).plan
+        self._conditions = self._batches.conditions(batch)
+        self._hosts = HostPool(kit, hosts)
+        self._queue: deque[Slot] = deque()
+        self._open: set[Slot] = set()
+
+    async def run(self, jobs: int = 1, states: Sequence[str] = ("pending", "running", "error")) -> None:
+        """Run the trials that are in one of these states."""
+        for condition in self._conditions:
+            check_names(condition.recipe, self._kit.tools, self._kit.checks)
+        self._queue = deque(slot_of(one) for one in self._batches.trials(self._batch) if one.state in states)
+        self._open = set(self._queue)
+        self._watcher.began(self._batch)
+        try:
+            async with asyncio.TaskGroup() as group:
+                for _ in range(min(jobs, len(self._queue))):
+                    group.create_task(self._work())
+        except* GementoError as errors:
+            raise errors.exceptions[0] from None
+
+    async def _work(self) -> None:
+        # A trial that waits for its partner is left to the worker that runs the partner.
+        while slot := next((slot for slot in self._queue if self._partner(slot) not in self._open), None):
+            self._queue.remove(slot)
+            try:
+                self._batches.record(self._batch, slot, await self._try(slot))
+            except StoreError:
+                raise
+            except GementoError as error:
+                self._batches.fail(self._batch, slot, str(error))
+            except Exception as error:  # A bug that one odd reply sets off must not block every resume.
+                self._batches.fail(self._batch, slot, f"Internal error: {error!r}. Please report it.")
+            self._open.remove(slot)
+            self._watcher.changed(self._batches.trial(self._batch, slot))
+            await asyncio.sleep(0)
+
+    async def _try(self, slot: Slot) -> Marks:
+        """Raises what kept the trial from getting a score."""
+        key = self._batches.trial(self._batch, slot).session
+        session = Session.open(self._store, self._kit, key) if key else None
+        if session is None or session.next:
+            session = await self._finish(slot, session)
+        if overflowed(session):
+            return mark_overflow(session)
+        if (score := await self._grader.score(session)) is None:
+            raise RunError(session.info.error or "The session did not finish.")
+        gold = self._store.gold(session.id) or {}
+        return mark(session, self._grader.restore(session.setup.task, gold), score)
+
+    async def _finish(self, slot: Slot, session: Session | None) -> Session:
+        """Run the trial on one host, and go on from the same step on another if that one fails."""
+        tried: list[Host] = []
+        while hosts := self._hosts.offer(slot, tried, session.setup.host if session else None):
+            if tried and session:
+                self._watcher.notice(f"{session.info.error} Task {slot.task} moves to {hosts[0]}.")
+            tried.append(host := hosts[0])
+            session = self._begin(slot, session, host)
+            with self._hosts.using(host):
+                await self._watcher.drive(session)
+            if session.info.stop_reason != ServerError.stop_reason:
+                self._hosts.worked(host, slot)
+                return session
+            await self._hosts.failed(host, slot, session.info.error or "")
+        if tried and session:
+            return session
+        raise ServerError(f"Not tried, as no host is working. {self._hosts.last_error}")
+
+    def _begin(self, slot: Slot, session: Session | None, host: Host) -> Session:
+        # One transaction, so that a crash leaves no session without its trial.
+        with self._store.db.write():
+            if session is None:
+                task, gold = self._batches.task(self._batch, slot.task)
+                setup = Setup(
+                    task=task,
+                    recipe=self._recipe(slot),
+                    model=self._conditions[slot.condition].model,
+                    host=host,
+                    seed=self._plan.seed_of(slot.repeat),
+                )
+                reference = f"{self._plan.set_name}:{slot.task}"
+                session = Session.create(
+                    self._store, self._kit, setup, gold, batch=self._batch, task_ref=reference
+                )
+            session.adjust(host=host)
+            self._batches.begin(self._batch, slot, session.id)
+        self._watcher.changed(self._batches.trial(self._batch, slot))
+        return session
+
+    def _partner(self, slot: Slot) -> Slot | None:
+        partner = partner_of(self._conditions[slot.condition], self._conditions)
+        return partner and slot._replace(condition=partner.key)
+
+    def _recipe(self, slot: Slot) -> Recipe:
+        recipe = self._conditions[slot.condition].recipe
+        if (partner := self._partner(slot)) is None:
+            return recipe
+        spent = self._batches.trial(self._batch, partner)
+        if spent.state != "scored":
+            raise RunError(f"Not tried, as {recipe.switches.match} has no result on this task to match.")
+        return recipe.but(
+            budget=recipe.budget.but(tokens=max(spent.tokens, 1)),
+            switches=recipe.switches.but(samples=_MOST_SAMPLES),
+        )

@@ -1,0 +1,235 @@
+"""Stored batches. Each holds its own recipes and tasks, so it resumes after their files have changed."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Any
+
+from core.batch.marking import Marks
+from core.batch.plan import Plan, Slot
+from core.batch.results import Attempt, BatchResults, Condition, TaskRow, TrialResult
+from core.errors import InputError
+from core.store.claims import claim
+from core.store.database import Database
+from core.store.sessions import Sessions, new_id, now
+from core.store.steps import hash_of, to_json
+from core.task import Graded, Task
+from core.text import storable
+
+_SLOT = "batch = ? AND task = ? AND condition = ? AND repeat = ?"
+_TRIALS = (
+    "SELECT task, condition, repeat, t.seed, session, state, score, reason, by_model, failure, t.error,"
+    " answer, ifnull(calls, 0), ifnull(prompt_tokens, 0), ifnull(output_tokens, 0), ifnull(seconds, 0),"
+    " course FROM trials t LEFT JOIN sessions s ON s.id = t.session WHERE t."
+)
+_BATCHES = (
+    "SELECT b.*, count(t.id) AS trials, count(t.score) AS scored, count(t.error) AS errors"
+    " FROM batches b LEFT JOIN trials t ON t.batch = b.id WHERE {} GROUP BY b.id ORDER BY b.rowid DESC"
+)
+
+
+@dataclass(frozen=True)
+class BatchInfo:
+    id: str
+    title: str
+    created_at: str
+    plan: Plan
+    trials: int
+    scored: int
+    errors: int
+
+    @property
+    def status(self) -> str:
+        if self.scored + self.errors < self.trials:
+            return "paused"
+        return "failed" if self.errors else "finished"
+
+
+class Batches:
+    def __init__(self, db: Database) -> None:
+        self.db = db
+
+    def create(
+        self,
+        title: str,
+        plan: Plan,
+        conditions: Sequence[Condition],
+        cases: Sequence[Graded],
+        slots: Iterable[Slot],
+    ) -> str:
+        with self.db.write():
+            key = new_id()
+            while self.db.rows("SELECT 1 FROM batches WHERE id = ?", (key,)):
+                key = new_id()
+            row = {"id": key, "title": title, "created_at": now(), "plan": plan.model_dump_json()}
+            self.db.insert("batches", row)
+            for one in conditions:
+                row = one.model_dump(include={"key", "name", "model"})
+                self.db.insert(
+                    "batch_conditions", row | {"batch": key, "recipe": one.recipe.model_dump_json()}
+                )
+            for position, case in enumerate(cases):
+                self._insert_task(key, position, case)
+            self.add_trials(key, plan, slots)
+        return key
+
+    def add_trials(self, key: str, plan: Plan, slots: Iterable[Slot]) -> None:
+        """Trials that are there already stay as they are."""
+        with self.db.write():
+            for slot in slots:
+                row = slot._asdict() | {"batch": key, "seed": plan.seed_of(slot.repeat)}
+                self.db.insert("trials", row, or_ignore=True)
+
+    def update_plan(self, key: str, plan: Plan) -> None:
+        self.db.execute("UPDATE batches SET plan = ? WHERE id = ?", (plan.model_dump_json(), key))
+
+    def listing(self) -> list[BatchInfo]:
+        """Newest first."""
+        return self._infos("1")
+
+    def find(self, reference: str) -> BatchInfo:
+        """The batch with this id, or with the only id that starts so."""
+        reference = storable(reference)
+        found = self._infos("b.id >= ?1 AND b.id < ?1 || '~'", reference) if reference else []
+        if not found:
+            raise InputError(
+                f"There is no batch '{reference}' in {self.db.path}.",
+                "List them with `gemento batch --list`.",
+            )
+        if len(found) > 1:
+            raise InputError(f"Several batches start with '{reference}'.", "Give more of the id.")
+        return found[0]
+
+    def results(self, reference: str) -> BatchResults:
+        info = self.find(reference)
+        tasks = self.db.execute(
+            "SELECT id, category, prompt, has_claims FROM batch_tasks WHERE batch = ? ORDER BY position",
+            (info.id,),
+        )
+        return BatchResults(
+            id=info.id,
+            title=info.title,
+            created_at=info.created_at,
+            tasks=tuple(
+                TaskRow(key, category, prompt, bool(claims)) for key, category, prompt, claims in tasks
+            ),
+            conditions=self.conditions(info.id),
+            trials=self.trials(info.id),
+            **{name: value for name, value in info.plan if name != "tuning"},
+        )
+
+    def conditions(self, key: str) -> tuple[Condition, ...]:
+        """A model that changed on the server midway has several digests, joined by commas."""
+        digests = dict(
+            self.db.execute(
+                "SELECT model, group_concat(DISTINCT digest) FROM sessions"
+                " WHERE batch = ? AND digest != '' GROUP BY model",
+                (key,),
+            )
+        )
+        rows = self.db.rows(
+            "SELECT key, name, model, recipe FROM batch_conditions WHERE batch = ? ORDER BY key", (key,)
+        )
+        return tuple(
+            Condition.model_validate(
+                row | {"recipe": json.loads(row["recipe"]), "digest": digests.get(row["model"], "")}
+            )
+            for row in rows
+        )
+
+    def trials(self, key: str) -> tuple[TrialResult, ...]:
+        """In the order of running."""
+        return tuple(map(_trial, self.db.execute(f"{_TRIALS}batch = ? ORDER BY t.id", (key,))))
+
+    def trial(self, key: str, slot: Slot) -> TrialResult:
+        return _trial(self.db.execute(_TRIALS + _SLOT, (key, *slot)).fetchone())
+
+    def task(self, key: str, task: str) -> tuple[Task, dict[str, Any]]:
+        """A task, and apart from it its gold answer."""
+        (row,) = self.db.rows("SELECT * FROM batch_tasks WHERE batch = ? AND id = ?", (key, task))
+        documents = self.db.rows(
+            "SELECT name, text FROM batch_documents JOIN documents USING (hash)"
+            " WHERE batch = ? AND task = ? ORDER BY position",
+            (key, task),
+        )
+        fields = json.loads(row["task"]) | {"prompt": row["prompt"], "documents": documents}
+        return Task.model_validate(fields), json.loads(row["gold"])
+
+    def replace_gold(self, key: str, task: str, gold: Mapping[str, object]) -> None:
+        values = (to_json(gold), key, task)
+        with self.db.write():
+            self.db.execute("UPDATE batch_tasks SET gold = ? WHERE batch = ? AND id = ?", values)
+            self.db.execute(
+                "UPDATE setups SET gold = ?"
+                " WHERE session IN (SELECT session FROM trials WHERE batch = ? AND task = ?)",
+                values,
+            )
+
+    def begin(self, key: str, slot: Slot, session: str) -> None:
+        self._update(key, slot, session=session, state="running", error=None)
+
+    def fail(self, key: str, slot: Slot, error: str) -> None:
+        self._update(key, slot, state="error", error=storable(error))
+
+    def record(self, key: str, slot: Slot, marks: Marks) -> None:
+        score = marks.score
+        self._update(
+            key, slot, state="scored", error=None, score=score.value, reason=storable(score.reason),
+            by_model=score.by_model, failure=marks.failure, course=to_json(marks.course),
+        )  # fmt: skip
+
+    def delete(self, key: str) -> None:
+        """Remove a batch with its trials' sessions. Forks of those keep their steps."""
+        with self.claim(key), self.db.write():
+            self.db.execute("DELETE FROM batches WHERE id = ?", (key,))
+            self.db.execute(
+                "UPDATE sessions SET forked_at = NULL"
+                " WHERE parent IN (SELECT id FROM sessions WHERE batch = ?)",
+                (key,),
+            )
+            self.db.execute("DELETE FROM sessions WHERE batch = ?", (key,))
+            Sessions(self.db).sweep()
+
+    def claim(self, key: str) -> AbstractContextManager[None]:
+        return claim(self.db.path, "batch", key)
+
+    def _infos(self, where: str, *values: str) -> list[BatchInfo]:
+        return [
+            BatchInfo(plan=Plan.model_validate_json(row.pop("plan")), **row)
+            for row in self.db.rows(_BATCHES.format(where), values)
+        ]
+
+    def _update(self, key: str, slot: Slot, **columns: object) -> None:
+        assignments = ", ".join(f"{name} = ?" for name in columns)
+        self.db.execute(f"UPDATE trials SET {assignments} WHERE {_SLOT}", (*columns.values(), key, *slot))
+
+    def _insert_task(self, key: str, position: int, case: Graded) -> None:
+        task = case.task
+        self.db.insert(
+            "batch_tasks",
+            {
+                "batch": key,
+                "id": case.id,
+                "position": position,
+                "category": case.category,
+                "has_claims": bool(task.assertions),
+                "prompt": task.prompt,
+                "task": task.model_dump_json(exclude={"prompt", "documents"}),
+                "gold": to_json(case.gold_json()),
+            },
+        )
+        for place, document in enumerate(task.documents):
+            digest = hash_of(document.text)
+            self.db.insert("documents", {"hash": digest, "text": document.text}, or_ignore=True)
+            row = {"batch": key, "task": case.id, "position": place, "name": document.name, "hash": digest}
+            self.db.insert("batch_documents", row)
+
+
+def _trial(row: Sequence[Any]) -> TrialResult:
+    """The columns of `_TRIALS` are in the order of the fields."""
+    *fields, course = row
+    fields[8] = bool(fields[8])
+    loops, attempts, before = json.loads(course) if course else ((), (), None)
+    fields += [tuple(loops), tuple(Attempt(*attempt) for attempt in attempts), before]
+    return TrialResult(*fields)

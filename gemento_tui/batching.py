@@ -1,0 +1,226 @@
+"""Batches as the commands, the app and the Python API make, run and score them."""
+
+import shlex
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field, ValidationError
+
+from core.batch.hosts import require_model
+from core.batch.marking import mark, overflowed
+from core.batch.plan import Plan, check_plan, in_order
+from core.batch.results import BatchResults, Condition
+from core.batch.runner import Runner, Watcher, slot_of
+from core.engine.state import LARGEST_SEED
+from core.errors import InputError
+from core.frozen import Frozen, explain
+from core.model.connect import normalise_host
+from core.recipes.loader import override
+from core.recipes.validation import check_names
+from core.session import Session
+from core.store.batches import Batches
+from core.task import Graded, Score, Task
+from core.text import storable
+from gemento_tui.workbench import Workbench, read_documents
+from tasksets.case import Case
+from tasksets.catalog import builtin_sets, load_set
+
+Warn = Callable[[str], None]
+
+_DRAW = ("split", "difficulty", "count", "draw", "limit", "scorer")
+_FLAGS = {"recipes": "recipe", "models": "model", "hosts": "host", "settings": "set", "tools": "tool"}
+
+
+class Request(Frozen):
+    """A batch as a person asks for it. The fields are the flags of `gemento batch`."""
+
+    tasks: str
+    recipes: tuple[str, ...] = ()
+    models: tuple[str, ...] = ()
+    hosts: tuple[str, ...] = ()
+    split: str | None = None
+    difficulty: str | None = None
+    count: int | None = Field(default=None, ge=1)
+    draw: int | None = Field(default=None, ge=0, le=LARGEST_SEED)
+    limit: int | None = Field(default=None, ge=1)
+    scorer: str | None = None
+    repeats: int = Field(default=1, ge=1)
+    seed: int = Field(default=0, ge=0, le=LARGEST_SEED)
+    settings: tuple[str, ...] = ()
+    tools: tuple[str, ...] = ()
+    context: int | None = Field(default=None, ge=128)
+    baseline: str | None = None
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> Self:
+        """From flags or a form, where what is empty takes its default and other keys are passed over."""
+        given = {name: value for name, value in values.items() if value not in (None, "", (), [])}
+        try:
+            return cls.model_validate({name: given[name] for name in cls.model_fields if name in given})
+        except ValidationError as error:
+            raise InputError(f"Cannot make this batch: {explain(error)}.") from error
+
+    def command(self, *words: str, without: Sequence[str] = ()) -> str:
+        """A command line that starts with `words` and gives the fields as flags."""
+        line = ["gemento", *words]
+        for name, value in self.model_dump(exclude_defaults=True, exclude={"tasks", *without}).items():
+            for one in value if isinstance(value, tuple) else (value,):
+                line += [f"--{_FLAGS.get(name, name)}", str(one)]
+        return storable(shlex.join(line))
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A batch that is checked and not yet stored."""
+
+    title: str
+    plan: Plan
+    conditions: tuple[Condition, ...]
+    cases: tuple[Case, ...]
+
+
+@dataclass(frozen=True)
+class Arm:
+    """A recipe reference on a model."""
+
+    recipe: str
+    model: str
+    label: str | None = None
+    folder: Path = Path()
+
+
+class Batching:
+    def __init__(self, bench: Workbench) -> None:
+        self.bench = bench
+        self.store = Batches(bench.store.db)
+
+    async def create(self, request: Request, warn: Warn) -> str:
+        """Check and store a batch. No model is called."""
+        if not request.recipes:
+            raise InputError("A batch needs a recipe.", "For example: --recipe raw --recipe abc-tools")
+        request = await self.complete(request)
+        arms = [Arm(recipe, model) for model in request.models for recipe in request.recipes]
+        title = f"{Path(request.tasks).name}: {', '.join(Path(recipe).name for recipe in request.recipes)}"
+        command = request.command("batch", request.tasks)
+        return await self.save(self.draft(title, request, arms, warn, command=command))
+
+    async def complete(self, request: Request) -> Request:
+        """With the usual model and host where it names none."""
+        hosts = tuple(dict.fromkeys(map(normalise_host, request.hosts))) or self._usual_hosts
+        return request.but(hosts=hosts, models=request.models or (await self.bench.runtime.model(),))
+
+    def draft(self, title: str, request: Request, arms: Sequence[Arm], warn: Warn, **more: Any) -> Draft:
+        """`more` are further fields of the `Plan`."""
+        conditions = tuple(self._condition(key, arm, request) for key, arm in enumerate(arms))
+        cases = load_cases(request, warn)
+        plan = Plan(
+            set_name=storable(request.tasks),
+            draw=request.model_dump(include=set(_DRAW), exclude_none=True),
+            **request.model_dump(include={"seed", "repeats", "hosts", "baseline"}),
+            **more,
+        )
+        check_plan(plan, conditions, len(cases))
+        return Draft(storable(title), plan, conditions, cases)
+
+    async def save(self, draft: Draft) -> str:
+        """Store a batch once its models are known to be there. A race adds its trials as it goes."""
+        models = [condition.model for condition in draft.conditions]
+        for stage in (stage for one in draft.conditions for stage in one.recipe.used.values()):
+            if stage.model and not stage.host:
+                models.append(stage.model)
+        for model in dict.fromkeys(models):
+            await require_model(self.bench.kit, draft.plan.hosts or (None,), model)
+        tasks = [] if draft.plan.tuning else [case.id for case in draft.cases]
+        slots = in_order(tasks, draft.conditions, draft.plan.repeats)
+        return self.store.create(draft.title, draft.plan, draft.conditions, draft.cases, slots)
+
+    async def run(
+        self,
+        batch: str,
+        watcher: Watcher | None = None,
+        *,
+        hosts: Sequence[str] = (),
+        jobs: int | None = None,
+        only_errors: bool = False,
+    ) -> BatchResults:
+        """Run what is left of a batch, errors included. Cancel it to pause."""
+        key = self.store.find(batch).id
+        with self.store.claim(key):
+            runner, usual_jobs = self.runner(key, watcher or Watcher(), hosts)
+            await (
+                runner.run(jobs or usual_jobs, ("error",)) if only_errors else runner.run(jobs or usual_jobs)
+            )
+        return self.store.results(key)
+
+    def runner(self, key: str, watcher: Watcher, hosts: Sequence[str]) -> tuple[Runner, int]:
+        """The runner and its number of hosts. The usual host replaces one stored host, but not several."""
+        stored = self.store.find(key).plan.hosts
+        chosen = [*dict.fromkeys(map(normalise_host, hosts))] or (
+            stored if len(stored) > 1 else self._usual_hosts or stored
+        )
+        bench = self.bench
+        return Runner(bench.store, bench.kit, self, key, chosen or (None,), watcher), len(chosen) or 1
+
+    def rescore(self, batch: str, cases: Sequence[Case] = ()) -> int:
+        """Score the stored answers again, by the golds of `cases` if given. Returns how many changed.
+
+        No model is called, so the scores that a model gave stay.
+        """
+        key, changed = self.store.find(batch).id, 0
+        with self.store.claim(key), self.store.db.write():
+            if cases:
+                self._take_golds(key, cases)
+            for trial in self.store.trials(key):
+                session = self.bench.open(trial.session) if trial.session else None
+                if session is None or session.next or overflowed(session):
+                    continue
+                if (case := self.bench.case_of(session)) and not case.needs_judge:
+                    score = case.score(session.info.answer)
+                    self.store.record(key, slot_of(trial), mark(session, case, score))
+                    changed += score.value != trial.score
+        return changed
+
+    def restore(self, task: Task, gold: Mapping[str, object]) -> Graded:
+        return Case.restore(task, gold)
+
+    async def score(self, session: Session) -> Score | None:
+        return await self.bench.score(session)
+
+    @property
+    def _usual_hosts(self) -> tuple[str, ...]:
+        return (self.bench.host,) if self.bench.host else ()
+
+    def _condition(self, key: int, arm: Arm, request: Request) -> Condition:
+        context = [f"options.num_ctx={request.context}"] if request.context else []
+        recipe = self.bench.recipe(arm.recipe, [*request.settings, *context], arm.folder)
+        if request.tools:
+            recipe = override(recipe, [f"tools={','.join(dict.fromkeys((*recipe.tools, *request.tools)))}"])
+            check_names(recipe, self.bench.kit.tools, self.bench.kit.checks)
+        return Condition(key=key, name=arm.label or recipe.name, model=storable(arm.model), recipe=recipe)
+
+    def _take_golds(self, key: str, cases: Sequence[Case]) -> None:
+        by_id = {case.id: case for case in cases}
+        for task in self.store.results(key).tasks:
+            case = by_id.get(task.id)
+            if case is None or case.task != self.store.task(key, task.id)[0]:
+                raise InputError(
+                    f"Task {task.id} of batch {key} is missing from that set, or differs there.",
+                    "Only answers and scorers may change. For other changes, run a new batch.",
+                )
+            self.store.replace_gold(key, task.id, case.gold_json())
+
+
+def load_cases(request: Request, warn: Warn) -> tuple[Case, ...]:
+    if request.draw is not None and request.tasks not in builtin_sets():
+        raise InputError("--draw is for built-in sets.", "Leave it out for a file.")
+    taskset = load_set(
+        request.tasks,
+        seed=request.draw,
+        load_documents=lambda paths: read_documents(paths, warn),
+        **request.model_dump(include={"split", "difficulty", "count", "scorer"}),
+    )
+    for notice in taskset.notices:
+        warn(notice)
+    return taskset.cases[: request.limit]

@@ -1,0 +1,218 @@
+"""`gemento batch`, and what `experiment` and `tune` share with it."""
+
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from gemento_tui.cli.options import db_option, json_option, set_options, stack, tool_file_option
+
+if TYPE_CHECKING:
+    from core.batch.results import BatchResults
+    from gemento_tui.batching import Batching, Request
+
+Flags = dict[str, Any]
+
+_seed = click.IntRange(0, 2**31 - 1)
+batch_options = stack(
+    click.option("--model", "models", multiple=True, help="A model. Repeatable. [env: GEMENTO_MODEL]"),
+    click.option("--limit", type=click.IntRange(1), help="Take only the first N tasks."),
+    set_options,
+    click.option("--draw", type=_seed, help="Draw other tasks of a built-in set."),
+    click.option("--seed", type=_seed, help="The model's seed in the first repeat.  [default: 0]"),
+    click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help="A setting of every recipe."),
+    click.option("--tool", "tools", multiple=True, help="One more tool for every recipe. Repeatable."),
+    click.option("--context", type=click.IntRange(128), help="The context size in tokens."),
+    click.option("--jobs", type=click.IntRange(1, 256), help="Trials at once.  [default: one for each host]"),
+    click.option(
+        "--host", "hosts", multiple=True, help="Ollama or a /v1 URL. Repeatable. [env: OLLAMA_HOST]"
+    ),
+    db_option,
+    tool_file_option,
+    click.option("--quiet", is_flag=True, help="Print no progress."),
+    json_option,
+)
+repeats_option = click.option("--repeats", type=click.IntRange(1), help="Runs of each task, with new seeds.")
+scorer_option = click.option("--scorer", help="Score a task file with this scorer, such as exact or lenient.")
+
+_ACTIONS = ("resume", "retry_errors", "rescore", "delete", "list_all")
+_DRAWING = ("tasks", "split", "difficulty", "count", "draw", "scorer")
+
+
+@click.command()
+@click.argument("tasks", metavar="[SET]", required=False)
+@click.option(
+    "--recipe", "recipes", multiple=True, help="A name or TOML file, as abc or abc:loops=2. Repeatable."
+)
+@click.option("--baseline", help="The recipe to compare with.  [default: the first]")
+@stack(repeats_option, scorer_option, batch_options)
+@click.option("--resume", metavar="BATCH", help="Go on with a batch, and try its errors again.")
+@click.option("--retry-errors", metavar="BATCH", help="Run only the trials that ended in an error.")
+@click.option("--rescore", metavar="BATCH", help="Score the stored answers again; with SET, by its answers.")
+@click.option("--delete", metavar="BATCH", help="Delete a batch and its trials.")
+@click.option("--list", "list_all", is_flag=True, help="List the batches.")
+def batch(**flags: Any) -> int:
+    """Run every task of SET through every recipe on every model, and compare them."""
+    from core.errors import InputError
+
+    actions = [name for name in _ACTIONS if flags[name] not in (None, False)]
+    if len(actions) > 1 or not (actions or flags["tasks"]):
+        raise InputError(
+            "Give a task set, or one of --resume, --retry-errors, --rescore, --delete and --list.",
+            "For example: gemento batch quick --recipe raw --recipe abc-tools",
+        )
+    if actions:
+        refuse_changes(flags, _DRAWING if flags["rescore"] and flags["tasks"] else ())
+    return with_batching(flags, lambda batching: _act(batching, flags))
+
+
+async def _act(batching: "Batching", flags: Flags) -> int:
+    from gemento_tui.batching import Request, load_cases
+    from gemento_tui.cli.output import print_json, tell
+
+    if flags["list_all"]:
+        _list(batching, flags["as_json"])
+    elif flags["delete"] is not None:
+        info = batching.store.find(flags["delete"])
+        batching.store.delete(info.id)
+        tell(f"Deleted batch {info.id} and its {info.trials} trials.")
+        if flags["as_json"]:
+            print_json({"batch": info.id})
+    elif flags["rescore"] is not None:
+        cases = load_cases(Request.of(flags), warn) if flags["tasks"] else ()
+        tell(f"Scores changed: {batching.rescore(flags['rescore'], cases)}.")
+        _print(batching.store.results(flags["rescore"]), flags["as_json"])
+    elif flags["tasks"]:
+        return await drive(batching, await batching.create(await request_of(batching, flags), warn), flags)
+    else:
+        return await resume(batching, flags["resume"] or flags["retry_errors"] or "", flags)
+    return 0
+
+
+def with_batching(flags: Flags, act: Callable[["Batching"], Awaitable[int]]) -> int:
+    import asyncio
+
+    from gemento_tui.batching import Batching
+    from gemento_tui.settings import load_settings
+    from gemento_tui.workbench import Workbench
+
+    settings = load_settings(
+        model=next(iter(flags["models"]), None),
+        host=next(iter(flags["hosts"]), None),
+        db=flags["db"],
+        tool_files=flags["tool_files"],
+    )
+
+    async def main() -> int:
+        async with Workbench(settings) as bench:
+            return await act(Batching(bench))
+
+    return asyncio.run(main())
+
+
+def refuse_changes(flags: Flags, allowed: tuple[str, ...] = ()) -> None:
+    """A stored batch stays as it was defined, so a flag that would change it must not pass in silence."""
+    from core.errors import InputError
+    from gemento_tui.batching import Request
+
+    fixed = {*Request.model_fields, "minutes", "out"} - {"hosts", "models", *allowed}
+    for parameter in click.get_current_context().command.params:
+        if parameter.name in fixed and flags[parameter.name] not in (None, ()):
+            name = parameter.opts[0] if isinstance(parameter, click.Option) else "SET"
+            raise InputError(f"{name} is for a new batch; a stored one keeps its own.", "Leave it out.")
+
+
+async def request_of(batching: "Batching", flags: Flags) -> "Request":
+    """The flags as a request with a model. Its tasks and recipes are checked before any server is sought."""
+    from gemento_tui.batching import Request, load_cases
+    from gemento_tui.cli.driver import ready_model
+
+    request, bench = Request.of(flags), batching.bench
+    if not (bench.host and bench.settings.model):
+        load_cases(request, lambda notice: None)
+        for recipe in request.recipes:
+            bench.recipe(recipe, request.settings)
+    model = await ready_model(bench)
+    return request.but(models=request.models or (model,))
+
+
+async def resume(batching: "Batching", reference: str, flags: Flags) -> int:
+    from core.errors import InputError
+
+    info = batching.store.find(reference)
+    models = {condition.model for condition in batching.store.conditions(info.id)}
+    if not models.issuperset(flags["models"]):
+        raise InputError(
+            f"Batch {info.id} runs on {', '.join(sorted(models))}.", "For another model, start a new batch."
+        )
+    return await drive(batching, info.id, flags)
+
+
+async def drive(batching: "Batching", key: str, flags: Flags) -> int:
+    """Run a stored batch with progress, print its report and return the exit code."""
+    import asyncio
+
+    from gemento_tui.cli.batch_progress import BatchProgress
+    from gemento_tui.cli.main import INTERRUPTED
+    from gemento_tui.cli.output import print_json, tell
+
+    info = batching.store.find(key)
+    tell(f"Batch {key}: {info.title} ({info.trials - info.scored} of {info.trials} trials to run)")
+    try:
+        with BatchProgress(batching.store, quiet=flags["quiet"]) as progress:
+            results = await batching.run(
+                key,
+                progress,
+                hosts=flags["hosts"],
+                jobs=flags["jobs"],
+                only_errors=bool(flags.get("retry_errors")),
+            )
+    except asyncio.CancelledError:
+        tell(f"Paused. Go on with: {_resume_command(key, flags)}")
+        if flags["as_json"]:
+            print_json({"batch": key, "status": "paused"})
+        return INTERRUPTED
+    _print(results, flags["as_json"])
+    if errors := sum(trial.state == "error" for trial in results.trials):
+        tell(f"Trials that ended in an error: {errors}. Try them again with: {_resume_command(key, flags)}")
+    return 1 if errors else 0
+
+
+def warn(notice: str) -> None:
+    from gemento_tui.cli.output import tell
+
+    tell(f"Warning: {notice}")
+
+
+def _resume_command(key: str, flags: Flags) -> str:
+    import shlex
+
+    words = ["gemento", "batch", "--resume", key]
+    words += [word for name in ("db", "jobs") if flags[name] for word in (f"--{name}", str(flags[name]))]
+    return shlex.join(
+        [*words, *(word for path in flags["tool_files"] for word in ("--tool-file", str(path)))]
+    )
+
+
+def _print(results: "BatchResults", as_json: bool) -> None:
+    from core.report import build_report
+    from gemento_tui.cli.output import print_json
+    from gemento_tui.reports import print_report
+
+    report = build_report(results)
+    if as_json:
+        print_json(report.to_json())
+    else:
+        print_report(report)
+
+
+def _list(batching: "Batching", as_json: bool) -> None:
+    from gemento_tui.cli.output import print_json, print_table
+
+    names = ("id", "created_at", "status", "trials", "scored", "errors", "title")
+    rows = [{name: getattr(info, name) for name in names} for info in batching.store.listing()]
+    if as_json:
+        print_json(rows)
+    else:
+        heads = ("batch", "created", *names[2:])
+        print_table(heads, [[*(row | {"created_at": row["created_at"][:10]}).values()] for row in rows])

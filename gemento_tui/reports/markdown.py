@@ -1,11 +1,11 @@
 """A report as Markdown. Names come from users and models, so whatever could be markup is escaped."""
 
 import re
+import textwrap
 
 from core.report import Report
 from gemento_tui.reports import wording
 from gemento_tui.reports.tables import Table, tables
-from gemento_tui.session_text import _fenced as fenced
 
 # Inline markup, and what would start a heading, a list or a link to a bare address.
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&$@]|^[-+#=]|(?<=^\d)[.)](?= )|:(?=//)|(?<=www)\.")
@@ -22,9 +22,15 @@ def markdown(report: Report) -> str:
     for table in tables(report):
         parts += [f"## {_escaped(table.title)}", _table(table), _escaped(table.note)]
     if report.results.command:
-        parts += ["## To repeat it", fenced(report.results.command, "sh")]
-        parts += [fenced(text, "toml") for text in wording.recipe_files(report).values()]
+        parts += ["## To repeat it", _code(report.results.command), _escaped(wording.provenance(report))]
+        for name, text in wording.recipe_files(report).items():
+            parts += [f"### Recipe {_escaped(name)}", _code(text)]
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _code(text: str) -> str:
+    """An indented block, which nothing inside it can close."""
+    return textwrap.indent(text.rstrip(), "    ")
 
 
 def _table(table: Table) -> str:

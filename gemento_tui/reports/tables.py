@@ -44,7 +44,7 @@ def _table(
 
 
 def _scores(scores: Scores) -> tuple[str, ...]:
-    mean = f"{number(scores.mean)}{'*' if scores.stable else ''}"
+    mean = "*" * bool(scores.stable) + number(scores.mean)
     return mean, span(scores.ci), percent(scores.tsr), percent(scores.vtsr)
 
 
@@ -64,7 +64,7 @@ def _conditions(report: Report) -> Table:
     if any(c.calls is not None for c in report.conditions):
         note += " Costs are per trial."
     if any(s.stable for c in report.conditions for s in (c, *c.categories.values())):
-        note += f" * Stable: TSR ≥ {STABLE_TSR:.0%} and VTSR ≥ {STABLE_VTSR:.0%}."
+        note += f" * Stable: TSR at least {STABLE_TSR:.0%} and VTSR at least {STABLE_VTSR:.0%}."
     return _table("Scores", "recipe|tasks|mean|95% interval|TSR|VTSR|calls|tokens|secs", rows, note)
 
 

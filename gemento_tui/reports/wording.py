@@ -117,7 +117,14 @@ def _next(c: Comparison) -> str:
 
 def recipe_files(report: Report) -> dict[str, str]:
     """Each recipe in full, as a TOML file that needs no other."""
-    import tomli_w
+    from core.recipes.loader import recipe_toml
 
-    recipes = (report.run_json() or {}).get("recipes", {})
-    return {name: tomli_w.dumps(recipe, multiline_strings=True) for name, recipe in recipes.items()}
+    return {condition.name: recipe_toml(condition.recipe) for condition in report.results.conditions}
+
+
+def provenance(report: Report) -> str:
+    """What the command line does not fix."""
+    results = report.results
+    digests = {condition.model: condition.digest for condition in results.conditions}
+    models = ", ".join(f"{model} ({digest})" if digest else model for model, digest in digests.items())
+    return f"Run on {results.created_at[:10]} with seed {results.seed}. Models: {models}."

@@ -1,0 +1,124 @@
+"""The report screen: the answer first, then charts and tables."""
+
+import asyncio
+import os
+from pathlib import Path
+from typing import ClassVar
+
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container, Vertical, VerticalScroll
+from textual.widgets import Footer, OptionList, Static
+
+from core.batch.results import BatchResults
+from core.errors import InputError
+from core.report import Report, build_report
+from gemento_tui.app.reports.charts import IntervalChart, PlotChart
+from gemento_tui.app.widgets.base import BaseModal, BaseScreen, Dialog
+from gemento_tui.app.widgets.dialogs import AskScreen, ConfirmScreen
+from gemento_tui.app.widgets.text import styled
+from gemento_tui.reports import charts, wording
+from gemento_tui.reports.export import SUFFIXES, check_targets, write_report
+from gemento_tui.reports.tables import tables
+from gemento_tui.reports.terminal import answer, table_view
+
+
+class BaselineScreen(BaseModal[str]):
+    def __init__(self, names: list[str], current: str) -> None:
+        super().__init__()
+        self._names, self._current = names, current
+
+    def compose(self) -> ComposeResult:
+        with Dialog("Compare with", "enter choose · esc cancel"):
+            choices = OptionList(*map(styled, self._names), compact=True)
+            choices.highlighted = self._names.index(self._current)
+            yield choices
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.dismiss(self._names[event.option_index])
+
+
+class ReportScreen(BaseScreen):
+    CSS_PATH = "reports.tcss"
+    AUTO_FOCUS = "#report"
+    HORIZONTAL_BREAKPOINTS = [(0, "-stacked"), (150, "-beside")]  # noqa: RUF012
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("a", "baseline", "against", tooltip="Choose the baseline to compare with"),
+        Binding("h", "export('html')", "html", tooltip="Export one page with charts and transcripts"),
+        Binding("m", "export('markdown')", "markdown", tooltip="Export the report as Markdown"),
+        Binding("c", "export('csv')", "csv", tooltip="Export one row for each trial"),
+        Binding("j", "export('json')", "json", tooltip="Export every figure"),
+    ]
+
+    def __init__(self, results: BatchResults) -> None:
+        super().__init__()
+        self.results = results
+        self.report: Report | None = None
+
+    def compose(self) -> ComposeResult:
+        yield Static(id="report-title")
+        with VerticalScroll(id="report"):
+            yield Static("Working out the figures…", classes="muted")
+        yield Footer()
+
+    def on_mount(self) -> None:
+        self._show(None)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "baseline" and len(self._names) < 2:
+            return False
+        if action in ("baseline", "export") and self.report is None:
+            return None
+        return super().check_action(action, parameters)
+
+    @property
+    def _names(self) -> list[str]:
+        return list(dict.fromkeys(condition.name for condition in self.results.conditions))
+
+    @work(exclusive=True)
+    async def _show(self, baseline: str | None) -> None:
+        with self.app.reporting():
+            # Loading SciPy takes a second, during which a running batch must go on.
+            self.report = report = await asyncio.to_thread(build_report, self.results, baseline)
+            title = styled(wording.title(report), "bold") + styled(
+                f"  {wording.scope(report)}", "$text-muted"
+            )
+            self.query_one("#report-title", Static).update(title)
+            body = self.query_one("#report")
+            async with body.batch():
+                await body.remove_children()
+                await body.mount(*_sections(report))
+            self.refresh_bindings()
+
+    def action_baseline(self) -> None:
+        if self.report:
+            chooser = BaselineScreen(self._names, self.report.baseline)
+            self.app.push_screen(chooser, lambda name: self._show(name) if name else None)
+
+    @work
+    async def action_export(self, kind: str) -> None:
+        name = f"report-{Path(self.results.id).stem}{SUFFIXES[kind]}"
+        ask = AskScreen("Export to", name, hint=f"Relative to {Path.cwd()}", check=self._target)
+        if not (line := await self.app.push_screen_wait(ask)) or not self.report:
+            return
+        with self.app.reporting():
+            path = self._target(line)
+            replace = ConfirmScreen(f"{path} exists. Replace it?", "Replace")
+            if not os.path.lexists(path) or await self.app.push_screen_wait(replace):
+                write_report(self.report, kind, path, self.bench.store)
+                self.app.tell(f"Wrote {path.absolute()}")
+
+    def _target(self, line: str) -> Path:
+        path = Path(os.path.expanduser(line))  # noqa: PTH111  Unlike Path's, it takes an unknown ~name.
+        if not line or not os.path.isdir(path.parent):  # noqa: PTH112  Never raises.
+            raise InputError("Give a file name in a folder that exists.")
+        check_targets([path], [self.bench.settings.db])
+        return path
+
+
+def _sections(report: Report) -> tuple[Static, Container]:
+    plots = [PlotChart(plot) for plot in (charts.cost_plot(report), charts.loop_plot(report)) if plot]
+    drawn = Vertical(IntervalChart(charts.legend(report)), Container(*plots, id="plots"), id="charts")
+    figures = Vertical(*(Static(table_view(table)) for table in tables(report)), id="tables")
+    return Static(answer(report), id="answer"), Container(drawn, figures, id="columns")

@@ -30,11 +30,18 @@ def compare(left: Session, right: Session) -> Comparison:
     pairs = zip(left.steps, right.steps, strict=False)
     shared = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
     return Comparison(
-        shared, tuple(left.steps[shared:]), tuple(right.steps[shared:]), differences(left.setup, right.setup)
+        shared, tuple(left.steps[shared:]), tuple(right.steps[shared:]), _differences(left.setup, right.setup)
     )
 
 
-def differences(left: Setup, right: Setup) -> tuple[Difference, ...]:
+def departure(parent: Session, child: Session) -> list[str]:
+    """What a fork changed, in a few words each."""
+    first = child.steps[child.info.forked_at or 0 :][:1]
+    edits = [step.summary for step in first if step.kind == "edit"]
+    return [*edits, *(f"{change.name} {change.right}" for change in _differences(parent.setup, child.setup))]
+
+
+def _differences(left: Setup, right: Setup) -> tuple[Difference, ...]:
     """The settings of a recipe are listed only where both use the same one."""
     ours, theirs = (_facts(setup, left.recipe.name == right.recipe.name) for setup in (left, right))
     return tuple(

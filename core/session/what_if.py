@@ -1,8 +1,7 @@
 """Does an edit help? Continuations from one step, with and without it, on shared seeds."""
 
-import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from core.answers import answer_key
@@ -44,14 +43,14 @@ class Rate:
 
 @dataclass(frozen=True)
 class Finding:
-    continuations: tuple[Continuation, ...]
-    unedited: Rate
-    edited: Rate
-    helped: int
-    hurt: int
+    continuations: tuple[Continuation, ...] = ()
+    unedited: Rate = field(default_factory=Rate)
+    edited: Rate = field(default_factory=Rate)
+    helped: int = 0
+    hurt: int = 0
     """These two count the seeds on which only one of the pair succeeded."""
-    pairs: int
-    p: float
+    pairs: int = 0
+    p: float = 1
     """The exact sign test on those seeds."""
 
     @property
@@ -109,7 +108,7 @@ class WhatIf:
         for seed in self.seeds:
             for edited in (False, True):
                 done.append(await self._continue(seed, edited, emit))
-                yield await asyncio.to_thread(summarise, done)
+                yield summarise(done)
                 if sum(one.outcome == "error" for one in done[-_ERRORS_IN_A_ROW:]) == _ERRORS_IN_A_ROW:
                     raise RunError(f"Stopped after {_ERRORS_IN_A_ROW} errors in a row.", done[-1].error or "")
 
@@ -132,19 +131,28 @@ class WhatIf:
 
 
 def summarise(continuations: Sequence[Continuation]) -> Finding:
-    """The first call is slow, as it imports SciPy."""
-    from scipy.stats import binomtest
+    import numpy as np
+
+    from core.stats.intervals import wilson
+    from core.stats.paired import sign_flip_p
 
     def side(edited: bool) -> tuple[dict[int, bool], Rate]:
         mine = [one for one in continuations if one.edited == edited]
         won = {one.seed: one.outcome == "success" for one in mine if one.outcome != "error"}
         if not won:
             return won, Rate(errors=len(mine))
-        low, high = binomtest(sum(won.values()), len(won)).proportion_ci(1 - _ALPHA, method="wilson")
-        return won, Rate(sum(won.values()), len(won), len(mine) - len(won), (float(low), float(high)))
+        successes, runs = sum(won.values()), len(won)
+        return won, Rate(successes, runs, len(mine) - runs, wilson(successes / runs, runs))
 
     (before, unedited), (after, edited) = side(False), side(True)
     gains = [after[seed] - before[seed] for seed in before.keys() & after.keys()]
-    helped, hurt = gains.count(1), gains.count(-1)
-    p = float(binomtest(helped, helped + hurt).pvalue) if helped + hurt else 1.0
-    return Finding(tuple(continuations), unedited, edited, helped, hurt, len(gains), p)
+    p = sign_flip_p(np.array(gains, dtype=float))
+    return Finding(
+        tuple(continuations),
+        unedited,
+        edited,
+        gains.count(1),
+        gains.count(-1),
+        len(gains),
+        1 if p is None else p,
+    )

@@ -1,0 +1,164 @@
+"""Testing an edit: continuations from one step, with and without it."""
+
+from typing import ClassVar
+
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.widgets import Button, DataTable, Footer, Input, Static
+
+from core.errors import GementoError, InputError
+from core.events import Event, StepStarted
+from core.session import Session
+from core.session.what_if import MOST_REPEATS, Continuation, Finding, WhatIf, agrees_with, open_steps
+from core.text import shorten
+from gemento_tui.app.branches.compare import CompareScreen
+from gemento_tui.app.branches.rates import RateBar
+from gemento_tui.app.branches.starting_point import StartingPoint
+from gemento_tui.app.parts.fields import Field, Problem, whole_number
+from gemento_tui.app.parts.table import Cell, Column, FitTable
+from gemento_tui.app.widgets import BaseScreen, styled
+
+_SIDES = {False: "unedited", True: "edited"}
+_COLUMNS = (Column("seed", 10, right=True), *(Column(name, 10, share=1) for name in _SIDES.values()))
+_INTRODUCTION = (
+    "One lucky re-roll proves nothing. Press a to add a claim or e to edit the Tattoo,"
+    " then ctrl+r to run each seed with and without it."
+)
+
+
+class WhatIfScreen(BaseScreen):
+    CSS_PATH = "branches.tcss"
+    AUTO_FOCUS = "#add"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("a", "add", "add a claim", tooltip="Add an assertion to the Tattoo of that step"),
+        Binding("e", "edit", "edit", tooltip="Edit the Tattoo of that step as JSON"),
+        Binding("ctrl+r", "run", "run", priority=True, tooltip="Run the continuations"),
+        Binding("x,escape", "stop", "stop", tooltip="Stop, and keep what has finished"),
+    ]
+
+    def __init__(self, session: Session, at: int) -> None:
+        super().__init__()
+        self.session = session
+        self._start = StartingPoint(session, at, open_steps(session) or [0])
+        self._done: tuple[Continuation, ...] = ()
+        self._total = 0
+        self._busy = False
+
+    def compose(self) -> ComposeResult:
+        with Vertical(id="question", classes="pane") as question:
+            question.border_title = styled(f"What if: {shorten(self.session.info.title, 200)}")
+            yield self._start
+            if self.bench.store.gold(self.session.id) is None:
+                yield Field("Success is", Input(placeholder="the right answer", id="expected", compact=True))
+            else:
+                yield Field("Success is", Static("a full score against the task's gold answer"))
+            run = Button("Run", action="screen.run", variant="primary", compact=True)
+            yield Field("Seeds", Input("10", id="seeds", compact=True), run)
+        yield Problem()
+        with Vertical(id="rates", classes="pane") as rates:
+            rates.border_title = "Success rate, with its 95% interval"
+            yield RateBar("Unedited", "$primary")
+            yield RateBar("Edited", "$accent")
+            yield Static(styled(_INTRODUCTION, "$text-muted"), id="sentence")
+        with Vertical(id="pairs", classes="pane") as pairs:
+            pairs.border_title, pairs.border_subtitle = (
+                "Continuations",
+                "each is a fork · enter compares a pair",
+            )
+            yield FitTable(_COLUMNS)
+        yield Footer()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action in ("add", "edit", "run", "stop"):
+            return self._busy == (action == "stop")
+        return super().check_action(action, parameters)
+
+    def action_add(self) -> None:
+        self._start.add()
+
+    def action_edit(self) -> None:
+        self._start.edit()
+
+    def on_input_submitted(self) -> None:
+        self.action_run()
+
+    def action_run(self) -> None:
+        try:
+            trial = self._plan()
+        except GementoError as error:
+            self.query_one(Problem).show(error)
+            return
+        self.query_one(Problem).show(None)
+        self._total = 2 * len(trial.seeds)
+        self._show(Finding(), "")
+        self._set_busy(True)
+        self._run(trial)
+
+    def action_stop(self) -> None:
+        self.workers.cancel_node(self)
+
+    def _plan(self) -> WhatIf:
+        if self._start.edited is None:
+            raise InputError("There is no edit to test.", "Press a to add a claim, or e to edit the Tattoo.")
+        expected = self.query("#expected").results(Input)
+        succeeded = next((agrees_with(field.value) for field in expected), self._full_score)
+        repeats = whole_number(self.query_one("#seeds", Input), 1, MOST_REPEATS)
+        return WhatIf(self.session, self._start.at, self._start.edited, repeats, succeeded)
+
+    async def _full_score(self, fork: Session) -> bool:
+        score = await self.bench.score(fork)
+        return score is not None and score.value >= 1
+
+    @work
+    async def _run(self, trial: WhatIf) -> None:
+        finding = Finding()
+        try:
+            async for finding in trial.run(self._follow):
+                # A verdict at every look would invite stopping at a lucky moment.
+                self._show(finding, "The verdict comes when every seed has run.")
+        except GementoError as error:
+            self.query_one(Problem).show(error)
+        finally:
+            if self.is_attached and self.query(RateBar):
+                early = len(finding.continuations) < self._total
+                self._show(finding, "Stopped early, so take this as a hint. " * early + finding.sentence)
+                self._set_busy(False)
+
+    def _follow(self, event: Event) -> None:
+        if isinstance(event, StepStarted):
+            progress = f"running {len(self._done) + 1} of {self._total}: {event.role}"
+            self.query_one("#rates").border_subtitle = f"{progress} · x stop"
+
+    def _set_busy(self, busy: bool) -> None:
+        self._busy = busy
+        self.query_one(FitTable).focus()
+        self.query_one("#question").disabled = busy
+        self.query_one("#rates").border_subtitle = "" if busy else f"{len(self._done)} of {self._total} run"
+        self.refresh_bindings()
+
+    def _show(self, finding: Finding, sentence: str) -> None:
+        self._done = finding.continuations
+        for bar, rate in zip(self.query(RateBar), (finding.unedited, finding.edited), strict=True):
+            bar.rate = rate
+        if any(errors := (finding.unedited.errors, finding.edited.errors)):
+            sentence += f" Server errors, left out: {errors[0]} unedited, {errors[1]} edited."
+        self.query_one("#sentence", Static).update(styled(sentence))
+        rows: dict[str, dict[str, Cell]] = {}
+        for one in self._done:
+            row = rows.setdefault(str(one.seed), {"seed": Cell(str(one.seed), "muted"), "edited": Cell("")})
+            row[_SIDES[one.edited]] = _cell(one)
+        self.query_one(FitTable).show(rows)
+
+    def on_data_table_row_selected(self, event: DataTable.RowSelected) -> None:
+        pair = [one.session for one in self._done if str(one.seed) == event.row_key.value]
+        with self.app.reporting():
+            if len(pair) == len(_SIDES):
+                self.app.push_screen(CompareScreen(*map(self.bench.open, pair)))
+
+
+def _cell(one: Continuation) -> Cell:
+    text = shorten(one.error or one.answer or "no answer", 200)
+    cells = {"success": Cell(f"✓ {text}", "success"), "failure": Cell(f"✗ {text}", "error")}
+    return cells.get(one.outcome, Cell(f"! {text}", "warning"))

@@ -1,0 +1,169 @@
+"""Starting a session: a prompt or a task, a recipe and a model."""
+
+import asyncio
+from pathlib import Path
+from typing import ClassVar, Literal
+
+from textual import on, work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Grid, Horizontal, Vertical, VerticalScroll
+from textual.widgets import Button, Footer, Input, Select, Static, TextArea
+
+from core.errors import GementoError, InputError
+from core.recipes.loader import DEFAULT_RECIPE, builtin_recipes, load_recipe, override
+from core.recipes.schema import Recipe
+from core.session import Session
+from core.text import printable
+from gemento_tui.app.home.setup import ensure_ready
+from gemento_tui.app.home.task_browser import ChosenTask, TaskBrowser, extras
+from gemento_tui.app.parts.fields import (
+    Field,
+    ModelSelect,
+    Problem,
+    Tick,
+    settings_input,
+    whole_number,
+    words,
+)
+from gemento_tui.app.widgets import BaseScreen, ConfirmScreen, styled
+from gemento_tui.workbench import read_documents
+
+Start = Literal["step", "run"]
+_FROM_FILE = ""
+
+
+class NewSessionScreen(BaseScreen):
+    CSS_PATH = "home.tcss"
+    AUTO_FOCUS = "TextArea"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+s", "start('step')", "step", priority=True, tooltip="Start, and pause after one step"),
+        Binding("ctrl+r", "start('run')", "run", priority=True, tooltip="Start, and run to the end"),
+        Binding("ctrl+o", "browse", "choose a task", priority=True, tooltip="Browse the sets, or a file"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._chosen: ChosenTask | None = None
+        self._chosen_text = ""
+        self._starting = False
+
+    def compose(self) -> ComposeResult:
+        recipes = [*((name, name) for name in builtin_recipes()), ("a TOML file…", _FROM_FILE)]
+        with Vertical(id="sheet"):
+            yield TextArea(placeholder="Type a question, or press ctrl+o to choose a task.", classes="pane")
+            with VerticalScroll(id="harness", classes="pane", can_focus=False) as harness:
+                harness.border_title = "Harness"
+                choice = Select(recipes, value=DEFAULT_RECIPE, allow_blank=False, id="recipe", compact=True)
+                yield Field("Recipe", choice, id="recipe-row")
+                yield Field("", Static(id="about", classes="muted"), id="about-row")
+                yield Field(
+                    "File", Input(placeholder="my-recipe.toml", id="path", compact=True), id="path-row"
+                )
+                yield Field("Model", ModelSelect())
+                hint = 'files or folders, such as notes.md "My papers"'
+                yield Field("Documents", Input(placeholder=hint, id="documents", compact=True))
+                yield Field("More tools", Grid(id="tools"))
+                yield Field("Settings", settings_input())
+                yield Field("Seed", Input("0", id="seed", compact=True))
+            yield Problem()
+            with Horizontal(classes="buttons"):
+                yield Button("Choose a task", action="screen.browse", compact=True)
+                yield Button("Run", action="screen.start('run')", compact=True)
+                yield Button("Step", action="screen.start('step')", variant="primary", compact=True)
+        yield Footer()
+
+    def on_mount(self) -> None:
+        self._name_prompt()
+        with self.app.reporting():
+            tools = self.bench.kit.tools.values()
+            self.query_one("#tools").mount_all(Tick(tool.name, tooltip=tool.description) for tool in tools)
+
+    @property
+    def _task_in_use(self) -> ChosenTask | None:
+        """A task whose text was changed is a prompt like any other: its gold answer no longer holds."""
+        return self._chosen if self.query_one(TextArea).text == self._chosen_text else None
+
+    @on(TextArea.Changed)
+    def _name_prompt(self) -> None:
+        area, task = self.query_one(TextArea), self._task_in_use
+        area.border_title = styled(f"New session: {task.reference}" if task else "New session")
+        area.border_subtitle = extras(task.case) if task else "changed, so not scored" if self._chosen else ""
+
+    @on(Select.Changed, "#recipe")
+    def _describe_recipe(self, event: Select.Changed) -> None:
+        self.set_class(event.value == _FROM_FILE, "-file")
+        if event.value == _FROM_FILE:
+            self.query_one("#path").focus()
+        else:
+            self.query_one("#about", Static).update(styled(load_recipe(str(event.value)).description))
+
+    def on_input_submitted(self) -> None:
+        self.action_start("step")
+
+    def action_browse(self) -> None:
+        def take(task: ChosenTask | None) -> None:
+            if task:
+                area = self.query_one(TextArea)
+                # As an edit, so that undo brings back what was typed.
+                area.replace(printable(task.case.task.prompt), (0, 0), area.document.end)
+                area.move_cursor((0, 0))
+                self._chosen, self._chosen_text = task, area.text
+
+        self.app.push_screen(TaskBrowser(), take)
+
+    def action_back(self) -> None:
+        def leave(sure: bool | None) -> None:
+            if sure:
+                self.dismiss()
+
+        if self.query_one(TextArea).text.strip() and not self._task_in_use:
+            self.app.push_screen(ConfirmScreen("Discard this prompt?", "Discard"), leave)
+        else:
+            leave(True)
+
+    def action_start(self, start: Start) -> None:
+        if not self._starting:
+            self._starting = True
+            self._start(start)
+
+    @work
+    async def _start(self, start: Start) -> None:
+        harness, problem = self.query_one("#harness"), self.query_one(Problem)
+        harness.border_subtitle = "starting…"
+        problem.show(None)
+        try:
+            if session := await self._create():
+                if self.is_active:
+                    self.dismiss()
+                self.app.open_session(session, start=start)
+                return
+        except GementoError as error:
+            problem.show(error)
+        self._starting, harness.border_subtitle = False, ""
+
+    async def _create(self) -> Session | None:
+        """Everything typed is checked before any server is asked."""
+        task, prompt = self._task_in_use, self.query_one(TextArea).text
+        if not prompt.strip():
+            raise InputError("The prompt is empty.", "Type a question, or press ctrl+o to choose a task.")
+        recipe, seed = self._recipe(), whole_number(self.query_one("#seed", Input))
+        paths = [Path(word) for word in words(self.query_one("#documents", Input))]
+        warnings: list[str] = []
+        documents = await asyncio.to_thread(read_documents, paths, warnings.append)
+        if warnings:
+            self.app.tell("\n".join(warnings[:5]) + f"\n…and {len(warnings) - 5} more." * (len(warnings) > 5))
+        if not (model := self.query_one(ModelSelect).selection or await ensure_ready(self)):
+            return None
+        return await self.bench.start(
+            task.case if task else prompt, recipe,
+            documents=documents, model=model, seed=seed, task_ref=task.reference if task else None,
+        )  # fmt: skip
+
+    def _recipe(self) -> Recipe:
+        name = self.query_one("#recipe", Select).selection or self.query_one("#path", Input).value.strip()
+        if not name:
+            raise InputError("The recipe's file is not named.", "Type its path, or choose a built-in recipe.")
+        recipe = self.bench.recipe(name, words(self.query_one("#settings", Input)))
+        more = [str(tick.name) for tick in self.query(Tick) if tick.value]
+        return override(recipe, [f"tools={','.join(dict.fromkeys((*recipe.tools, *more)))}"] if more else [])

@@ -1,0 +1,139 @@
+"""The first screen. It paints before anything is asked of a server."""
+
+from typing import ClassVar
+
+from textual import events, work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.content import Content
+from textual.widgets import DataTable, Footer, OptionList, Static
+from textual.widgets.option_list import Option
+
+from core.errors import GementoError
+from core.recipes.loader import DEFAULT_RECIPE
+from gemento_tui.app.home.setup import ensure_ready
+from gemento_tui.app.parts.table import Column, FitTable, session_row
+from gemento_tui.app.widgets import BaseScreen, styled
+from gemento_tui.runtime import SetupNeededError
+
+_EXAMPLE = "quick:1"
+_RECENT = 12
+_LOGO = """\
+┏━╸┏━╸┏┳┓┏━╸┏┓╻╺┳╸┏━┓
+┃╺┓┣╸ ┃┃┃┣╸ ┃┗┫ ┃ ┃ ┃
+┗━┛┗━╸╹ ╹┗━╸╹ ╹ ╹ ┗━┛"""
+_MENU = (
+    ("example", "e", "Try the example", "Step a small task through three roles"),
+    ("app.new_session", "n", "New session", "Your own prompt, or a task from a set"),
+    ("app.sessions", "s", "Sessions", "Search, compare, export and import"),
+    ("app.batches", "b", "Batches", "Which recipe wins over a set of tasks?"),
+)
+_COLUMNS = (
+    Column("title", 16, share=3),
+    Column("answer", 8, share=1, needs=90),
+    Column("recipe", 14),
+    Column("status", 10),
+    Column("age", 6, right=True),
+)
+
+
+class HomeScreen(BaseScreen):
+    CSS_PATH = "home.tcss"
+    AUTO_FOCUS = "OptionList"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("e", "example", "example", tooltip="Start the example task and take its first step"),
+        Binding("n", "app.new_session", "new", tooltip="Start from a prompt or a task"),
+        Binding("down", "cross(1)", show=False, priority=True),
+        Binding("up", "cross(-1)", show=False, priority=True),
+    ]
+    _starting = False
+
+    def compose(self) -> ComposeResult:
+        with Vertical(id="front"):
+            yield Static(_LOGO, id="logo")
+            yield Static("Find which harness makes your small model succeed, and why.", id="tagline")
+            yield Static(styled("○ Looking for a model…", "$text-muted"), id="server")
+            with Vertical(id="menu", classes="pane") as menu:
+                menu.border_title, menu.border_subtitle = "Start", "↑↓ choose · enter go"
+                yield OptionList(*(_option(*entry) for entry in _MENU), compact=True)
+            with Vertical(id="recent", classes="pane") as recent:
+                recent.border_title = "Recent"
+                yield FitTable(_COLUMNS)
+                yield Static("No sessions yet. Press enter to try the example.", id="empty", classes="muted")
+        yield Footer()
+
+    def on_screen_resume(self, _: events.ScreenResume) -> None:
+        self._list_recent()
+        self.call_after_refresh(self._find_model)
+
+    def _list_recent(self) -> None:
+        table, empty = self.query_one(FitTable), self.query_one("#empty", Static)
+        try:
+            recent = self.bench.store.search(trials=False, limit=_RECENT)
+        except GementoError as error:
+            recent = []
+            empty.update(styled(f"✗ {error}", "$error"))
+        table.display, empty.display = bool(recent), not recent
+        table.show({info.id: session_row(info) for info in recent})
+
+    @work(exclusive=True, group="model")
+    async def _find_model(self) -> None:
+        from core.model.ollama import same_model
+
+        runtime = self.bench.runtime
+        try:
+            installed, model, host = await runtime.installed(), await runtime.model(), await runtime.host()
+        except SetupNeededError as error:
+            line = styled(f"○ {error.cause} Press enter to set up.", "$warning")
+        except GementoError as error:
+            line = styled(f"✗ {error}", "$error")
+        else:
+            if installed and not any(same_model(name, model) for name in installed):
+                line = styled(f"○ {model} is not on {host}. Press enter to set up.", "$warning")
+            else:
+                line = styled("● ", "$success") + styled(model) + styled(f" at {host}", "$text-muted")
+        self.query_one("#server", Static).update(line)
+
+    async def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        await self.app.run_action(str(event.option_id), self)
+
+    def on_data_table_row_selected(self, event: DataTable.RowSelected) -> None:
+        with self.app.reporting():
+            self.app.open_session(self.bench.open(str(event.row_key.value)))
+
+    def action_cross(self, by: int) -> None:
+        """The arrows move through the menu and the recent sessions as through one list."""
+        menu, table = self.query_one(OptionList), self.query_one(FitTable)
+        if table.has_focus and table.cursor_row + by < 0:
+            menu.focus()
+        elif table.has_focus:
+            table.move_cursor(row=table.cursor_row + by)
+        elif (place := (menu.highlighted or 0) + by) < menu.option_count:
+            menu.highlighted = max(0, place)
+        elif table.display:
+            table.focus().move_cursor(row=0)
+
+    def action_example(self) -> None:
+        if not self._starting:
+            self._starting = True
+            self.query_one("#menu").border_subtitle = "starting…"
+            self._start_example()
+
+    @work
+    async def _start_example(self) -> None:
+        from tasksets.catalog import find_case
+
+        with self.app.reporting():
+            if model := await ensure_ready(self):
+                recipe = self.bench.recipe(DEFAULT_RECIPE)
+                session = await self.bench.start(find_case(_EXAMPLE), recipe, model=model, task_ref=_EXAMPLE)
+                self.app.open_session(session, start="step")
+        self._starting = False
+        self.query_one("#menu").border_subtitle = "↑↓ choose · enter go"
+
+
+def _option(action: str, key: str, name: str, detail: str) -> Option:
+    return Option(
+        Content.assemble((f" {key}  ", "bold $accent"), f"{name:<19}", (detail, "$text-muted")), action
+    )

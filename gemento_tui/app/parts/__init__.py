@@ -1,0 +1,1 @@
+"""Form fields and tables that the home, sessions and branch screens share."""

@@ -1,0 +1,206 @@
+"""The list of saved sessions."""
+
+from typing import ClassVar, get_args
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.timer import Timer
+from textual.widgets import Checkbox, DataTable, Footer, Input, Select, Static
+
+from core.errors import InputError
+from core.store.sessions import SessionInfo, Status
+from core.text import shorten
+from gemento_tui.app.branches import CompareScreen, TreeScreen
+from gemento_tui.app.parts.fields import Tick
+from gemento_tui.app.parts.table import Cell, Column, FitTable, session_row
+from gemento_tui.app.sessions.files import ask_export, ask_import
+from gemento_tui.app.widgets import AskScreen, BaseScreen, ConfirmScreen, styled
+
+_MOST = 500
+_TYPING_SECONDS = 0.15
+_NEED_A_ROW = {"rename", "delete", "export", "mark", "compare", "tree"}
+_COLUMNS = (
+    Column("", 1),
+    Column("id", 8, needs=100),
+    Column("title", 16, share=3),
+    Column("answer", 8, share=1, needs=100),
+    Column("recipe", 14),
+    Column("model", 20, needs=130),
+    Column("status", 10),
+    Column("steps", 5, needs=130, right=True),
+    Column("tokens", 9, needs=130, right=True),
+    Column("age", 6, right=True),
+)
+
+
+class SessionsScreen(BaseScreen):
+    CSS_PATH = "sessions.tcss"
+    AUTO_FOCUS = "FitTable"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("slash", "search", "search", tooltip="Find words in any prompt or transcript"),
+        Binding("r", "rename", "rename", tooltip="Give the session another title"),
+        Binding("d,delete", "delete", "delete", tooltip="Delete the session, after asking"),
+        Binding("x", "export", "export", tooltip="Write the session as Markdown or JSON"),
+        Binding("i", "import", "import", show=False, tooltip="Read a session that was exported as JSON"),
+        Binding("space", "mark", "mark", show=False, tooltip="Mark or unmark a session to compare"),
+        Binding("c", "compare", "compare", tooltip="Show the two marked sessions side by side"),
+        Binding("t", "tree", "tree", show=False, tooltip="Show the session's branches"),
+        Binding("a", "trials", "batch trials", show=False, tooltip="Show or hide the trials of batches"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._found: dict[str, SessionInfo] = {}
+        self._recipes: set[str] = set()
+        self._marked: list[str] = []
+        self._typing: Timer | None = None
+
+    def compose(self) -> ComposeResult:
+        with Horizontal(id="filters", classes="pane") as filters:
+            filters.border_title = "Find"
+            yield Input(placeholder="/ words in any transcript", compact=True)
+            yield Select.from_values(get_args(Status), prompt="any status", id="status", compact=True)
+            yield Select[str]([], prompt="any recipe", id="recipe", compact=True)
+            yield Tick("trials", tooltip="Show the trials of batches too")
+        with Vertical(id="list", classes="pane") as listing:
+            listing.border_subtitle = "enter open · space mark · t tree · i import"
+            yield FitTable(_COLUMNS)
+            yield Static(id="empty", classes="muted")
+        yield Static(id="detail", classes="pane")
+        yield Footer()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return None if action in _NEED_A_ROW and not self._found else super().check_action(action, parameters)
+
+    @property
+    def _selected(self) -> SessionInfo:
+        return self._found[str(self.query_one(FitTable).selected)]
+
+    def on_screen_resume(self) -> None:
+        self._search()
+
+    @on(Input.Changed)
+    def _search_soon(self) -> None:
+        if self._typing:
+            self._typing.stop()
+        self._typing = self.set_timer(_TYPING_SECONDS, self._search)
+
+    def on_input_submitted(self) -> None:
+        self._search()
+        self.query_one(FitTable).focus()
+
+    @on(Select.Changed)
+    @on(Checkbox.Changed)
+    def _search(self) -> None:
+        status, recipe = (choice.selection for choice in self.query(Select))
+        words, trials = self.query_one(Input).value, self.query_one(Tick).value
+        with self.app.reporting():
+            found = self.bench.store.search(words, trials=trials, limit=_MOST, status=status, recipe=recipe)
+            self._found = {info.id: info for info in found}
+        self._offer_recipes()
+        self._draw()
+        self.query_one("#empty", Static).update(
+            "Nothing matches. Press / to change the words, or a to add the trials of batches."
+            if words or status or recipe
+            else "No sessions yet. Press ctrl+n to start one, or i to import one."
+        )
+
+    def _offer_recipes(self) -> None:
+        if new := {info.recipe for info in self._found.values()} - self._recipes:
+            self._recipes |= new
+            choice = self.query_one("#recipe", Select)
+            with choice.prevent(Select.Changed):
+                choice.set_options((styled(name), name) for name in sorted(self._recipes))
+
+    def _draw(self) -> None:
+        marks = {key: Cell(str(place), "accent") for place, key in enumerate(self._marked, 1)}
+        rows = {key: session_row(info) | {"": marks.get(key, Cell(" "))} for key, info in self._found.items()}
+        self.query_one(FitTable).show(rows)
+        count = f"the newest {_MOST}" if len(rows) == _MOST else len(rows)
+        self.query_one("#list").border_title = f"Sessions ({count})"
+        self.set_class(not rows, "-empty")
+        self.refresh_bindings()
+
+    @on(DataTable.RowHighlighted)
+    def _describe(self) -> None:
+        if not self._found:
+            return
+        info, detail = self._selected, self.query_one("#detail", Static)
+        origin = f"fork of {info.parent} at step {info.forked_at}" if info.parent else None
+        facts = (info.id, info.task_ref, info.model, origin, info.batch and f"batch {info.batch}")
+        detail.border_title = styled(" · ".join(filter(None, facts)))
+        label, text = ("Error", info.error) if info.error else ("Answer", info.answer or "none")
+        detail.update(
+            styled(f"{shorten(info.title, 200)}\n")
+            + styled(f"{label}  ", "$text-muted")
+            + styled(shorten(text, 200))
+        )
+
+    def on_data_table_row_selected(self) -> None:
+        with self.app.reporting():
+            self.app.open_session(self.bench.open(self._selected.id))
+
+    def action_back(self) -> None:
+        if self.query_one(Input).has_focus:
+            self.query_one(FitTable).focus()
+        else:
+            super().action_back()
+
+    def action_search(self) -> None:
+        self.query_one(Input).focus()
+
+    def action_trials(self) -> None:
+        self.query_one(Tick).toggle()
+
+    def action_rename(self) -> None:
+        info = self._selected
+
+        def rename(title: str | None) -> None:
+            if title is not None:
+                with self.app.reporting():
+                    self.bench.store.rename(info.id, title)
+                self._search()
+
+        self.app.push_screen(AskScreen("Rename", info.title), rename)
+
+    def action_delete(self) -> None:
+        info = self._selected
+        beneath = (getattr(screen, "session", None) for screen in self.app.screen_stack)
+        if any(session and session.id == info.id for session in beneath):
+            raise InputError("That session is open behind this screen.", "Press H to close it, then s.")
+
+        def delete(sure: bool | None) -> None:
+            if sure:
+                with self.app.reporting():
+                    self.bench.store.delete(info.id)
+                    self._marked = [key for key in self._marked if key != info.id]
+                self._search()
+
+        question = f"Delete session {info.id} for good? Its forks are kept.\n\n{shorten(info.title, 120)}"
+        self.app.push_screen(ConfirmScreen(question, "Delete"), delete)
+
+    def action_export(self) -> None:
+        ask_export(self.app, self.bench.open(self._selected.id))
+
+    def action_import(self) -> None:
+        ask_import(self.app)
+
+    def action_mark(self) -> None:
+        key = self._selected.id
+        others = [marked for marked in self._marked if marked != key]
+        self._marked = others if key in self._marked else [*others[-1:], key]
+        self._draw()
+
+    def action_compare(self) -> None:
+        """With one mark, the session under the cursor is the other."""
+        keys = list(dict.fromkeys((*self._marked, self._selected.id)))[:2]
+        if len(keys) < 2:
+            raise InputError(
+                "Comparing takes two sessions.", "Mark one with space, move to another, press c."
+            )
+        self.app.push_screen(CompareScreen(*map(self.bench.open, keys)))
+
+    def action_tree(self) -> None:
+        self.app.push_screen(TreeScreen(self.bench.open(self._selected.id)))

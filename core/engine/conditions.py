@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from core.constraints import check_rules
 from core.engine.state import State
 
 Condition = Callable[[State, int], bool]
@@ -27,6 +28,15 @@ CONDITIONS: dict[str, Condition] = {
     "new_answer": lambda state, loop: state.progress.answered_in == loop,
     "needs_answer": lambda state, loop: (
         state.tattoo.answer is None or state.progress.verdict == "fail" or state.progress.edited
+    ),
+    "has_sums": lambda state, loop: (
+        "=" in (state.tattoo.answer or "")
+        or any("=" in a.text and a.status == "open" for a in state.tattoo.active)
+    ),
+    "breaks_rules": lambda state, loop: (
+        not all(
+            result.passed for result in check_rules(state.setup.task.constraints, state.tattoo.answer or "")
+        )
     ),
     "has_feedback": lambda state, loop: bool(state.tattoo.critique or state.tattoo.directive),
     "passed": lambda state, loop: state.progress.verdict == "pass",

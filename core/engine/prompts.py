@@ -78,6 +78,8 @@ def _context(state: State, turn: Turn, context_tokens: int) -> Iterator[str]:
     task, sees = state.setup.task, set(turn.stage.sees)
     if "documents" in sees and not state.setup.hides_documents:
         yield _documents(state, turn, context_tokens)
+    if _reads_evidence_only(turn):  # It stands where documents would, and has no ids for the model to copy.
+        yield "\n".join(f"{a.text}{_remark(a)}" for a in shown_assertions(state, turn))
     yield task.prompt
     if "claims" in sees and "assertions" not in sees:
         yield _listing("Claims:", task.assertions)
@@ -98,7 +100,7 @@ def _tattoo(state: State, turn: Turn) -> Iterator[str]:
     visible = {"plan": "plan" in sees, "critique": "feedback" in sees, "directive": "feedback" in sees}
     if visible["plan"] and tattoo.plan:
         yield f"Plan:\n{tattoo.plan}"
-    assertions = shown_assertions(state, turn)
+    assertions = [] if _reads_evidence_only(turn) else shown_assertions(state, turn)
     yield _listing("Claims:" if task.assertions else "Notes:", assertions)
     if "evidence" in sees:
         yield _sources(state, assertions)
@@ -112,6 +114,10 @@ def _tattoo(state: State, turn: Turn) -> Iterator[str]:
     if visible["critique"]:
         yield tattoo.critique and f"Critique: {tattoo.critique}"
         yield tattoo.directive and f"Directive: {tattoo.directive}"
+
+
+def _reads_evidence_only(turn: Turn) -> bool:
+    return "evidence" in turn.stage.sees and "assertions" not in turn.stage.sees
 
 
 def _listing(title: str, assertions: Sequence[Assertion]) -> str:

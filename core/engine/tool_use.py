@@ -71,7 +71,7 @@ def tool_request(caller: Caller, conversation: list[Message], *, constrained: bo
 
 def results_text(work: Work) -> str:
     lines = [f"{_label(call)}{_outcome(call, work)}" for call in work.tool_calls]
-    return "\n".join(("Tool results:", *lines)) if lines else ""
+    return "\n".join(("Tool results, which you can rely on:", *lines)) if lines else ""
 
 
 def with_results(work: Work) -> Tattoo:

@@ -1,0 +1,60 @@
+"""Reasons to pause a run between two steps."""
+
+from dataclasses import dataclass
+
+from core.engine.schedule import Stop, Turn, fingerprint, upcoming
+from core.engine.state import State, Step
+from core.session.session import Session
+
+EVENTS = {
+    "tool_error": "on a tool error",
+    "unusable_reply": "on an unusable reply",
+    "refuted": "on a refuted assertion",
+    "answer_changed": "on a changed answer",
+    "finishing": "before a step that may finish the run",
+}
+
+
+@dataclass(frozen=True)
+class Breakpoints:
+    stages: frozenset[str] = frozenset()
+    """Pause before each of these."""
+    events: frozenset[str] = frozenset()
+    """Keys of `EVENTS`."""
+
+    def __len__(self) -> int:
+        return len(self.stages) + len(self.events)
+
+    def hit(self, session: Session) -> str:
+        """Why to pause after the session's latest step, as a phrase, or nothing."""
+        if not self or not session.steps or (turn := session.next) is None:
+            return ""
+        step = session.steps[-1]
+        earlier = session.steps[-2].answer if len(session.steps) > 1 else None
+        happened = {
+            "tool_error": any(call.error for call in step.tool_calls),
+            "unusable_reply": bool(step.failure) or any(call.problem for call in step.calls),
+            "refuted": any(new.get("status") == "refuted" for new in step.changes.changed.values()),
+            "answer_changed": step.answer != earlier,
+            "finishing": "finishing" in self.events and _may_finish(session.state, step, turn),
+        }
+        reasons = [phrase for event, phrase in EVENTS.items() if event in self.events and happened[event]]
+        if turn.name in self.stages:
+            reasons.append(f"before {turn.name}")
+        return " and ".join(reasons)
+
+
+def _may_finish(state: State, last: Step, turn: Turn) -> bool:
+    """A run is over the moment its last step is stored, so ask what would follow if that step went well."""
+    tattoo, progress, position = state.tattoo, state.progress, turn.position
+    if position.loop != progress.position.loop:
+        progress = progress.but(loop_fingerprint=fingerprint(tattoo), loop_answer=tattoo.answer)
+    settles = turn.stage.reply == "verdict" or turn.stage.check == "constraints"
+    progress = progress.but(
+        position=position.but(item=position.item + 1),
+        loop_end=turn.loop_end,
+        usage=progress.usage.but(calls=progress.usage.calls + (turn.stage.check is None)),
+        settled=progress.settled or settles,
+    )
+    answered = tattoo.but(answer=tattoo.answer or "any")
+    return isinstance(upcoming(State(state.setup, answered, last.but(progress=progress))), Stop)

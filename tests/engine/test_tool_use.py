@@ -1,0 +1,89 @@
+import itertools
+
+import pytest
+
+from core.model.base import Reply, ToolRequest
+from core.task import SearchHit
+
+WITH_CALCULATOR = "raw:tools=calculator"
+
+
+def action(expression, tool="calculator"):
+    return {"tool": tool, "arguments": {"expression": expression}}
+
+
+def native(arguments, name="calculator"):
+    return Reply(tool_calls=(ToolRequest(name=name, arguments=arguments),))
+
+
+async def test_a_model_without_native_tools_gets_a_constrained_action(scripted):
+    session = await scripted.run(WITH_CALCULATOR, [action("237*34"), {"tool": "none"}, "8058"])
+    assert scripted.model.requests[0].format and not scripted.model.requests[0].tools
+    assert "calculator(237*34): 8058" in scripted.model.prompts[-1]
+    assert session.state.tattoo.assertions[0].status == "supported"
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        native({"expression": "237*34"}),
+        native('{"expression": "237*34"}'),
+        '```json\n{"name": "calculator", "parameters": {"expression": "237*34"}}\n```',
+    ],
+)
+async def test_native_calls_are_answered_in_the_conversation(scripted, call):
+    session = await scripted.run(WITH_CALCULATOR, [call, "8058"], native_tools=True)
+    last = scripted.model.requests[-1]
+    assert last.format is None and last.tools[0].name == "calculator"
+    assert (last.messages[-1].role, last.messages[-1].content) == ("tool", "8058")
+    assert (session.info.answer, session.info.calls) == ("8058", 2)
+
+
+@pytest.mark.parametrize(
+    ("call", "hint"),
+    [(native({}, "calculater"), "Did you mean 'calculator'"), (native(None), "Call it like this")],
+)
+async def test_a_bad_call_comes_back_with_a_hint(scripted, call, hint):
+    session = await scripted.run(WITH_CALCULATOR, [call, "Unknown."], native_tools=True)
+    assert hint in scripted.model.prompts[-1]
+    assert session.info.status == "finished"
+
+
+async def test_hints_can_be_switched_off(scripted):
+    await scripted.run(f"{WITH_CALCULATOR},error_hints=false", [native(None), "No."], native_tools=True)
+    assert "Error" in scripted.model.prompts[-1] and "Call it like" not in scripted.model.prompts[-1]
+
+
+async def test_an_answer_that_is_json_with_a_name_is_not_a_tool_call(scripted):
+    session = await scripted.run(WITH_CALCULATOR, ['{"name": "Ada"}'], native_tools=True)
+    assert session.info.answer == '{"name": "Ada"}'
+
+
+async def test_a_required_tool_cannot_be_passed_over(scripted):
+    script = ["I just know.", action("1+1"), {"tool": "none"}, "2"]
+    session = await scripted.run(f"{WITH_CALCULATOR},require_tool=true", script, native_tools=True)
+    assert "anyOf" not in scripted.model.requests[1].format
+    assert (session.steps[0].tool_calls[0].result, session.info.answer) == (2, "2")
+
+
+async def test_a_repeated_call_is_not_run_again(scripted):
+    session = await scripted.run(WITH_CALCULATOR, [action("1+1"), action("1+1"), "2"])
+    assert (len(session.steps[0].tool_calls), session.info.answer) == (1, "2")
+
+
+async def test_an_endless_tool_loop_is_stopped(scripted):
+    count = itertools.count()
+
+    def script(request):
+        return native({"expression": f"{next(count)}+1"}) if request.tools else "Done."
+
+    session = await scripted.run(WITH_CALCULATOR, script, native_tools=True)
+    assert (len(session.steps[0].tool_calls), session.info.answer) == (4, "Done.")
+
+
+async def test_canned_search_is_offered_only_with_canned_results(scripted):
+    await scripted.run("raw:canned_search=true", ["No."], native_tools=True)
+    assert not scripted.model.requests[0].tools
+    page = SearchHit(title="Fair", url="https://example.org/fair", text="It is in May.")
+    await scripted.run("raw:canned_search=true", ["May."], native_tools=True, search_results=(page,))
+    assert scripted.model.requests[0].tools[0].name == "web_search"

@@ -49,7 +49,7 @@ def _may_finish(state: State, last: Step, turn: Turn) -> bool:
     tattoo, progress, position = state.tattoo, state.progress, turn.position
     if position.loop != progress.position.loop:
         progress = progress.but(loop_fingerprint=fingerprint(tattoo), loop_answer=tattoo.answer)
-    settles = turn.stage.reply == "verdict" or turn.stage.check == "constraints"
+    settles = turn.stage.reply == "verdict" or turn.stage.check is not None
     progress = progress.but(
         position=position.but(item=position.item + 1),
         loop_end=turn.loop_end,

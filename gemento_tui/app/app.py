@@ -12,7 +12,7 @@ from textual.screen import ModalScreen, Screen
 
 from core.errors import GementoError
 from core.session import Session
-from core.text import printable
+from core.text import printable, storable
 from gemento_tui.app.feeds import Feeds
 from gemento_tui.app.themes import DARK, LIGHT
 from gemento_tui.app.widgets.help import HelpScreen, offers
@@ -34,7 +34,7 @@ class LabApp(App[None]):
         Binding("H", "home", "home", show=False, tooltip="Go back to the first screen"),
         Binding("ctrl+t", "toggle_dark", "theme", show=False, tooltip="Switch between light and dark"),
         Binding("ctrl+p", "command_palette", "palette", show=False, priority=True, tooltip="Find any action"),
-        Binding("q,ctrl+q", "quit", "quit", show=False, tooltip="Pause any run and leave"),
+        Binding("q", "quit", "quit", show=False, tooltip="Pause any run and leave"),
         Binding("ctrl+q", "quit", show=False, priority=True),
     ]
 
@@ -62,7 +62,7 @@ class LabApp(App[None]):
         await asyncio.gather(*(worker.wait() for worker in workers), return_exceptions=True)
         await self.bench.aclose()
 
-    def open_session(self, session: Session, *, start: Literal["step", "run"] | None = None) -> None:
+    def open_session(self, session: Session, *, start: Literal["step", "loop", "run"] | None = None) -> None:
         """Show a session above the screen that asked. A modal that is still open is closed first."""
         from gemento_tui.app.lab import LabScreen
 
@@ -84,6 +84,10 @@ class LabApp(App[None]):
     def tell(self, message: str) -> None:
         """A notification that may hold untrusted text."""
         self.notify(printable(message), markup=False)
+
+    def copy(self, text: str, what: str) -> None:
+        self.copy_to_clipboard(storable(text))
+        self.tell(f"Copied {what}.")
 
     @contextmanager
     def reporting(self) -> Iterator[None]:

@@ -1,16 +1,200 @@
-"""The lab screen."""
+"""The lab screen: it joins the keys to the controller, and the controller to the panes."""
 
-from typing import Literal
+from typing import ClassVar
 
+from textual.binding import BindingType
+from textual.worker import Worker
+
+from core.errors import ContextOverflowError, InputError
 from core.session import Session
-from gemento_tui.app.widgets import BaseScreen
+from core.session.breakpoints import Breakpoints
+from gemento_tui.app.lab.controller import Controller, Stride
+from gemento_tui.app.lab.editing import Editing, required
+from gemento_tui.app.lab.keys import KEYS
+from gemento_tui.app.lab.modals import pages
+from gemento_tui.app.lab.modals.breakpoints import BreakpointsScreen
+from gemento_tui.app.lab.modals.inspector import Inspector
+from gemento_tui.app.lab.modals.numbers import ask_number
+from gemento_tui.app.lab.view import LabView
+from gemento_tui.app.lab.wording import title
+from gemento_tui.app.widgets.lines import Lines
+
+_LARGEST_CONTEXT = 10_000_000
 
 
-class LabScreen(BaseScreen):
-    def __init__(self, session: Session, start: Literal["step", "run"] | None = None) -> None:
-        super().__init__()
+class LabScreen(LabView):
+    BINDINGS: ClassVar[list[BindingType]] = KEYS
+
+    def __init__(self, session: Session, start: Stride | None = None) -> None:
+        super().__init__(Controller(session))
         self.session = session
+        self._first_stride = start
+        self._run: Worker[None] | None = None
 
-    def start(self, how: Literal["step", "run"] | None) -> None:
-        if how:
-            self.run_worker(self.session.run(steps=1 if how == "step" else None))
+    def on_mount(self) -> None:
+        self.call_after_refresh(self.start, self._first_stride)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        lab = self.lab
+        match action:
+            case "step" | "loop" | "run":
+                return lab.stride is None and lab.turn is not None
+            case "pause" | "cancel":
+                return lab.stride is not None
+            case "retry":
+                return lab.mode == "failed" and not lab.in_past
+            case "prompt":
+                return lab.turn is not None
+        return super().check_action(action, parameters)
+
+    def start(self, stride: Stride | None) -> None:
+        """Go on from the moment in view."""
+        lab = self.lab
+        if stride is None or lab.stride or lab.turn is None:
+            return
+        if lab.must_fork:
+            with self.app.reporting():
+                self.open_fork(self.session.fork(lab.at), stride)
+            return
+        lab.prepare(stride)
+        self.follow()
+        self._run = self.run_worker(self._drive)
+
+    async def _drive(self) -> None:
+        with self.app.reporting():
+            await self.lab.drive(self.bench.host)
+            if score := await self.bench.score(self.session):
+                self.lab.score = score
+
+    def on_worker_state_changed(self, event: Worker.StateChanged) -> None:
+        if event.worker is self._run and event.worker.is_finished:
+            self._run = None
+            self.lab.rest()
+            self.draw()
+
+    def open_fork(self, fork: Session, start: Stride | None = None) -> None:
+        self.app.open_session(fork, start=start)
+        self.app.tell(f"Forked at step {fork.info.forked_at}. The original is unchanged.")
+
+    def action_step(self) -> None:
+        self.start("step")
+
+    def action_loop(self) -> None:
+        self.start("loop")
+
+    def action_run(self) -> None:
+        self.start("run")
+
+    def action_pause(self) -> None:
+        self.lab.pausing = not self.lab.pausing
+        self.draw()
+
+    def action_cancel(self) -> None:
+        if self._run:
+            self._run.cancel()
+
+    def action_retry(self) -> None:
+        if self.session.info.stop_reason != ContextOverflowError.stop_reason:
+            self.start(self.lab.last_stride)
+            return
+
+        def widen(tokens: int) -> None:
+            if self.lab.must_fork:
+                self.open_fork(self.session.fork(self.lab.at, settings=[f"num_ctx={tokens}"]), "step")
+            else:
+                self.session.adjust(context=tokens)
+                self.start(self.lab.last_stride)
+
+        now = self.session.setup.recipe.options.num_ctx
+        ask_number(self.app, "Context size, in tokens", now + 1, _LARGEST_CONTEXT, widen, str(2 * now))
+
+    def action_go(self, number: int) -> None:
+        self.lab.go(number)
+        self.follow()
+
+    def action_travel(self, by: int) -> None:
+        self.action_go(self.lab.at + by)
+
+    def action_travel_loop(self, direction: int) -> None:
+        self.lab.go_by_loop(direction)
+        self.follow()
+
+    def action_latest(self) -> None:
+        self.action_go(len(self.session.steps))
+
+    def action_ask_step(self) -> None:
+        ask_number(self.app, "Go to step", 0, len(self.session.steps), self.action_go)
+
+    def action_edit(self, kind: str) -> None:
+        self.lab.require_rest()
+        getattr(Editing(self, self.lab.state, self.tattoo.picked), kind)()
+
+    def action_breakpoints(self) -> None:
+        def chosen(breakpoints: Breakpoints | None) -> None:
+            self.lab.breakpoints = breakpoints or Breakpoints()
+            self.draw()
+
+        self.app.push_screen(BreakpointsScreen(self.session.setup.recipe, self.lab.breakpoints), chosen)
+
+    def action_inspect(self) -> None:
+        if (step := self.lab.state.last) is None:
+            raise InputError(
+                "There is no step here to inspect.", "Press p for the first prompt, or n to step."
+            )
+        self.app.push_screen(Inspector(f"Step {step.number} · {title(step.role)}", pages.step_pages(step)))
+
+    def action_history(self) -> None:
+        page = pages.assertion_page(self.session, self.lab.at, required(self.tattoo.picked))
+        self.app.push_screen(Inspector(f"Assertion {page.name}", [page]))
+
+    def action_prompt(self) -> None:
+        self.run_worker(self._show_prompt, group="prompt", exclusive=True)
+
+    async def _show_prompt(self) -> None:
+        """In a worker, since the server is asked what the model can do."""
+        if (turn := self.lab.turn) is None:
+            return
+        with self.app.reporting():
+            request = await self.session.preview(self.lab.state)
+            if request is None:
+                self.app.tell(f"Next is the check {turn.name}, which calls no model.")
+            elif self.is_active:
+                heading = f"Next prompt · {title(turn.name)} · {pages.prompt_size(request)}"
+                self.app.push_screen(Inspector(heading, pages.request_pages(request)))
+
+    def action_reroll(self) -> None:
+        self.open_fork(self.lab.reroll(), "step")
+
+    def action_fork(self) -> None:
+        from gemento_tui.app.branches import ForkScreen
+
+        self.app.push_screen(ForkScreen(self.session, self.lab.at))
+
+    def action_what_if(self) -> None:
+        from gemento_tui.app.branches import WhatIfScreen
+
+        self.app.push_screen(WhatIfScreen(self.session, self.lab.at))
+
+    def action_tree(self) -> None:
+        from gemento_tui.app.branches import TreeScreen
+
+        self.app.push_screen(TreeScreen(self.session))
+
+    def action_next_role(self) -> None:
+        self.minimize()
+        self.transcripts.select_next()
+
+    def action_maximise(self) -> None:
+        if self.maximized:
+            self.minimize()
+        elif self.focused:
+            self.maximize(self.focused, container=False)
+
+    def action_copy(self) -> None:
+        if isinstance(self.focused, Lines):
+            self.app.copy(self.focused.text, "the pane")
+
+    def action_copy_answer(self) -> None:
+        if (answer := self.lab.state.answer) is None:
+            raise InputError("There is no answer at this step.")
+        self.app.copy(answer, "the answer")

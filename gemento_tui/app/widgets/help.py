@@ -37,14 +37,12 @@ def offers(screen: Screen[Any]) -> list[Offer]:
     for node in (screen.focused or screen).ancestors_with_self:
         for binding in _own_bindings(node):
             key = app.get_key_display(binding)
-            if known := found.get(binding.action):
+            if known := found.get(name := binding.action.removeprefix("app.")):
                 if key not in known.keys.split():
-                    found[binding.action] = replace(known, keys=f"{known.keys} {key}")
+                    found[name] = replace(known, keys=f"{known.keys} {key}")
             elif binding.description:
                 enabled = bool(node.check_action(binding.action.partition("(")[0], ()))
-                found[binding.action] = Offer(
-                    node, binding.action, key, binding.description, binding.tooltip, enabled
-                )
+                found[name] = Offer(node, binding.action, key, binding.description, binding.tooltip, enabled)
     return list(found.values())
 
 

@@ -1,0 +1,159 @@
+"""What the lab screen knows and does, apart from drawing: the moment in view, the run, and edits."""
+
+import secrets
+import time
+from typing import Literal
+
+from core.engine.schedule import Turn, upcoming
+from core.engine.state import LARGEST_SEED, State
+from core.errors import BusyError, InputError
+from core.events import Event, StepStarted
+from core.session import Session
+from core.session.breakpoints import Breakpoints
+from core.task import Score
+from core.tattoo import Tattoo
+from gemento_tui.app.lab.live import Live
+
+Stride = Literal["step", "loop", "run"]
+Mode = Literal["running", "pausing", "following", "paused", "finished", "failed"]
+
+_QUIET_SECONDS = 2
+
+
+class Controller:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.breakpoints = Breakpoints()
+        self.live: Live | None = None
+        self.stride: Stride | None = None
+        """How far the run that we drive will go. None: we are not driving."""
+        self.last_stride: Stride = "step"
+        self.pausing = False
+        self.paused_by = ""
+        """The breakpoint that was hit."""
+        self.score: Score | None = None
+        self._past: State | None = None
+        self._elsewhere = False
+
+    @property
+    def state(self) -> State:
+        """The moment in view."""
+        return self._past or self.session.state
+
+    @property
+    def at(self) -> int:
+        return self.state.steps
+
+    @property
+    def in_past(self) -> bool:
+        return self._past is not None
+
+    @property
+    def turn(self) -> Turn | None:
+        """What comes after the moment in view."""
+        turn = upcoming(self.state)
+        return turn if isinstance(turn, Turn) else None
+
+    @property
+    def mode(self) -> Mode:
+        if self.stride:
+            return "pausing" if self.pausing else "running"
+        return "following" if self._elsewhere else self.session.info.status
+
+    @property
+    def must_fork(self) -> bool:
+        """History is immutable, and a trial belongs to its batch."""
+        return self.in_past or self.session.info.batch is not None
+
+    def go(self, number: int) -> None:
+        """View the moment after a step. At the latest one, the view follows the run."""
+        latest = len(self.session.steps)
+        self._past = self.session.state_at(max(number, 0)) if max(number, 0) < latest else None
+
+    def go_by_loop(self, direction: int) -> None:
+        """Go to the nearest end of a loop in that direction."""
+        steps, number = self.session.steps, self.at + direction
+        while 0 < number < len(steps) and steps[number - 1].loop == steps[number].loop:
+            number += direction
+        self.go(number)
+
+    def prepare(self, stride: Stride) -> None:
+        """Mark the run as ours at once, so that a second key press cannot start another."""
+        self.stride = self.last_stride = stride
+        self.pausing, self.paused_by = False, ""
+
+    async def drive(self, host: str | None) -> None:
+        """Take the steps that `prepare` asked for, on the host that the user named today, if any."""
+        first = self.session.next
+
+        def enough(session: Session) -> bool:
+            self.live, self.paused_by = None, self.breakpoints.hit(session)
+            turn = session.next
+            left_loop = turn and first and _lap(turn) != _lap(first)
+            return bool(self.pausing or self.paused_by or (self.stride == "loop" and left_loop))
+
+        self.session.adjust(host=host)
+        await self.session.run(self.hear, steps=1 if self.stride == "step" else None, until=enough)
+
+    def rest(self) -> None:
+        self.stride, self.live, self.pausing = None, None, False
+
+    def hear(self, event: Event) -> None:
+        if isinstance(event, StepStarted):
+            self.live = Live(event.number, event.role, event.loop)
+            return
+        if self.live is None and not self.stride:  # A feed that we joined in the middle of a step.
+            self.session.refresh()
+            if turn := self.session.next:
+                self.live = Live(len(self.session.steps) + 1, turn.name, turn.position.loop)
+        if self.live:
+            self.live.take(event)
+
+    def poll(self) -> None:
+        """Take in what a batch or another process has done."""
+        if self.stride:
+            return
+        known = len(self.session.steps)
+        self.session.refresh()
+        if self.live and self.live.number <= len(self.session.steps):
+            self.live = None
+        fresh = self.live and time.monotonic() - self.live.heard < _QUIET_SECONDS
+        if self.session.info.status != "paused":
+            self._elsewhere, self.live = False, None
+        elif fresh or len(self.session.steps) > known:
+            self._elsewhere = True
+        elif (self._elsewhere or self.live) and not self._claimed():
+            self._elsewhere, self.live = False, None
+
+    def require_rest(self) -> None:
+        """Refuse an edit that a run would overtake."""
+        if not self.must_fork and self.mode in ("running", "pausing"):
+            raise InputError("The run is still going.", "Press space to pause, or k to cancel the call.")
+
+    def edit(self, tattoo: Tattoo, base: State) -> Session | None:
+        """Record an edit of the moment `base`. Gives the fork, if it took one."""
+        if tattoo == base.tattoo:
+            return None
+        if self.must_fork or base.steps != len(self.session.steps) or self.mode == "following":
+            return self.session.fork(base.steps, tattoo=tattoo)
+        self.session.edit(tattoo)
+        self.paused_by = ""
+        return None
+
+    def reroll(self) -> Session:
+        """A fork just before the step in view, with another seed."""
+        if self.state.last is None or self.state.last.kind != "role":
+            raise InputError("Only a model's step can be re-rolled.", "Move to one with ← and →.")
+        seed = (self.session.setup.seed + 1 + secrets.randbelow(99_999)) % LARGEST_SEED
+        return self.session.fork(self.at - 1, seed=seed)
+
+    def _claimed(self) -> bool:
+        try:
+            with self.session.store.claim(self.session.id):
+                return False
+        except BusyError:
+            return True
+
+
+def _lap(turn: Turn) -> tuple[str, int]:
+    return turn.position.section, turn.position.loop

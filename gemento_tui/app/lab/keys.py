@@ -1,0 +1,46 @@
+"""The lab's keys, in the order of the footer and the help."""
+
+from textual.binding import Binding, BindingType
+
+
+def _hidden(keys: str, action: str, name: str, tooltip: str) -> Binding:
+    return Binding(keys, action, name, show=False, tooltip=tooltip)
+
+
+KEYS: list[BindingType] = [
+    Binding("r", "retry", "retry", tooltip="Try the failed step again"),
+    Binding("n", "step", "step", tooltip="Run the next role or check"),
+    Binding("l", "loop", "loop", tooltip="Run to the end of the loop"),
+    Binding("space", "run", "run", tooltip="Run to the end, or to a breakpoint"),
+    Binding("space", "pause", "pause", tooltip="Pause when the step in flight is done"),
+    Binding("k,ctrl+c", "cancel", "cancel", tooltip="Drop the step in flight, and pause now"),
+    Binding("e", "edit('json')", "edit", tooltip="Edit the Tattoo as JSON"),
+    Binding("f", "fork", "fork", tooltip="Branch from this step with another Tattoo, model or seed"),
+    Binding("p", "prompt", "prompt", tooltip="Read the next prompt before it is sent"),
+    Binding("b", "app.batches", "batch", tooltip="Compare recipes over a set of tasks"),
+    _hidden("i", "inspect", "inspect", "This step's messages, reply, options and timings"),
+    _hidden("left", "travel(-1)", "earlier step", "Show the step before in every pane"),
+    _hidden("right", "travel(1)", "later step", "Show the step after"),
+    _hidden("left_square_bracket", "travel_loop(-1)", "earlier loop", "Go back one loop"),
+    _hidden("right_square_bracket", "travel_loop(1)", "later loop", "Go forward one loop"),
+    _hidden("home", "go(0)", "start", "Go to before the first step"),
+    _hidden("end", "latest", "latest step", "Go to the latest step, and follow the run"),
+    _hidden("g", "ask_step", "go to step", "Go to a step by its number"),
+    _hidden("enter", "history", "history", "Who made and challenged the assertion, and its evidence"),
+    _hidden("a", "edit('add')", "add assertion", "Write a new assertion"),
+    _hidden("c", "edit('reword')", "change assertion", "Reword the picked assertion"),
+    _hidden("x", "edit('refute')", "refute assertion", "Refute the picked assertion, or restore it"),
+    _hidden("P", "edit('pin')", "pin assertion", "Keep roles from dropping it, or unpin it"),
+    _hidden("d", "edit('direct')", "set directive", "Tell the next roles what to do"),
+    _hidden("exclamation_mark", "edit('plant')", "plant an error", "Falsify an assertion, to test the roles"),
+    _hidden("u", "edit('undo')", "undo", "Take back the latest edit, as a new step"),
+    _hidden("E", "edit('outside')", "outside editor", "Edit the Tattoo in $EDITOR"),
+    _hidden("R", "reroll", "re-roll", "Run this step again with a new seed, in a fork"),
+    _hidden("w", "what_if", "what if", "Run many continuations with and without an edit"),
+    _hidden("t", "tree", "tree", "Browse and compare this session's branches"),
+    _hidden("B", "breakpoints", "breakpoints", "Choose where a run pauses"),
+    _hidden("v", "next_role", "next transcript", "Show the next role's pane; tab moves over all panes"),
+    _hidden("m", "maximise", "maximise", "Fill the screen with the focused pane, or restore it"),
+    _hidden("y", "copy", "copy pane", "Copy the text of the focused pane"),
+    _hidden("Y", "copy_answer", "copy answer", "Copy the answer at this step"),
+]

@@ -1,0 +1,1 @@
+"""The dialogs of the lab screen."""

@@ -1,0 +1,54 @@
+"""How the run ended, why it failed, or which breakpoint paused it."""
+
+from textual.content import Content
+from textual.widgets import Static
+
+from core.errors import ContextOverflowError
+from core.text import shorten
+from gemento_tui.app.lab.controller import Controller
+from gemento_tui.app.lab.wording import MUTED
+from gemento_tui.app.widgets import styled
+from gemento_tui.session_text import outcome, score_line
+
+
+class Banner(Static):
+    def __init__(self, lab: Controller) -> None:
+        super().__init__(classes="pane")
+        self._lab = lab
+        self.display = False
+
+    def draw(self) -> None:
+        lab, info = self._lab, self._lab.session.info
+        if lab.in_past:
+            self.display = False
+        elif lab.mode == "failed":
+            overflow = info.stop_reason == ContextOverflowError.stop_reason
+            keys = "r retry with a larger context" if overflow else "r retry"
+            error = styled(shorten(info.error or "", 400))
+            self._show("-bad", "✗ Failed; no step is lost", error + styled(f"\nPress {keys}.", "bold"), "")
+        elif lab.mode == "finished":
+            self._finished()
+        elif lab.paused_by and lab.mode == "paused":
+            self._show("-unsure", "Breakpoint", styled(f"Paused {lab.paused_by}."), "space goes on")
+        else:
+            self.display = False
+
+    def _finished(self) -> None:
+        session, score = self._lab.session, self._lab.score
+        answer, how = session.info.answer, outcome(session)
+        text = styled("No answer.", MUTED) if answer is None else styled(shorten(answer, 220), "bold")
+        look = "-bad" if answer is None else "-unsure" if how.startswith("unsettled") else "-good"
+        if score:
+            look, sign, colour = (
+                ("-bad", "✗", "$error"),
+                ("-unsure", "~", "$warning"),
+                ("-good", "✓", "$success"),
+            )[score.level]
+            text += styled(f"\n{sign} {shorten(score_line(score), 200)}", colour)
+        self._show(look, f"Answer · {how}", text, "Y copy · an edit reopens the run")
+
+    def _show(self, look: str, heading: str, text: Content, keys: str) -> None:
+        self.set_classes(f"pane {look}")
+        self.border_title, self.border_subtitle = styled(heading), keys
+        self.update(text)
+        self.display = True

@@ -1,0 +1,161 @@
+"""The Tattoo as JSON, with the last step's changes marked and a cursor on its assertions."""
+
+import functools
+import json
+from typing import ClassVar
+
+from textual import events
+from textual.binding import Binding, BindingType
+
+from core.changes import Changes
+from core.engine.state import State
+from core.tattoo import HUMAN, Assertion
+from gemento_tui.app.lab.wording import MUTED
+from gemento_tui.app.widgets import styled
+from gemento_tui.app.widgets.lines import Line, Lines, Part
+
+_WINDOW = 60
+"""Assertions drawn around the cursor."""
+_LONGEST = 600
+_MARKS = {"+": "bold $success", "~": "bold $warning", "-": "bold $error", " ": ""}
+_STATUS = {"open": "", "supported": "$success", "refuted": "$error", "retired": MUTED}
+
+
+class TattooPane(Lines):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up", "move(-1)", "assertion above", show=False, tooltip="Pick the assertion above"),
+        Binding("down", "move(1)", "assertion below", show=False, tooltip="Pick the assertion below"),
+    ]
+
+    def __init__(self, state: State) -> None:
+        super().__init__(classes="pane")
+        self._state = state
+        self._picked: str | None = None
+        self._draw()
+
+    @property
+    def picked(self) -> Assertion | None:
+        """The assertion under the cursor: the user's choice, or else the latest."""
+        tattoo = self._state.tattoo
+        chosen = tattoo.find(self._picked) if self._picked else None
+        return chosen or (tattoo.assertions[-1] if tattoo.assertions else None)
+
+    @property
+    def text(self) -> str:
+        return self._state.tattoo.model_dump_json(indent=2)
+
+    def view(self, state: State) -> None:
+        if state is not self._state:
+            self._state = state
+            self._draw()
+            self._reveal_news()
+
+    def on_resize(self, event: events.Resize) -> None:
+        hints = "a add · c change · x refute · P pin · ⏎ history".split(" · ")  # noqa: SIM905
+        while len(" · ".join(hints)) > event.size.width - 6:
+            hints.pop()
+        self.border_subtitle = " · ".join(hints)
+        self.call_next(self._reveal_news)
+
+    async def on_click(self, event: events.Click) -> None:
+        if (offset := event.get_content_offset(self)) and self._state.tattoo.find(self.key_at(offset.y)):
+            self._pick(self.key_at(offset.y))
+            if event.chain == 2:
+                await self.run_action("screen.history")
+
+    def action_move(self, by: int) -> None:
+        assertions = self._state.tattoo.assertions
+        if 0 <= (place := self._place + by) < len(assertions):
+            self._pick(assertions[place].id)
+        else:
+            self.scroll_relative(y=2 * by, animate=False)
+
+    @property
+    def _place(self) -> int:
+        picked, assertions = self.picked, self._state.tattoo.assertions
+        return next((n for n in reversed(range(len(assertions))) if assertions[n] is picked), 0)
+
+    def _pick(self, key: str) -> None:
+        self._picked = key
+        self._draw()
+        self.reveal(key)
+
+    def _reveal_news(self) -> None:
+        marked = [one.key for one in self.lines if one.key and one.lead[0][0] != " "]
+        for key in (*marked[-1:], *[key for key in marked if key != '"phase"'][:1]):
+            self.reveal(key)
+
+    def _draw(self) -> None:
+        last = self._state.last
+        changes = last.changes if last else Changes()
+        self.border_title = styled("Tattoo") + styled(_tally(changes), f"not bold {MUTED}")
+        lines = [Line((("{", MUTED),))]
+        fields = self._state.tattoo.model_dump(mode="json", exclude={"assertions"})
+        for name, _ in self._state.tattoo:
+            if name == "assertions":
+                lines += self._assertions(changes)
+            elif fields[name] or name in changes.fields or name == "answer":
+                lines.append(_field(name, fields[name], "~" if name in changes.fields else " "))
+        self.show([*lines, Line((("}", MUTED),))])
+
+    def _assertions(self, changes: Changes) -> list[Line]:
+        assertions, picked = self._state.tattoo.assertions, self.picked
+        opening = _pair("assertions", "[" if assertions or changes.removed else "[],", MUTED)
+        if not assertions and not changes.removed:
+            return [Line(opening, ("  ", ""))]
+        start = max(0, min(self._place - _WINDOW // 2, len(assertions) - _WINDOW))
+        marks = dict.fromkeys(changes.changed, "~") | {added.id: "+" for added in changes.added}
+        shown = assertions[start : start + _WINDOW]
+        return [
+            Line(opening, ("  ", "")),
+            *_more(start, "earlier"),
+            *(_assertion(one, marks.get(one.id, " "), one is picked) for one in shown),
+            *_more(len(assertions) - start - len(shown), "later"),
+            *(Line(((f"{key} was removed", MUTED),), ("-  ", _MARKS["-"])) for key in changes.removed[:9]),
+            Line((("],", MUTED),), ("  ", "")),
+        ]
+
+
+def _json(value: object) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…"
+
+
+def _pair(name: str, value: str, style: str) -> tuple[Part, ...]:
+    return (f'"{name}"', "$primary"), (": ", MUTED), (value, style)
+
+
+def _field(name: str, value: object, mark: str) -> Line:
+    style = "bold $accent" if name == "answer" and value is not None else "" if value else MUTED
+    comma = ("" if name == "answer" else ",", MUTED)
+    return Line((*_pair(name, _json(value), style), comma), (f"{mark} ", _MARKS[mark]), f'"{name}"')
+
+
+@functools.lru_cache(maxsize=512)
+def _assertion(assertion: Assertion, mark: str, picked: bool) -> Line:
+    """Fields at their usual value are left out; the editor and the history have them all."""
+    look = "" if assertion.active else f"strike {MUTED}" if assertion.status == "refuted" else MUTED
+    shown: list[tuple[str, object, str]] = [
+        ("id", assertion.id, "bold reverse $secondary" if picked else "bold $secondary"),
+        ("text", assertion.text, look),
+    ]
+    if assertion.status != "open":
+        shown.append(("status", assertion.status, _STATUS[assertion.status]))
+    if assertion.author == HUMAN:
+        shown.append(("author", HUMAN, "$accent"))
+    if assertion.pinned:
+        shown.append(("pinned", True, "$accent"))
+    parts: list[Part] = []
+    for name, value, style in shown:
+        parts += [(f'{", " if parts else "{"}"{name}":\N{NO-BREAK SPACE}', MUTED), (_json(value), style)]
+    lead = f"{mark}{'▸' if picked else ' '} ", _MARKS[mark] or "$secondary"
+    return Line((*parts, ("},", MUTED)), lead, assertion.id)
+
+
+def _more(number: int, where: str) -> list[Line]:
+    return [Line(((f"… {number:,} {where}", f"italic {MUTED}"),), ("   ", ""))] if number else []
+
+
+def _tally(changes: Changes) -> str:
+    numbers = len(changes.added), len(changes.changed) + len(changes.fields), len(changes.removed)
+    return "".join(f" {sign}{number}" for sign, number in zip("+~-", numbers, strict=True) if number)

@@ -1,0 +1,98 @@
+"""The steps in a row, with the one in view in brackets. Only those that fit are drawn."""
+
+from textual import events
+from textual.content import Content
+from textual.style import Style
+from textual.widget import Widget
+
+from gemento_tui.app.lab.controller import Controller
+from gemento_tui.app.lab.wording import MUTED, count, mark, title
+from gemento_tui.app.widgets import styled
+
+
+class Timeline(Widget):
+    ALLOW_SELECT = False
+
+    def __init__(self, lab: Controller) -> None:
+        super().__init__(classes="pane")
+        self._lab = lab
+        self._short = _abbreviations(list(lab.session.setup.recipe.used))
+
+    def draw(self) -> None:
+        lab, info = self._lab, self._lab.session.info
+        facts = f" {lab.at:,}/{len(lab.session.steps):,}"
+        if info.parent:
+            facts += f" · fork of {info.parent} at {info.forked_at}"
+        if lab.breakpoints:
+            facts += f" · {count(len(lab.breakpoints), 'breakpoint')}"
+        self.border_title = styled("Steps") + styled(facts, f"not bold {MUTED}")
+        self.border_subtitle = (
+            "in the past: n or an edit forks · end returns"
+            if lab.in_past
+            else "←→ travel · i inspect · B breakpoints"
+        )
+        self.set_class(lab.in_past, "-past")
+        self.refresh()
+
+    async def on_click(self, event: events.Click) -> None:
+        if (number := event.style.meta.get("step")) is not None:
+            await self.run_action(f"screen.go({number})")
+
+    async def on_mouse_scroll_up(self) -> None:
+        await self.run_action("screen.travel(-1)")
+
+    async def on_mouse_scroll_down(self) -> None:
+        await self.run_action("screen.travel(1)")
+
+    def render(self) -> Content:
+        ahead = self._ahead()
+        room = self.size.width - ahead.cell_length - 1
+        return self._chips(room - 2).truncate(max(room, 0), pad=True) + " " + ahead
+
+    def _ahead(self) -> Content:
+        lab = self._lab
+        if lab.live and not lab.in_past:
+            return styled("now: ", MUTED) + styled(title(lab.live.role), "bold $accent")
+        turn = lab.turn
+        return styled("next: ", MUTED) + styled(title(turn.name), "bold") if turn else styled("end", MUTED)
+
+    def _chips(self, room: int) -> Content:
+        """Grow outwards from the step in view while there is room."""
+        low = high = self._lab.at
+        latest, chips = len(self._lab.session.steps), [self._chip(low)]
+        room -= chips[0].cell_length
+        while low > 0 or high < latest:
+            rightwards = high < latest and (low == 0 or high - self._lab.at <= self._lab.at - low)
+            chip = self._chip(high + 1 if rightwards else low - 1)
+            if (room := room - chip.cell_length) < 0:
+                break
+            chips.insert(len(chips) if rightwards else 0, chip)
+            low, high = low - (not rightwards), high + rightwards
+        return Content("").join(
+            [styled("…" * (low > 0), MUTED), *chips, styled("…" * (high < latest), MUTED)]
+        )
+
+    def _chip(self, number: int) -> Content:
+        label, style, sign = "start", MUTED, ("", "")
+        if number:
+            step = self._lab.session.steps[number - 1]
+            short, sign = self._short.get(step.role, step.role), mark(step)
+            label = f"{short.capitalize() if step.kind == 'role' else short}{step.loop or ''}"
+            style = {"role": "", "check": "$primary", "edit": "italic $secondary"}[step.kind]
+            label = "edit" if step.kind == "edit" else label
+        if number == self._lab.at:
+            chip = styled(f"[{label}{sign[0]}]", "bold reverse $accent")
+        else:
+            chip = styled(f" {label}", MUTED if number > self._lab.at else style) + styled(*sign) + " "
+        return chip.stylize(Style.from_meta({"step": number}))
+
+
+def _abbreviations(names: list[str]) -> dict[str, str]:
+    """The shortest start of each name that no other name has."""
+
+    def shortest(name: str) -> str:
+        others = [other for other in names if other != name]
+        starts = (name[:length] for length in range(1, len(name)))
+        return next((start for start in starts if not any(o.startswith(start) for o in others)), name)
+
+    return {name: shortest(name) for name in names}

@@ -1,0 +1,53 @@
+"""Tool calls: arguments, result or error, and time."""
+
+import itertools
+
+from core.text import shorten
+from core.tool import ToolCall
+from gemento_tui.app.lab.controller import Controller
+from gemento_tui.app.lab.wording import MUTED, duration
+from gemento_tui.app.widgets.lines import Line, Lines, Part, line
+from gemento_tui.session_text import tool_line
+
+_WINDOW = 30
+
+
+class ToolsPane(Lines):
+    BORDER_TITLE = "Tools"
+
+    def __init__(self, lab: Controller) -> None:
+        super().__init__(follow=True, classes="pane")
+        self._lab = lab
+        self._offered = ", ".join(sorted(lab.session.setup.recipe.all_tools))
+        self._history: list[Line] = []
+        self._drawn = -1
+        self.display = bool(self._offered)
+
+    def draw(self) -> None:
+        lab = self._lab
+        if lab.at != self._drawn:
+            self._drawn, steps = lab.at, lab.session.steps
+            calls = ((n + 1, call) for n in reversed(range(lab.at)) for call in reversed(steps[n].tool_calls))
+            self._history = [_finished(*one) for one in itertools.islice(calls, _WINDOW)][::-1]
+        lines = list(self._history)
+        if (live := lab.live) and not lab.in_past:
+            lines += [_finished(live.number, call) for call in live.tool_calls]
+            if live.tool:
+                call = ToolCall(name=live.tool.name, arguments=live.tool.arguments)
+                lines.append(
+                    _row(live.number, call, ("…", "$accent"), (live.waiting or "running", "$accent"))
+                )
+        if lines:
+            self.display = True
+        self.show(lines or [line(f"No calls yet. On offer: {self._offered or 'none'}.", MUTED)])
+
+
+def _finished(number: int, call: ToolCall) -> Line:
+    sign = ("✗", "$error") if call.error else ("✓", "$success")
+    return _row(number, call, sign, (duration(call.seconds).replace(" ", "\N{NO-BREAK SPACE}"), MUTED))
+
+
+def _row(number: int, call: ToolCall, sign: Part, tail: Part) -> Line:
+    rest = shorten(tool_line(call).removeprefix(call.name), 300)
+    parts = (f"{sign[0]} ", sign[1]), (shorten(call.name, 40), "bold $secondary"), (f" {rest}  ", "")
+    return Line((*parts, tail), (f"{number:>2} ", MUTED))

@@ -1,0 +1,187 @@
+"""What each role said, side by side, or as tabs that follow the active role where there is no room."""
+
+import itertools
+import time
+from collections.abc import Iterator
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.style import Style
+
+from core.engine.conditions import CONDITIONS, holds
+from core.engine.state import State, Step
+from gemento_tui.app.lab.controller import Controller
+from gemento_tui.app.lab.live import Live
+from gemento_tui.app.lab.wording import MUTED, count, duration, mark, title
+from gemento_tui.app.widgets import styled
+from gemento_tui.app.widgets.lines import Line, Lines, Part, line, paragraphs
+
+_WINDOW = 20
+"""Steps drawn in one pane. The timeline reaches the others."""
+_LONGEST = 20_000
+_NARROWEST = 25
+_SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
+
+
+class Transcripts(Horizontal):
+    def __init__(self, lab: Controller) -> None:
+        super().__init__()
+        self._lab, recipe = lab, lab.session.setup.recipe
+        # A fork may have switched off a stage that ran before it.
+        ran = {step.role for step in lab.session.steps}
+        stages = [name for name in recipe.used if name in ran or _can_run(name, lab.session.state)]
+        self._pane_of = {name: recipe.pane_of(name) for name in recipe.used}
+        names = dict.fromkeys(self._pane_of[name] for name in stages or recipe.used) or {"steps": None}
+        self.panes = {name: Lines(follow=True, classes="pane") for name in names}
+        self.shown = self._first = next(iter(names))
+        self._active = ""
+        self._tabbed = False
+        self._history: dict[str, list[Line]] = {}
+        self._drawn: object = None
+
+    def compose(self) -> ComposeResult:
+        yield from self.panes.values()
+
+    def on_resize(self, event: events.Resize) -> None:
+        self._tabbed = event.size.width < _NARROWEST * len(self.panes)
+        self._arrange()
+
+    async def on_click(self, event: events.Click) -> None:
+        if tab := event.style.meta.get("tab"):
+            self.select(tab)
+        elif event.chain == 2 and isinstance(pane := event.widget, Lines):
+            offset = event.get_content_offset(pane)
+            if offset and (number := pane.key_at(offset.y)):
+                await self.run_action(f"screen.go({number})")
+
+    def select(self, name: str) -> None:
+        self._switch(name)
+        self.panes[name].focus()
+
+    def select_next(self) -> None:
+        names = list(self.panes)
+        current = next((name for name in names if self.panes[name].has_focus), self.shown)
+        self.select(names[(names.index(current) + 1) % len(names)])
+
+    def follow(self) -> None:
+        for pane in self.panes.values():
+            pane.follow()
+
+    def draw(self) -> None:
+        lab = self._lab
+        live, last = None if lab.in_past else lab.live, lab.state.last
+        if (moment := (lab.at, live is None)) != self._drawn:
+            self._drawn = moment
+            self._history = {name: self._recall(name, dim_all=live is not None) for name in self.panes}
+        active = self._place(live.role) if live else self._place(last.role) if last else self._first
+        for name, pane in self.panes.items():
+            history = self._history[name]
+            if live and name == active:
+                pane.show([*history, *[line()] * bool(history), *_streaming(live)])
+            else:
+                pane.show(history or self._empty(name))
+        if active != self._active:
+            self._active = active
+            self._switch(self.shown if self.screen.maximized else active)
+
+    def _place(self, role: str) -> str:
+        """A person's edits are told in the first pane."""
+        return self._pane_of.get(role, self._first)
+
+    def _switch(self, name: str) -> None:
+        had_focus, self.shown = self.panes[self.shown].has_focus, name
+        self._arrange()
+        if had_focus and self._tabbed:
+            self.panes[name].focus()
+
+    def _arrange(self) -> None:
+        for name, pane in self.panes.items():
+            pane.display = not self._tabbed or name == self.shown
+            pane.set_class(name == self._active, "-active")
+            pane.border_title = self._tabs() if self._tabbed else self._label(name)
+            pane.border_subtitle = "v next role" if self._tabbed else ""
+
+    def _label(self, name: str) -> Content:
+        return styled(f"● {title(name)}", "$accent") if name == self._active else styled(title(name))
+
+    def _tabs(self) -> Content:
+        names = list(self.panes)
+        while names[0] != self.shown and sum(len(name) + 2 for name in names) > self.size.width - 8:
+            names.pop(0)
+        tabs = (
+            (
+                styled(f" {title(name)} ", "reverse $accent")
+                if name == self.shown
+                else styled(f" {title(name)} ", f"not bold {MUTED}")
+            ).stylize(Style.from_meta({"tab": name}))
+            for name in names
+        )
+        return Content("").join(tabs)
+
+    def _recall(self, name: str, *, dim_all: bool) -> list[Line]:
+        steps, at = self._lab.session.steps, self._lab.at
+        mine = (steps[n] for n in reversed(range(at)) if self._place(steps[n].role) == name)
+        window = list(itertools.islice(mine, _WINDOW + 1))
+        lines = [line("… press ← for earlier steps", f"italic {MUTED}")] if len(window) > _WINDOW else []
+        for step in reversed(window[:_WINDOW]):
+            lines += [line()] * bool(lines)
+            lines += _told(step, name, current=step.number == at and not dim_all, old=_old(step, window[0]))
+        return lines
+
+    def _empty(self, name: str) -> list[Line]:
+        turn = self._lab.turn
+        if turn and self._place(turn.name) == name and not self._lab.live:
+            return [Line((("Up next. Press ", MUTED), ("n", "bold $accent"), (" to step.", MUTED)))]
+        return [line("Nothing yet." if turn else "Did not run.", MUTED)]
+
+
+def _can_run(name: str, state: State) -> bool:
+    """False if a switch, or the kind of task, keeps the stage off for the whole run."""
+    fixed = ("has_documents", "has_constraints", "has_claims")
+    terms = (
+        term
+        for term in state.setup.recipe.stages[name].when
+        if term.removeprefix("not ") in fixed or term.removeprefix("not ") not in CONDITIONS
+    )
+    return holds(tuple(terms), state, 0)
+
+
+def _old(step: Step, newest: Step) -> bool:
+    return step.loop != newest.loop
+
+
+def _heading(number: int, loop: int) -> str:
+    return f"loop {loop} · step {number}" if loop else f"step {number}"
+
+
+def _told(step: Step, pane: str, *, current: bool, old: bool) -> Iterator[Line]:
+    who = "your edit" if step.kind == "edit" else step.role
+    parts: list[Part] = [(_heading(step.number, step.loop), "bold $accent" if current else f"bold {MUTED}")]
+    if who != pane:
+        parts.append((f" · {who}", "$secondary"))
+    if step.calls:
+        parts.append((f" · {duration(step.seconds)}".replace(" s", "\N{NO-BREAK SPACE}s"), MUTED))
+    yield Line(tuple(parts), key=str(step.number))
+    if problems := sum(bool(call.problem) for call in step.calls):
+        yield line(f"! {count(problems, 'unusable call')}; i shows why", "$warning")
+    sign, colour = mark(step)
+    for place, one in enumerate(paragraphs(_clipped(step.summary), MUTED if old else "")):
+        signed = ((f"{sign} ", f"bold {colour}"), *one.parts) if sign and not place else one.parts
+        yield Line(signed, key=str(step.number))
+
+
+def _streaming(live: Live) -> Iterator[Line]:
+    yield line(_heading(live.number, live.loop), "bold $accent")
+    if live.thinking:
+        yield from paragraphs(live.thinking.strip()[-_LONGEST:], f"italic {MUTED}")
+    if prose := live.prose:
+        yield from paragraphs(prose[-_LONGEST:])
+    seconds = time.monotonic() - live.started
+    spinner = _SPINNER[int(seconds * 10) % len(_SPINNER)]
+    yield Line(((live.activity, "$accent"), (f" {seconds:.0f} s", MUTED)), (f"{spinner} ", "$accent"))
+
+
+def _clipped(text: str) -> str:
+    return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}… (i shows it all)"

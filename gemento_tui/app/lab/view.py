@@ -1,0 +1,118 @@
+"""The lab screen's layout, and when it is drawn."""
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.widgets import Footer
+
+from core.errors import GementoError
+from core.events import Event, StepStarted
+from gemento_tui.app.lab.controller import Controller
+from gemento_tui.app.lab.panes.banner import Banner
+from gemento_tui.app.lab.panes.status import StatusBar
+from gemento_tui.app.lab.panes.tattoo import TattooPane
+from gemento_tui.app.lab.panes.timeline import Timeline
+from gemento_tui.app.lab.panes.tools import ToolsPane
+from gemento_tui.app.lab.panes.transcripts import Transcripts
+from gemento_tui.app.widgets import BaseScreen
+
+_FRAME_SECONDS = 0.08
+"""Events only change the controller. A stream is painted at this pace, however fast it comes."""
+_POLL_SECONDS = 0.5
+
+
+class LabView(BaseScreen):
+    CSS_PATH = "lab.tcss"
+    AUTO_FOCUS = "TattooPane"
+    ALLOW_IN_MAXIMIZED_VIEW = "StatusBar, Timeline, Footer"
+
+    def __init__(self, lab: Controller) -> None:
+        super().__init__()
+        self.lab = lab
+        self.status, self.timeline, self.banner = StatusBar(lab), Timeline(lab), Banner(lab)
+        self.tattoo, self.transcripts, self.tools = TattooPane(lab.state), Transcripts(lab), ToolsPane(lab)
+        self._drawn: object = None
+        self._keys: object = None
+        self._scored: object = None
+        self._unreadable = False
+
+    def compose(self) -> ComposeResult:
+        yield self.status
+        with Horizontal(id="panes"):
+            yield self.tattoo
+            with Vertical():
+                yield self.transcripts
+                yield self.tools
+        yield self.banner
+        yield self.timeline
+        yield Footer()
+
+    def on_mount(self) -> None:
+        self._unsubscribe = self.app.feeds.subscribe(self.lab.session.id, self._overhear)
+        self._frames = self.set_interval(_FRAME_SECONDS, self.draw, pause=True)
+        self.set_interval(_POLL_SECONDS, self._poll)
+        self.draw()
+
+    def on_unmount(self) -> None:
+        self._unsubscribe()
+
+    def on_screen_resume(self) -> None:
+        self._poll()
+
+    def follow(self) -> None:
+        """Draw, with every transcript back at its end."""
+        self.draw()
+        self.transcripts.follow()
+        self.tools.follow()
+
+    def draw(self) -> None:
+        lab, session = self.lab, self.lab.session
+        if lab.stride or lab.live:
+            self._frames.resume()
+        else:
+            self._frames.pause()
+        if not self.is_current:
+            return
+        self._score()
+        moment = lab.at, session.info, lab.mode, lab.live and lab.live.number, lab.breakpoints, lab.score
+        changed, self._drawn = moment != self._drawn, moment
+        if changed:
+            self.tattoo.view(lab.state)
+            self.timeline.draw()
+            self.banner.draw()
+            self._renew_keys()
+        if changed or (lab.live and not lab.in_past):
+            self.transcripts.draw()
+            self.tools.draw()
+            self.status.refresh()
+
+    def _renew_keys(self) -> None:
+        """Only when they differ, since it rebuilds the footer."""
+        lab = self.lab
+        keys = lab.stride is None, lab.turn is None, lab.mode == "failed" and not lab.in_past
+        if keys != self._keys:
+            self._keys = keys
+            self.refresh_bindings()
+
+    def _score(self) -> None:
+        """A run that ended elsewhere is scored by rule only: opening it never calls a model."""
+        lab = self.lab
+        if lab.session.info.status != "finished":
+            lab.score = None
+        elif lab.score is None and not lab.stride and self._scored != len(lab.session.steps):
+            self._scored = len(lab.session.steps)
+            lab.score = self.bench.score_by_rule(lab.session)
+
+    def _overhear(self, event: Event) -> None:
+        self.lab.hear(event)
+        if isinstance(event, StepStarted):
+            self._poll()
+
+    def _poll(self) -> None:
+        try:
+            self.lab.poll()
+            self._unreadable = False
+            self.draw()
+        except GementoError as error:  # It was deleted, say. Once is enough to tell.
+            if not self._unreadable:
+                self.app.report(error)
+            self._unreadable = True

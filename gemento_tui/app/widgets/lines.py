@@ -1,0 +1,130 @@
+"""A scrolling view of wrapped text that mounts no widgets and paints only the rows in sight."""
+
+from collections.abc import Sequence
+from typing import ClassVar, NamedTuple
+
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.geometry import Region, Size
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+from textual.visual import Visual
+
+from gemento_tui.app.widgets.text import styled
+
+Part = tuple[str, str]
+"""Untrusted text and its style."""
+
+
+class Line(NamedTuple):
+    """One paragraph. It is plain data, so that its wrapped rows can be cached by value."""
+
+    parts: tuple[Part, ...] = ()
+    lead: Part = ("", "")
+    """A gutter before the first row. The other rows are indented to match."""
+    key: str = ""
+    """What a click on it picks."""
+
+    @property
+    def text(self) -> str:
+        return "".join(text for text, _ in self.parts)
+
+
+def line(text: str = "", style: str = "") -> Line:
+    return Line(((text, style),))
+
+
+def paragraphs(text: str, style: str = "", lead: Part = ("", "")) -> list[Line]:
+    return [Line(((one, style),), lead) for one in text.split("\n")]
+
+
+class Lines(ScrollView, can_focus=True, inherit_bindings=False):
+    """With `follow`, it keeps to the end unless the user has scrolled away from it."""
+
+    ALLOW_MAXIMIZE = True
+    DEFAULT_CSS = "Lines { overflow-x: hidden; overflow-y: auto; scrollbar-gutter: stable; }"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up", "scroll_up", show=False),
+        Binding("down", "scroll_down", show=False),
+        Binding("pageup", "page_up", show=False),
+        Binding("pagedown", "page_down", show=False),
+    ]
+
+    def __init__(self, *, follow: bool = False, id: str | None = None, classes: str | None = None) -> None:
+        super().__init__(id=id, classes=classes)
+        self.lines: Sequence[Line] = ()
+        self._follows = self._at_end = follow
+        self._width = 0
+        self._wrapped: dict[Line, list[Content]] = {}
+        self._rows: list[tuple[Line, Content]] = []
+        self._strips: dict[int, tuple[Content, Strip]] = {}
+
+    @property
+    def text(self) -> str:
+        return "\n".join(one.text for one in self.lines)
+
+    def show(self, lines: Sequence[Line]) -> None:
+        if lines != self.lines:
+            self.lines = lines
+            self._lay_out()
+
+    def follow(self) -> None:
+        """Keep to the end again."""
+        self._at_end = True
+        self._scroll_to_end()
+
+    def reveal(self, key: str) -> None:
+        rows = [y for y, (one, _) in enumerate(self._rows) if one.key == key]
+        if rows:
+            self.scroll_to_region(
+                Region(0, rows[0], 1, rows[-1] - rows[0] + 1), animate=False, immediate=True, force=True
+            )
+
+    def key_at(self, y: int) -> str:
+        row = y + self.scroll_offset.y
+        return self._rows[row][0].key if 0 <= row < len(self._rows) else ""
+
+    def on_resize(self) -> None:
+        self._lay_out()
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._strips = {}
+
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        self._at_end = self._follows and new_value >= self.max_scroll_y
+
+    def render_line(self, y: int) -> Strip:
+        row = y + self.scroll_offset.y
+        if row >= len(self._rows):
+            return Strip.blank(self._width, self.rich_style)
+        content = self._rows[row][1]
+        if (known := self._strips.get(row)) is None or known[0] is not content:
+            strips = Visual.to_strips(self, content, self._width, 1, self.visual_style, pad=True)
+            known = self._strips[row] = content, strips[0]
+        return known[1]
+
+    def _lay_out(self) -> None:
+        width = self.scrollable_content_region.width
+        if width <= 0:  # Hidden. It is laid out when it is shown, which resizes it.
+            return
+        known = self._wrapped if width == self._width else {}
+        self._wrapped = {one: known.get(one) or _wrap(one, width) for one in self.lines}
+        self._rows = [(one, row) for one in self.lines for row in self._wrapped[one]]
+        self._width, at_end = width, self._at_end
+        self.virtual_size = Size(width, len(self._rows))
+        if at_end:
+            self.follow()
+        self.refresh()
+
+    def _scroll_to_end(self) -> None:
+        self.scroll_to(y=self.max_scroll_y, animate=False, immediate=True, force=True)
+
+
+def _wrap(one: Line, width: int) -> list[Content]:
+    lead = styled(*one.lead)
+    body = Content("").join(styled(*part) for part in one.parts)
+    rows = body.wrap(max(width - lead.cell_length, 2)) or [body]
+    indent = Content(" " * lead.cell_length)
+    return [(indent if number else lead) + row for number, row in enumerate(rows)]

@@ -2,16 +2,15 @@
 
 import shlex
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from pydantic import Field, ValidationError
 
 from core.batch.hosts import require_model
 from core.batch.marking import mark, overflowed
 from core.batch.plan import Plan, check_plan, in_order
-from core.batch.results import BatchResults, Condition
+from core.batch.results import BatchResults, Condition, TrialState
 from core.batch.runner import Runner, Watcher, slot_of
 from core.engine.state import LARGEST_SEED
 from core.errors import InputError
@@ -29,6 +28,7 @@ from tasksets.catalog import builtin_sets, load_set
 
 Warn = Callable[[str], None]
 
+UNSCORED: tuple[TrialState, ...] = ("pending", "running", "error")
 _DRAW = ("split", "difficulty", "count", "draw", "limit", "scorer")
 _FLAGS = {"recipes": "recipe", "models": "model", "hosts": "host", "settings": "set", "tools": "tool"}
 
@@ -62,17 +62,16 @@ class Request(Frozen):
         except ValidationError as error:
             raise InputError(f"Cannot make this batch: {explain(error)}.") from error
 
-    def command(self, *words: str, without: Sequence[str] = ()) -> str:
+    def command(self, *words: str) -> str:
         """A command line that starts with `words` and gives the fields as flags."""
         line = ["gemento", *words]
-        for name, value in self.model_dump(exclude_defaults=True, exclude={"tasks", *without}).items():
+        for name, value in self.model_dump(exclude_defaults=True, exclude={"tasks"}).items():
             for one in value if isinstance(value, tuple) else (value,):
                 line += [f"--{_FLAGS.get(name, name)}", str(one)]
         return storable(shlex.join(line))
 
 
-@dataclass(frozen=True)
-class Draft:
+class Draft(NamedTuple):
     """A batch that is checked and not yet stored."""
 
     title: str
@@ -81,8 +80,7 @@ class Draft:
     cases: tuple[Case, ...]
 
 
-@dataclass(frozen=True)
-class Arm:
+class Arm(NamedTuple):
     """A recipe reference on a model."""
 
     recipe: str
@@ -108,7 +106,7 @@ class Batching:
 
     async def complete(self, request: Request) -> Request:
         """With the usual model and host where it names none."""
-        hosts = tuple(dict.fromkeys(map(normalise_host, request.hosts))) or self._usual_hosts
+        hosts = _distinct(request.hosts) or self._usual_hosts
         return request.but(hosts=hosts, models=request.models or (await self.bench.runtime.model(),))
 
     def draft(self, title: str, request: Request, arms: Sequence[Arm], warn: Warn, **more: Any) -> Draft:
@@ -143,25 +141,17 @@ class Batching:
         *,
         hosts: Sequence[str] = (),
         jobs: int | None = None,
-        only_errors: bool = False,
+        states: Sequence[TrialState] = UNSCORED,
     ) -> BatchResults:
         """Run what is left of a batch, errors included. Cancel it to pause."""
-        key = self.store.find(batch).id
-        with self.store.claim(key):
-            runner, usual_jobs = self.runner(key, watcher or Watcher(), hosts)
-            await (
-                runner.run(jobs or usual_jobs, ("error",)) if only_errors else runner.run(jobs or usual_jobs)
-            )
-        return self.store.results(key)
-
-    def runner(self, key: str, watcher: Watcher, hosts: Sequence[str]) -> tuple[Runner, int]:
-        """The runner and its number of hosts. The usual host replaces one stored host, but not several."""
-        stored = self.store.find(key).plan.hosts
-        chosen = [*dict.fromkeys(map(normalise_host, hosts))] or (
-            stored if len(stored) > 1 else self._usual_hosts or stored
-        )
-        bench = self.bench
-        return Runner(bench.store, bench.kit, self, key, chosen or (None,), watcher), len(chosen) or 1
+        info, bench = self.store.find(batch), self.bench
+        # The usual host replaces one stored host, which may have moved, but not a list of them.
+        fallback = info.plan.hosts if len(info.plan.hosts) > 1 else self._usual_hosts or info.plan.hosts
+        chosen = _distinct(hosts) or fallback or (None,)
+        with self.store.claim(info.id):
+            runner = Runner(bench.store, bench.kit, self, info.id, chosen, watcher or Watcher())
+            await runner.run(jobs or len(chosen), states)
+        return self.store.results(info.id)
 
     def rescore(self, batch: str, cases: Sequence[Case] = ()) -> int:
         """Score the stored answers again, by the golds of `cases` if given. Returns how many changed.
@@ -210,6 +200,10 @@ class Batching:
                     "Only answers and scorers may change. For other changes, run a new batch.",
                 )
             self.store.replace_gold(key, task.id, case.gold_json())
+
+
+def _distinct(hosts: Sequence[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(normalise_host, hosts)))
 
 
 def load_cases(request: Request, warn: Warn) -> tuple[Case, ...]:

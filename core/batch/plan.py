@@ -21,13 +21,19 @@ class Tuning(Frozen):
     minutes: float
     raced: tuple[str, ...]
     """The tasks that the race may use, in order. The rest are kept for the confirmation."""
+    alive: tuple[int, ...]
+    """The keys of the conditions that are still in the race, besides `raw`."""
+    rounds: int = 0
+    """How many are over."""
     out: str
+    written: str = ""
+    """The text last written to `out`. A file that differs from it is the user's."""
     confirmation: str | None = None
     """The batch that tests the winner, once there is one."""
 
 
 class Plan(Frozen):
-    """The fields are described in `BatchResults`."""
+    """Most fields are described in `BatchResults`."""
 
     set_name: str
     draw: dict[str, str | int] = Field(default_factory=dict)
@@ -37,6 +43,8 @@ class Plan(Frozen):
     command: str = ""
     baseline: str | None = None
     experiment: ExperimentNotes | None = None
+    canned_search: bool = False
+    """`web_search` is offered only on tasks with canned pages, so no query leaves the machine."""
     tuning: Tuning | None = None
 
     def seed_of(self, repeat: int) -> int:

@@ -8,7 +8,7 @@ from typing import Protocol
 from core.batch.hosts import Host, HostPool
 from core.batch.marking import Marks, mark, mark_overflow, overflowed
 from core.batch.plan import Slot, partner_of
-from core.batch.results import TrialResult
+from core.batch.results import TrialResult, TrialState
 from core.engine.state import Setup
 from core.engine.work import Kit
 from core.errors import GementoError, RunError, ServerError, StoreError
@@ -65,7 +65,7 @@ class Runner:
         self._queue: deque[Slot] = deque()
         self._open: set[Slot] = set()
 
-    async def run(self, jobs: int = 1, states: Sequence[str] = ("pending", "running", "error")) -> None:
+    async def run(self, jobs: int, states: Sequence[TrialState]) -> None:
         """Run the trials that are in one of these states."""
         for condition in self._conditions:
             check_names(condition.recipe, self._kit.tools, self._kit.checks)
@@ -133,7 +133,7 @@ class Runner:
                 task, gold = self._batches.task(self._batch, slot.task)
                 setup = Setup(
                     task=task,
-                    recipe=self._recipe(slot),
+                    recipe=self._recipe(slot, task),
                     model=self._conditions[slot.condition].model,
                     host=host,
                     seed=self._plan.seed_of(slot.repeat),
@@ -151,8 +151,10 @@ class Runner:
         partner = partner_of(self._conditions[slot.condition], self._conditions)
         return partner and slot._replace(condition=partner.key)
 
-    def _recipe(self, slot: Slot) -> Recipe:
+    def _recipe(self, slot: Slot, task: Task) -> Recipe:
         recipe = self._conditions[slot.condition].recipe
+        if self._plan.canned_search and not task.search_results:
+            recipe = recipe.but(tools=tuple(tool for tool in recipe.tools if tool != "web_search"))
         if (partner := self._partner(slot)) is None:
             return recipe
         spent = self._batches.trial(self._batch, partner)

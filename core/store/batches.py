@@ -41,7 +41,8 @@ class BatchInfo:
 
     @property
     def status(self) -> str:
-        if self.scored + self.errors < self.trials:
+        racing = self.plan.tuning and not self.plan.tuning.written
+        if racing or self.scored + self.errors < self.trials:
             return "paused"
         return "failed" if self.errors else "finished"
 
@@ -116,7 +117,7 @@ class Batches:
             ),
             conditions=self.conditions(info.id),
             trials=self.trials(info.id),
-            **{name: value for name, value in info.plan if name != "tuning"},
+            **{name: value for name, value in info.plan if name not in ("tuning", "canned_search")},
         )
 
     def conditions(self, key: str) -> tuple[Condition, ...]:
@@ -179,20 +180,42 @@ class Batches:
             by_model=score.by_model, failure=marks.failure, course=to_json(marks.course),
         )  # fmt: skip
 
+    def past_trial_seconds(self, model: str, recipe: str, set_name: str) -> float | None:
+        """The mean time of this recipe's finished sessions on a set."""
+        seconds: float | None = self.db.execute(
+            "SELECT avg(seconds) FROM sessions"
+            " WHERE status = 'finished' AND model = ? AND recipe = ? AND instr(task_ref, ? || ':') = 1",
+            (model, recipe, set_name),
+        ).fetchone()[0]
+        return seconds
+
+    def past_call_seconds(self, model: str) -> float | None:
+        sql = "SELECT sum(seconds) / sum(calls) FROM sessions WHERE model = ?"
+        seconds: float | None = self.db.execute(sql, (model,)).fetchone()[0]
+        return seconds
+
+    def drop_open_trials(self, key: str) -> None:
+        with self.db.write():
+            self.db.execute("DELETE FROM trials WHERE batch = ? AND state IN ('pending', 'running')", (key,))
+            self._drop_loose_sessions(key)
+
     def delete(self, key: str) -> None:
         """Remove a batch with its trials' sessions. Forks of those keep their steps."""
         with self.claim(key), self.db.write():
             self.db.execute("DELETE FROM batches WHERE id = ?", (key,))
-            self.db.execute(
-                "UPDATE sessions SET forked_at = NULL"
-                " WHERE parent IN (SELECT id FROM sessions WHERE batch = ?)",
-                (key,),
-            )
-            self.db.execute("DELETE FROM sessions WHERE batch = ?", (key,))
-            Sessions(self.db).sweep()
+            self._drop_loose_sessions(key)
 
     def claim(self, key: str) -> AbstractContextManager[None]:
         return claim(self.db.path, "batch", key)
+
+    def _drop_loose_sessions(self, key: str) -> None:
+        loose = (
+            "SELECT id FROM sessions s WHERE batch = ?"
+            " AND NOT EXISTS (SELECT 1 FROM trials t WHERE t.session = s.id)"
+        )
+        self.db.execute(f"UPDATE sessions SET forked_at = NULL WHERE parent IN ({loose})", (key,))
+        self.db.execute(f"DELETE FROM sessions WHERE id IN ({loose})", (key,))
+        Sessions(self.db).sweep()
 
     def _infos(self, where: str, *values: str) -> list[BatchInfo]:
         return [

@@ -9,6 +9,7 @@ from gemento_tui.cli.options import db_option, json_option, set_options, stack, 
 
 if TYPE_CHECKING:
     from core.batch.results import BatchResults
+    from core.store.batches import BatchInfo
     from gemento_tui.batching import Batching, Request
 
 Flags = dict[str, Any]
@@ -69,6 +70,7 @@ def batch(**flags: Any) -> int:
 async def _act(batching: "Batching", flags: Flags) -> int:
     from gemento_tui.batching import Request, load_cases
     from gemento_tui.cli.output import print_json, tell
+    from gemento_tui.cli.tune import race
 
     if flags["list_all"]:
         _list(batching, flags["as_json"])
@@ -85,7 +87,8 @@ async def _act(batching: "Batching", flags: Flags) -> int:
     elif flags["tasks"]:
         return await drive(batching, await batching.create(await request_of(batching, flags), warn), flags)
     else:
-        return await resume(batching, flags["resume"] or flags["retry_errors"] or "", flags)
+        info = to_resume(batching, flags["resume"] or flags["retry_errors"] or "", flags)
+        return await (race if info.plan.tuning else drive)(batching, info.id, flags)
     return 0
 
 
@@ -115,7 +118,7 @@ def refuse_changes(flags: Flags, allowed: tuple[str, ...] = ()) -> None:
     from core.errors import InputError
     from gemento_tui.batching import Request
 
-    fixed = {*Request.model_fields, "minutes", "out"} - {"hosts", "models", *allowed}
+    fixed = {*Request.model_fields, "out"} - {"hosts", "models", *allowed}
     for parameter in click.get_current_context().command.params:
         if parameter.name in fixed and flags[parameter.name] not in (None, ()):
             name = parameter.opts[0] if isinstance(parameter, click.Option) else "SET"
@@ -136,7 +139,7 @@ async def request_of(batching: "Batching", flags: Flags) -> "Request":
     return request.but(models=request.models or (model,))
 
 
-async def resume(batching: "Batching", reference: str, flags: Flags) -> int:
+def to_resume(batching: "Batching", reference: str, flags: Flags) -> "BatchInfo":
     from core.errors import InputError
 
     info = batching.store.find(reference)
@@ -145,19 +148,19 @@ async def resume(batching: "Batching", reference: str, flags: Flags) -> int:
         raise InputError(
             f"Batch {info.id} runs on {', '.join(sorted(models))}.", "For another model, start a new batch."
         )
-    return await drive(batching, info.id, flags)
+    return info
 
 
 async def drive(batching: "Batching", key: str, flags: Flags) -> int:
     """Run a stored batch with progress, print its report and return the exit code."""
     import asyncio
 
+    from gemento_tui.batching import UNSCORED
     from gemento_tui.cli.batch_progress import BatchProgress
-    from gemento_tui.cli.main import INTERRUPTED
-    from gemento_tui.cli.output import print_json, tell
+    from gemento_tui.cli.output import tell
 
     info = batching.store.find(key)
-    tell(f"Batch {key}: {info.title} ({info.trials - info.scored} of {info.trials} trials to run)")
+    tell(f"Batch {key}: {info.title} ({info.scored} of {info.trials} trials scored)")
     try:
         with BatchProgress(batching.store, quiet=flags["quiet"]) as progress:
             results = await batching.run(
@@ -165,16 +168,29 @@ async def drive(batching: "Batching", key: str, flags: Flags) -> int:
                 progress,
                 hosts=flags["hosts"],
                 jobs=flags["jobs"],
-                only_errors=bool(flags.get("retry_errors")),
+                states=("error",) if flags.get("retry_errors") else UNSCORED,
             )
     except asyncio.CancelledError:
-        tell(f"Paused. Go on with: {_resume_command(key, flags)}")
-        if flags["as_json"]:
-            print_json({"batch": key, "status": "paused"})
-        return INTERRUPTED
+        return paused(key, flags)
     _print(results, flags["as_json"])
+    return exit_code(results, flags)
+
+
+def paused(key: str, flags: Flags) -> int:
+    from gemento_tui.cli.main import INTERRUPTED
+    from gemento_tui.cli.output import print_json, tell
+
+    tell(f"Paused. Go on with: {_resume_command(key, flags)}")
+    if flags["as_json"]:
+        print_json({"batch": key, "status": "paused"})
+    return INTERRUPTED
+
+
+def exit_code(results: "BatchResults", flags: Flags) -> int:
+    from gemento_tui.cli.output import tell
+
     if errors := sum(trial.state == "error" for trial in results.trials):
-        tell(f"Trials that ended in an error: {errors}. Try them again with: {_resume_command(key, flags)}")
+        tell(f"Trials that ended in an error: {errors}. Try them again: {_resume_command(results.id, flags)}")
     return 1 if errors else 0
 
 

@@ -30,6 +30,7 @@ COMMANDS = {
     "batch": "batch:batch",
     "report": "report:report",
     "experiment": "experiment:experiment",
+    "tune": "tune:tune",
 }
 INTERRUPTED = 130
 

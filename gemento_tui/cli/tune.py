@@ -1,0 +1,103 @@
+"""`gemento tune`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from gemento_tui.cli import batch
+from gemento_tui.cli.options import stack
+
+if TYPE_CHECKING:
+    from gemento_tui.batching import Batching
+    from gemento_tui.experiments.tuning import Tuned
+
+
+@click.command()
+@click.argument("tasks", metavar="[SET]", required=False)
+@click.option("--minutes", type=float, help="The time budget.  [default: 30]")
+@click.option("--recipe", "recipes", multiple=True, help="Race these, not the usual ones. Repeatable.")
+@click.option("--out", type=click.Path(path_type=Path), help="The winner's file.  [default: tuned-1.toml]")
+@click.option("--resume", metavar="BATCH", help="Go on with a race.")
+@stack(batch.scorer_option, batch.batch_options)
+def tune(**flags: Any) -> int:
+    """Find the best recipe for this model on SET, test it against raw, and write it to a file."""
+    from core.errors import InputError
+
+    if flags["resume"] is not None:
+        batch.refuse_changes(flags)
+    elif not flags["tasks"]:
+        raise InputError("Give a task set, or --resume.", "For example: gemento tune arithmetic --minutes 20")
+
+    async def run(batching: "Batching") -> int:
+        from gemento_tui.experiments.tuning import USUAL_MINUTES, create_race
+
+        if flags["resume"] is not None:
+            return await race(batching, batch.to_resume(batching, flags["resume"], flags).id, flags)
+        minutes = USUAL_MINUTES if flags["minutes"] is None else flags["minutes"]
+        request = await batch.request_of(batching, flags)
+        return await race(
+            batching, await create_race(batching, request, minutes, flags["out"], batch.warn), flags
+        )
+
+    return batch.with_batching(flags, run)
+
+
+async def race(batching: "Batching", key: str, flags: batch.Flags) -> int:
+    """Run a stored race with progress, print what it found and return the exit code."""
+    import asyncio
+
+    from gemento_tui.cli.batch_progress import BatchProgress
+    from gemento_tui.cli.output import print_json, tell
+    from gemento_tui.experiments.tuning import Tuner
+
+    tell(f"Batch {key}: {batching.store.find(key).title}")
+    try:
+        with BatchProgress(batching.store, quiet=flags["quiet"]) as progress:
+            tuner = Tuner(batching, key, progress, hosts=flags["hosts"], jobs=flags["jobs"])
+            tuned = await tuner.run(flags.get("minutes"))
+    except asyncio.CancelledError:
+        return batch.paused(key, flags)
+    if flags["as_json"]:
+        print_json(_document(key, tuned))
+    else:
+        _print(tuned)
+    return batch.exit_code(tuned.confirmation.results, flags)
+
+
+def _document(key: str, tuned: "Tuned") -> dict[str, object]:
+    return {
+        "batch": key,
+        "winner": tuned.winner.name,
+        "beats_raw": tuned.beats_raw,
+        "conclusion": tuned.conclusion,
+        "file": tuned.path,
+        "race": [
+            {
+                "recipe": s.condition.name,
+                "tasks": s.tasks,
+                "mean": s.mean,
+                "tokens": s.tokens,
+                "seconds": s.seconds,
+            }
+            for s in tuned.standings
+            if s.tasks
+        ],
+        "confirmation": tuned.confirmation.to_json(),
+    }
+
+
+def _print(tuned: "Tuned") -> None:
+    from gemento_tui.cli.output import print_table, say
+    from gemento_tui.reports import print_report
+
+    say("The race: score against cost. Recipes that left early ran fewer tasks.")
+    rows = [
+        (s.condition.name, s.tasks, f"{s.mean:.2f}", f"{s.tokens:,.0f}", f"{s.seconds:.1f}")
+        for s in sorted(tuned.standings, key=lambda one: -one.tasks)
+        if s.tasks
+    ]
+    print_table(("recipe", "tasks", "score", "tokens", "seconds"), rows)
+    say("")
+    print_report(tuned.confirmation)
+    say(f"\n{tuned.conclusion}\nWrote {tuned.winner.name} to {tuned.path}")

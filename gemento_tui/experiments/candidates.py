@@ -1,0 +1,35 @@
+"""The recipes that `gemento tune` races unless told otherwise, by the kind of task."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from core.task import Task
+
+_LONG_CHARS = 6000
+_COMMON_SHARE = 0.25
+_BY_KIND = {
+    "claims": ("review-self", "review-critic", "review-blind"),
+    "documents": ("rag", "rag:passages=4", "rag:passages=16", "abc-search:loops=2"),
+    "constraints": ("shell", "pevr-no-plan", "pevr", "pevr:verify_by_rule=false"),
+    "plain": (
+        "raw:tools=calculator",
+        "vote:samples=3",
+        "loop:loops=2",
+        "abc-tools:loops=2",
+        "abc-tools:loops=2,blind_critic=true",
+    ),
+}
+
+
+def candidates_for(tasks: Sequence[Task]) -> tuple[str, ...]:
+    kinds = Counter(map(_kind, tasks))
+    common = [kind for kind, count in kinds.most_common() if count >= _COMMON_SHARE * len(tasks)]
+    return ("auto", "auto:loops=1", *(recipe for kind in common for recipe in _BY_KIND[kind]))
+
+
+def _kind(task: Task) -> str:
+    if task.assertions:
+        return "claims"
+    if sum(len(document.text) for document in task.documents) > _LONG_CHARS:
+        return "documents"
+    return "constraints" if task.constraints else "plain"

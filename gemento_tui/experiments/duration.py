@@ -1,0 +1,51 @@
+"""How long a batch is likely to take, and what that guess rests on."""
+
+from statistics import fmean
+
+from core.batch.plan import partner_of
+from core.batch.results import Condition
+from core.batch.tally import duration
+from core.recipes.schema import Recipe, Stage
+from core.store.batches import Batches
+from gemento_tui.batching import Draft
+
+_CALL_SECONDS = 10
+_USUAL_LOOPS = 2
+"""For a loop that may stop early."""
+
+
+def likely_duration(store: Batches, draft: Draft, jobs: int | None) -> str:
+    words = fmean(sum(len(doc.text.split()) for doc in case.task.documents) for case in draft.cases)
+    guesses = [_trial_seconds(store, draft, condition, words) for condition in draft.conditions]
+    rounds = len(draft.cases) * draft.plan.repeats
+    seconds = rounds * sum(guess for guess, _ in guesses) / (jobs or len(draft.plan.hosts) or 1)
+    basis = (
+        "going by this database's earlier runs"
+        if all(known for _, known in guesses)
+        else f"assuming {_CALL_SECONDS} s a call, as a small model takes on a CPU"
+    )
+    return f"{rounds * len(guesses)} trials will take roughly {duration(seconds)}, {basis}."
+
+
+def _trial_seconds(store: Batches, draft: Draft, condition: Condition, words: float) -> tuple[float, bool]:
+    """The guess for one trial, and whether anything was measured for it."""
+    recipe = (partner_of(condition, draft.conditions) or condition).recipe
+    if (seconds := store.past_trial_seconds(condition.model, recipe.name, draft.plan.set_name)) is not None:
+        return seconds, True
+    call = store.past_call_seconds(condition.model)
+    return _calls(recipe, words) * (call or _CALL_SECONDS), call is not None
+
+
+def _calls(recipe: Recipe, words: float) -> float:
+    def calls_in(names: tuple[str, ...]) -> float:
+        return sum(_stage_calls(recipe, recipe.stages[name], words) for name in names)
+
+    loops = min(recipe.budget.loops, _USUAL_LOOPS) if recipe.switches.early_stop else recipe.budget.loops
+    return calls_in(recipe.before + recipe.after) + loops * calls_in(recipe.loop)
+
+
+def _stage_calls(recipe: Recipe, stage: Stage, words: float) -> float:
+    switches = recipe.switches
+    if stage.check or not all(getattr(switches, term, True) for term in stage.when):
+        return 0
+    return {"chunk": words / switches.chunk_words, "sample": switches.samples}.get(stage.for_each or "", 1)

@@ -4,7 +4,7 @@ from pathlib import PurePath
 
 from core.batch.results import BatchResults
 from core.errors import InputError
-from core.report.caveats import about_pair, about_trials
+from core.report.caveats import about_budgets, about_pair, about_trials
 from core.report.compare import ablation, compare, pairs_of
 from core.report.figures import Report
 from core.report.sample import samples_of
@@ -23,6 +23,7 @@ def build_report(results: BatchResults, baseline: str | None = None) -> Report:
     warnings = list(about_trials(samples, summaries))
     for pair, comparison in zip(pairs, comparisons, strict=True):
         warnings += about_pair(pair, comparison)
+    warnings += about_budgets(comparisons)
     return Report(results, name, summaries, comparisons, tuple(ablation(samples, name)), tuple(warnings))
 
 

@@ -13,6 +13,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def times(ratio: float) -> str:
+    return f"{ratio:{'.1f' if ratio >= 1 else '.2g'}}×"
+
+
 def about_trials(samples: Sequence[Sample], summaries: Sequence[Summary]) -> Iterator[str]:
     total = sum(len(sample.trials) for sample in samples)
     if pending := sum(summary.pending for summary in summaries):
@@ -28,6 +32,8 @@ def about_trials(samples: Sequence[Sample], summaries: Sequence[Summary]) -> Ite
                 f"{summary.label} scored 0 on {counted(overflows, 'trial')} because the prompt did not fit "
                 "the context. That measures the context size, not the answers."
             )
+    for model in sorted({s.condition.model for s in samples if "," in s.condition.digest}):
+        yield f"{model} changed on the server during the batch: its trials have different digests."
     if judged := sum(trial.by_model for sample in samples for trial in sample.scored):
         yield f"A model judged {counted(judged, 'score')}, and may be wrong or favour one style of answer."
 
@@ -45,10 +51,16 @@ def about_pair(pair: Pair, comparison: Comparison) -> Iterator[str]:
             f"{name} and {baseline} had different tools ({_listed(ours)} against {_listed(theirs)}), "
             "so a difference may come from the tools alone."
         )
-    ratio = comparison.token_ratio
-    if ratio and max(ratio, 1 / ratio) >= _BUDGET_RATIO:
-        more, less = (name, baseline) if ratio > 1 else (baseline, name)
-        yield f"The budgets differ: {more} spent {max(ratio, 1 / ratio):.1f}× the tokens of {less}."
+
+
+def about_budgets(comparisons: Sequence[Comparison]) -> Iterator[str]:
+    uneven = [
+        f"{c.label} spent {times(c.token_ratio)} the tokens of {c.baseline_label}"
+        for c in comparisons
+        if c.token_ratio and max(c.token_ratio, 1 / c.token_ratio) >= _BUDGET_RATIO
+    ]
+    if uneven:
+        yield f"The budgets differ, so a gain may come from spending more: {'; '.join(uneven)}."
 
 
 def _listed(tools: set[str]) -> str:

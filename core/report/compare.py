@@ -129,6 +129,7 @@ def _share(stage: str, over_baseline: Pair, over_variant: Pair) -> StageShare:
     losses = over_variant.differences(tasks)
     gain, loss = mean_difference(over_baseline.differences(tasks)), mean_difference(losses)
     share = loss / gain if loss is not None and gain is not None and gain > 0 else None
+    full = over_variant.sample
     return StageShare(
-        stage, over_variant.sample.model, len(tasks), gain, loss, difference_interval(losses), share
+        full.condition.name, stage, full.model, len(tasks), gain, loss, difference_interval(losses), share
     )

@@ -130,6 +130,7 @@ class Comparison:
 
 @dataclass(frozen=True)
 class StageShare:
+    recipe: str
     stage: str
     model: str | None
     tasks: int

@@ -83,7 +83,9 @@ def _comparisons(report: Report) -> Table:
         "Paired by task. d: Cohen's d. p: sign-flip test. t and W: the p of the paired t and Wilcoxon tests. "
         f"A verdict needs p ≤ {alpha:g}{' after the Holm correction' * several}."
     )
-    return _table(f"Against {_line(report.baseline)}", "recipe|delta|95% interval|d|p|Holm|t|W", rows, note)
+    baselines = {c.baseline_label for c in report.comparisons}
+    against = baselines.pop() if len(baselines) == 1 else f"{report.baseline} on the same model"
+    return _table(f"Against {_line(against)}", "recipe|delta|95% interval|d|p|Holm|t|W", rows, note)
 
 
 def _published(report: Report) -> Table:
@@ -129,7 +131,7 @@ def _ablation(report: Report) -> Table:
     several = len({share.model for share in report.ablation}) > 1
     rows = (
         (
-            s.stage + f" on {s.model}" * several,
+            f"{s.recipe}: {s.stage}" + f" on {s.model}" * several,
             signed(s.loss),
             span(s.ci, "+z.2f"),
             signed(s.gain),

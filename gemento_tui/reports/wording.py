@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from core.report.caveats import counted
+from core.report.caveats import counted, times
 from core.report.figures import Comparison, Rate, Report
 from core.stats.intervals import Interval
 from core.stats.verdict import Verdict
@@ -62,7 +62,9 @@ def findings(report: Report) -> list[Finding]:
     """Does it help, and at what cost? One answer for each comparison."""
     if report.comparisons:
         return [
-            Finding(c.verdict, _headline(c), " ".join(filter(None, (_evidence(c), _cost(c), _next(c)))))
+            Finding(
+                c.verdict, _headline(c), " ".join(filter(None, (_evidence(c), _cost(c), _doubt(c), _next(c))))
+            )
             for c in report.comparisons
         ]
     only = report.conditions[0]
@@ -96,10 +98,15 @@ def _evidence(c: Comparison) -> str:
 
 def _cost(c: Comparison) -> str:
     ratios = {"tokens": c.token_ratio, "time": c.time_ratio}
-    known = [
-        f"{ratio:{'.1f' if ratio >= 1 else '.2g'}}× the {name}" for name, ratio in ratios.items() if ratio
-    ]
+    known = [f"{times(ratio)} the {name}" for name, ratio in ratios.items() if ratio]
     return f"It took {' and '.join(known)}." if known else ""
+
+
+def _doubt(c: Comparison) -> str:
+    """The bootstrap is bolder than the test, and an interval clear of zero looks like a verdict."""
+    if c.verdict != "inconclusive" or c.ci is None or c.ci[0] <= 0 <= c.ci[1]:
+        return ""
+    return f"Chance is not ruled out (p = {p_value(c.p_holm)}{' after correction' * (c.p_holm != c.p)})."
 
 
 def _next(c: Comparison) -> str:

@@ -1,0 +1,78 @@
+"""The time of `gemento report` on a stored batch of 10,000 trials, from start to exit."""
+
+import json
+import random
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+from core.batch.marking import Marks
+from core.batch.plan import Plan, in_order
+from core.batch.results import Attempt, Condition
+from core.engine.state import Setup
+from core.recipes.loader import load_recipe
+from core.store.batches import Batches
+from core.store.database import Database
+from core.store.sessions import Sessions
+from core.task import Score
+from tasksets.builtin.kit.cases import number_case
+
+RECIPES = ("raw", "abc", "pevr", "pevr-no-plan")
+TRIALS = 10_000
+
+
+def store_batch(db, repeats):
+    dice, batches, sessions = random.Random(0), Batches(db), Sessions(db)
+    conditions = [Condition(key=k, name=n, model="m", recipe=load_recipe(n)) for k, n in enumerate(RECIPES)]
+    cases = {
+        str(n): number_case(f"What is {n} + 1?", n + 1).but(id=str(n), category=f"kind {n % 8}")
+        for n in range(TRIALS // len(RECIPES) // repeats)
+    }
+    slots = list(in_order(list(cases), conditions, repeats))
+    plan = Plan(set_name="made-up", repeats=repeats, command="gemento batch made-up")
+    with db.write():
+        key = batches.create("benchmark", plan, conditions, list(cases.values()), slots)
+        for slot in slots:
+            setup = Setup(task=cases[slot.task].task, recipe=conditions[slot.condition].recipe, model="m")
+            session = sessions.create(setup, None, batch=key, calls=3, prompt_tokens=900, seconds=9.5)
+            scores = tuple(dice.choice((0, 0.25, 0.5, 1, 1)) for _ in range(1 + slot.condition))
+            attempts = tuple(Attempt(score, score < 1, True, True) for score in scores)
+            failure = "wrong answer" if scores[-1] < 1 else None
+            batches.begin(key, slot, session.id)
+            batches.record(
+                key, slot, Marks(Score(value=scores[-1], reason=""), failure, (scores, attempts, None))
+            )
+    return key
+
+
+def timed(*arguments):
+    """The output, the seconds on the clock and the seconds of processor time."""
+    before, started = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.perf_counter()
+    command = [Path(sys.executable).with_name("gemento"), "report", *arguments]
+    output = subprocess.run(command, check=True, capture_output=True).stdout
+    return (
+        output,
+        time.perf_counter() - started,
+        sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before,
+    )
+
+
+def main():
+    for repeats in (1, 10):
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "lab.db")
+            with closing(Database(path)) as db:
+                key = store_batch(db, repeats)
+            for flags in ((), ("--html", Path(folder, "report.html")), ("--json",)):
+                output, clock, processor = timed(key, "--db", path, *flags)
+                name = flags[0] if flags else "terminal"
+                print(f"{repeats:>2} repeats, {name:<8}: {clock:.2f} s, {processor:.2f} s of processor time")
+            assert sum(condition["trials"] for condition in json.loads(output)["conditions"]) == TRIALS
+
+
+if __name__ == "__main__":
+    main()

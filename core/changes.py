@@ -26,11 +26,9 @@ class Changes(Frozen):
 def diff(before: Tattoo, after: Tattoo) -> Changes:
     fields = _differing(before, after, skip="assertions")
     # Roles append and amend, so most of a long Tattoo is the very same objects.
-    same = 0
-    for old, new in zip(before.assertions, after.assertions, strict=False):
-        if old is not new:
-            break
-        same += 1
+    same = len(before.assertions) - len(before.recent)
+    if before.assertions[:same] != after.assertions[:same]:
+        same = 0
     olds = {a.id: a for a in before.assertions[same:]}
     news = {a.id: a for a in after.assertions[same:]}
     added = tuple(a for a in news.values() if a.id not in olds)
@@ -39,7 +37,9 @@ def diff(before: Tattoo, after: Tattoo) -> Changes:
         fields=fields,
         added=added,
         changed={
-            key: _differing(old, news[key]) for key, old in olds.items() if key in news and news[key] != old
+            key: _differing(old, news[key])
+            for key, old in olds.items()
+            if news.get(key, old) is not old and news[key] != old
         },
         removed=tuple(key for key in olds if key not in news),
         order=() if natural_order == list(news) else tuple(a.id for a in after.assertions),

@@ -23,7 +23,7 @@ CONDITIONS: dict[str, Condition] = {
         bool(state.setup.task.assertions) and bool(_ABOUT_CLAIMS.search(state.setup.task.prompt))
     ),
     "has_leads": lambda state, loop: len(state.tattoo.leads) > 1,
-    "has_assertions": lambda state, loop: any(a.active for a in reversed(state.tattoo.assertions)),
+    "has_assertions": lambda state, loop: bool(state.tattoo.active),
     "has_answer": lambda state, loop: state.tattoo.answer is not None,
     "new_answer": lambda state, loop: state.progress.answered_in == loop,
     "needs_answer": lambda state, loop: (

@@ -43,8 +43,8 @@ def shown_assertions(state: State, turn: Turn) -> list[Assertion]:
         return []
     room = state.setup.recipe.switches.tattoo_tokens
     shown = []
-    for assertion in reversed(state.tattoo.assertions):
-        if assertion.kept and assertion.status != "retired":
+    for assertion in reversed(state.tattoo.recent):
+        if assertion.kept and assertion.visible:
             shown.append(assertion)
         elif (
             room > 0

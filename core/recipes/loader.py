@@ -16,7 +16,7 @@ from core.recipes.schema import Budget, Recipe, Stage
 from core.recipes.validation import check_recipe
 from core.text import read_bytes, suggest
 
-DEFAULT_RECIPE = "abc-tools"
+DEFAULT_RECIPE = "auto"
 _BUILTIN = Path(__file__).with_name("builtin")
 _KEYS: dict[str, type[Any]] = {"budget": Budget, "options": Options, "stages": Stage}
 

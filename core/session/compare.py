@@ -37,7 +37,7 @@ def compare(left: Session, right: Session) -> Comparison:
 def departure(parent: Session, child: Session) -> list[str]:
     """What a fork changed, in a few words each."""
     first = child.steps[child.info.forked_at or 0 :][:1]
-    edits = [step.summary for step in first if step.kind == "edit"]
+    edits = [step.summary.partition("\n")[0] for step in first if step.kind == "edit"]
     return [*edits, *(f"{change.name} {change.right}" for change in _differences(parent.setup, child.setup))]
 
 

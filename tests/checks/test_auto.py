@@ -31,7 +31,7 @@ async def test_sound_working_costs_one_call_and_python_mends_the_sums(scripted):
 )
 async def test_doubtful_working_gets_a_fresh_attempt(scripted, flawed):
     session = await scripted.run("auto", [flawed, WORKING])
-    assert scripted.model.prompts == [QUESTION, QUESTION]
+    assert scripted.model.prompts == [QUESTION, f"{QUESTION}\n\nSolve this step by step."]
     assert session.info.answer == "6,363"
 
 
@@ -87,7 +87,8 @@ async def test_canned_results_are_searched_without_a_model_call(scripted):
     ],
 )
 async def test_claims_are_checked_by_rule_and_then_blind(scripted, claim, blank, answer):
-    prompt = "Marta Oyel runs a harbour with 12 ferries and 18 yachts, and Piet Sand sweeps it. Which claim is wrong?"
+    prompt = "Marta Oyel runs a harbour with 12 ferries and 18 yachts, and Piet Sand sweeps it."
+    prompt += " Which claim is wrong?"
     claims = (Assertion(id="a1", text=claim, author="task"),)
     session = await scripted.run("auto", [{"blank": blank}], prompt=prompt, assertions=claims)
     assert (session.info.answer, session.info.calls) == (answer, int(blank is not None))

@@ -1,4 +1,5 @@
 import json
+from itertools import pairwise
 
 import pytest
 from hypothesis import given
@@ -111,9 +112,7 @@ tattoos = st.builds(
 
 @given(st.lists(tattoos, min_size=2, max_size=4))
 def test_stored_changes_rebuild_any_series_of_edits(series):
-    stored = [
-        diff(a, b).model_dump_json(exclude_defaults=True) for a, b in zip(series, series[1:], strict=False)
-    ]
+    stored = [diff(a, b).model_dump_json(exclude_defaults=True) for a, b in pairwise(series)]
     assert replay(series[0], map(Changes.model_validate_json, stored)) == series[-1]
 
 

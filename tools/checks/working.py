@@ -31,9 +31,9 @@ async def check_working(work: Work) -> Outcome:
         return Outcome(tattoo, "Nothing in this answer can be checked or compared by rule.")
 
     vote = _VOTE + shorten(answer_key(answer), _SHORT_ANSWER)
-    if any(assertion.text == vote for assertion in tattoo.active):
-        return Outcome(tattoo, "Two attempts agree.", verdict="pass", settle=True)
     merit, reason = _assess(sheet.equations, final_number(answer), prompt)
+    if merit > _FAULTY and any(assertion.text == vote for assertion in tattoo.active):
+        return Outcome(tattoo, "Two attempts agree.", verdict="pass", settle=True)
     if merit == _SOUND:
         return Outcome(tattoo, reason, verdict="pass", settle=True)
     # The next attempt starts afresh, and the first wins a tie since it was sampled coolest.

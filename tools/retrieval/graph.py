@@ -1,5 +1,6 @@
 """The `graph` tool. Two entities are related where one sentence or assertion mentions both."""
 
+import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -89,8 +90,11 @@ def _follow(arguments: Walk, context: ToolContext) -> ToolResult:
     graph = _Graph(context)
     starts = graph.find(arguments.entity)
     reached = graph.walk(starts, arguments.hops)
-    if arguments.target.strip():
-        targets = set(graph.find(arguments.target))
+    targets: set[Key] = set()
+    # A small model fills `target` with what it is looking for, which is no name. The walk still helps it.
+    with contextlib.suppress(ToolError):
+        targets.update(graph.find(arguments.target) if arguments.target.strip() else ())
+    if targets:
         paths = list(islice((path for path in reached if path.entities[-1] in targets), _MOST_PATHS))
     else:
         ends = _longest(list(islice(reached, _MOST_REACHED))) or [_Path((starts[0],))]

@@ -1,1 +1,25 @@
-"""Gemento lab."""
+"""Gemento lab's Python API; docs/api.md is its reference.
+
+Every command imports this module first, so the names below are loaded only when they are asked for.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from gemento_tui.api import GementoError, InputError, Lab, Report, Run, Score, Step, register_scorer
+
+__all__ = ["GementoError", "InputError", "Lab", "Report", "Run", "Score", "Step", "register_scorer"]
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from gemento_tui.shadowing import refuse_shadows
+
+    refuse_shadows()
+    return getattr(import_module("gemento_tui.api"), name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -1,0 +1,146 @@
+"""A session, as the API shows it."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+from core.engine import state
+from core.engine.edits import parse_tattoo
+from core.errors import InputError
+from core.session import Session
+from core.tattoo import Tattoo
+from gemento_tui.api.loop import LoopThread
+from gemento_tui.session_text import run_json, step_json
+from gemento_tui.workbench import Workbench
+
+Settings = Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class Step:
+    number: int
+    role: str
+    loop: int
+    summary: str
+    answer: str | None
+
+
+@dataclass(frozen=True)
+class Score:
+    value: float
+    reason: str
+
+
+class Run:
+    """A stored session. Get one from `Lab.start`, `Lab.open` or `Run.fork`."""
+
+    def __init__(self, loop: LoopThread, bench: Workbench, session: Session) -> None:
+        self._loop, self._bench, self._session = loop, bench, session
+
+    def __repr__(self) -> str:
+        return f"<Run {self.id}: {self.status} after step {self._session.info.steps}, answer {self.answer!r}>"
+
+    @property
+    def id(self) -> str:
+        return self._session.id
+
+    @property
+    def status(self) -> Literal["paused", "finished", "failed"]:
+        return self._session.info.status
+
+    @property
+    def answer(self) -> str | None:
+        """The settled answer, or else the best candidate so far."""
+        return self._session.info.answer
+
+    @property
+    def error(self) -> str | None:
+        """Why the status is `failed`."""
+        return self._session.info.error
+
+    @property
+    def steps(self) -> list[Step]:
+        return [_public(step) for step in self._session.steps]
+
+    def tattoo(self, at: int | None = None) -> dict[str, Any]:
+        """A copy of the Tattoo as it is now, or as it was after step `at`."""
+        then = self._session.state if at is None else self._session.state_at(at)
+        return then.tattoo.model_dump(mode="json")
+
+    def step(self) -> Step | None:
+        """Take one step. None if the run is over or has failed."""
+        before = len(self._session.steps)
+        self.run(steps=1)
+        return _public(self._session.steps[-1]) if len(self._session.steps) > before else None
+
+    def run(self, steps: int | None = None) -> Self:
+        """Go on to the end, or for `steps` more steps. A server's failure sets `status` and `error`."""
+        if steps is not None and steps < 0:
+            raise InputError(f"Cannot take {steps} steps.", "Give 0 or more.")
+
+        async def go_on() -> None:
+            self._session.adjust(host=self._bench.host)
+            await self._session.run(steps=steps)
+
+        try:
+            self._loop.wait(go_on)
+        except KeyboardInterrupt as interrupt:
+            interrupt.add_note(f"The run is paused. Go on with lab.open({self.id!r}).run()")
+            raise
+        return self
+
+    def edit(self, tattoo: Mapping[str, object]) -> Step | None:
+        """Record an edit as a step. A field left out keeps its value. None if nothing changes."""
+        step = self._loop.call(lambda: self._session.edit(self._read(tattoo, len(self._session.steps))))
+        return _public(step) if step else None
+
+    def fork(
+        self,
+        at: int,
+        *,
+        tattoo: Mapping[str, object] | None = None,
+        model: str | None = None,
+        seed: int | None = None,
+        settings: Settings | None = None,
+    ) -> "Run":
+        """A new, paused run that shares the first `at` steps."""
+        if seed is not None and not 0 <= seed <= state.LARGEST_SEED:
+            raise InputError(f"{seed} cannot be a seed.", f"Choose from 0 to {state.LARGEST_SEED}.")
+        edited = None if tattoo is None else self._read(tattoo, at)
+        child = self._loop.call(
+            lambda: self._session.fork(at, tattoo=edited, model=model, seed=seed, settings=as_pairs(settings))
+        )
+        return Run(self._loop, self._bench, child)
+
+    def score(self) -> Score | None:
+        """None unless the run has finished and began from a task with a gold answer."""
+        score = self._loop.wait(lambda: self._bench.score(self._session))
+        return Score(score.value, score.reason) if score else None
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `gemento show --json` prints."""
+        summary = run_json(self._session, self._loop.call(lambda: self._bench.score_by_rule(self._session)))
+        return summary | {"tattoo": self.tattoo(), "steps": [step_json(step) for step in self._session.steps]}
+
+    def _read(self, tattoo: Mapping[str, object], at: int) -> Tattoo:
+        return parse_tattoo(_as_json(dict(tattoo), "The Tattoo"), self._session.state_at(at).tattoo)
+
+
+def as_pairs(settings: Settings | None) -> list[str]:
+    """Settings in the `key=value` form of the command line."""
+    return [
+        f"{key}={value if isinstance(value, str) else _as_json(value, f'The setting {key}')}"
+        for key, value in (settings or {}).items()
+    ]
+
+
+def _as_json(value: object, name: str) -> str:
+    try:
+        return json.dumps(value, ensure_ascii=False)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} is not plain data: {error}.") from error
+
+
+def _public(step: state.Step) -> Step:
+    return Step(step.number, step.role, step.loop, step.summary, step.answer)

@@ -4,9 +4,10 @@ import secrets
 import time
 from typing import Literal
 
+from core.engine.conditions import CONDITIONS, holds
 from core.engine.schedule import Turn, upcoming
 from core.engine.state import LARGEST_SEED, State
-from core.errors import BusyError, InputError
+from core.errors import BusyError, InputError, StoreError
 from core.events import Event, StepStarted
 from core.session import Session
 from core.session.breakpoints import Breakpoints
@@ -33,7 +34,12 @@ class Controller:
         """The breakpoint that was hit."""
         self.score: Score | None = None
         self._past: State | None = None
-        self._elsewhere = False
+        self._elsewhere = True
+        """Something else may be advancing it. The first poll finds out."""
+        # A fork may have switched off a stage that ran before it.
+        ran = {step.role for step in session.steps}
+        used = session.setup.recipe.used
+        self.stages = [name for name in used if name in ran or _can_run(name, session.state)]
 
     @property
     def state(self) -> State:
@@ -102,10 +108,9 @@ class Controller:
         if isinstance(event, StepStarted):
             self.live = Live(event.number, event.role, event.loop)
             return
-        if self.live is None and not self.stride:  # A feed that we joined in the middle of a step.
-            self.session.refresh()
-            if turn := self.session.next:
-                self.live = Live(len(self.session.steps) + 1, turn.name, turn.position.loop)
+        if self.live is None and not self.stride and (turn := self.session.next):
+            # A feed that we joined in the middle of a step.
+            self.live = Live(len(self.session.steps) + 1, turn.name, turn.position.loop)
         if self.live:
             self.live.take(event)
 
@@ -153,6 +158,15 @@ class Controller:
                 return False
         except BusyError:
             return True
+        except StoreError:  # Nothing can run where nothing can be written.
+            return False
+
+
+def _can_run(name: str, state: State) -> bool:
+    """False if a switch, or the kind of task, keeps the stage off for the whole run."""
+    varying = CONDITIONS.keys() - {"has_documents", "has_constraints", "has_claims"}
+    terms = state.setup.recipe.stages[name].when
+    return holds(tuple(term for term in terms if term.removeprefix("not ") not in varying), state, 0)
 
 
 def _lap(turn: Turn) -> tuple[str, int]:

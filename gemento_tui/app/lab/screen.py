@@ -134,7 +134,7 @@ class LabScreen(LabView):
             self.lab.breakpoints = breakpoints or Breakpoints()
             self.draw()
 
-        self.app.push_screen(BreakpointsScreen(self.session.setup.recipe, self.lab.breakpoints), chosen)
+        self.app.push_screen(BreakpointsScreen(self.lab.stages, self.lab.breakpoints), chosen)
 
     def action_inspect(self) -> None:
         if (step := self.lab.state.last) is None:

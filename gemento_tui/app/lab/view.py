@@ -50,7 +50,7 @@ class LabView(BaseScreen):
         self._unsubscribe = self.app.feeds.subscribe(self.lab.session.id, self._overhear)
         self._frames = self.set_interval(_FRAME_SECONDS, self.draw, pause=True)
         self.set_interval(_POLL_SECONDS, self._poll)
-        self.draw()
+        self._poll()
 
     def on_unmount(self) -> None:
         self._unsubscribe()

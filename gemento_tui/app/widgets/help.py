@@ -31,10 +31,11 @@ class Offer:
 
 
 def offers(screen: Screen[Any]) -> list[Offer]:
-    """The project's own bindings from the focused widget up, even those whose keys an input would take."""
+    """Our bindings on the screen, its focused widget and the app, even where an input takes the key."""
     app = screen.app
     found: dict[str, Offer] = {}
-    for node in (screen.focused or screen).ancestors_with_self:
+    widgets = [node for node in (screen.focused or screen).ancestors_with_self if node not in (screen, app)]
+    for node in (screen, *widgets, app):
         for binding in _own_bindings(node):
             key = app.get_key_display(binding)
             if known := found.get(name := binding.action.removeprefix("app.")):

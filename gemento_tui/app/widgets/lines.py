@@ -24,6 +24,8 @@ class Line(NamedTuple):
     """A gutter before the first row. The other rows are indented to match."""
     key: str = ""
     """What a click on it picks."""
+    hang: int = 0
+    """A further indent of the rows after the first."""
 
     @property
     def text(self) -> str:
@@ -42,6 +44,7 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
     """With `follow`, it keeps to the end unless the user has scrolled away from it."""
 
     ALLOW_MAXIMIZE = True
+    ALLOW_SELECT = False
     DEFAULT_CSS = "Lines { overflow-x: hidden; overflow-y: auto; scrollbar-gutter: stable; }"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up", "scroll_up", show=False),
@@ -125,6 +128,6 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
 def _wrap(one: Line, width: int) -> list[Content]:
     lead = styled(*one.lead)
     body = Content("").join(styled(*part) for part in one.parts)
-    rows = body.wrap(max(width - lead.cell_length, 2)) or [body]
-    indent = Content(" " * lead.cell_length)
+    rows = body.wrap(max(width - lead.cell_length - one.hang, 2)) or [body]
+    indent = Content(" " * (lead.cell_length + one.hang))
     return [(indent if number else lead) + row for number, row in enumerate(rows)]

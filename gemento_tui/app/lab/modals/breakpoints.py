@@ -6,7 +6,6 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import OptionList
 
-from core.recipes.schema import Recipe
 from core.session.breakpoints import EVENTS, Breakpoints
 from gemento_tui.app.widgets import BaseModal, Dialog, styled
 
@@ -16,9 +15,9 @@ class BreakpointsScreen(BaseModal[Breakpoints]):
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("space", "toggle_choice"), Binding("B", "cancel")]
 
-    def __init__(self, recipe: Recipe, chosen: Breakpoints) -> None:
+    def __init__(self, stages: list[str], chosen: Breakpoints) -> None:
         super().__init__()
-        self._choices = [(Breakpoints(stages=frozenset([name])), f"before {name}") for name in recipe.used]
+        self._choices = [(Breakpoints(stages=frozenset([name])), f"before {name}") for name in stages]
         self._choices += [(Breakpoints(events=frozenset([key])), phrase) for key, phrase in EVENTS.items()]
         self._chosen = chosen
 

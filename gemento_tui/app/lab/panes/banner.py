@@ -37,6 +37,7 @@ class Banner(Static):
         session, score = self._lab.session, self._lab.score
         answer, how = session.info.answer, outcome(session)
         text = styled("No answer.", MUTED) if answer is None else styled(shorten(answer, 220), "bold")
+        text = text if answer is None else styled("Answer: ", MUTED) + text
         look = "-bad" if answer is None else "-unsure" if how.startswith("unsettled") else "-good"
         if score:
             look, sign, colour = (
@@ -45,7 +46,7 @@ class Banner(Static):
                 ("-good", "✓", "$success"),
             )[score.level]
             text += styled(f"\n{sign} {shorten(score_line(score), 200)}", colour)
-        self._show(look, f"Answer · {how}", text, "Y copy · an edit reopens the run")
+        self._show(look, f"Finished · {how}", text, "Y copy · an edit reopens the run")
 
     def _show(self, look: str, heading: str, text: Content, keys: str) -> None:
         self.set_classes(f"pane {look}")

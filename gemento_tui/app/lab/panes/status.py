@@ -45,9 +45,10 @@ class StatusBar(Widget):
         recipe = lab.session.setup.recipe
         loop = live.loop if live else progress.position.loop
         items: list[Item] = [(0, styled(f"loop {loop}/{recipe.budget.loops}"))] if recipe.loop else []
+        mode = "past" if lab.in_past and lab.mode not in ("running", "following") else lab.mode
         items += [
             (1, styled(lab.state.tattoo.phase.upper(), "$secondary")),
-            (0, styled(f" {lab.mode.upper()} ", f"bold reverse {_COLOURS.get(lab.mode, '$warning')}")),
+            (0, styled(f" {mode.upper()} ", f"bold reverse {_COLOURS.get(mode, '$warning')}")),
             (2, styled(count(progress.usage.calls, "call"))),
             (2, styled(f"{progress.usage.tokens:,} tok")),
         ]

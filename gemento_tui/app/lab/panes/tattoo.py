@@ -51,7 +51,7 @@ class TattooPane(Lines):
             self._reveal_news()
 
     def on_resize(self, event: events.Resize) -> None:
-        hints = "a add · c change · x refute · P pin · ⏎ history".split(" · ")  # noqa: SIM905
+        hints = ["a add", "c change", "x refute", "P pin", "enter history"]
         while len(" · ".join(hints)) > event.size.width - 6:
             hints.pop()
         self.border_subtitle = " · ".join(hints)
@@ -128,7 +128,7 @@ def _pair(name: str, value: str, style: str) -> tuple[Part, ...]:
 def _field(name: str, value: object, mark: str) -> Line:
     style = "bold $accent" if name == "answer" and value is not None else "" if value else MUTED
     comma = ("" if name == "answer" else ",", MUTED)
-    return Line((*_pair(name, _json(value), style), comma), (f"{mark} ", _MARKS[mark]), f'"{name}"')
+    return Line((*_pair(name, _json(value), style), comma), (f"{mark} ", _MARKS[mark]), f'"{name}"', hang=1)
 
 
 @functools.lru_cache(maxsize=512)
@@ -147,9 +147,9 @@ def _assertion(assertion: Assertion, mark: str, picked: bool) -> Line:
         shown.append(("pinned", True, "$accent"))
     parts: list[Part] = []
     for name, value, style in shown:
-        parts += [(f'{", " if parts else "{"}"{name}":\N{NO-BREAK SPACE}', MUTED), (_json(value), style)]
+        parts += [(f'{", " if parts else "{"}"{name}": ', MUTED), (_json(value), style)]
     lead = f"{mark}{'▸' if picked else ' '} ", _MARKS[mark] or "$secondary"
-    return Line((*parts, ("},", MUTED)), lead, assertion.id)
+    return Line((*parts, ("},", MUTED)), lead, assertion.id, hang=1)
 
 
 def _more(number: int, where: str) -> list[Line]:

@@ -16,7 +16,7 @@ class Timeline(Widget):
     def __init__(self, lab: Controller) -> None:
         super().__init__(classes="pane")
         self._lab = lab
-        self._short = _abbreviations(list(lab.session.setup.recipe.used))
+        self._short = _abbreviations(lab.stages)
 
     def draw(self) -> None:
         lab, info = self._lab, self._lab.session.info

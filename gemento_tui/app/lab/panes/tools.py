@@ -34,20 +34,18 @@ class ToolsPane(Lines):
             lines += [_finished(live.number, call) for call in live.tool_calls]
             if live.tool:
                 call = ToolCall(name=live.tool.name, arguments=live.tool.arguments)
-                lines.append(
-                    _row(live.number, call, ("…", "$accent"), (live.waiting or "running", "$accent"))
-                )
+                lines.append(_row(live.number, call, ("", ""), (live.waiting or "running", "$accent")))
         if lines:
             self.display = True
         self.show(lines or [line(f"No calls yet. On offer: {self._offered or 'none'}.", MUTED)])
 
 
 def _finished(number: int, call: ToolCall) -> Line:
-    sign = ("✗", "$error") if call.error else ("✓", "$success")
-    return _row(number, call, sign, (duration(call.seconds).replace(" ", "\N{NO-BREAK SPACE}"), MUTED))
+    sign = ("✗ ", "$error") if call.error else ("", "")
+    return _row(number, call, sign, (duration(call.seconds), MUTED))
 
 
 def _row(number: int, call: ToolCall, sign: Part, tail: Part) -> Line:
     rest = shorten(tool_line(call).removeprefix(call.name), 300)
-    parts = (f"{sign[0]} ", sign[1]), (shorten(call.name, 40), "bold $secondary"), (f" {rest}  ", "")
-    return Line((*parts, tail), (f"{number:>2} ", MUTED))
+    parts = sign, (shorten(call.name, 40), "bold $secondary"), (f" {rest}  ", "")
+    return Line((*parts, tail), (f"{number} ", MUTED))

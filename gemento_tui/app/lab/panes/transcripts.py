@@ -10,13 +10,12 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.style import Style
 
-from core.engine.conditions import CONDITIONS, holds
-from core.engine.state import State, Step
+from core.engine.state import Step
 from gemento_tui.app.lab.controller import Controller
 from gemento_tui.app.lab.live import Live
-from gemento_tui.app.lab.wording import MUTED, count, duration, mark, title
+from gemento_tui.app.lab.wording import MUTED, count, mark, title
 from gemento_tui.app.widgets import styled
-from gemento_tui.app.widgets.lines import Line, Lines, Part, line, paragraphs
+from gemento_tui.app.widgets.lines import Line, Lines, line, paragraphs
 
 _WINDOW = 20
 """Steps drawn in one pane. The timeline reaches the others."""
@@ -29,11 +28,8 @@ class Transcripts(Horizontal):
     def __init__(self, lab: Controller) -> None:
         super().__init__()
         self._lab, recipe = lab, lab.session.setup.recipe
-        # A fork may have switched off a stage that ran before it.
-        ran = {step.role for step in lab.session.steps}
-        stages = [name for name in recipe.used if name in ran or _can_run(name, lab.session.state)]
         self._pane_of = {name: recipe.pane_of(name) for name in recipe.used}
-        names = dict.fromkeys(self._pane_of[name] for name in stages or recipe.used) or {"steps": None}
+        names = dict.fromkeys(self._pane_of[name] for name in lab.stages) or {"steps": None}
         self.panes = {name: Lines(follow=True, classes="pane") for name in names}
         self.shown = self._first = next(iter(names))
         self._active = ""
@@ -127,7 +123,9 @@ class Transcripts(Horizontal):
         lines = [line("… press ← for earlier steps", f"italic {MUTED}")] if len(window) > _WINDOW else []
         for step in reversed(window[:_WINDOW]):
             lines += [line()] * bool(lines)
-            lines += _told(step, name, current=step.number == at and not dim_all, old=_old(step, window[0]))
+            lines += _told(
+                step, name, current=step.number == at and not dim_all, old=step.loop != window[0].loop
+            )
         return lines
 
     def _empty(self, name: str) -> list[Line]:
@@ -137,33 +135,15 @@ class Transcripts(Horizontal):
         return [line("Nothing yet." if turn else "Did not run.", MUTED)]
 
 
-def _can_run(name: str, state: State) -> bool:
-    """False if a switch, or the kind of task, keeps the stage off for the whole run."""
-    fixed = ("has_documents", "has_constraints", "has_claims")
-    terms = (
-        term
-        for term in state.setup.recipe.stages[name].when
-        if term.removeprefix("not ") in fixed or term.removeprefix("not ") not in CONDITIONS
-    )
-    return holds(tuple(terms), state, 0)
-
-
-def _old(step: Step, newest: Step) -> bool:
-    return step.loop != newest.loop
-
-
 def _heading(number: int, loop: int) -> str:
     return f"loop {loop} · step {number}" if loop else f"step {number}"
 
 
 def _told(step: Step, pane: str, *, current: bool, old: bool) -> Iterator[Line]:
     who = "your edit" if step.kind == "edit" else step.role
-    parts: list[Part] = [(_heading(step.number, step.loop), "bold $accent" if current else f"bold {MUTED}")]
-    if who != pane:
-        parts.append((f" · {who}", "$secondary"))
-    if step.calls:
-        parts.append((f" · {duration(step.seconds)}".replace(" s", "\N{NO-BREAK SPACE}s"), MUTED))
-    yield Line(tuple(parts), key=str(step.number))
+    heading = _heading(step.number, step.loop) if who == pane else f"{who} · step {step.number}"
+    style = "$accent" if current else MUTED if who == pane else "$secondary"
+    yield Line(((heading, f"bold {style}"),), key=str(step.number))
     if problems := sum(bool(call.problem) for call in step.calls):
         yield line(f"! {count(problems, 'unusable call')}; i shows why", "$warning")
     sign, colour = mark(step)

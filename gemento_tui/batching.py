@@ -1,5 +1,6 @@
 """Batches as the commands, the app and the Python API make, run and score them."""
 
+import asyncio
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -102,17 +103,19 @@ class Batching:
         arms = [Arm(recipe, model) for model in request.models for recipe in request.recipes]
         title = f"{Path(request.tasks).name}: {', '.join(Path(recipe).name for recipe in request.recipes)}"
         command = request.command("batch", request.tasks)
-        return await self.save(self.draft(title, request, arms, warn, command=command))
+        return await self.save(await self.draft(title, request, arms, warn, command=command))
 
     async def complete(self, request: Request) -> Request:
         """With the usual model and host where it names none."""
         hosts = _distinct(request.hosts) or self._usual_hosts
         return request.but(hosts=hosts, models=request.models or (await self.bench.runtime.model(),))
 
-    def draft(self, title: str, request: Request, arms: Sequence[Arm], warn: Warn, **more: Any) -> Draft:
+    async def draft(
+        self, title: str, request: Request, arms: Sequence[Arm], warn: Warn, **more: Any
+    ) -> Draft:
         """`more` are further fields of the `Plan`."""
         conditions = tuple(self._condition(key, arm, request) for key, arm in enumerate(arms))
-        cases = load_cases(request, warn)
+        cases = await asyncio.to_thread(load_cases, request, warn)
         plan = Plan(
             set_name=storable(request.tasks),
             draw=request.model_dump(include=set(_DRAW), exclude_none=True),

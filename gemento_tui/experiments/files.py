@@ -69,7 +69,7 @@ async def draft_experiment(batching: Batching, reference: str, flags: dict[str, 
     arms = [Arm(_filled(e.recipe, sizes), _filled(model, sizes), e.label, path.parent) for e, model in pairs]
     words = [word for size, model in sizes.items() for word in (f"--{size}-model", model)]
     command = asked.but(models=request.models, hosts=request.hosts).command("experiment", reference, *words)
-    draft = batching.draft(path.stem, request, arms, warn, command=command)
+    draft = await batching.draft(path.stem, request, arms, warn, command=command)
     figures = {one.name: entry.published for (entry, _), one in zip(pairs, draft.conditions, strict=True)}
     notes = _notes(path.stem, experiment, figures)
     return draft._replace(plan=draft.plan.but(experiment=notes, canned_search=experiment.canned_search))

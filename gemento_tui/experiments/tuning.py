@@ -61,7 +61,7 @@ async def create_race(
     """Check and store a race. No model is called."""
     check_minutes(minutes)
     out, request = _free_path(out), await batching.complete(request)
-    cases = load_cases(request, lambda notice: None)
+    cases = await asyncio.to_thread(load_cases, request, lambda notice: None)
     if len(request.models) > 1:
         raise InputError("Tuning is for one model at a time.", "Give --model once.")
     if len(cases) < _FEWEST_TASKS:
@@ -75,7 +75,7 @@ async def create_race(
         out=storable(str(out)),
     )
     command = request.command("tune", request.tasks, "--minutes", f"{minutes:g}")
-    draft = batching.draft(
+    draft = await batching.draft(
         f"tune {Path(request.tasks).name}", request, arms, warn, command=command, tuning=tuning
     )
     if not tuning.alive or any(one.recipe.switches.match for one in draft.conditions):

@@ -27,7 +27,7 @@ def trial(server):
         async with Workbench(load_settings(host=server.url)) as bench:
             batching = Batching(bench)
             request = Request(tasks="quick", split="dev", count=1, hosts=(server.url,))
-            draft = batching.draft("", request, [Arm(recipe, MODEL)], print)
+            draft = await batching.draft("", request, [Arm(recipe, MODEL)], print)
             key = await batching.save(Draft("", draft.plan, draft.conditions, (case,)))
             return (await batching.run(key)).trials[0]
 

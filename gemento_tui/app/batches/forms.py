@@ -1,0 +1,202 @@
+"""Setting up a batch, an experiment or a race. The fields are the flags of their commands."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, ClassVar
+
+from textual import on, work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Grid, Horizontal, VerticalScroll
+from textual.widgets import Button, Input, Select, Static
+
+from core.errors import GementoError, InputError
+from core.recipes.loader import DEFAULT_RECIPE, builtin_recipes
+from gemento_tui.app.batches import runs
+from gemento_tui.app.batches.live import read_minutes
+from gemento_tui.app.home.setup import ensure_ready
+from gemento_tui.app.parts.fields import Field, Problem, settings_input, whole_number, words
+from gemento_tui.app.widgets import BaseModal, ConfirmScreen, Dialog, styled
+from gemento_tui.batching import Batching, Request
+from gemento_tui.experiments.duration import likely_duration
+from gemento_tui.experiments.files import builtin_experiments, draft_experiment
+from tasksets.catalog import builtin_sets
+
+_LISTS = {"recipes", "models", "hosts", "settings", "tools"}
+_NUMBERS = {"limit": 1, "count": 1, "repeats": 1, "seed": 0, "jobs": 1}
+"""With the least of each."""
+_MOST_JOBS = 256
+
+
+def _input(name: str, hint: str, value: str = "") -> Input:
+    return Input(value, placeholder=hint, id=name, compact=True)
+
+
+class Picker(Field):
+    """A line to type on, and beside it a menu that fills the line or, for a list, adds to it."""
+
+    def __init__(self, label: str, line: Input, choices: Iterable[str] = ()) -> None:
+        self._line = line
+        self._menu = Select[str]([], prompt="add" if line.id in _LISTS else "choose", compact=True)
+        self._choices = list(choices)
+        super().__init__(label, line, self._menu)
+
+    def on_mount(self) -> None:
+        self.offer(self._choices)
+
+    def offer(self, choices: Iterable[str]) -> None:
+        self._menu.set_options((styled(choice), choice) for choice in choices)
+
+    def on_select_changed(self) -> None:
+        if choice := self._menu.selection:
+            self._line.value = f"{self._line.value} {choice}".strip() if self._line.id in _LISTS else choice
+            self._menu.clear()
+
+
+class Form(BaseModal[str]):
+    """Dismisses with the id of the batch that it has started."""
+
+    CSS_PATH = "batches.tcss"
+    AUTO_FOCUS = "Input"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+r", "start", "start", priority=True)]
+    heading: ClassVar[str]
+    _starting = False
+
+    def own_fields(self) -> ComposeResult:
+        raise NotImplementedError
+
+    async def create(self, batching: Batching, values: dict[str, Any]) -> str | None:
+        """Store the batch, unless the person thinks better of it."""
+        raise NotImplementedError
+
+    def compose(self) -> ComposeResult:
+        with Dialog(self.heading, "enter start · tab next · esc cancel"):
+            with VerticalScroll(can_focus=False):
+                yield from self.own_fields()
+                yield Picker("Models", _input("models", self.bench.settings.model or "the default"))
+                yield Field("Settings", settings_input())
+                yield Field("More tools", _input("tools", "for every recipe, such as calculator"))
+                yield Field("Hosts", _input("hosts", self.bench.host or "the local Ollama"))
+                with Grid():
+                    yield Field("Limit", _input("limit", "all tasks"))
+                    yield Field("Count", _input("count", "as the set has"))
+                    yield Field("Split", _input("split", "test or dev"))
+                    yield Field("Difficulty", _input("difficulty", "easy, medium, hard"))
+                    yield Field("Seed", _input("seed", "0"))
+                    yield Field("Jobs", _input("jobs", "one for each host"))
+            yield Problem()
+            with Horizontal(classes="buttons"):
+                yield Button("Start", action="screen.start", variant="primary", compact=True)
+
+    def on_mount(self) -> None:
+        self._list_models()
+
+    @work
+    async def _list_models(self) -> None:
+        try:
+            installed = await self.bench.runtime.installed()
+        except GementoError:
+            return  # Starting tells what is wrong, and offers set-up.
+        for picker in self.query(Picker):
+            if "model" in str(picker.query_one(Input).id):
+                picker.offer(installed)
+
+    @on(Input.Submitted)
+    def action_start(self) -> None:
+        if not self._starting:
+            self._starting = True
+            self._start()
+
+    @work
+    async def _start(self) -> None:
+        problem, button = self.query_one(Problem), self.query_one(Button)
+        problem.show(None)
+        button.label = "Starting…"
+        try:
+            values = {str(line.id): _read(line) for line in self.query(Input) if line.value.strip()}
+            ready = {"hosts", "models"} <= values.keys() or await ensure_ready(self)
+            if ready and (key := await self.create(Batching(self.bench), values)):
+                runs.start(self.app, key, values.get("jobs"))
+                self.dismiss(key)
+        except GementoError as error:
+            problem.show(error)
+        self._starting, button.label = False, "Start"
+
+
+def _read(line: Input) -> object:
+    if line.id == "jobs":
+        return whole_number(line, 1, _MOST_JOBS)
+    if line.id in _NUMBERS:
+        return whole_number(line, _NUMBERS[line.id])
+    return words(line) if line.id in _LISTS else line.value.strip()
+
+
+def _tasks_field() -> Picker:
+    return Picker("Tasks", _input("tasks", "a built-in set or a file", "quick"), builtin_sets())
+
+
+class BatchForm(Form):
+    heading = "New batch"
+
+    def own_fields(self) -> ComposeResult:
+        yield _tasks_field()
+        line = _input("recipes", "the first is the baseline", f"raw {DEFAULT_RECIPE}")
+        yield Picker("Recipes", line, builtin_recipes())
+        yield Field("Repeats", _input("repeats", "1"))
+
+    async def create(self, batching: Batching, values: dict[str, Any]) -> str:
+        return await batching.create(Request.of(values), self.app.tell)
+
+
+class TuneForm(Form):
+    heading = "Tune: find the best recipe"
+
+    def own_fields(self) -> ComposeResult:
+        from gemento_tui.experiments.tuning import USUAL_MINUTES
+
+        yield _tasks_field()
+        yield Picker("Recipes", _input("recipes", "those that fit the tasks"), builtin_recipes())
+        yield Field("Minutes", _input("minutes", "the time budget", str(USUAL_MINUTES)))
+        yield Field("Write to", _input("out", "tuned-1.toml"))
+
+    async def create(self, batching: Batching, values: dict[str, Any]) -> str:
+        from gemento_tui.experiments.tuning import create_race
+
+        minutes, out = read_minutes(values.get("minutes", "")), values.get("out")
+        return await create_race(batching, Request.of(values), minutes, out and Path(out), self.app.tell)
+
+
+class ExperimentForm(Form):
+    heading = "Experiment"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._builtin = builtin_experiments()
+
+    def own_fields(self) -> ComposeResult:
+        yield Picker(
+            "Name", _input("name", "a built-in name or a TOML file", "harness-levels"), self._builtin
+        )
+        yield Field("", Static(id="question", classes="muted"))
+        for size in ("small", "large"):
+            line = _input(f"{size}_model", f"the {size} model")
+            yield Picker(size.capitalize(), line).add_class("size")
+        yield Field("Repeats", _input("repeats", "1"))
+
+    @on(Input.Changed, "#name")
+    def _describe(self, event: Input.Changed) -> None:
+        experiment = self._builtin.get(event.value.strip())
+        self.query_one("#question", Static).update(experiment.question if experiment else "")
+        for picker in self.query(".size"):
+            picker.display = experiment is None or experiment.needs_two_models
+            if not picker.display:
+                picker.query_one(Input).clear()
+
+    async def create(self, batching: Batching, values: dict[str, Any]) -> str | None:
+        if "name" not in values:
+            raise InputError("The experiment is not named.", "Choose one, or type the path of its file.")
+        draft = await draft_experiment(batching, values["name"], values, self.app.tell)
+        question = likely_duration(batching.store, draft, values.get("jobs"))
+        if await self.app.push_screen_wait(ConfirmScreen(question, "Start")):
+            return await batching.save(draft)
+        return None

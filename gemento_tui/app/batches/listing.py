@@ -1,0 +1,149 @@
+"""The list of batches, and the way to new ones."""
+
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.widgets import Footer, Static
+
+from core.errors import InputError
+from core.store.batches import Batches, BatchInfo
+from core.text import shorten
+from gemento_tui.app.batches import runs
+from gemento_tui.app.batches.forms import BatchForm, ExperimentForm, TuneForm
+from gemento_tui.app.batches.live import GridScreen
+from gemento_tui.app.parts.table import Cell, Column, FitTable
+from gemento_tui.app.widgets import BaseScreen, ConfirmScreen
+from gemento_tui.batching import Batching
+
+_POLL_SECONDS = 1
+_FORMS = {"batch": BatchForm, "experiment": ExperimentForm, "tune": TuneForm}
+_NEED_A_ROW = {"report", "rescore", "delete"}
+_COLUMNS = (
+    Column("id", 8),
+    Column("title", 16, share=1),
+    Column("status", 10),
+    Column("scored", 15, right=True),
+    Column("errors", 7, right=True),
+    Column("created", 10, needs=100),
+)
+_STATUS = {
+    "running": Cell("▸ running", "accent"),
+    "finished": Cell("● finished", "success"),
+    "paused": Cell("‖ paused", "warning"),
+    "failed": Cell("✗ failed", "error"),
+}
+_EMPTY = (
+    "Does a harness help your model on your tasks, and at what cost?\n\n"
+    "[b]n[/]  compare recipes over a set of tasks\n"
+    "[b]e[/]  run one of the studies' experiments\n"
+    "[b]t[/]  let tune search for the best recipe"
+)
+
+
+class BatchesScreen(BaseScreen):
+    CSS_PATH = "batches.tcss"
+    AUTO_FOCUS = "FitTable"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("n", "new('batch')", "new", tooltip="Compare recipes over a set of tasks"),
+        Binding("e", "new('experiment')", "experiment", tooltip="Run one of the studies' experiments"),
+        Binding("t", "new('tune')", "tune", tooltip="Find the best recipe within a time budget"),
+        Binding("r", "report", "report", tooltip="Show the batch's verdicts and charts"),
+        Binding(
+            "R", "rescore", "rescore", show=False, tooltip="Score the stored answers again, with no model"
+        ),
+        Binding("d,delete", "delete", "delete", tooltip="Delete the batch and its trials, after asking"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._rows: dict[str, dict[str, Cell]] | None = None
+
+    @property
+    def _store(self) -> Batches:
+        return Batches(self.bench.store.db)
+
+    @property
+    def _selected(self) -> str:
+        return str(self.query_one(FitTable).selected)
+
+    def compose(self) -> ComposeResult:
+        with Vertical(id="list", classes="pane") as listing:
+            listing.border_title, listing.border_subtitle = "Batches", "enter open"
+            yield FitTable(_COLUMNS)
+            yield Static(_EMPTY, id="empty")
+        yield Footer()
+
+    def on_mount(self) -> None:
+        self._timer = self.set_interval(_POLL_SECONDS, self._draw)
+
+    def on_screen_resume(self) -> None:
+        self._timer.resume()
+        self._draw()
+
+    def on_screen_suspend(self) -> None:
+        self._timer.pause()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return None if action in _NEED_A_ROW and not self._rows else super().check_action(action, parameters)
+
+    def _draw(self) -> None:
+        with self.app.reporting():
+            self._timer.pause()  # It stays so after a failure, which is then told only once.
+            rows = {info.id: self._row(info) for info in self._store.listing()}
+            self._timer.resume()
+            if rows != self._rows:
+                self._rows = rows
+                self.query_one(FitTable).show(rows)
+                self.set_class(not rows, "-empty")
+                self.refresh_bindings()
+
+    def _row(self, info: BatchInfo) -> dict[str, Cell]:
+        return {
+            "id": Cell(info.id, "muted"),
+            "title": Cell(shorten(info.title, 200)),
+            "status": _STATUS["running" if runs.is_running(self.app, info.id) else info.status],
+            "scored": Cell(f"{info.scored}/{info.trials}"),
+            "errors": Cell(str(info.errors or ""), "error"),
+            "created": Cell(info.created_at[:10], "muted"),
+        }
+
+    def on_data_table_row_selected(self) -> None:
+        self._open(self._selected)
+
+    def _open(self, key: str | None) -> None:
+        if key:
+            with self.app.reporting():
+                self.app.push_screen(GridScreen(self._store, key))
+
+    def action_new(self, kind: str) -> None:
+        self.app.push_screen(_FORMS[kind](), self._open)
+
+    def action_report(self) -> None:
+        from gemento_tui.app.reports import ReportScreen
+
+        self.app.push_screen(ReportScreen(self._store.results(self._selected)))
+
+    def action_rescore(self) -> None:
+        self.app.tell(f"Scores changed: {Batching(self.bench).rescore(self._idle())}.")
+
+    def action_delete(self) -> None:
+        info = self._store.find(self._idle())
+        beneath = (getattr(screen, "session", None) for screen in self.app.screen_stack)
+        if any(session and session.info.batch == info.id for session in beneath):
+            raise InputError("One of its trials is open behind this screen.", "Press H to close it, then b.")
+
+        def delete(sure: bool | None) -> None:
+            if sure:
+                with self.app.reporting():
+                    self._store.delete(info.id)
+                self._draw()
+
+        question = f"Delete batch {info.id} and its trials for good? Forks are kept.\n\n{info.title[:120]}"
+        self.app.push_screen(ConfirmScreen(question, "Delete"), delete)
+
+    def _idle(self) -> str:
+        if runs.is_running(self.app, self._selected):
+            raise InputError("That batch is running.", "Open it and press space to pause it.")
+        return self._selected

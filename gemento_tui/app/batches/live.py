@@ -1,0 +1,206 @@
+"""One batch: its progress, its grid, and the way into each trial."""
+
+from typing import ClassVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.widgets import DataTable, Footer, OptionList, ProgressBar, Static
+
+from core.batch.results import TrialResult
+from core.batch.tally import Tally, duration
+from core.errors import InputError
+from core.store.batches import Batches
+from core.text import shorten
+from gemento_tui.app.batches import runs
+from gemento_tui.app.batches.grid import LEGEND, TrialGrid, mark_of
+from gemento_tui.app.widgets import AskScreen, BaseModal, BaseScreen, Dialog, styled
+
+_POLL_SECONDS = 0.5
+_MUTED = "$text-muted"
+_STATUS_STYLES = {"running": "$primary", "paused": "$warning", "failed": "$error", "finished": "$success"}
+
+
+class RepeatScreen(BaseModal[str]):
+    """Dismisses with the session of one repeat."""
+
+    def __init__(self, trials: list[TrialResult]) -> None:
+        super().__init__()
+        self._trials = trials
+
+    def compose(self) -> ComposeResult:
+        with Dialog("Which repeat?", "enter open · esc cancel"):
+            lines = (f"{mark_of(one)} seed {one.seed}: {_outcome(one)}" for one in self._trials)
+            yield OptionList(*(styled(shorten(line, 62)) for line in lines), compact=True)
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.dismiss(self._trials[event.option_index].session)
+
+
+class GridScreen(BaseScreen):
+    CSS_PATH = "batches.tcss"
+    AUTO_FOCUS = "TrialGrid"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space", "toggle_run", "run/pause", tooltip="Pause, or run what is left and the errors"),
+        Binding("r", "report", "report", tooltip="Show the verdicts and charts so far"),
+        Binding(
+            "d", "disagree", "disagreements", tooltip="Only tasks where this column and the marked differ"
+        ),
+        Binding("m", "mark", "mark", show=False, tooltip="Mark this column for d; at first it is the first"),
+        Binding("c", "confirmation", "confirmation", tooltip="Show the test of the race's winner"),
+    ]
+
+    def __init__(self, store: Batches, key: str) -> None:
+        super().__init__()
+        self._store, self._info = store, store.find(key)
+        self._tally = Tally(store.results(key))
+        self.grid = TrialGrid(self._tally)
+        self._marked = 0
+        self._stamp: object = None
+
+    def compose(self) -> ComposeResult:
+        with Horizontal(id="progress", classes="pane") as progress:
+            progress.border_title = styled(f"{self._info.id} · {shorten(self._info.title, 200)}")
+            yield Static(id="status")
+            yield ProgressBar(show_eta=False, show_percentage=False)
+            yield Static(id="count")
+        yield Static(id="news")
+        with Vertical(id="trials", classes="pane") as trials:
+            trials.border_subtitle = f"{LEGEND} · enter open"
+            yield self.grid
+        yield Static(id="detail", classes="pane")
+        yield Footer()
+
+    def on_mount(self) -> None:
+        self.set_interval(_POLL_SECONDS, self.poll)
+
+    def on_screen_resume(self) -> None:
+        self.poll()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "confirmation":
+            return bool(self._info.plan.tuning and self._info.plan.tuning.confirmation)
+        return super().check_action(action, parameters)
+
+    def poll(self) -> None:
+        """Draw what this app's run, or another process, has done since the last look."""
+        key, run = self._info.id, runs.run_of(self.app, self._info.id)
+        stamp = self._store.db.rows("PRAGMA data_version"), run and (run, run.changes, run.active)
+        if stamp == self._stamp or not self.is_active:
+            return
+        self._stamp = stamp
+        with self.app.reporting():
+            self._info = self._store.find(key)
+            live = run and run.active and run.tally
+            self._tally = live if live and live.results.id == key else Tally(self._store.results(key))
+        self.query_one("#news", Static).update(styled(run.news if run else ""))
+        self.query_one("#news").display = bool(run and run.news)
+        self.grid.show(self._tally)
+        self._draw_progress()
+        self._describe()
+        self.refresh_bindings()
+
+    def _draw_progress(self) -> None:
+        tally, running = self._tally, runs.is_running(self.app, self._info.id)
+        status = "running" if running else self._info.status
+        self.query_one("#status", Static).update(styled(status.upper(), f"bold {_STATUS_STYLES[status]}"))
+        self.query_one(ProgressBar).update(total=tally.count() or 1, progress=tally.ended())
+        left = tally.seconds_left() if running and not self._info.plan.tuning else None
+        facts = (
+            f"{tally.ended()} of {tally.count()} trials",
+            tally.count("error") and f"errors: {tally.count('error')}",
+            left and f"about {duration(left)} left",
+        )
+        self.query_one("#count", Static).update(" · ".join(str(fact) for fact in facts if fact))
+
+    @on(DataTable.CellHighlighted)
+    def _describe(self) -> None:
+        grid, detail = self.grid, self.query_one("#detail", Static)
+        self.query_one("#trials").border_title = styled(grid.disagreement or "Tasks")
+        task, condition = grid.task_row, self._tally.results.conditions[grid.cursor_column]
+        facts = (task and f"task {task.id}", task and task.category, f"{condition.name} on {condition.model}")
+        detail.border_title = styled(" · ".join(filter(None, facts)))
+        lines = [styled(shorten(task.prompt if task else condition.recipe.description, 300))]
+        if trial := min(grid.trials, key=_interest, default=None):
+            lines.append(styled("Answer  ", _MUTED) + styled(shorten(trial.answer or "none", 300)))
+            lines.append(styled("Result  ", _MUTED) + styled(shorten(_outcome(trial), 300)))
+        detail.update(Content("\n").join(lines))
+
+    def on_data_table_cell_selected(self) -> None:
+        begun = [trial for trial in self.grid.trials if trial.session]
+        if len(begun) > 1:
+            self.app.push_screen(RepeatScreen(begun), self._open)
+        elif begun:
+            self._open(begun[0].session)
+        elif self.grid.task_row:
+            self.app.tell("That trial has not begun.")
+
+    def _open(self, session: str | None) -> None:
+        if session:
+            with self.app.reporting():
+                self.app.open_session(self.bench.open(session))
+
+    def action_toggle_run(self) -> None:
+        run, tuning = runs.run_of(self.app, self._info.id), self._info.plan.tuning
+        if run and run.active:
+            run.pause()
+        elif tuning:
+            hint = "The whole budget in minutes, the time already spent included."
+            ask = AskScreen("Go on tuning", f"{tuning.minutes:g}", hint=hint, check=read_minutes)
+            self.app.push_screen(ask, self._go_on_tuning)
+        elif self._info.status == "finished":
+            self.app.tell("Every trial is scored. Press r for the report.")
+        else:
+            runs.start(self.app, self._info.id)
+        self.poll()
+
+    def _go_on_tuning(self, minutes: str | None) -> None:
+        if minutes:
+            runs.start(self.app, self._info.id, minutes=read_minutes(minutes))
+
+    def action_report(self) -> None:
+        from gemento_tui.app.reports import ReportScreen
+
+        self.app.push_screen(ReportScreen(self._store.results(self._info.id)))
+
+    def action_mark(self) -> None:
+        self._marked = self.grid.cursor_column
+        self.app.tell(
+            f"Move to another column and press d to compare it with {self._tally.label(self._marked)}."
+        )
+
+    def action_disagree(self) -> None:
+        count, other = len(self._tally.results.conditions), self.grid.cursor_column
+        if count < 2:
+            raise InputError("This batch has only one condition.")
+        pair = self._marked, other if other != self._marked else (other + 1) % count
+        self.grid.keep_disagreements(None if self.grid.disagreement else pair)
+        self._describe()
+
+    def action_confirmation(self) -> None:
+        if (tuning := self._info.plan.tuning) and tuning.confirmation:
+            self.app.push_screen(GridScreen(self._store, tuning.confirmation))
+
+
+def read_minutes(text: str) -> float:
+    from gemento_tui.experiments.tuning import check_minutes
+
+    try:
+        minutes = float(text)
+    except ValueError:
+        raise InputError("The minutes must be a number.") from None
+    check_minutes(minutes)
+    return minutes
+
+
+def _interest(trial: TrialResult) -> float:
+    """Of a cell's repeats, an error or the worst score is the one to describe."""
+    return {"error": -1, "running": 2, "pending": 3}.get(trial.state, trial.score or 0)
+
+
+def _outcome(trial: TrialResult) -> str:
+    if trial.score is None:
+        return trial.error or ("begun" if trial.session else "not begun")
+    return f"{trial.score:.2g}{f', {trial.failure}' if trial.failure else ''}. {trial.reason}"

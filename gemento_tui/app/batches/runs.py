@@ -1,0 +1,87 @@
+"""The batches that this app is running. Their workers belong to the app, so they outlive any screen."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+from core.batch.results import TrialResult
+from core.batch.runner import Watcher
+from core.batch.tally import Tally
+from core.errors import GementoError
+from core.session import Session
+from gemento_tui.batching import Batching
+
+if TYPE_CHECKING:
+    from gemento_tui.app.app import LabApp
+
+_RUNS: "WeakKeyDictionary[LabApp, dict[str, Run]]" = WeakKeyDictionary()
+
+
+class Run(Watcher):
+    def __init__(self, app: "LabApp", key: str, jobs: int | None, minutes: float | None) -> None:
+        self._app, self.key, self.jobs = app, key, jobs
+        self._batching = Batching(app.bench)
+        self.tally: Tally | None = None
+        """Of the batch in hand, which for a race is at last its confirmation."""
+        self.news = ""
+        self.changes = 0
+        self._worker = app.run_worker(partial(self._run, minutes), group="batches")
+
+    @property
+    def active(self) -> bool:
+        return not self._worker.is_finished
+
+    def pause(self) -> None:
+        self._worker.cancel()
+
+    def began(self, batch: str) -> None:
+        self.tally = Tally(self._batching.store.results(batch))
+        self.changes += 1
+
+    def changed(self, trial: TrialResult) -> None:
+        if self.tally:
+            self.tally.take([trial])
+        self.changes += 1
+
+    def notice(self, text: str) -> None:
+        self.news = text
+        self.changes += 1
+
+    async def drive(self, session: Session) -> None:
+        await session.run(partial(self._app.feeds.publish, session.id))
+
+    async def _run(self, minutes: float | None) -> None:
+        try:
+            self._app.tell(await self._finish(minutes))
+        except GementoError as error:
+            self.notice(str(error))
+            self._app.report(error)
+
+    async def _finish(self, minutes: float | None) -> str:
+        if self._batching.store.find(self.key).plan.tuning:
+            from gemento_tui.experiments.tuning import Tuner
+
+            tuned = await Tuner(self._batching, self.key, self, jobs=self.jobs).run(minutes)
+            self.notice(f"{tuned.conclusion} Wrote {tuned.winner.name} to {tuned.path}")
+            return self.news
+        results = await self._batching.run(self.key, self, jobs=self.jobs)
+        errors = sum(trial.state == "error" for trial in results.trials)
+        return f"Batch {self.key} is done." + (f" Trials with an error: {errors}." if errors else "")
+
+
+def run_of(app: "LabApp", key: str) -> Run | None:
+    """The run that is at work on a batch, or else the batch's latest."""
+    runs = _RUNS.get(app, {})
+    working = (run for run in runs.values() if run.active and run.tally and run.tally.results.id == key)
+    return next(working, runs.get(key))
+
+
+def is_running(app: "LabApp", key: str) -> bool:
+    return (run := run_of(app, key)) is not None and run.active
+
+
+def start(app: "LabApp", key: str, jobs: int | None = None, minutes: float | None = None) -> None:
+    """Run what is left of a batch, with as many jobs as last time unless told."""
+    if not is_running(app, key):
+        last = run_of(app, key)
+        _RUNS.setdefault(app, {})[key] = Run(app, key, jobs or (last.jobs if last else None), minutes)

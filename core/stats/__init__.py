@@ -1,1 +1,5 @@
-"""Statistics on plain numbers. SciPy takes a second to load, so it is imported where it is used."""
+"""Statistics on plain numbers.
+
+Distributions come from `scipy.special`. Importing `scipy.stats` takes longer than a report on 10,000 trials,
+so it serves only in the tests, as the reference for every figure here.
+"""

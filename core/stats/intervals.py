@@ -12,8 +12,7 @@ Floats = NDArray[np.float64]
 
 SEED = 0
 """Every resampling starts from it, so that the same scores always give the same report."""
-BLOCK = 1_000_000
-"""The most values resampled at once, which bounds memory."""
+_BLOCK = 100_000
 _RESAMPLES = 4_999
 _Z = NormalDist().inv_cdf(0.975)
 
@@ -47,14 +46,15 @@ def difference_interval(differences: Floats) -> Interval | None:
         # Nothing to resample. Allow for the share of other tasks that this many could have missed.
         unseen, value = 1 - 0.05 ** (1 / count), float(differences[0])
         return value - unseen * (1 + value), value + unseen * (1 - value)
-    from scipy import stats
-
-    low, high = stats.bootstrap(
-        (np.sort(differences),),
-        np.mean,
-        n_resamples=_RESAMPLES,
-        batch=max(1, BLOCK // count),
-        method="percentile",
-        rng=np.random.default_rng(SEED),
-    ).confidence_interval
+    values, generator = np.sort(differences), np.random.default_rng(SEED)
+    means = [
+        values[generator.integers(count, size=shape)].mean(axis=1) for shape in blocks(_RESAMPLES, count)
+    ]
+    low, high = np.quantile(np.concatenate(means), (0.025, 0.975))
     return float(low), float(high)
+
+
+def blocks(rows: int, columns: int) -> list[tuple[int, int]]:
+    """The shapes in which to draw a large table a part at a time, so that memory stays small."""
+    step = max(1, _BLOCK // columns)
+    return [(min(step, rows - start), columns) for start in range(0, rows, step)]

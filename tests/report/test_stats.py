@@ -31,6 +31,7 @@ def test_a_large_sample_is_close_to_the_t_test_whatever_its_order():
 
 def test_many_right_or_wrong_tasks_get_the_exact_p():
     assert sign_flip_p(rounded([1] * 40 + [0] * 9)) == pytest.approx(2 / 2**40)
+    assert sign_flip_p(rounded([1] * 15 + [-1] * 26)) == pytest.approx(stats.binomtest(15, 41).pvalue)
 
 
 @pytest.mark.parametrize(
@@ -39,6 +40,15 @@ def test_many_right_or_wrong_tasks_get_the_exact_p():
 def test_t_and_wilcoxon_are_scipys(values):
     assert t_p(rounded(values)) == pytest.approx(stats.ttest_1samp(values, 0).pvalue)
     assert wilcoxon_p(rounded(values)) == pytest.approx(stats.wilcoxon(values).pvalue)
+
+
+@pytest.mark.parametrize("count", [14, 35, 50, 51, 300])
+@pytest.mark.parametrize("digits", [1, 8])
+def test_larger_samples_match_scipy_with_and_without_ties(count, digits):
+    values = np.random.default_rng(count).uniform(-0.4, 0.6, count).round(digits)
+    assert wilcoxon_p(values) == pytest.approx(stats.wilcoxon(values).pvalue)
+    expected = stats.bootstrap((values,), np.mean, method="percentile", rng=1).confidence_interval
+    assert difference_interval(values) == pytest.approx(expected, abs=0.015)
 
 
 def test_noise_does_not_break_ties():

@@ -10,6 +10,7 @@ from core.engine.schedule import Stop, upcoming
 from core.engine.state import LARGEST_SEED
 from core.errors import ContextOverflowError, InputError, RunError
 from core.events import Emit, ignore
+from core.recipes.schema import Recipe
 from core.session.session import Session
 from core.tattoo import Tattoo
 
@@ -98,6 +99,11 @@ class WhatIf:
             raise InputError("The Tattoo is unchanged, so there is nothing to test.", "Edit it first.")
         if not 1 <= repeats <= MOST_REPEATS:
             raise InputError(f"Cannot run {repeats} continuations.", f"Choose from 1 to {MOST_REPEATS}.")
+        if repeats > 1 and not _samples(session.setup.recipe):
+            raise InputError(
+                "At temperature 0 every seed gives the same run, which would count one result many times.",
+                "Use 1 seed, or first fork with temperature=0.7.",
+            )
         self._session, self._at, self._tattoo, self._succeeded = session, at, tattoo, succeeded
         # Not the session's own seed: the run that prompted the question is no fair sample.
         self.seeds = [(session.setup.seed + n) % (LARGEST_SEED + 1) for n in range(1, repeats + 1)]
@@ -128,6 +134,10 @@ class WhatIf:
         except RunError as error:
             return Continuation(info.id, edited, seed, "error", info.answer, str(error))
         return Continuation(info.id, edited, seed, "success" if success else "failure", info.answer)
+
+
+def _samples(recipe: Recipe) -> bool:
+    return bool(recipe.options.temperature or any(stage.temperature for stage in recipe.used.values()))
 
 
 def summarise(continuations: Sequence[Continuation]) -> Finding:

@@ -2,9 +2,10 @@
 
 import itertools
 import re
+from collections import Counter
 from fractions import Fraction
 
-from core.engine.blanks import blank_out, names, numbers
+from core.engine.blanks import Blank, blank_out, names, numbers
 from core.engine.work import Outcome, Work
 from core.passages import sentences
 from tools.checks.words import content_terms
@@ -41,10 +42,21 @@ def _judge(claim: str, source: str) -> tuple[bool | None, str]:
         if how := _derivation(Fraction(blank.value), source):
             return True, f"follows from the source: {how} = {blank.value}"
         return False, f"has {blank.value}, which is not in the source and does not follow from it"
-    clauses = [clause for sentence in sentences(source) for clause in re.split(r", | and ", sentence)]
-    if blank.relation == "=" and any(terms <= content_terms(clause) for clause in clauses):
+    if blank.relation == "=" and _fits_best(blank, source):
         return True, "restates the source"
     return None, "needs a closer look"
+
+
+def _fits_best(blank: Blank, source: str) -> bool:
+    """Whether the claim's other words stand nearer to its own value, in the source, than to any rival."""
+    terms, values = content_terms(blank.question), numbers if blank.numeric else names
+    overlap: Counter[str] = Counter()
+    for sentence in sentences(source):
+        for clause in re.split(r", | and ", sentence):
+            for value in set(values(f"so {clause}")) - set(values(f"so {blank.question}")):
+                overlap[value] = max(overlap[value], len(terms & content_terms(clause)))
+    own = overlap.pop(blank.value, 0)
+    return own > max(overlap.values(), default=0)
 
 
 def _derivation(value: Fraction, source: str) -> str:

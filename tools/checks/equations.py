@@ -13,7 +13,8 @@ from core import limits
 from core.errors import ToolError
 from tools.maths.expression import evaluate
 
-_NUMBER = r"(?<![\w.])(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"
+# Models misplace commas, as in 42,3970.
+_NUMBER = r"(?<![\w.])\d+(?:,\d{3,})*(?:\.\d+)?"
 _LATEX = (
     (r"\\[dt]?frac ?\{([^{}]{1,80})\} ?\{([^{}]{1,80})\}", r"((\1) / (\2))"),
     (r"\\(?:text|textbf|mathrm|boxed) ?\{([^{}]{0,200})\}", r"\1"),
@@ -111,7 +112,10 @@ class Worksheet:
     def _settle(self, pending: "_Sum", claim: re.Match[str], side: str) -> tuple[str, str]:
         """Compare a sum with its claimed result, and return the sign and digits that should stand."""
         claimed = _value(claim[4]) * (-1 if claim[2] else 1)
-        value = pending.value
+        value, expression = pending.value, pending.expression
+        if value < 0 < claimed and len(pending.operands) == 2 and " - " in expression:
+            # It meant the difference, and wrote the smaller number first.
+            value, expression = -value, " - ".join(reversed(expression.split(" - ")))
         if claim[5] and abs(value) <= 10 and abs(value * 100 - claimed) < abs(value - claimed):
             value *= 100
         decimals = len(claim[4].partition(".")[2])
@@ -122,7 +126,7 @@ class Worksheet:
         converted = len(units) > 1 and any(claimed in (value * k, value / k) for k in _CONVERSIONS)
         right = value == claimed or rounded or converted
         self.equations.append(
-            Equation(pending.expression, claimed if converted else value, claimed, right, pending.operands)
+            Equation(expression, claimed if converted else value, claimed, right, pending.operands)
         )
         if right:
             self.corrections.pop(abs(claimed), None)

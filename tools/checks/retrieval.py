@@ -9,6 +9,7 @@ from core.engine.blanks import names, numbers
 from core.engine.work import Outcome, Work
 from core.passages import Passage, sentences
 from core.tattoo import Status, Tattoo
+from core.text import shorten
 from core.tool import ToolCall
 from tools.checks.words import content_terms
 from tools.retrieval.entities import Key, Mentions, key_of, mentions_in
@@ -73,6 +74,8 @@ async def check_support(work: Work) -> Outcome:
         name for name in names(f"the {answer}") if " " in name and name.casefold() not in evidence.casefold()
     ]
     invented += [str(number) for number in numbers_in(answer) if number not in known and number > 10]
+    if long and not (content_terms(answer) - content_terms(task.prompt)) & content_terms(" ".join(notes)):
+        invented.append(shorten(answer, 80))
     if not invented:
         summary = "Every name and number in the answer is in the evidence."
         return Outcome(tattoo, summary, verdict=None if task.constraints else "pass", settle=True)
@@ -96,7 +99,8 @@ def _names_in(text: str, mentions: Mentions) -> list[Key]:
         if key and (len(key) > 1 or mentions.names[key] in text):
             found.append(key)
         position += len(key) if key else 1
-    return found
+    # The first word has a capital whether or not it is a name.
+    return [key for key in found if key != terms[:1]] or found
 
 
 async def _search(work: Work, query: str) -> Tattoo:

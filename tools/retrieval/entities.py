@@ -24,7 +24,7 @@ _LOWER_CASE = regex.compile(r"\b\p{Ll}+\b")
 _NO_NAME = regex.compile(
     "(?i)the|an?|i|it|its|he|she|we|you|they|his|her|our|their|this|that|these|those|there|in|on|at|by|for"
     "|from|to|of|with|as|and|but|if|when|while|after|before|since|each|every|all|no|some|however|then|who"
-    "|what|which|where|how|is|was|mrs?|ms|dr|prof|der|die|das|eine?|os?|el|la|le"
+    "|according|what|which|where|how|is|was|mrs?|ms|dr|prof|der|die|das|eine?|os?|el|la|le"
 )
 
 

@@ -81,10 +81,11 @@ def loops(sample: Sample) -> Loops | None:
 
 
 def after_stages(sample: Sample) -> AfterStages | None:
+    """Only where a loop ran, since otherwise there was no answer for them to change."""
     changes = [
         (trial.score_before_after, score_of(trial))
         for trial in sample.scored
-        if trial.score_before_after is not None
+        if trial.loop_scores and trial.score_before_after is not None
     ]
     if not changes:
         return None

@@ -15,7 +15,7 @@ _WILCOXON_EXACT_WITH_TIES_UP_TO = 13
 
 def rounded(differences: Iterable[float]) -> Floats:
     """Without floating-point noise, which would break ties: 0.6 - 0.4 is not 1.0 - 0.8."""
-    return np.round(np.fromiter(differences, dtype=np.float64), _DIGITS)
+    return np.fromiter(differences, dtype=np.float64).round(_DIGITS)
 
 
 def mean_difference(differences: Floats) -> float | None:

@@ -30,6 +30,18 @@ class Plot:
     ticks: tuple[tuple[float, str], ...]
     series: tuple[Series, ...]
 
+    def marks(self, wide: float, high: float) -> list[tuple[Series, float, float]]:
+        """Where letters of this size go: at each last point, or beside it if that would hide another."""
+        placed: list[tuple[Series, float, float]] = []
+        for series in self.series:
+            across, up = series.points[-1]
+            taken = [x for _, x, y in placed if abs(y - up) < high]
+            step = wide if across < 0.5 else -wide
+            places = (across + step * shift for shift in range(int(0.5 / wide)))
+            free = (x for x in places if all(abs(x - other) > 0.9 * wide for other in taken))
+            placed.append((series, next(free, across), up))
+        return placed
+
 
 def legend(report: Report) -> list[Series]:
     """Also the rows of the chart of scores with intervals."""

@@ -93,7 +93,7 @@ def _published(report: Report) -> Table:
     rows = [
         (
             figure.recipe or "overall",
-            figure.figure + (f" ({figure.source})" if figure.source else ""),
+            figure.figure + (f"; {figure.source}" if figure.source else ""),
             "; ".join(_ours(report, figure.recipe)) or MISSING,
         )
         for figure in (experiment.published if experiment else ())

@@ -55,7 +55,7 @@ def test_published_figures_stand_beside_ours(capsys):
     )
     print_report(build_report(results_of({"a": [1, 1], "b": [1, 0]}, experiment=notes)))
     out = " ".join(capsys.readouterr().out.split())
-    assert "b -0.053 (Exp13) mean 0.50, TSR 0.50, -0.500 (inconclusive)" in out
+    assert "b -0.053; Exp13 mean 0.50, TSR 0.50, -0.500 (inconclusive)" in out
     assert "other models and tasks" in out
 
 

@@ -96,8 +96,8 @@ class PlotChart(Widget):
         for series in self._plot.series:
             for (row, column), dots in _trace(series, width, height).items():
                 rows[row][column] = chr(_BRAILLE + dots), _colour(series)
-        for series in self._plot.series:
-            _place_mark(rows, series, width)
+        for series, across, up in self._plot.marks(1.2 / (width - 1), 1 / (height - 1)):
+            rows[round((1 - up) * (height - 1))][round(across * (width - 1))] = _mark(series)
         names = {round((1 - up) * (height - 1)): name for up, name in _SCORE_TICKS}
         lines = [
             styled(f"{names[row]:>3}┤" if row in names else "   │", _MUTED) + _line(cells, width)
@@ -105,14 +105,6 @@ class PlotChart(Widget):
         ]
         ruler, labels = _axis(self._plot.ticks, width)
         return Content("\n").join([*lines, styled("   └", _MUTED) + ruler, labels.pad_left(4)])
-
-
-def _place_mark(rows: list[Cells], series: Series, width: int) -> None:
-    """At the last point, or just beside it if another letter is there."""
-    across, up = series.points[-1]
-    cells, wanted = rows[round((1 - up) * (len(rows) - 1))], round(across * (width - 1))
-    free = (column for column in range(width) if not cells.get(column, (" ",))[0].isalpha())
-    cells[min(free, key=lambda column: abs(column - wanted), default=wanted)] = _mark(series)
 
 
 def _trace(series: Series, width: int, height: int) -> dict[tuple[int, int], int]:

@@ -76,7 +76,7 @@ class ReportScreen(BaseScreen):
     def _names(self) -> list[str]:
         return list(dict.fromkeys(condition.name for condition in self.results.conditions))
 
-    @work(exclusive=True)
+    @work(exclusive=True, group="figures")
     async def _show(self, baseline: str | None) -> None:
         with self.app.reporting():
             # Loading SciPy takes a second, during which a running batch must go on.
@@ -93,8 +93,11 @@ class ReportScreen(BaseScreen):
 
     def action_baseline(self) -> None:
         if self.report:
-            chooser = BaselineScreen(self._names, self.report.baseline)
-            self.app.push_screen(chooser, lambda name: self._show(name) if name else None)
+            self.app.push_screen(BaselineScreen(self._names, self.report.baseline), self._chosen)
+
+    def _chosen(self, name: str | None) -> None:
+        if name:
+            self._show(name)
 
     @work
     async def action_export(self, kind: str) -> None:
@@ -104,10 +107,12 @@ class ReportScreen(BaseScreen):
             return
         with self.app.reporting():
             path = self._target(line)
-            replace = ConfirmScreen(f"{path} exists. Replace it?", "Replace")
-            if not os.path.lexists(path) or await self.app.push_screen_wait(replace):
+            if not os.path.lexists(path) or await self._may_replace(path):
                 write_report(self.report, kind, path, self.bench.store)
                 self.app.tell(f"Wrote {path.absolute()}")
+
+    async def _may_replace(self, path: Path) -> bool | None:
+        return await self.app.push_screen_wait(ConfirmScreen(f"{path} exists. Replace it?", "Replace"))
 
     def _target(self, line: str) -> Path:
         path = Path(os.path.expanduser(line))  # noqa: PTH111  Unlike Path's, it takes an unknown ~name.

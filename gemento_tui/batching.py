@@ -18,6 +18,7 @@ from core.errors import InputError
 from core.frozen import Frozen, explain
 from core.model.connect import normalise_host
 from core.recipes.loader import override
+from core.recipes.schema import Stage
 from core.recipes.validation import check_names
 from core.session import Session
 from core.store.batches import Batches
@@ -116,6 +117,8 @@ class Batching:
         """`more` are further fields of the `Plan`."""
         conditions = tuple(self._condition(key, arm, request) for key, arm in enumerate(arms))
         cases = await asyncio.to_thread(load_cases, request, warn)
+        for host in sorted({stage.host for stage in _stages(conditions) if stage.host}):
+            warn(f"A recipe sends some of its prompts to {host}.")
         plan = Plan(
             set_name=storable(request.tasks),
             draw=request.model_dump(include=set(_DRAW), exclude_none=True),
@@ -128,9 +131,7 @@ class Batching:
     async def save(self, draft: Draft) -> str:
         """Store a batch once its models are known to be there. A race adds its trials as it goes."""
         models = [condition.model for condition in draft.conditions]
-        for stage in (stage for one in draft.conditions for stage in one.recipe.used.values()):
-            if stage.model and not stage.host:
-                models.append(stage.model)
+        models += [stage.model for stage in _stages(draft.conditions) if stage.model and not stage.host]
         for model in dict.fromkeys(models):
             await require_model(self.bench.kit, draft.plan.hosts or (None,), model)
         tasks = [] if draft.plan.tuning else [case.id for case in draft.cases]
@@ -203,6 +204,10 @@ class Batching:
                     "Only answers and scorers may change. For other changes, run a new batch.",
                 )
             self.store.replace_gold(key, task.id, case.gold_json())
+
+
+def _stages(conditions: Sequence[Condition]) -> list[Stage]:
+    return [stage for condition in conditions for stage in condition.recipe.used.values()]
 
 
 def _distinct(hosts: Sequence[str]) -> tuple[str, ...]:

@@ -149,7 +149,7 @@ class Runner:
 
     def _partner(self, slot: Slot) -> Slot | None:
         partner = partner_of(self._conditions[slot.condition], self._conditions)
-        return partner and slot._replace(condition=partner.key)
+        return slot._replace(condition=partner.key) if partner else None
 
     def _recipe(self, slot: Slot, task: Task) -> Recipe:
         recipe = self._conditions[slot.condition].recipe

@@ -16,6 +16,8 @@ from gemento_tui.cli.output import console, tell
 
 class BatchProgress(Watcher):
     _tally: Tally
+    _racing: bool
+    """A race adds trials as it goes, so their count says nothing of the time left."""
 
     def __init__(self, store: Batches, *, quiet: bool) -> None:
         self._store, self._quiet = store, quiet
@@ -43,6 +45,7 @@ class BatchProgress(Watcher):
 
     def began(self, batch: str) -> None:
         self._tally = tally = Tally(self._store.results(batch))
+        self._racing = self._store.find(batch).plan.tuning is not None
         for row in self._rows.values():
             self._bars.remove_task(row)
         labels: dict[int | None, str] = {one.key: tally.label(one.key) for one in tally.results.conditions}
@@ -67,7 +70,7 @@ class BatchProgress(Watcher):
             failure = f" ({trial.failure})" if trial.failure else ""
             tell(
                 f"[{self._tally.ended()}/{self._tally.count()}] {name}: {trial.score:.2g}{failure}"
-                f" in {trial.seconds:.1f} s; {self._time_left()}"
+                f" in {trial.seconds:.1f} s  {self._time_left()}".rstrip()
             )
 
     def notice(self, text: str) -> None:
@@ -86,4 +89,4 @@ class BatchProgress(Watcher):
 
     def _time_left(self) -> str:
         seconds = self._tally.seconds_left()
-        return "" if seconds is None else f"about {duration(seconds)} left"
+        return "" if seconds is None or self._racing else f"about {duration(seconds)} left"

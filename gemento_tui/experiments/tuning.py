@@ -85,7 +85,9 @@ async def create_race(
 
 def check_minutes(minutes: float) -> None:
     if not 0 < minutes <= 1_000_000:
-        raise InputError("The time budget must be from above 0 to 1,000,000 minutes.", "Change --minutes.")
+        raise InputError(
+            "The time budget must be over 0 minutes, and at most 1,000,000.", "Change --minutes."
+        )
 
 
 class Tuner:

@@ -123,7 +123,7 @@ class Form(BaseModal[str]):
         self._starting, button.label = False, "Start"
 
 
-def _read(line: Input) -> object:
+def _read(line: Input) -> Any:
     if line.id == "jobs":
         return whole_number(line, 1, _MOST_JOBS)
     if line.id in _NUMBERS:

@@ -17,7 +17,7 @@ from gemento_tui.app.widgets import plain
 LEGEND = "✓ full · ½ partial · ✗ wrong · ! error · ▸ begun"
 _MOST_MARKS = 8
 _COLUMN_WIDTHS = (10, 28)
-_LABEL_WIDTHS = (18, 90)
+_LABEL_WIDTHS = (18, 130)
 _TONES = {"✓": "success", "½": "warning", "✗": "error", "!": "secondary", "▸": "primary"}
 
 

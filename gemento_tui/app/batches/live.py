@@ -120,7 +120,8 @@ class GridScreen(BaseScreen):
         grid, detail = self.grid, self.query_one("#detail", Static)
         self.query_one("#trials").border_title = styled(grid.disagreement or "Tasks")
         task, condition = grid.task_row, self._tally.results.conditions[grid.cursor_column]
-        facts = (task and f"task {task.id}", task and task.category, f"{condition.name} on {condition.model}")
+        facts = [f"task {task.id}", task.category] if task else []
+        facts.append(f"{condition.name} on {condition.model}")
         detail.border_title = styled(" · ".join(filter(None, facts)))
         lines = [styled(shorten(task.prompt if task else condition.recipe.description, 300))]
         if trial := min(grid.trials, key=_interest, default=None):

@@ -25,7 +25,7 @@ class Run(Watcher):
         """Of the batch in hand, which for a race is at last its confirmation."""
         self.news = ""
         self.changes = 0
-        self._worker = app.run_worker(partial(self._run, minutes), group="batches")
+        self._worker = app.run_worker(self._run(minutes), group="batches")
 
     @property
     def active(self) -> bool:

@@ -108,21 +108,22 @@ class WhatIf:
         # Not the session's own seed: the run that prompted the question is no fair sample.
         self.seeds = [(session.setup.seed + n) % (LARGEST_SEED + 1) for n in range(1, repeats + 1)]
 
-    async def run(self, emit: Emit = ignore) -> AsyncIterator[Finding]:
+    async def run(self, emit: Emit = ignore, host: str | None = None) -> AsyncIterator[Finding]:
         """The finding so far, after each continuation. The sides take turns, so a cut leaves them even."""
         done: list[Continuation] = []
         for seed in self.seeds:
             for edited in (False, True):
-                done.append(await self._continue(seed, edited, emit))
+                done.append(await self._continue(seed, edited, emit, host))
                 yield summarise(done)
                 if sum(one.outcome == "error" for one in done[-_ERRORS_IN_A_ROW:]) == _ERRORS_IN_A_ROW:
                     raise RunError(f"Stopped after {_ERRORS_IN_A_ROW} errors in a row.", done[-1].error or "")
 
-    async def _continue(self, seed: int, edited: bool, emit: Emit) -> Continuation:
+    async def _continue(self, seed: int, edited: bool, emit: Emit, host: str | None) -> Continuation:
         fork = self._session.fork(self._at, tattoo=self._tattoo if edited else None, seed=seed)
         fork.info = fork.store.rename(
             fork.id, f"What if, {'edited' if edited else 'unedited'}: {fork.info.title}"
         )
+        fork.adjust(host=host)
         await fork.run(emit)
         info = fork.info
         if info.status == "failed":

@@ -101,7 +101,7 @@ def _outcome(session: Session, score: Score | None) -> Content:
 def _differences(comparison: Comparison) -> list[Horizontal]:
     def side(name: str) -> Content:
         return Content("\n").join(
-            styled(f"{one.name} ", "$text-muted") + styled(shorten(getattr(one, name), 100), "$accent")
+            styled(f"{one.name} ", "$text-muted") + styled(shorten(getattr(one, name), 300), "$accent")
             for one in comparison.differences
         )
 

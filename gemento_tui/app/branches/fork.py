@@ -38,7 +38,7 @@ class ForkScreen(BaseModal[None]):
                 "Go on from a past step in a new session. This one stays as it is.", classes="muted lead"
             )
             yield self._start
-            yield Field("Model", ModelSelect(setup.model, setup.host))
+            yield Field("Model", ModelSelect(setup.model, self.bench.host or setup.host))
             yield Field("Settings", settings_input())
             yield Field("Seed", Input(str(setup.seed), id="seed", compact=True))
             yield Problem()
@@ -65,6 +65,7 @@ class ForkScreen(BaseModal[None]):
                 seed=whole_number(self.query_one("#seed", Input)),
                 settings=words(self.query_one("#settings", Input)),
             )
+            child.adjust(host=self.bench.host)
         except GementoError as error:
             self.query_one(Problem).show(error)
         else:

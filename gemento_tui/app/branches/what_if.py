@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.widgets import Button, DataTable, Footer, Input, Static
+from textual.worker import Worker
 
 from core.errors import GementoError, InputError
 from core.events import Event, StepStarted
@@ -35,14 +36,14 @@ class WhatIfScreen(BaseScreen):
         Binding("a", "add", "add a claim", tooltip="Add an assertion to the Tattoo of that step"),
         Binding("e", "edit", "edit", tooltip="Edit the Tattoo of that step as JSON"),
         Binding("ctrl+r", "run", "run", priority=True, tooltip="Run the continuations"),
-        Binding("x,escape", "stop", "stop", tooltip="Stop, and keep what has finished"),
+        Binding("x", "stop", "stop", tooltip="Stop, and keep what has finished"),
     ]
 
     def __init__(self, session: Session, at: int) -> None:
         super().__init__()
         self.session = session
         self._start = StartingPoint(session, at, open_steps(session) or [0])
-        self._done: tuple[Continuation, ...] = ()
+        self._finding = Finding()
         self._total = 0
         self._busy = False
 
@@ -96,6 +97,12 @@ class WhatIfScreen(BaseScreen):
         self._set_busy(True)
         self._run(trial)
 
+    def action_back(self) -> None:
+        if self._busy:
+            self.action_stop()
+        else:
+            super().action_back()
+
     def action_stop(self) -> None:
         self.workers.cancel_node(self)
 
@@ -113,18 +120,23 @@ class WhatIfScreen(BaseScreen):
 
     @work
     async def _run(self, trial: WhatIf) -> None:
-        finding = Finding()
         try:
-            async for finding in trial.run(self._follow):
+            async for finding in trial.run(self._follow, self.bench.host):
                 # A verdict at every look would invite stopping at a lucky moment.
                 self._show(finding, "The verdict comes when every seed has run.")
         except GementoError as error:
             self.query_one(Problem).show(error)
-        finally:
-            if self.is_attached and self.query(RateBar):
-                early = len(finding.continuations) < self._total
-                self._show(finding, "Stopped early, so take this as a hint. " * early + finding.sentence)
-                self._set_busy(False)
+
+    def on_worker_state_changed(self, event: Worker.StateChanged) -> None:
+        if event.worker.is_finished and self.app.is_running:
+            finding = self._finding
+            early = finding.pairs > 0 and len(self._done) < self._total
+            self._show(finding, "Stopped early, so take this as a hint. " * early + finding.sentence)
+            self._set_busy(False)
+
+    @property
+    def _done(self) -> tuple[Continuation, ...]:
+        return self._finding.continuations
 
     def _follow(self, event: Event) -> None:
         if isinstance(event, StepStarted):
@@ -139,7 +151,7 @@ class WhatIfScreen(BaseScreen):
         self.refresh_bindings()
 
     def _show(self, finding: Finding, sentence: str) -> None:
-        self._done = finding.continuations
+        self._finding = finding
         for bar, rate in zip(self.query(RateBar), (finding.unedited, finding.edited), strict=True):
             bar.rate = rate
         if any(errors := (finding.unedited.errors, finding.edited.errors)):

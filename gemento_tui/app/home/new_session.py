@@ -1,7 +1,6 @@
 """Starting a session: a prompt or a task, a recipe and a model."""
 
 import asyncio
-from pathlib import Path
 from typing import ClassVar, Literal
 
 from textual import on, work
@@ -23,6 +22,7 @@ from gemento_tui.app.parts.fields import (
     Problem,
     Tick,
     settings_input,
+    typed_path,
     whole_number,
     words,
 )
@@ -148,7 +148,7 @@ class NewSessionScreen(BaseScreen):
         if not prompt.strip():
             raise InputError("The prompt is empty.", "Type a question, or press ctrl+o to choose a task.")
         recipe, seed = self._recipe(), whole_number(self.query_one("#seed", Input))
-        paths = [Path(word) for word in words(self.query_one("#documents", Input))]
+        paths = [typed_path(word) for word in words(self.query_one("#documents", Input))]
         warnings: list[str] = []
         documents = await asyncio.to_thread(read_documents, paths, warnings.append)
         if warnings:
@@ -164,6 +164,7 @@ class NewSessionScreen(BaseScreen):
         name = self.query_one("#recipe", Select).selection or self.query_one("#path", Input).value.strip()
         if not name:
             raise InputError("The recipe's file is not named.", "Type its path, or choose a built-in recipe.")
+        name = str(typed_path(name)) if name.startswith("~") else name
         recipe = self.bench.recipe(name, words(self.query_one("#settings", Input)))
         more = [str(tick.name) for tick in self.query(Tick) if tick.value]
         return override(recipe, [f"tools={','.join(dict.fromkeys((*recipe.tools, *more)))}"] if more else [])

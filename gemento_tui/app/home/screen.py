@@ -1,5 +1,6 @@
 """The first screen. It paints before anything is asked of a server."""
 
+from collections import Counter
 from typing import ClassVar
 
 from textual import events, work
@@ -12,6 +13,7 @@ from textual.widgets.option_list import Option
 
 from core.errors import GementoError
 from core.recipes.loader import DEFAULT_RECIPE
+from core.store.sessions import SessionInfo
 from gemento_tui.app.home.setup import ensure_ready
 from gemento_tui.app.parts.table import Column, FitTable, session_row
 from gemento_tui.app.widgets import BaseScreen, styled
@@ -19,12 +21,14 @@ from gemento_tui.runtime import SetupNeededError
 
 _EXAMPLE = "quick:1"
 _RECENT = 12
+_LOOKED_AT = 200
+_FORKS_EACH = 2
 _LOGO = """\
 ┏━╸┏━╸┏┳┓┏━╸┏┓╻╺┳╸┏━┓
 ┃╺┓┣╸ ┃┃┃┣╸ ┃┗┫ ┃ ┃ ┃
 ┗━┛┗━╸╹ ╹┗━╸╹ ╹ ╹ ┗━┛"""
 _MENU = (
-    ("example", "e", "Try the example", "Step a small task through three roles"),
+    ("example", "e", "Try the example", "Watch a small task solved, step by step"),
     ("app.new_session", "n", "New session", "Your own prompt, or a task from a set"),
     ("app.sessions", "s", "Sessions", "Search, compare, export and import"),
     ("app.batches", "b", "Batches", "Which recipe wins over a set of tasks?"),
@@ -44,6 +48,9 @@ class HomeScreen(BaseScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("e", "example", "example", tooltip="Start the example task and take its first step"),
         Binding("n", "app.new_session", "new", tooltip="Start from a prompt or a task"),
+        Binding("s", "app.sessions", "sessions", tooltip="Search and open saved sessions"),
+        Binding("b", "app.batches", "batch", tooltip="Compare recipes over a set of tasks"),
+        Binding("q", "app.quit", "quit", tooltip="Pause any run and leave"),
         Binding("down", "cross(1)", show=False, priority=True),
         Binding("up", "cross(-1)", show=False, priority=True),
     ]
@@ -70,7 +77,7 @@ class HomeScreen(BaseScreen):
     def _list_recent(self) -> None:
         table, empty = self.query_one(FitTable), self.query_one("#empty", Static)
         try:
-            recent = self.bench.store.search(trials=False, limit=_RECENT)
+            recent = _varied(self.bench.store.search(trials=False, limit=_LOOKED_AT))
         except GementoError as error:
             recent = []
             empty.update(styled(f"✗ {error}", "$error"))
@@ -131,6 +138,17 @@ class HomeScreen(BaseScreen):
                 self.app.open_session(session, start="step")
         self._starting = False
         self.query_one("#menu").border_subtitle = "↑↓ choose · enter go"
+
+
+def _varied(newest: list[SessionInfo]) -> list[SessionInfo]:
+    """Only a few forks of each session, since one What if makes dozens."""
+    forks: Counter[str | None] = Counter()
+    kept = []
+    for info in newest:
+        forks[info.parent] += 1
+        if info.parent is None or forks[info.parent] <= _FORKS_EACH:
+            kept.append(info)
+    return kept[:_RECENT]
 
 
 def _option(action: str, key: str, name: str, detail: str) -> Option:

@@ -25,7 +25,10 @@ async def ensure_ready(screen: BaseScreen | BaseModal[Any]) -> str | None:
 
     with screen.app.reporting():
         plan = await plan_setup(screen.bench.runtime)
-        if not plan or await screen.app.push_screen_wait(SetupScreen(plan)):
+        ready: bool | None = True
+        if plan:
+            ready = await screen.app.push_screen_wait(SetupScreen(plan))
+        if ready:
             return await screen.bench.runtime.model()
     return None
 
@@ -78,6 +81,7 @@ class SetupScreen(BaseModal[bool]):
 
     def _set_busy(self, busy: bool) -> None:
         self.add_class("-begun").set_class(busy, "-busy")
+        self.set_focus(None)  # Or Cancel would take it, and a second enter would stop the download.
         self.query_one("#download").disabled = busy
         self.query_one(Dialog).border_subtitle = "esc stop" if busy else "enter try again · esc cancel"
 

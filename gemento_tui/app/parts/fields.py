@@ -1,6 +1,7 @@
 """The parts of a form, and reading what was typed in them."""
 
 import shlex
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from textual import work
@@ -44,6 +45,8 @@ class Problem(Static):
 class Tick(Checkbox):
     """A checkbox whose state does not rest on colour."""
 
+    DEFAULT_CSS = "Tick { background: transparent; }"
+
     def __init__(self, label: str, *, tooltip: str | None = None) -> None:
         super().__init__(
             styled(label), name=label, tooltip=styled(tooltip) if tooltip else None, compact=True
@@ -76,6 +79,8 @@ class ModelSelect(Select[str]):
             return  # Starting the run tells what is wrong, and offers set-up.
         rest = [(styled(name), name) for name in installed if name != first]
         self.set_options([(styled(first), self._model), *rest])
+        # The value is the same, so its label would not be redrawn.
+        self.mutate_reactive(Select.value)  # type: ignore[misc]
 
 
 def settings_input() -> Input:
@@ -90,6 +95,15 @@ def words(field: Input) -> list[str]:
         return list(lexer)
     except ValueError as error:
         raise InputError(f"A quote is left open in the {field.id}.", 'Close it with another ".') from error
+
+
+def typed_path(text: str) -> Path:
+    if not text:
+        raise InputError("Type the path of a file.")
+    try:
+        return Path(text).expanduser()
+    except RuntimeError as error:
+        raise InputError(f"There is no home folder for {text}.", "Start it with ~/ for your own.") from error
 
 
 def whole_number(field: Input, least: int = 0, most: int = LARGEST_SEED) -> int:

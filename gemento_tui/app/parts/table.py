@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Literal, NamedTuple
 
 from rich.style import Style
@@ -10,6 +10,7 @@ from rich.text import Text
 from textual.color import Color
 from textual.widgets import DataTable
 
+from core.store import sessions
 from core.store.sessions import SessionInfo
 from core.text import shorten
 from gemento_tui.app.widgets import plain
@@ -133,5 +134,5 @@ def session_row(info: SessionInfo) -> dict[str, Cell]:
 
 
 def _age(moment: str) -> str:
-    seconds = (datetime.now(UTC) - datetime.fromisoformat(moment)).total_seconds()
+    seconds = (datetime.fromisoformat(sessions.now()) - datetime.fromisoformat(moment)).total_seconds()
     return next((f"{seconds // size:.0f} {unit}" for unit, size in _UNITS if seconds >= size), "now")

@@ -8,6 +8,7 @@ from core.errors import GementoError, InputError
 from core.session import Session
 from core.session.transfer import import_session
 from core.text import write_text
+from gemento_tui.app.parts.fields import typed_path
 from gemento_tui.app.widgets import AskScreen, ConfirmScreen
 from gemento_tui.session_text import export_text
 
@@ -22,7 +23,7 @@ def ask_export(app: "LabApp", session: Session) -> None:
         app.tell(f"Wrote {path.resolve()}")
 
     def write_if_new(name: str) -> None:
-        if not os.path.lexists(path := _path(name)):
+        if not os.path.lexists(path := typed_path(name)):
             write(path)
             written.append(name)
 
@@ -30,7 +31,7 @@ def ask_export(app: "LabApp", session: Session) -> None:
         def replace(sure: bool | None) -> None:
             with app.reporting():
                 if sure and name:
-                    write(_path(name))
+                    write(typed_path(name))
 
         if name and not written:
             app.push_screen(ConfirmScreen(f"{name} exists. Replace it?", "Replace"), replace)
@@ -43,16 +44,10 @@ def ask_export(app: "LabApp", session: Session) -> None:
 def ask_import(app: "LabApp") -> None:
     def read(name: str) -> None:
         try:
-            session = import_session(app.bench.store, app.bench.kit, _path(name))
+            session = import_session(app.bench.store, app.bench.kit, typed_path(name))
         except GementoError as error:
             # Whatever the cause, the dialog shows it and keeps the name.
             raise InputError(error.cause, error.hint) from error
         app.tell(f"Imported as {session.id}.")
 
     app.push_screen(AskScreen("Import", hint="The path of a session that was exported as JSON.", check=read))
-
-
-def _path(name: str) -> Path:
-    if not name:
-        raise InputError("Type the path of a file.")
-    return Path(os.path.expanduser(name))  # noqa: PTH111 (Path's raises for an unknown ~user)

@@ -1,0 +1,124 @@
+import pytest
+from textual.widgets import Input, Select, TextArea
+
+from gemento_tui.app.app import LabApp
+from gemento_tui.app.home import HomeScreen, NewSessionScreen
+from gemento_tui.app.home.setup import SetupScreen
+from gemento_tui.app.parts.fields import ModelSelect, Tick
+from gemento_tui.settings import Settings
+from gemento_tui.workbench import Workbench
+from tests.support.model_server import MODEL, Raw, Status, unused_url
+from tests.support.pilots import finished, settled, shown, until
+
+
+def opened(app):
+    return getattr(app.screen, "session", None)
+
+
+async def test_one_key_starts_and_steps_the_example(app, bench):
+    async with app.run_test() as pilot:
+        await settled(pilot)
+        assert f"● {MODEL}" in shown(app) and "No sessions yet" in shown(app)
+        await pilot.press("enter")
+        await until(pilot, lambda: opened(app) and opened(app).steps)
+        (info,) = bench.store.search()
+        assert (info.task_ref, info.steps, info.status) == ("quick:1", 1, "paused")
+
+
+async def test_the_arrows_reach_a_recent_session(app, bench):
+    session = await finished(bench)
+    async with app.run_test() as pilot:
+        await pilot.press(*["down"] * 4, "enter")
+        assert opened(app).id == session.id
+
+
+async def test_a_host_that_is_down_is_named_and_nothing_starts(server, tmp_path):
+    app = LabApp(Workbench(Settings(host=(host := unused_url()), db=tmp_path / "lab.db")))
+    async with app.run_test() as pilot:
+        await pilot.press("enter")
+        await settled(pilot)
+        assert isinstance(app.screen, HomeScreen) and host in shown(app)
+        assert not app.bench.store.search()
+
+
+async def test_set_up_asks_first_survives_a_failure_and_goes_on_to_the_example(app, server):
+    def pull(body):
+        server.models.append(MODEL)
+        return Raw(b'{"digest": "d", "total": 9, "completed": 9}\n{"status": "success"}\n')
+
+    server.models.clear()
+    server.routes["/api/pull"] = Status(500, "disk full")
+    async with app.run_test() as pilot:
+        await pilot.press("enter")
+        await until(pilot, lambda: isinstance(app.screen, SetupScreen))
+        assert f"Pull the model {MODEL}" in shown(app)
+        assert "/api/pull" not in [path for path, *_ in server.seen]
+        await pilot.press("enter")
+        await until(pilot, lambda: "disk full" in shown(app))
+        server.routes["/api/pull"] = pull
+        await pilot.press("enter")
+        await until(pilot, lambda: opened(app) and opened(app).steps)
+
+
+async def test_the_form_keeps_its_text_through_errors_and_starts_what_it_says(app, server, tmp_path):
+    server.models.append("other:2b")
+    (tmp_path / "my notes.txt").write_text("Six sevens are 42.")
+    async with app.run_test() as pilot:
+        await pilot.press("n")
+        await settled(pilot)
+        form = app.screen
+        form.query_one(TextArea).text = "六かける七 [b]?"
+        form.query_one("#recipe", Select).value = "raw"
+        form.query_one(ModelSelect).value = "other:2b"
+        next(tick for tick in form.query(Tick) if tick.name == "linprog").value = True
+        for field, wrong, complaint, right in (
+            ("#settings", "lops=2", "Did you mean 'loops'", "temperature=0.7"),
+            ("#seed", "-1", "whole number", "5"),
+            ("#documents", "~nobody-here/a", "no home folder", ""),
+            ("#documents", '"open', "quote is left open", f'"{tmp_path / "my notes.txt"}"'),
+        ):
+            form.query_one(field, Input).value = wrong
+            await pilot.press("ctrl+s")
+            await settled(pilot)
+            assert complaint in shown(app) and "六かける七 [b]?" in shown(app)
+            form.query_one(field, Input).value = right
+        await pilot.press("ctrl+r")
+        await until(pilot, lambda: opened(app) and opened(app).info.status == "finished")
+        setup = opened(app).setup
+        assert (setup.model, setup.seed, setup.recipe.options.temperature) == ("other:2b", 5, 0.7)
+        assert (setup.recipe.tools, setup.task.documents[0].text) == (("linprog",), "Six sevens are 42.")
+        assert not any(isinstance(screen, NewSessionScreen) for screen in app.screen_stack)
+
+
+@pytest.mark.parametrize(("typed", "scored"), [((), True), (("x",), False)])
+async def test_a_task_from_a_file_is_scored_unless_its_text_is_changed(app, bench, tmp_path, typed, scored):
+    (path := tmp_path / "tasks.csv").write_text("prompt,answer\nOne?,1\nSix sevens?,42\n")
+    async with app.run_test() as pilot:
+        await pilot.press("n", "ctrl+o", "end", "enter")
+        app.screen.query_one(Input).value = str(path)
+        await pilot.press("enter")
+        await settled(pilot)
+        await pilot.press("down", "enter", *typed, "ctrl+s")
+        await until(pilot, lambda: opened(app))
+        assert opened(app).setup.task.prompt.endswith("Six sevens?")
+        assert (bench.store.gold(opened(app).id) is not None) == scored
+
+
+def test_home_looks_right(app, snap_compare):
+    async def hide_port(pilot):
+        await settled(pilot)
+        app.screen.query_one("#server").update(MODEL)
+
+    assert snap_compare(app, run_before=hide_port)
+
+
+def test_the_form_looks_right_with_a_task(app, snap_compare):
+    async def choose(pilot):
+        await pilot.press("n", "ctrl+o")
+        await settled(pilot)
+        await pilot.press("enter", "enter")
+        app.screen.query_one("#recipe", Select).value = "raw"
+        app.screen.set_focus(None)
+        await settled(pilot)
+
+    assert snap_compare(app, run_before=choose)

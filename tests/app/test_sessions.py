@@ -1,0 +1,90 @@
+import json
+
+from textual.widgets import Input, Select
+
+from gemento_tui.app.branches import CompareScreen
+from gemento_tui.app.parts.table import FitTable
+from tests.support.pilots import finished, settled, shown, until
+
+
+def listed(app):
+    return [row.key.value for row in app.screen.query_one(FitTable).ordered_rows]
+
+
+async def answer(pilot, text):
+    pilot.app.screen.query_one(Input).value = text
+    await pilot.press("enter")
+    await pilot.pause()
+
+
+async def test_search_and_filters(app, bench):
+    done = await finished(bench)
+    paused = await bench.start('六かける七 "AND" 100%', bench.recipe("raw"))
+    trial = await bench.start("A trial", bench.recipe("raw"))
+    bench.store.update(trial.id, batch="b0000001")
+    async with app.run_test() as pilot:
+        await pilot.press("s")
+        assert listed(app) == [paused.id, done.id]
+        for words, found in (("sum is right", [done.id]), ('かける "AND" %', [paused.id]), ("zebra", [])):
+            await pilot.press("slash")
+            await answer(pilot, words)
+            assert listed(app) == found
+        assert "Nothing matches" in shown(app)
+        await pilot.press("d", "x", "c", "enter", "slash")
+        await answer(pilot, "")
+        await pilot.press("a")
+        await until(pilot, lambda: len(listed(app)) == 3)
+        app.screen.query_one("#recipe", Select).value = "abc"
+        await until(pilot, lambda: listed(app) == [done.id])
+        app.screen.query_one("#status", Select).value = "paused"
+        await until(pilot, lambda: not listed(app))
+
+
+async def test_rename_and_delete_only_after_a_yes(app, bench):
+    session = await finished(bench)
+    async with app.run_test() as pilot:
+        await pilot.press("s", "r")
+        await answer(pilot, "[red]Mine\x1b[2J")
+        assert "[red]Mine[2J" in shown(app)
+        await pilot.press("d", "enter")
+        assert listed(app) == [session.id]
+        await pilot.press("d", "y")
+        assert not bench.store.search() and "No sessions yet" in shown(app)
+
+
+async def test_export_asks_before_replacing_and_import_reads_it_back(app, bench, tmp_path):
+    session = await finished(bench)
+    (path := tmp_path / "run.json").write_text("precious")
+    async with app.run_test() as pilot:
+        await pilot.press("s", "x")
+        await answer(pilot, str(tmp_path / "no" / "run.md"))
+        assert "Cannot write" in shown(app)
+        await answer(pilot, str(tmp_path / "run.md"))
+        assert (tmp_path / "run.md").read_text().startswith(f"# Session {session.id}")
+        for key in "ny":
+            assert path.read_text() == "precious"
+            await pilot.press("x")
+            await answer(pilot, str(path))
+            await pilot.press(key)
+        assert json.loads(path.read_text())["session"] == session.id
+        await pilot.press("i")
+        await answer(pilot, str(path))
+        assert [bench.open(key).steps for key in listed(app)] == [session.steps] * 2
+
+
+async def test_mark_one_and_compare_it_with_another(app, bench):
+    await finished(bench, recipe="raw")
+    await finished(bench)
+    async with app.run_test() as pilot:
+        await pilot.press("s", "space", "down", "c")
+        assert isinstance(app.screen, CompareScreen) and "recipe abc recipe raw" in shown(app)
+
+
+def test_sessions_look_right(app, bench, steady_ids, snap_compare):
+    async def fill(pilot):
+        (await finished(bench)).fork(1)
+        await finished(bench, "六かける七はいくつですか？ 答えを数字で書いてください。", "raw")
+        await pilot.press("s", "space", "down")
+        await settled(pilot)
+
+    assert snap_compare(app, run_before=fill)

@@ -43,8 +43,6 @@ class Plan(Frozen):
     command: str = ""
     baseline: str | None = None
     experiment: ExperimentNotes | None = None
-    canned_search: bool = False
-    """`web_search` is offered only on tasks with canned pages, so no query leaves the machine."""
     tuning: Tuning | None = None
 
     def seed_of(self, repeat: int) -> int:

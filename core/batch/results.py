@@ -56,6 +56,8 @@ class TaskRow:
     prompt: str = ""
     has_claims: bool = False
     """It starts with claims to review."""
+    canned: bool = False
+    """It carries canned search results."""
 
 
 class Attempt(NamedTuple):

@@ -133,7 +133,7 @@ class Runner:
                 task, gold = self._batches.task(self._batch, slot.task)
                 setup = Setup(
                     task=task,
-                    recipe=self._recipe(slot, task),
+                    recipe=self._recipe(slot),
                     model=self._conditions[slot.condition].model,
                     host=host,
                     seed=self._plan.seed_of(slot.repeat),
@@ -151,10 +151,8 @@ class Runner:
         partner = partner_of(self._conditions[slot.condition], self._conditions)
         return slot._replace(condition=partner.key) if partner else None
 
-    def _recipe(self, slot: Slot, task: Task) -> Recipe:
+    def _recipe(self, slot: Slot) -> Recipe:
         recipe = self._conditions[slot.condition].recipe
-        if self._plan.canned_search and not task.search_results:
-            recipe = recipe.but(tools=tuple(tool for tool in recipe.tools if tool != "web_search"))
         if (partner := self._partner(slot)) is None:
             return recipe
         spent = self._batches.trial(self._batch, partner)

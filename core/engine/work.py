@@ -61,9 +61,8 @@ class Work:
     @property
     def tools(self) -> dict[str, Tool]:
         """The tools that the recipe gives this stage."""
-        setup, stage = self.state.setup, self.turn.stage
-        canned = setup.recipe.switches.canned_search and stage.uses_tools and setup.task.search_results
-        names = (*setup.recipe.tools_of(stage), *(["web_search"] if canned else []))
+        setup = self.state.setup
+        names = setup.recipe.tools_of(self.turn.stage, canned=bool(setup.task.search_results))
         return {name: self.kit.tools[name] for name in names}
 
     async def call_tool(self, name: str, arguments: object) -> ToolCall:

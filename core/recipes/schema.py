@@ -99,12 +99,15 @@ class Recipe(Frozen):
         """The stages that can run, in order."""
         return {name: self.stages[name] for name in (*self.before, *self.loop, *self.after)}
 
-    def tools_of(self, stage: Stage) -> tuple[str, ...]:
-        return tuple(dict.fromkeys((*stage.tools, *(self.tools if stage.uses_tools else ()))))
+    def tools_of(self, stage: Stage, *, canned: bool) -> tuple[str, ...]:
+        """A stage's tools, on a task with or without canned search results."""
+        if "has_search_results" in stage.when and not canned:
+            return ()
+        shared = (*self.tools, *(["web_search"] if canned and self.switches.canned_search else []))
+        return tuple(dict.fromkeys((*stage.tools, *(shared if stage.uses_tools else ()))))
 
-    @property
-    def all_tools(self) -> set[str]:
-        return {tool for stage in self.used.values() for tool in self.tools_of(stage)}
+    def all_tools(self, *, canned: bool) -> set[str]:
+        return {tool for stage in self.used.values() for tool in self.tools_of(stage, canned=canned)}
 
     def pane_of(self, name: str) -> str:
         """The transcript pane that shows a stage. Checks share one unless they name their own."""

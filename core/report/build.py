@@ -22,7 +22,7 @@ def build_report(results: BatchResults, baseline: str | None = None) -> Report:
     comparisons = compare(pairs, categories=categories)
     warnings = list(about_trials(samples, summaries))
     for pair, comparison in zip(pairs, comparisons, strict=True):
-        warnings += about_pair(pair, comparison)
+        warnings += about_pair(pair, comparison, canned=any(task.canned for task in results.tasks))
     warnings += about_budgets(comparisons)
     return Report(results, name, summaries, comparisons, tuple(ablation(samples, name)), tuple(warnings))
 

@@ -38,14 +38,14 @@ def about_trials(samples: Sequence[Sample], summaries: Sequence[Summary]) -> Ite
         yield f"A model judged {counted(judged, 'score')}, and may be wrong or favour one style of answer."
 
 
-def about_pair(pair: Pair, comparison: Comparison) -> Iterator[str]:
+def about_pair(pair: Pair, comparison: Comparison, *, canned: bool) -> Iterator[str]:
     name, baseline = comparison.label, comparison.baseline_label
     if comparison.unpaired:
         yield (
             f"{name} and {baseline} are compared on the {counted(comparison.tasks, 'task')} that both have "
             f"scores for, which leaves out {comparison.unpaired:,}."
         )
-    ours, theirs = (side.condition.recipe.all_tools for side in (pair.sample, pair.baseline))
+    ours, theirs = (side.condition.recipe.all_tools(canned=canned) for side in (pair.sample, pair.baseline))
     if ours != theirs:
         yield (
             f"{name} and {baseline} had different tools ({_listed(ours)} against {_listed(theirs)}), "

@@ -105,7 +105,8 @@ class Batches:
     def results(self, reference: str) -> BatchResults:
         info = self.find(reference)
         tasks = self.db.execute(
-            "SELECT id, category, prompt, has_claims FROM batch_tasks WHERE batch = ? ORDER BY position",
+            "SELECT id, category, prompt, has_claims, json_array_length(task, '$.search_results')"
+            " FROM batch_tasks WHERE batch = ? ORDER BY position",
             (info.id,),
         )
         return BatchResults(
@@ -113,7 +114,8 @@ class Batches:
             title=info.title,
             created_at=info.created_at,
             tasks=tuple(
-                TaskRow(key, category, prompt, bool(claims)) for key, category, prompt, claims in tasks
+                TaskRow(key, category, prompt, bool(claims), bool(pages))
+                for key, category, prompt, claims, pages in tasks
             ),
             conditions=self.conditions(info.id),
             trials=self.trials(info.id),

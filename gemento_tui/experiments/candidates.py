@@ -8,10 +8,24 @@ from core.task import Task
 _LONG_CHARS = 6000
 _COMMON_SHARE = 0.25
 _BY_KIND = {
-    "claims": ("review-self", "review-critic", "review-blind"),
-    "documents": ("rag", "rag:passages=4", "rag:passages=16", "abc-search:loops=2"),
-    "constraints": ("shell", "pevr-no-plan", "pevr", "pevr:verify_by_rule=false"),
+    "claims": ("auto:check_claims=false", "review-self", "review-critic", "review-blind"),
+    "documents": (
+        "auto:follow_names=false",
+        "rag",
+        "rag:passages=4",
+        "rag:passages=16",
+        "abc-search:loops=2",
+    ),
+    "constraints": (
+        "auto:mend_form=false",
+        "auto:loops=5",
+        "shell",
+        "pevr-no-plan",
+        "pevr",
+        "pevr:verify_by_rule=false",
+    ),
     "plain": (
+        "auto:loops=5",
         "raw:tools=calculator",
         "vote:samples=3",
         "loop:loops=2",

@@ -30,7 +30,6 @@ class Experiment(Request):
 
     question: str = ""
     conditions: tuple[Entry, ...] = Field(min_length=1)
-    canned_search: bool = False
     published: tuple[str, ...] = ()
     source: str = ""
     note: str = "The published figures come from another model and other tasks than ours."
@@ -72,11 +71,10 @@ async def draft_experiment(batching: Batching, reference: str, flags: dict[str, 
     draft = await batching.draft(path.stem, request, arms, warn, command=command)
     figures = {one.name: entry.published for (entry, _), one in zip(pairs, draft.conditions, strict=True)}
     notes = _notes(path.stem, experiment, figures)
-    return draft._replace(plan=draft.plan.but(experiment=notes, canned_search=experiment.canned_search))
+    return draft._replace(plan=draft.plan.but(experiment=notes))
 
 
 def _merged(experiment: Experiment, asked: Request, folder: Path) -> Request:
-    canned = ("web_search",) if experiment.canned_search else ()
     tasks = experiment.tasks
     return Request.of(
         experiment.model_dump()
@@ -84,7 +82,7 @@ def _merged(experiment: Experiment, asked: Request, folder: Path) -> Request:
         | {
             "tasks": tasks if tasks in builtin_sets() else str(folder / tasks),
             "settings": (*experiment.settings, *asked.settings),
-            "tools": (*experiment.tools, *canned, *asked.tools),
+            "tools": (*experiment.tools, *asked.tools),
         }
     )
 

@@ -46,10 +46,7 @@ def test_search_is_offered_only_where_pages_are_canned(gemento, store):
     gemento("experiment", "harness-levels", "--split", "dev", "--limit", 6)
     sessions = Sessions(store.db)
     setups = [sessions.setup(info) for info in sessions.search()]
-    assert {(bool(s.task.search_results), s.recipe.tools) for s in setups} == {
-        (True, ("web_search",)),
-        (False, ()),
-    }
+    assert {(s.recipe.switches.canned_search, s.recipe.tools) for s in setups} == {(True, ())}
 
 
 def test_a_users_file_finds_its_neighbours_and_flags_go_first(gemento, sums, tmp_path):

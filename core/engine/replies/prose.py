@@ -14,10 +14,11 @@ _MOST_CALCULATIONS = 12
 _CLAIM_CHARS = 300
 _MOST_QUESTIONS = 3
 _ORNAMENT = re.compile(r"^(?:[-*•#>\s]+|\[\w{1,8}\]|\d{1,2}[.)]\s|step \d{1,2}[:.])+", re.IGNORECASE)
+_STEP_HEADING = re.compile(r"^[#* ]{0,6}step \d{1,2}[:.][^\n\d=]{0,100}\n", re.IGNORECASE | re.MULTILINE)
 _CALCULATION = re.compile(r"[=≈].{0,80}?\d")
 _NOTHING = re.compile(
     r"^\W*none\b|\b(?:no|not any) (?:relevant |useful |specific )?(?:information|facts?|mention)"
-    r"|\b(?:does not|doesn't|do not) (?:mention|contain|provide|say|state|specify)",
+    r"|\b(?:does not|doesn't|do not) (?:mention|contain|provide|say|state|specify)|\bI (?:cannot|can't)\b",
     re.IGNORECASE,
 )
 
@@ -78,18 +79,21 @@ def opinion(text: str, work: Work, tattoo: Tattoo) -> Outcome:
 
 
 def conclusion(text: str) -> str:
-    """The stated answer, else the last sentence of a calculation, else the whole reply."""
+    """The stated answer, else the end of a calculation or the last of its steps, else the whole reply."""
     if stated := stated_answer(text):
         return stated
-    lines = claims_in(text) if _CALCULATION.search(text) else []
-    return next((line for line in reversed(lines) if re.search(r"\d", line)), text)
+    lines = claims_in(text)
+    if _CALCULATION.search(text):
+        return next((line for line in reversed(lines) if re.search(r"\d", line)), text)
+    _, *steps = _STEP_HEADING.split(text)
+    return (steps[-1].strip() if steps else "") or text
 
 
 def claims_in(text: str) -> list[str]:
     """The sentences of a reply, without list marks and lead-ins."""
     plain = (
         _ORNAMENT.sub("", part).replace("**", "").strip()
-        for line in text.splitlines()
+        for line in _STEP_HEADING.sub("", text).splitlines()
         for part in sentences(line)
     )
     return [

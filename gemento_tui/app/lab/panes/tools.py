@@ -18,7 +18,8 @@ class ToolsPane(Lines):
     def __init__(self, lab: Controller) -> None:
         super().__init__(follow=True, classes="pane")
         self._lab = lab
-        self._offered = ", ".join(sorted(lab.session.setup.recipe.all_tools))
+        setup = lab.session.setup
+        self._offered = ", ".join(sorted(setup.recipe.all_tools(canned=bool(setup.task.search_results))))
         self._history: list[Line] = []
         self._drawn = -1
         self.display = bool(self._offered)

@@ -17,8 +17,12 @@ if TYPE_CHECKING:
 def open_lab(settings: "Settings", session: str | None) -> int:
     """Open the lab, or a session in it."""
     import asyncio
+    import gc
     import sys
     from contextlib import closing
+
+    # Modules and steps live as long as the app. Looking them over so often slows the start and the keys.
+    gc.set_threshold(50_000)
 
     from core.errors import InputError
     from gemento_tui.workbench import Workbench
@@ -37,10 +41,12 @@ async def _show(bench: "Workbench", session: str | None) -> int:
     import signal
 
     from gemento_tui.app.app import LabApp
+    from gemento_tui.app.terminal import surviving_hangup
     from gemento_tui.cli.main import INTERRUPTED
 
     app, loop = LabApp(bench, session), asyncio.get_running_loop()
     # Leave as the quit key does, which restores the terminal.
     signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(app.exit, None, INTERRUPTED))
-    await app.run_async()
+    with surviving_hangup():
+        await app.run_async()
     return app.return_code or 0

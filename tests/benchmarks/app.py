@@ -6,68 +6,18 @@ Run with `python -m tests.benchmarks.app`. A time ends when the expected text re
 import asyncio
 import itertools
 import os
-import pty
-import select
 import statistics
-import subprocess
-import sys
 import tempfile
-import termios
 import time
-from contextlib import contextmanager
 from pathlib import Path
-
-import psutil
 
 from gemento_tui.settings import Settings
 from gemento_tui.workbench import Workbench
 from tests.support.model_server import MODEL, ModelServer
+from tests.support.terminal import launch
 
-COMMAND = str(Path(sys.executable).with_name("gemento"))
 STEPS, TOKENS_A_SECOND, STARTS, PRESSES = 1000, 200, 5, 100
 UP, DOWN, LEFT, RIGHT = b"\x1b[A", b"\x1b[B", b"\x1b[D", b"\x1b[C"
-
-
-class Terminal:
-    def __init__(self, handle, process):
-        self.handle, self.process = handle, psutil.Process(process.pid)
-
-    def wait_for(self, text):
-        seen, deadline = b"", time.perf_counter() + 60
-        while text.encode() not in seen:
-            if not select.select([self.handle], [], [], max(0, deadline - time.perf_counter()))[0]:
-                raise TimeoutError(f"{text!r} never appeared")
-            seen += os.read(self.handle, 1 << 16)
-
-    def idle(self, seconds):
-        deadline = time.perf_counter() + seconds
-        while (left := deadline - time.perf_counter()) > 0:
-            if select.select([self.handle], [], [], left)[0]:
-                os.read(self.handle, 1 << 16)
-
-    def press(self, key, expected):
-        started = time.perf_counter()
-        os.write(self.handle, key)
-        self.wait_for(expected)
-        return time.perf_counter() - started
-
-    @property
-    def cpu(self):
-        return sum(self.process.cpu_times()[:2])
-
-
-@contextmanager
-def launch(*arguments):
-    ours, theirs = pty.openpty()
-    termios.tcsetwinsize(theirs, (50, 200))
-    process = subprocess.Popen([COMMAND, *arguments], stdin=theirs, stdout=theirs, stderr=theirs)
-    try:
-        yield Terminal(ours, process)
-    finally:
-        process.kill()
-        process.wait()
-        os.close(ours)
-        os.close(theirs)
 
 
 def time_start(name, expected, *arguments):
@@ -115,19 +65,22 @@ def main():
     with tempfile.TemporaryDirectory() as folder, ModelServer() as server:
         database = Path(folder, "lab.db")
         os.environ.update(GEMENTO_HOME=folder, GEMENTO_CONFIG=f"{folder}/none.toml", TERM="xterm-256color")
+        # An installed package has its bytecode, whatever this shell says about writing it.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ.setdefault("PYTHONPYCACHEPREFIX", f"{folder}/bytecode")
         flags = "--host", server.url, "--model", MODEL, "--db", str(database)
         session = asyncio.run(long_session(server, database))
         time_start("gemento --help", "Commands", "--help")
         time_start("first frame", "Try the example", *flags)
         time_start(f"opening {STEPS:,} steps", "Steps", "open", session, *flags)
 
-        lines = (" ".join(f"word{row}x{n}" for n in range(40)) for row in range(500))
+        lines = (" ".join(f"word{row}x{n}" for n in range(40)) for row in range(1000))
         server.script, server.delay = ["\n".join(lines)], 1 / TOKENS_A_SECOND
         with launch("open", session, *flags) as terminal:
             terminal.wait_for("Steps")
             terminal.press(b"n", "word1x0")
             time_keys(terminal, "picking an assertion", (UP, DOWN), "▸")
-            time_keys(terminal, "moving in time", (LEFT, LEFT, RIGHT, RIGHT), "Steps")
+            time_keys(terminal, "moving in time", (LEFT,) * 10 + (RIGHT,) * 10, "Steps")
             terminal.wait_for("tok/s")  # The stream was still going.
             print(f"memory while streaming: {terminal.process.memory_info().rss / 1e6:.0f} MB")
 

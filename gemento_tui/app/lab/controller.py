@@ -4,6 +4,7 @@ import secrets
 import time
 from typing import Literal
 
+from core.changes import replay
 from core.engine.conditions import CONDITIONS, holds
 from core.engine.schedule import Turn, upcoming
 from core.engine.state import LARGEST_SEED, State
@@ -19,6 +20,7 @@ Stride = Literal["step", "loop", "run"]
 Mode = Literal["running", "pausing", "following", "paused", "finished", "failed"]
 
 _QUIET_SECONDS = 2
+_ANCHOR_STEPS = 50
 
 
 class Controller:
@@ -34,6 +36,7 @@ class Controller:
         """The breakpoint that was hit."""
         self.score: Score | None = None
         self._past: State | None = None
+        self._anchor: State | None = None
         self._elsewhere = True
         """Something else may be advancing it. The first poll finds out."""
         # A fork may have switched off a stage that ran before it.
@@ -73,8 +76,15 @@ class Controller:
 
     def go(self, number: int) -> None:
         """View the moment after a step. At the latest one, the view follows the run."""
-        latest = len(self.session.steps)
-        self._past = self.session.state_at(max(number, 0)) if max(number, 0) < latest else None
+        number, steps = max(number, 0), self.session.steps
+        if number >= len(steps):
+            self._past = None
+            return
+        # Replaying a long history on every key press would be slow, so start from a nearby moment.
+        if self._anchor is None or not 0 <= number - self._anchor.steps <= 2 * _ANCHOR_STEPS:
+            self._anchor = self.session.state_at(max(0, number - _ANCHOR_STEPS))
+        tattoo = replay(self._anchor.tattoo, (step.changes for step in steps[self._anchor.steps : number]))
+        self._past = State(self.session.setup, tattoo, steps[number - 1] if number else None)
 
     def go_by_loop(self, direction: int) -> None:
         """Go to the nearest end of a loop in that direction."""

@@ -148,7 +148,7 @@ class LabScreen(LabView):
         self.app.push_screen(Inspector(f"Assertion {page.name}", [page]))
 
     def action_prompt(self) -> None:
-        self.run_worker(self._show_prompt, group="prompt", exclusive=True)
+        self.run_worker(self._show_prompt(), group="prompt", exclusive=True)
 
     async def _show_prompt(self) -> None:
         """In a worker, since the server is asked what the model can do."""

@@ -35,6 +35,7 @@ class Transcripts(Horizontal):
         self._active = ""
         self._tabbed = False
         self._history: dict[str, list[Line]] = {}
+        self._headings: dict[str, Content] = {}
         self._drawn: object = None
 
     def compose(self) -> ComposeResult:
@@ -95,9 +96,10 @@ class Transcripts(Horizontal):
     def _arrange(self) -> None:
         for name, pane in self.panes.items():
             pane.display = not self._tabbed or name == self.shown
-            pane.set_class(name == self._active, "-active")
-            pane.border_title = self._tabs() if self._tabbed else self._label(name)
-            pane.border_subtitle = "v next role" if self._tabbed else ""
+            heading = self._tabs() if self._tabbed else self._label(name)
+            if self._tabbed or heading != self._headings.get(name):  # Setting it repaints the whole pane.
+                pane.border_title = self._headings[name] = heading
+                pane.border_subtitle = "v next role" if self._tabbed else ""
 
     def _label(self, name: str) -> Content:
         return styled(f"● {title(name)}", "$accent") if name == self._active else styled(title(name))

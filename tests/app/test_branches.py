@@ -39,7 +39,7 @@ async def family(bench, task):
     hinted.fork(2, seed=4)
     root.fork(1, settings=["loops=2"])
     for info in bench.store.search():
-        bench.store.update(info.id, seconds=3)
+        bench.store.update(info.id, seconds=3, prompt_tokens=100 * info.calls)
     return bench.open(root.id)
 
 
@@ -144,3 +144,22 @@ def test_branches_look_right(app, bench, task, steady_ids, snap_compare, keys):
         await pilot.press(*keys)
 
     assert snap_compare(app, run_before=fill)
+
+
+async def test_the_lab_leads_to_what_if_by_mouse_and_leaving_pauses_it(app, bench, server, task):
+    session = await finished(bench, task)
+    server.requests.clear()
+    server.script = [STALL]
+    async with app.run_test() as pilot:
+        app.open_session(session)
+        await pilot.pause()
+        await pilot.press("w")
+        await pilot.click("#add")
+        await pilot.press("x", "enter")
+        await pilot.click("Button.-primary")
+        await until(pilot, lambda: server.requests)
+        await pilot.press("H")
+        await settled(pilot)
+        (fork,) = bench.store.search(parent=session.id)
+        with bench.store.claim(fork.id):
+            assert (fork.status, fork.forked_at) == ("paused", 2)

@@ -11,7 +11,7 @@ from pydantic import Field, ValidationError, field_validator
 from core import limits
 from core.errors import InputError
 from core.frozen import Frozen, explain
-from core.text import read_bytes
+from core.text import at_home, read_bytes
 
 _ENVIRONMENT = {"model": "GEMENTO_MODEL", "host": "OLLAMA_HOST", "db": "GEMENTO_DB"}
 
@@ -40,7 +40,7 @@ class Settings(Frozen):
     @field_validator("db")
     @classmethod
     def _expand_home(cls, path: Path) -> Path:
-        return path.expanduser()
+        return at_home(path)
 
 
 def load_settings(**flags: Any) -> Settings:
@@ -70,6 +70,6 @@ def _read_config(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not valid TOML: {error}.") from error
     # Paths in the file are relative to it, so that they hold in any working folder.
     config = config.but(
-        db=path.parent / config.db, tool_files=tuple(path.parent / p.expanduser() for p in config.tool_files)
+        db=path.parent / config.db, tool_files=tuple(path.parent / at_home(p) for p in config.tool_files)
     )
     return {key: getattr(config, key) for key in config.model_fields_set}

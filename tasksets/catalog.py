@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from core.errors import InputError
-from core.text import shorten, suggest
+from core.text import at_home, shorten, suggest
 from tasksets import builtin
 from tasksets.case import Case
 from tasksets.files.documents import LoadDocuments
@@ -21,7 +21,7 @@ def builtin_sets() -> dict[str, str]:
 
 def _is_file(name: str) -> bool:
     # Unlike Path's, these functions do not raise on an overlong name or an unknown ~user.
-    return os.path.isfile(os.path.expanduser(name))  # noqa: PTH111, PTH113
+    return os.path.isfile(at_home(name))  # noqa: PTH113
 
 
 def load_set(
@@ -47,7 +47,7 @@ def load_set(
         raise InputError(f"There is no built-in set or task file {name_or_path!r}.", hint)
     if split or difficulty:
         raise InputError("--split and --difficulty are for built-in sets.", "Leave them out for a file.")
-    taskset = read_task_file(Path(name_or_path).expanduser(), scorer, load_documents)
+    taskset = read_task_file(at_home(name_or_path), scorer, load_documents)
     if not taskset.cases:
         raise InputError(f"{name_or_path} has no task that can be scored.", taskset.notices[-1])
     return replace(taskset, cases=taskset.cases[:count])

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from core.errors import InputError
+from core.text import at_home
 from core.tool import Tool
 from tools.maths.calculator import CALCULATOR
 from tools.maths.linprog import LINPROG
@@ -32,7 +33,7 @@ def build_tools(
         *installed_tools(),
     ]
     # The config and a flag may name the same file.
-    for path in {path.expanduser().resolve(): path for path in tool_files}.values():
+    for path in {at_home(path).resolve(): path for path in tool_files}.values():
         found += tools_from_file(path)
     tools: dict[str, Tool] = {}
     for tool in found:

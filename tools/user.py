@@ -16,7 +16,7 @@ from pydantic_core import to_json
 
 from core import limits
 from core.errors import InputError, ToolError
-from core.text import read_bytes, shorten, storable
+from core.text import at_home, read_bytes, shorten, storable
 from core.tool import Tool, ToolContext, ToolResult
 from tools.base import Arguments, FunctionTool, as_list
 
@@ -43,7 +43,7 @@ def tool_from_function(function: Callable[..., Any]) -> Tool:
 
 def tools_from_file(path: Path) -> list[Tool]:
     """Every public function with type annotations that the file defines."""
-    module = _load(path.expanduser())
+    module = _load(at_home(path))
     tools = [
         tool_from_function(value)
         for name, value in vars(module).items()

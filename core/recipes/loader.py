@@ -14,7 +14,7 @@ from core.model.base import Options
 from core.recipes.overrides import as_table, split_reference
 from core.recipes.schema import Budget, Recipe, Stage
 from core.recipes.validation import check_recipe
-from core.text import read_bytes, suggest
+from core.text import at_home, read_bytes, suggest
 
 DEFAULT_RECIPE = "auto"
 _BUILTIN = Path(__file__).with_name("builtin")
@@ -30,7 +30,7 @@ def recipe_path(source: str, folder: Path = Path()) -> Path:
     if source in builtin_recipes():
         return _BUILTIN / f"{source}.toml"
     if source.endswith(".toml") or "/" in source or "\\" in source:
-        return folder / Path(source).expanduser()
+        return folder / at_home(source)
     raise InputError(f"There is no recipe named '{source}'.", suggest(source, builtin_recipes()))
 
 

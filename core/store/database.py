@@ -97,7 +97,7 @@ class Database:
             raise StoreError(f"{self.path} is another program's database, not Gemento's.", _ELSEWHERE)
         if version > FORMAT_VERSION:
             raise StoreError(
-                f"{self.path} has format {version}, from a newer Gemento lab; this one reads {FORMAT_VERSION}.",
+                f"{self.path} has format {version}, from a newer Gemento lab.",
                 "Upgrade Gemento lab, or name another file with --db.",
             )
         return int(version)

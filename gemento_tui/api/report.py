@@ -1,11 +1,11 @@
 """A batch's report, as the API shows it."""
 
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 from core import report
 from core.errors import InputError
+from core.text import at_home
 from gemento_tui.api.loop import LoopThread
 from gemento_tui.reports.export import SUFFIXES, check_targets, write_report
 from gemento_tui.reports.markdown import markdown
@@ -38,7 +38,7 @@ class Report:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a file, whose name ends in .html, .md, .csv or .json."""
-        target, kinds = Path(path).expanduser(), {suffix: kind for kind, suffix in SUFFIXES.items()}
+        target, kinds = at_home(path), {suffix: kind for kind, suffix in SUFFIXES.items()}
         if (kind := kinds.get(target.suffix.lower())) is None:
             raise InputError(f"Cannot tell the format of {target}.", f"End its name in {', '.join(kinds)}.")
         check_targets([target], inputs=[self._bench.settings.db])

@@ -9,7 +9,7 @@ from core import limits
 from core.batch.results import ExperimentNotes, Published
 from core.errors import InputError
 from core.frozen import Frozen, explain
-from core.text import read_bytes, storable, suggest
+from core.text import at_home, read_bytes, storable, suggest
 from gemento_tui.batching import Arm, Batching, Draft, Request, Warn
 from tasksets.catalog import builtin_sets
 
@@ -124,7 +124,7 @@ def _path_of(reference: str) -> Path:
     if reference in names:
         return _BUILTIN / f"{reference}.toml"
     if reference.endswith(".toml") or "/" in reference or "\\" in reference:
-        return Path(reference).expanduser()
+        return at_home(reference)
     raise InputError(f"There is no experiment named '{reference}'.", suggest(reference, names))
 
 

@@ -17,7 +17,7 @@ from core.errors import InputError, RunError
 from core.recipes.loader import recipe_toml
 from core.report import Report, build_report
 from core.store.claims import claim
-from core.text import storable, write_text
+from core.text import at_home, storable, write_text
 from gemento_tui.batching import Arm, Batching, Request, Warn, load_cases
 from gemento_tui.experiments.candidates import candidates_for
 from tasksets.case import Case
@@ -200,7 +200,7 @@ class Tuner:
 
 
 def _free_path(out: Path | None) -> Path:
-    names: Sequence[Path] = [out.expanduser()] if out else [Path(f"tuned-{n}.toml") for n in range(1, 1000)]
+    names: Sequence[Path] = [at_home(out)] if out else [Path(f"tuned-{n}.toml") for n in range(1, 1000)]
     path = next((path for path in names if not path.exists()), names[0]).absolute()
     if path.exists() or not path.parent.is_dir() or path.suffix != ".toml":
         raise InputError(

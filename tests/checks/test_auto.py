@@ -58,7 +58,7 @@ async def test_constraints_in_a_typed_prompt_are_checked(scripted):
 
 async def test_a_trail_of_names_leads_through_a_long_document(scripted):
     script = [
-        {"note": "Marta Oyel owns the ferry Grey Kestrel."},
+        {"fact": "Marta Oyel owns the ferry Grey Kestrel."},
         "It carries 500 people.",
         "It carries 140 people.",
     ]

@@ -7,7 +7,7 @@ from pathlib import Path
 from core import limits
 from core.errors import InputError
 from core.task import Document
-from core.text import storable
+from core.text import at_home, storable
 from tools.documents.formats import read_text
 
 Warn = Callable[[str], None]
@@ -18,7 +18,7 @@ def load_documents(paths: Sequence[Path], warn: Warn = lambda message: None) -> 
     documents: dict[Path, Document] = {}
     size = 0
     for given in paths:
-        for path, text in _read(Path(given).expanduser(), warn):
+        for path, text in _read(at_home(given), warn):
             if path.resolve() in documents:
                 continue
             size += len(text)

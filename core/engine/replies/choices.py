@@ -35,15 +35,15 @@ def probe(text: str, work: Work, tattoo: Tattoo) -> Outcome:
 
 
 def pick_schema(work: Work) -> dict[str, Any]:
-    return _one_of("note", [lead.text for lead in work.tattoo.leads] or [""])
+    return _one_of("fact", [lead.text for lead in work.tattoo.leads] or [""])
 
 
 def pick(text: str, work: Work, tattoo: Tattoo) -> Outcome:
     """Keep one of the retrieved leads, and retire the rest."""
-    chosen = _chosen(text, "note")
+    chosen = _chosen(text, "fact")
     lead = next((lead for lead in tattoo.leads if chosen in (lead.text, lead.id)), None)
     if lead is None:
-        raise UnusableReplyError("it was not one of the notes")
+        raise UnusableReplyError("it was not one of the facts")
     others = [other for other in tattoo.leads if other is not lead]
     tattoo = tattoo.retire(others, f"the {work.turn.name} chose {lead.id}").change(
         lead.id, status="supported"

@@ -1,4 +1,4 @@
-"""Decisions: small bounded JSON, with the reason first so that the model thinks before it decides."""
+"""Decisions: small bounded JSON, with the reasoning first so that the model thinks before it decides."""
 
 import re
 from typing import Any
@@ -10,13 +10,14 @@ from core.json_reader import read_object
 from core.tattoo import Assertion, Tattoo
 from core.text import shorten
 
-_REASON = {"type": "string", "maxLength": 240}
+# Asked for a "reason", a small model assumes that there is a fault to explain.
+_DECISION = {"check": {"type": "string", "maxLength": 200}, "correct": {"type": "boolean"}}
 _YES = {"true", "yes", "correct", "1"}
 _NO = {"false", "no", "incorrect", "wrong", "0"}
 
 
 def review_schema(work: Work) -> dict[str, Any]:
-    properties: dict[str, Any] = {"reason": _REASON, "correct": {"type": "boolean"}}
+    properties: dict[str, Any] = dict(_DECISION)
     if ids := [assertion.id for assertion in _open_to_review(work)]:
         properties["wrong"] = {"type": "array", "items": {"type": "string", "enum": ids}, "maxItems": 3}
     return {"type": "object", "properties": properties, "required": list(properties)}
@@ -40,7 +41,7 @@ def review(text: str, work: Work, tattoo: Tattoo) -> Outcome:
 
 
 def verdict_schema(work: Work) -> dict[str, Any]:
-    properties = {"reason": _REASON, "correct": {"type": "boolean"}}
+    properties = dict(_DECISION)
     return {"type": "object", "properties": properties, "required": list(properties)}
 
 
@@ -78,5 +79,5 @@ def _decision(text: str) -> tuple[bool, str, dict[str, Any]]:
     found = read_object(text, ("correct",)) or {}
     word = str(found.get("correct")).strip().lower()
     if word not in _YES | _NO:
-        raise UnusableReplyError('it was not JSON with a "reason" and a true or false "correct"')
-    return word in _YES, shorten(str(found.get("reason") or ""), 400), found
+        raise UnusableReplyError('it was not JSON with a "check" and a true or false "correct"')
+    return word in _YES, shorten(str(found.get("check") or found.get("reason") or ""), 400), found

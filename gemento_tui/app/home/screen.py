@@ -12,13 +12,13 @@ from textual.widgets import DataTable, Footer, OptionList, Static
 from textual.widgets.option_list import Option
 
 from core.errors import GementoError
-from core.recipes.loader import DEFAULT_RECIPE
 from core.store.sessions import SessionInfo
 from gemento_tui.app.home.setup import ensure_ready
 from gemento_tui.app.parts.table import Column, FitTable, session_row
 from gemento_tui.app.widgets import BaseScreen, styled
 from gemento_tui.runtime import SetupNeededError
 
+_EXAMPLE_RECIPE = "abc-tools"  # Not the default, which would have no need of a Critic or Judge here.
 _EXAMPLE = "quick:1"
 _RECENT = 12
 _LOOKED_AT = 200
@@ -133,7 +133,7 @@ class HomeScreen(BaseScreen):
 
         with self.app.reporting():
             if model := await ensure_ready(self):
-                recipe = self.bench.recipe(DEFAULT_RECIPE)
+                recipe = self.bench.recipe(_EXAMPLE_RECIPE)
                 session = await self.bench.start(find_case(_EXAMPLE), recipe, model=model, task_ref=_EXAMPLE)
                 self.app.open_session(session, start="step")
         self._starting = False

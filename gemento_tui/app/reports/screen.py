@@ -14,6 +14,7 @@ from textual.widgets import Footer, OptionList, Static
 from core.batch.results import BatchResults
 from core.errors import InputError
 from core.report import Report, build_report
+from core.text import at_home
 from gemento_tui.app.reports.charts import IntervalChart, PlotChart
 from gemento_tui.app.widgets.base import BaseModal, BaseScreen, Dialog
 from gemento_tui.app.widgets.dialogs import AskScreen, ConfirmScreen
@@ -115,7 +116,7 @@ class ReportScreen(BaseScreen):
         return await self.app.push_screen_wait(ConfirmScreen(f"{path} exists. Replace it?", "Replace"))
 
     def _target(self, line: str) -> Path:
-        path = Path(os.path.expanduser(line))  # noqa: PTH111  Unlike Path's, it takes an unknown ~name.
+        path = at_home(line)
         if not line or not os.path.isdir(path.parent):  # noqa: PTH112  Never raises.
             raise InputError("Give a file name in a folder that exists.")
         check_targets([path], [self.bench.settings.db])

@@ -42,18 +42,19 @@ class LabApp(App[None]):
         super().__init__()
         self.bench = bench
         self.feeds = Feeds()
+        self.home: Screen[Any] | None = None
         self._first_session = session
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         self.theme = DARK.name
 
-    async def on_mount(self) -> None:
-        from gemento_tui.app.home import HomeScreen
-
-        self.push_screen(HomeScreen())
+    def on_mount(self) -> None:
+        # Home waits until it is wanted, so that a named session opens sooner.
         if self._first_session:
             with self.reporting():
                 self.open_session(self.bench.open(self._first_session))
+                return
+        self.action_home()
 
     async def on_unmount(self) -> None:
         # A cancelled run releases its claim and leaves its session paused; only then may the store close.
@@ -116,7 +117,12 @@ class LabApp(App[None]):
         self.theme = LIGHT.name if self.current_theme.dark else DARK.name
 
     def action_home(self) -> None:
-        self._pop_to(self.screen_stack[1])
+        from gemento_tui.app.home import HomeScreen
+
+        self._pop_to(self.home or self.screen_stack[0])
+        if self.home is None:
+            self.home = HomeScreen()
+            self.push_screen(self.home)
 
     def action_new_session(self) -> None:
         from gemento_tui.app.home import NewSessionScreen

@@ -256,6 +256,11 @@ async def test_panes_follow_the_recipe_and_become_tabs(lab):
         assert panes["executor"].outer_size.width == 80
 
 
+async def test_stages_that_cannot_run_take_no_room(lab):
+    async with lab(recipe="auto") as user:
+        assert list(user.screen.transcripts.panes) == ["proposer", "checks"]
+
+
 async def test_a_transcript_stays_where_the_user_scrolled(lab, server):
     server.script, server.delay = [Say("line\nmore\nagain\n" * 100 + "last", end="stall")], 0.01
     async with lab() as user:
@@ -277,6 +282,12 @@ async def test_hostile_text_stays_text(lab, server):
             picture = user.app.export_screenshot()
             assert "[/INST]" in picture and "\x1b" not in picture and "\u202e" not in picture
             await user.press("escape")
+
+
+async def test_escape_from_a_named_session_goes_home(lab):
+    async with lab() as user:
+        await user.pilot.press("escape", "escape")
+        assert user.app.screen_stack[1:] == [user.app.home]
 
 
 async def test_every_key_is_in_the_palette_and_the_help(lab):

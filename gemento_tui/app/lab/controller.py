@@ -21,6 +21,16 @@ Mode = Literal["running", "pausing", "following", "paused", "finished", "failed"
 
 _QUIET_SECONDS = 2
 _ANCHOR_STEPS = 50
+_OF_THE_TASK = {
+    "has_documents",
+    "long_documents",
+    "has_search_results",
+    "has_sources",
+    "has_constraints",
+    "has_claims",
+    "reviews_claims",
+}
+"""The conditions that no step can change."""
 
 
 class Controller:
@@ -42,7 +52,7 @@ class Controller:
         # A fork may have switched off a stage that ran before it.
         ran = {step.role for step in session.steps}
         used = session.setup.recipe.used
-        self.stages = [name for name in used if name in ran or _can_run(name, session.state)]
+        self.stages = [name for name in used if name in ran or _can_run(name, session)]
 
     @property
     def state(self) -> State:
@@ -172,11 +182,14 @@ class Controller:
             return False
 
 
-def _can_run(name: str, state: State) -> bool:
-    """False if a switch, or the kind of task, keeps the stage off for the whole run."""
-    varying = CONDITIONS.keys() - {"has_documents", "has_constraints", "has_claims"}
-    terms = state.setup.recipe.stages[name].when
-    return holds(tuple(term for term in terms if term.removeprefix("not ") not in varying), state, 0)
+def _can_run(name: str, session: Session) -> bool:
+    """False if a switch or the kind of task keeps the stage off, or its one chance has gone by."""
+    recipe, turn = session.setup.recipe, session.next
+    if name not in (*recipe.loop, *recipe.after) and (turn is None or turn.position.section != "before"):
+        return False
+    varying = CONDITIONS.keys() - _OF_THE_TASK
+    lasting = (term for term in recipe.stages[name].when if term.removeprefix("not ") not in varying)
+    return holds(tuple(lasting), session.state, 0)
 
 
 def _lap(turn: Turn) -> tuple[str, int]:

@@ -8,7 +8,6 @@ def _hidden(keys: str, action: str, name: str, tooltip: str) -> Binding:
 
 
 KEYS: list[BindingType] = [
-    Binding("r", "retry", "retry", tooltip="Try the failed step again"),
     Binding("n", "step", "step", tooltip="Run the next role or check"),
     Binding("l", "loop", "loop", tooltip="Run to the end of the loop"),
     Binding("space", "run", "run", tooltip="Run to the end, or to a breakpoint"),
@@ -19,6 +18,7 @@ KEYS: list[BindingType] = [
     Binding("f", "fork", "fork", tooltip="Branch here: another Tattoo, model or seed"),
     Binding("p", "prompt", "prompt", tooltip="Read the next prompt before it is sent"),
     Binding("b", "app.batches", "batch", tooltip="Compare recipes over a set of tasks"),
+    _hidden("r", "retry", "retry", "Try the failed step again"),
     _hidden("i", "inspect", "inspect", "The step's messages, reply and timings"),
     _hidden("left", "travel(-1)", "earlier step", "Show the step before in every pane"),
     _hidden("right", "travel(1)", "later step", "Show the step after"),

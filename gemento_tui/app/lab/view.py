@@ -15,7 +15,7 @@ from gemento_tui.app.lab.panes.tools import ToolsPane
 from gemento_tui.app.lab.panes.transcripts import Transcripts
 from gemento_tui.app.widgets import BaseScreen
 
-_FRAME_SECONDS = 0.08
+_FRAME_SECONDS = 0.1
 """Events only change the controller. A stream is painted at this pace, however fast it comes."""
 _POLL_SECONDS = 0.5
 

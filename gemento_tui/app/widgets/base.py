@@ -31,10 +31,13 @@ class BaseScreen(Screen[None]):
         return self.app.bench
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        return action != "back" or self not in self.app.screen_stack[:2]
+        return action != "back" or self is not self.app.home
 
     def action_back(self) -> None:
-        self.dismiss()
+        if self is self.app.screen_stack[1]:
+            self.app.action_home()
+        else:
+            self.dismiss()
 
 
 class BaseModal(ModalScreen[Result | None]):

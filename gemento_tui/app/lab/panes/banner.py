@@ -23,7 +23,7 @@ class Banner(Static):
             self.display = False
         elif lab.mode == "failed":
             overflow = info.stop_reason == ContextOverflowError.stop_reason
-            keys = "r retry with a larger context" if overflow else "r retry"
+            keys = "r to retry with a larger context" if overflow else "r to retry"
             error = styled(shorten(info.error or "", 400))
             self._show("-bad", "✗ Failed; no step is lost", error + styled(f"\nPress {keys}.", "bold"), "")
         elif lab.mode == "finished":

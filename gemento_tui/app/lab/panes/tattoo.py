@@ -31,6 +31,7 @@ class TattooPane(Lines):
         super().__init__(classes="pane")
         self._state = state
         self._picked: str | None = None
+        self._entitle()
         self._draw()
 
     @property
@@ -47,6 +48,7 @@ class TattooPane(Lines):
     def view(self, state: State) -> None:
         if state is not self._state:
             self._state = state
+            self._entitle()
             self._draw()
             self._reveal_news()
 
@@ -85,10 +87,15 @@ class TattooPane(Lines):
         for key in (*marked[-1:], *[key for key in marked if key != '"phase"'][:1]):
             self.reveal(key)
 
+    @property
+    def _changes(self) -> Changes:
+        return self._state.last.changes if self._state.last else Changes()
+
+    def _entitle(self) -> None:
+        self.border_title = styled("Tattoo") + styled(_tally(self._changes), f"not bold {MUTED}")
+
     def _draw(self) -> None:
-        last = self._state.last
-        changes = last.changes if last else Changes()
-        self.border_title = styled("Tattoo") + styled(_tally(changes), f"not bold {MUTED}")
+        changes = self._changes
         lines = [Line((("{", MUTED),))]
         fields = self._state.tattoo.model_dump(mode="json", exclude={"assertions"})
         for name, _ in self._state.tattoo:
@@ -103,7 +110,9 @@ class TattooPane(Lines):
         opening = _pair("assertions", "[" if assertions or changes.removed else "[],", MUTED)
         if not assertions and not changes.removed:
             return [Line(opening, ("  ", ""))]
-        start = max(0, min(self._place - _WINDOW // 2, len(assertions) - _WINDOW))
+        # The window moves in strides, so that most cursor moves repaint only a few rows.
+        stride = _WINDOW // 3
+        start = 0 if len(assertions) <= _WINDOW else max(0, self._place // stride - 1) * stride
         marks = dict.fromkeys(changes.changed, "~") | {added.id: "+" for added in changes.added}
         shown = assertions[start : start + _WINDOW]
         return [

@@ -1,5 +1,7 @@
 """The steps in a row, with the one in view in brackets. Only those that fit are drawn."""
 
+from collections import Counter
+
 from textual import events
 from textual.content import Content
 from textual.style import Style
@@ -88,11 +90,6 @@ class Timeline(Widget):
 
 
 def _abbreviations(names: list[str]) -> dict[str, str]:
-    """The shortest start of each name that no other name has."""
-
-    def shortest(name: str) -> str:
-        others = [other for other in names if other != name]
-        starts = (name[:length] for length in range(1, len(name)))
-        return next((start for start in starts if not any(o.startswith(start) for o in others)), name)
-
-    return {name: shortest(name) for name in names}
+    """A name's initial, unless another name has it too."""
+    initials = Counter(name[0] for name in names)
+    return {name: name[0] if initials[name[0]] == 1 else name for name in names}

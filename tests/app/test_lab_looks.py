@@ -1,8 +1,11 @@
 """Snapshots of the lab screen."""
 
+import json
+
 import pytest
 
 from gemento_tui.app.lab.panes import status
+from tests.support.model_server import Say
 
 PROMPT = "A plant makes 24 bolts a day for 7 days and rejects 9. How many are good? 良品は何本?"
 SCRIPT = [
@@ -24,9 +27,10 @@ SCRIPT = [
     ids=["finished", "past-light", "history"],
 )
 def test_the_lab_looks_right(app, bench, server, steady_ids, snap_compare, monkeypatch, size, keys):
-    server.script = SCRIPT
+    # Fixed counts, so that rewording a prompt does not change the picture.
+    texts = (one if isinstance(one, str) else json.dumps(one, ensure_ascii=False) for one in SCRIPT)
+    server.script = [Say(text, prompt_tokens=1800) for text in texts]
     monkeypatch.setattr(status, "speed", lambda call: 31)
-    monkeypatch.setattr(status, "fullness", lambda call: 0.22)
 
     async def show(pilot):
         session = await bench.start(PROMPT, bench.recipe("abc"))

@@ -11,8 +11,7 @@ Condition = Callable[[State, int], bool]
 
 _ABOUT_CLAIMS = re.compile(r"(?i)\b(?:claim|assertion|statement)s?\b")
 
-CONDITIONS: dict[str, Condition] = {
-    "first_loop": lambda state, loop: loop <= 1,
+_OF_THE_TASK: dict[str, Condition] = {
     "has_documents": lambda state, loop: bool(state.setup.task.documents),
     "long_documents": lambda state, loop: state.setup.hides_documents,
     "has_search_results": lambda state, loop: bool(state.setup.task.search_results),
@@ -22,6 +21,9 @@ CONDITIONS: dict[str, Condition] = {
     "reviews_claims": lambda state, loop: (
         bool(state.setup.task.assertions) and bool(_ABOUT_CLAIMS.search(state.setup.task.prompt))
     ),
+}
+OF_THE_MOMENT: dict[str, Condition] = {
+    "first_loop": lambda state, loop: loop <= 1,
     "has_leads": lambda state, loop: len(state.tattoo.leads) > 1,
     "has_assertions": lambda state, loop: bool(state.tattoo.active),
     "has_answer": lambda state, loop: state.tattoo.answer is not None,
@@ -44,6 +46,8 @@ CONDITIONS: dict[str, Condition] = {
     "undecided": lambda state, loop: state.progress.verdict is None,
     "settled": lambda state, loop: state.progress.settled,
 }
+"""The conditions that a step can change."""
+CONDITIONS = _OF_THE_TASK | OF_THE_MOMENT
 
 
 def value_of(name: str, state: State, loop: int) -> object:

@@ -96,10 +96,13 @@ def _complete(assertions: list[Any], current: Tattoo) -> list[Any]:
 
 def _credit(before: Tattoo, after: Tattoo) -> Tattoo:
     """Mark what the person wrote as theirs, so that it reaches every later role."""
-    texts = {assertion.id: assertion.text for assertion in before.assertions}
+    known = {assertion.id: assertion for assertion in before.assertions}
 
     def credited(assertion: Assertion) -> Assertion:
-        return assertion if texts.get(assertion.id) == assertion.text else assertion.but(author=HUMAN)
+        # An author that the edit itself sets stands, so that an undo can give the words back.
+        old = known.get(assertion.id)
+        reworded = old and old.text != assertion.text and old.author == assertion.author
+        return assertion.but(author=HUMAN) if reworded else assertion
 
     notes = dict(after.notes)
     if notes == before.notes:

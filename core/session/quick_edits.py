@@ -70,7 +70,7 @@ def undo(session: Session, at: int) -> Tattoo:
 
 def _content(tattoo: Tattoo) -> Tattoo:
     """Without what the engine works out itself when it records an edit."""
-    return tattoo.but(phase="decompose", assertions=tuple(a.but(author="") for a in tattoo.assertions))
+    return tattoo.but(phase="decompose")
 
 
 def _claim(text: str) -> str:

@@ -8,10 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import sqlite_utils
-
 from core.errors import StoreError
-from core.store.schema import APPLICATION_ID, FORMAT_VERSION, migrations
+from core.store.schema import APPLICATION_ID, FORMAT_VERSION, migrate
 
 _BUSY_SECONDS = 30
 
@@ -56,11 +54,10 @@ class Database:
 
     @contextmanager
     def write(self) -> Iterator[None]:
-        """A transaction, which may nest. Never await inside one: the connection is shared by tasks."""
+        """A transaction; one inside another joins it. Never await in one: tasks share the connection."""
         with self._plain_errors():
             if self._connection.in_transaction:
-                with self._db.atomic():
-                    yield
+                yield
                 return
             # A deferred BEGIN fails at once when another process writes first; this one waits.
             self._connection.execute("BEGIN IMMEDIATE")
@@ -75,7 +72,6 @@ class Database:
         self._connection.close()
 
     def _prepare(self) -> None:
-        self._db = sqlite_utils.Database(self._connection, execute_plugins=False)
         # Look before any write, so that a file that is not ours is left as it was.
         version = self._check_format()
         self._enable_wal()
@@ -84,7 +80,7 @@ class Database:
         self.execute("PRAGMA foreign_keys = ON")
         if version < FORMAT_VERSION:
             with self.write():
-                migrations.apply(self._db)
+                migrate(self._connection)
                 self.execute(f"PRAGMA application_id = {APPLICATION_ID}")
                 self.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 

@@ -13,7 +13,8 @@ from core.session import Session
 from core.tattoo import HUMAN, Tattoo
 from core.text import shorten
 from gemento_tui.app.parts.fields import Field
-from gemento_tui.app.widgets import AskScreen, TattooEditor, styled
+from gemento_tui.app.widgets import AskScreen, styled
+from gemento_tui.app.widgets.tattoo_editor import TattooEditor
 
 
 class StartingPoint(Vertical):

@@ -5,7 +5,7 @@ import time
 from typing import Literal
 
 from core.changes import replay
-from core.engine.conditions import CONDITIONS, holds
+from core.engine.conditions import OF_THE_MOMENT, holds
 from core.engine.schedule import Turn, upcoming
 from core.engine.state import LARGEST_SEED, State
 from core.errors import BusyError, InputError, StoreError
@@ -21,16 +21,6 @@ Mode = Literal["running", "pausing", "following", "paused", "finished", "failed"
 
 _QUIET_SECONDS = 2
 _ANCHOR_STEPS = 50
-_OF_THE_TASK = {
-    "has_documents",
-    "long_documents",
-    "has_search_results",
-    "has_sources",
-    "has_constraints",
-    "has_claims",
-    "reviews_claims",
-}
-"""The conditions that no step can change."""
 
 
 class Controller:
@@ -187,8 +177,7 @@ def _can_run(name: str, session: Session) -> bool:
     recipe, turn = session.setup.recipe, session.next
     if name not in (*recipe.loop, *recipe.after) and (turn is None or turn.position.section != "before"):
         return False
-    varying = CONDITIONS.keys() - _OF_THE_TASK
-    lasting = (term for term in recipe.stages[name].when if term.removeprefix("not ") not in varying)
+    lasting = (term for term in recipe.stages[name].when if term.removeprefix("not ") not in OF_THE_MOMENT)
     return holds(tuple(lasting), session.state, 0)
 
 

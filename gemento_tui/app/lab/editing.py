@@ -8,7 +8,7 @@ from core.engine.state import State
 from core.errors import InputError
 from core.session import quick_edits
 from core.tattoo import Assertion, Tattoo
-from gemento_tui.app.widgets import AskScreen, TattooEditor
+from gemento_tui.app.widgets import AskScreen
 
 if TYPE_CHECKING:
     from gemento_tui.app.lab.screen import LabScreen
@@ -29,6 +29,8 @@ class Editing:
     picked: Assertion | None
 
     def json(self, *, outside: bool = False) -> None:
+        from gemento_tui.app.widgets.tattoo_editor import TattooEditor  # Slow to load.
+
         editor = TattooEditor(self.base.tattoo, title=self._title("Edit the Tattoo"), outside=outside)
         self.screen.app.push_screen(editor, self._record)
 

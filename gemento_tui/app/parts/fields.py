@@ -12,6 +12,7 @@ from textual.widgets import Checkbox, Input, Label, Select, Static
 
 from core.engine.state import LARGEST_SEED
 from core.errors import GementoError, InputError
+from core.text import at_home
 from gemento_tui.app.widgets import styled
 
 if TYPE_CHECKING:
@@ -100,10 +101,7 @@ def words(field: Input) -> list[str]:
 def typed_path(text: str) -> Path:
     if not text:
         raise InputError("Type the path of a file.")
-    try:
-        return Path(text).expanduser()
-    except RuntimeError as error:
-        raise InputError(f"There is no home folder for {text}.", "Start it with ~/ for your own.") from error
+    return at_home(text)
 
 
 def whole_number(field: Input, least: int = 0, most: int = LARGEST_SEED) -> int:

@@ -2,7 +2,6 @@
 
 from gemento_tui.app.widgets.base import BaseModal, BaseScreen, Dialog
 from gemento_tui.app.widgets.dialogs import AskScreen, ConfirmScreen
-from gemento_tui.app.widgets.tattoo_editor import TattooEditor
 from gemento_tui.app.widgets.text import plain, styled
 
 __all__ = [
@@ -11,7 +10,6 @@ __all__ = [
     "BaseScreen",
     "ConfirmScreen",
     "Dialog",
-    "TattooEditor",
     "plain",
     "styled",
 ]

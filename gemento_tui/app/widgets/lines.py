@@ -113,7 +113,7 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
         row = self._rows[place] if place < len(self._rows) else self._blank
         if row.strip is None:
             segments = row.content.render_segments(self.visual_style)
-            row.strip = Strip(segments).adjust_cell_length(self._width, self.rich_style)
+            row.strip = Strip(segments).adjust_cell_length(self._width, self.rich_style).simplify()
         return row.strip
 
     def _lay_out(self) -> None:
@@ -129,8 +129,11 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
         if at_end:
             self.follow()
         top = self.scroll_offset.y
-        for y in range(top, top + self.size.height):
-            if before[y : y + 1] != self._rows[y : y + 1]:
+        stale = [y for y in range(top, top + self.size.height) if before[y : y + 1] != self._rows[y : y + 1]]
+        if len(stale) > self.size.height // 2:
+            self.refresh()
+        else:
+            for y in stale:
                 self.refresh_line(y)
 
     def _set_extent(self, extent: Size) -> None:

@@ -1,5 +1,6 @@
 """The steps in a row, with the one in view in brackets. Only those that fit are drawn."""
 
+import functools
 from collections import Counter
 
 from textual import events
@@ -82,11 +83,18 @@ class Timeline(Widget):
             label = f"{short.capitalize() if step.kind == 'role' else short}{step.loop or ''}"
             style = {"role": "", "check": "$primary", "edit": "italic $secondary"}[step.kind]
             label = "edit" if step.kind == "edit" else label
-        if number == self._lab.at:
-            chip = styled(f"[{label}{sign[0]}]", "bold reverse $accent")
-        else:
-            chip = styled(f" {label}", MUTED if number > self._lab.at else style) + styled(*sign) + " "
-        return chip.stylize(Style.from_meta({"step": number}))
+        return _painted(
+            number, label, MUTED if number > self._lab.at else style, sign, number == self._lab.at
+        )
+
+
+@functools.lru_cache(maxsize=512)
+def _painted(number: int, label: str, style: str, sign: tuple[str, str], in_view: bool) -> Content:
+    if in_view:
+        chip = styled(f"[{label}{sign[0]}]", "bold reverse $accent")
+    else:
+        chip = styled(f" {label}", style) + styled(*sign) + " "
+    return chip.stylize(Style.from_meta({"step": number}))
 
 
 def _abbreviations(names: list[str]) -> dict[str, str]:

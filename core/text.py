@@ -47,7 +47,7 @@ def suggest(name: str, known: Iterable[str]) -> str:
     return f"Choose from: {', '.join(names)}." if names else ""
 
 
-def at_home(path: str | Path) -> Path:
+def at_home(path: str | os.PathLike[str]) -> Path:
     """The path with its `~` expanded. Unlike `Path.expanduser`, an unknown `~name` is no error."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
 

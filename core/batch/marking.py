@@ -86,7 +86,8 @@ def _neglected_tools(session: Session) -> bool:
     if task.constraints and not (task.documents or task.search_results):
         return False  # A task of form, with nothing to look up.
     roles = [step for step in session.steps if step.kind == "role"]
-    offered = any(recipe.tools_of(recipe.stages[step.role]) for step in roles)
+    canned = bool(task.search_results)
+    offered = any(recipe.tools_of(recipe.stages[step.role], canned=canned) for step in roles)
     return offered and not any(step.tool_calls for step in roles)
 
 

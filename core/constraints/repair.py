@@ -29,7 +29,8 @@ def repair(rules: Sequence[Rule], text: str) -> str:
     if not fewest or len(text) > _LONGEST_REPLY:
         return text
     # The lead-in goes first, or trimming to one sentence would keep only "Sure, here it is".
-    level, seen = [_bare(text)], set()
+    level = [_bare(text)]
+    seen: set[str] = set()
     for _ in range(_DEPTH + 1):
         following = []
         for variant in level:

@@ -80,7 +80,7 @@ def _context(state: State, turn: Turn, context_tokens: int) -> Iterator[str]:
         yield _documents(state, turn, context_tokens)
     if _reads_evidence_only(turn):  # It stands where documents would, and has no ids for the model to copy.
         yield "\n".join(f"{a.text}{_remark(a)}" for a in shown_assertions(state, turn))
-    yield task.prompt
+    yield _without_request(task.prompt) if turn.stage.reply == "probe" else task.prompt
     if "claims" in sees and "assertions" not in sees:
         yield _listing("Claims:", task.assertions)
     if "constraints" in sees:
@@ -114,6 +114,12 @@ def _tattoo(state: State, turn: Turn) -> Iterator[str]:
     if visible["critique"]:
         yield tattoo.critique and f"Critique: {tattoo.critique}"
         yield tattoo.directive and f"Directive: {tattoo.directive}"
+
+
+def _without_request(prompt: str) -> str:
+    """The prompt without a closing paragraph that asks something, which a model would answer instead."""
+    facts, _, last = prompt.rpartition("\n\n")
+    return facts if facts and "?" in last else prompt
 
 
 def _reads_evidence_only(turn: Turn) -> bool:

@@ -90,7 +90,7 @@ async def test_claims_are_checked_by_rule_and_then_blind(scripted, claim, blank,
     prompt = "Marta Oyel runs a harbour with 12 ferries and 18 yachts, and Piet Sand sweeps it."
     prompt += " Which claim is wrong?"
     claims = (Assertion(id="a1", text=claim, author="task"),)
-    session = await scripted.run("auto", [{"blank": blank}], prompt=prompt, assertions=claims)
+    session = await scripted.run("auto", [{"sentence": blank}], prompt=prompt, assertions=claims)
     assert (session.info.answer, session.info.calls) == (answer, int(blank is not None))
     assert all(claim not in sent for sent in scripted.model.prompts)
 

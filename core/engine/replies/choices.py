@@ -10,19 +10,22 @@ from core.tattoo import Assertion, Tattoo
 
 
 def probe_schema(work: Work) -> dict[str, Any]:
-    """The blank can take any value of its kind that the source or the claim has. The model sees no list."""
+    """The claim with each value of its kind that the source has. The model is shown no list.
+
+    Whole sentences, since a small model fills a blank well only when it writes the words that lead up to it.
+    """
     blank, source = _blank(work), work.state.setup.task.source
-    options = numbers(source) if blank.numeric else names(source)
-    return _one_of(
-        "blank", sorted({*options[:200], *([blank.value] if blank.relation == "=" else [])}) or ["0"]
-    )
+    values = set((numbers(source) if blank.numeric else names(source))[:200])
+    values |= {blank.value} if blank.relation == "=" or not values else set()
+    return _one_of("sentence", [blank.question.replace(BLANK, value) for value in sorted(values)])
 
 
 def probe(text: str, work: Work, tattoo: Tattoo) -> Outcome:
     """Compare what the Critic put in the blank with what the claim had there."""
     assert isinstance(work.turn.item, Assertion)
-    blank, filled = _blank(work), _chosen(text, "blank")
-    reading = blank.question.replace(BLANK, filled)
+    blank, reading = _blank(work), _chosen(text, "sentence")
+    before, _, after = blank.question.partition(BLANK)
+    filled = reading.removeprefix(before).removesuffix(after)
     if _agrees(blank, filled):
         return Outcome(
             tattoo.change(work.turn.item.id, status="supported"),

@@ -11,7 +11,7 @@ from core.tattoo import Assertion, Tattoo
 from core.text import shorten
 
 # Asked for a "reason", a small model assumes that there is a fault to explain.
-_DECISION = {"check": {"type": "string", "maxLength": 200}, "correct": {"type": "boolean"}}
+_DECISION = {"check": {"type": "string", "minLength": 30, "maxLength": 200}, "correct": {"type": "boolean"}}
 _YES = {"true", "yes", "correct", "1"}
 _NO = {"false", "no", "incorrect", "wrong", "0"}
 

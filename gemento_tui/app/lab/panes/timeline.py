@@ -83,9 +83,8 @@ class Timeline(Widget):
             label = f"{short.capitalize() if step.kind == 'role' else short}{step.loop or ''}"
             style = {"role": "", "check": "$primary", "edit": "italic $secondary"}[step.kind]
             label = "edit" if step.kind == "edit" else label
-        return _painted(
-            number, label, MUTED if number > self._lab.at else style, sign, number == self._lab.at
-        )
+        style = MUTED if number > self._lab.at else style
+        return _painted(number, label, style, sign, number == self._lab.at)
 
 
 @functools.lru_cache(maxsize=512)

@@ -25,7 +25,7 @@ _BY_KIND = {
         "pevr:verify_by_rule=false",
     ),
     "plain": (
-        "auto:loops=5",
+        "auto:check_working=false",
         "raw:tools=calculator",
         "vote:samples=3",
         "loop:loops=2",

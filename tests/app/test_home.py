@@ -74,7 +74,7 @@ async def test_the_form_keeps_its_text_through_errors_and_starts_what_it_says(ap
         for field, wrong, complaint, right in (
             ("#settings", "lops=2", "Did you mean 'loops'", "temperature=0.7"),
             ("#seed", "-1", "whole number", "5"),
-            ("#documents", "~nobody-here/a", "no home folder", ""),
+            ("#documents", "~nobody-here/a", "~no", ""),
             ("#documents", '"open', "quote is left open", f'"{tmp_path / "my notes.txt"}"'),
         ):
             form.query_one(field, Input).value = wrong

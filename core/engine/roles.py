@@ -67,7 +67,9 @@ def _finished_text(reply: Reply) -> str:
 
 def _give_up(work: Work, problem: str, *, attempt: bool) -> Outcome:
     failure: Failure = "timeout" if problem == _TOO_SLOW else "unusable_reply"
-    outcome = Outcome(with_results(work), f"No usable reply: {problem}.", attempt=attempt, failure=failure)
+    limit = {_TOO_LONG: "num_predict, or the stage's max_tokens", _TOO_SLOW: "call_seconds"}.get(problem)
+    summary = f"No usable reply: {problem}." + (f" The setting for that is {limit}." if limit else "")
+    outcome = Outcome(with_results(work), summary, attempt=attempt, failure=failure)
     if not attempt:
         return outcome
     # The reason is left for whichever role tries next.

@@ -44,8 +44,9 @@ async def main(database):
             await session.run()
             requests = [call.request for step in session.steps for call in step.calls]
             texts = [request.messages[-1].content for request in requests]
-            shared = sum(len(os.path.commonprefix(pair)) for pair in pairwise(texts))
-            print(f"{len(texts)} calls: {shared / sum(map(len, texts[1:])):.0%} of the text after the first was reused")
+            shared = sum(len(os.path.commonprefix(pair)) for pair in pairwise(texts))  # noqa: RUF071
+            share = shared / sum(map(len, texts[1:]))
+            print(f"{len(texts)} calls: {share:.0%} of the text after the first was reused")
             model = await bench.connect()
             ours, other = [await reading_seconds(model, requests, arrange) for arrange in (str, role_first)]
             print(f"reading them took {ours:.1f} s, and {other:.1f} s with the role first")

@@ -2,13 +2,13 @@
 
 import itertools
 import re
-from collections import Counter
 from fractions import Fraction
 
 from core.engine.blanks import Blank, blank_out, names, numbers
 from core.engine.work import Outcome, Work
 from core.passages import sentences
 from tools.checks.words import content_terms
+from tools.retrieval.terms import tokenize
 
 _MOST_NUMBERS = 40
 
@@ -50,13 +50,23 @@ def _judge(claim: str, source: str) -> tuple[bool | None, str]:
 def _fits_best(blank: Blank, source: str) -> bool:
     """Whether the claim's other words stand nearer to its own value, in the source, than to any rival."""
     terms, values = content_terms(blank.question), numbers if blank.numeric else names
-    overlap: Counter[str] = Counter()
+    named = set(values(f"so {blank.question}"))
+    nearness: dict[str, float] = {}
     for sentence in sentences(source):
         for clause in re.split(r", | and ", sentence):
-            for value in set(values(f"so {clause}")) - set(values(f"so {blank.question}")):
-                overlap[value] = max(overlap[value], len(terms & content_terms(clause)))
-    own = overlap.pop(blank.value, 0)
-    return own > max(overlap.values(), default=0)
+            words = tokenize(clause)
+            for value in set(values(f"so {clause}")) - named:
+                places = [at for at, word in enumerate(words) if word in tokenize(value)]
+                shared = (
+                    at for at, word in enumerate(words) if word in terms and places and at not in places
+                )
+                near = sum(1 / min(abs(at - place) for place in places) for at in shared)
+                nearness[value] = max(nearness.get(value, 0), near)
+    own = max(
+        (nearness.pop(value) for value in list(nearness) if value.rstrip("s") == blank.value.rstrip("s")),
+        default=0,
+    )
+    return own > max(nearness.values(), default=0)
 
 
 def _derivation(value: Fraction, source: str) -> str:

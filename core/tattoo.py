@@ -97,9 +97,6 @@ class Tattoo(Frozen):
     def find(self, assertion_id: str) -> Assertion | None:
         return next((a for a in reversed(self.assertions) if a.id == assertion_id), None)
 
-    def free_id(self) -> str:
-        return f"a{_Indexed.of(self.assertions).highest + 1}"
-
     def add(self, text: str, author: str, *, evidence: Iterable[str] = (), status: Status = "open") -> Self:
         """Append an assertion under the next free id."""
         old = _Indexed.of(self.assertions)

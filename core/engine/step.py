@@ -80,7 +80,9 @@ def _judge(work: Work, outcome: Outcome) -> Progress:
         progress = progress.but(failure=outcome.failure, edited=False)
     if outcome.verdict:
         merit = outcome.merit if outcome.merit is not None else float(outcome.verdict == "pass")
-        settled = outcome.verdict == "pass" and (outcome.settle or progress.settled)
+        # A check reads no edit, so it leaves the run open for a role that will.
+        unread = progress.edited and work.turn.stage.check is not None
+        settled = outcome.verdict == "pass" and (progress.settled or (outcome.settle and not unread))
         progress = progress.but(
             verdict=outcome.verdict, merit=merit, settled=settled and outcome.tattoo.answer is not None
         )

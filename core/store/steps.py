@@ -57,7 +57,8 @@ def read_steps(db: Database, session: str, documents: Sequence[Document], after:
         )
 
     # Steps first: should another process add one meanwhile, only its calls are read, and dropped.
-    steps = rows("steps", "id", "")
+    if not (steps := rows("steps", "id", "")):
+        return []
     texts = {hash_of(document.text): document.text for document in documents}
     calls, tool_calls = defaultdict(list), defaultdict(list)
     for row in rows("calls", "step", ", t.position"):

@@ -58,6 +58,15 @@ async def test_an_edit_reopens_a_settled_run(scripted, recipe):
     assert session.info.status == "finished"
 
 
+async def test_a_check_does_not_end_the_run_before_a_role_has_seen_the_edit(scripted):
+    session = scripted.start("auto")
+    await session.run(steps=1)
+    plant(session)
+    await session.run()
+    assert PLANTED in scripted.model.prompts[-1]
+    assert session.info.stop_reason == "settled"
+
+
 async def test_a_person_can_settle_the_answer(scripted):
     session = scripted.start("abc", [WORKING, YES])
     await session.run(steps=1)

@@ -22,6 +22,12 @@ class StoreError(GementoError):
     """The database could not be read or written."""
 
 
+class UnusableDatabaseError(StoreError, InputError):
+    """The file that was named is not one that this version can use."""
+
+    exit_code = 2
+
+
 class BusyError(GementoError):
     """Another process is advancing this session or batch."""
 

@@ -30,6 +30,8 @@ def parse_tattoo(text: str, current: Tattoo) -> Tattoo:
         raise InputError("The Tattoo is nested too deeply or holds too long a number.") from error
     if not isinstance(data, dict):
         raise InputError("The Tattoo must be a JSON object.", "Start from `tattoo` in `gemento show --json`.")
+    if isinstance(data.get("tattoo"), dict):  # All of what `show --json` printed.
+        data = data["tattoo"]
     if isinstance(data.get("assertions"), list):
         data["assertions"] = _complete(data["assertions"], current)
     if type(data.get("answer")) in (int, float):

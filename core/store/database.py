@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from core.errors import StoreError
+from core.errors import InputError, StoreError, UnusableDatabaseError
 from core.store.schema import APPLICATION_ID, FORMAT_VERSION, migrate
 
 _BUSY_SECONDS = 30
@@ -90,9 +90,11 @@ class Database:
             " FROM pragma_application_id, pragma_user_version"
         ).fetchone()
         if owner != APPLICATION_ID and (owner or version or tables):
-            raise StoreError(f"{self.path} is another program's database, not Gemento's.", _ELSEWHERE)
+            raise UnusableDatabaseError(
+                f"{self.path} is another program's database, not Gemento's.", _ELSEWHERE
+            )
         if version > FORMAT_VERSION:
-            raise StoreError(
+            raise UnusableDatabaseError(
                 f"{self.path} has format {version}, from a newer Gemento lab.",
                 "Upgrade Gemento lab, or name another file with --db.",
             )
@@ -116,6 +118,10 @@ class Database:
             yield
         except sqlite3.Error as error:
             raise self._explain(error) from error
+        except UnicodeEncodeError as error:
+            raise InputError(
+                f"{error.object[:80]!a} is not valid text.", "Check the terminal's encoding."
+            ) from error
 
     def _explain(self, error: sqlite3.Error) -> StoreError:
         name = getattr(error, "sqlite_errorname", "")
@@ -125,7 +131,9 @@ class Database:
                 "Free some space and resume; committed steps are safe.",
             )
         if name.startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT")):
-            return StoreError(f"{self.path} is corrupt or not a database.", f"Restore a backup. {_ELSEWHERE}")
+            return UnusableDatabaseError(
+                f"{self.path} is corrupt or not a database.", f"Restore a backup. {_ELSEWHERE}"
+            )
         if name.startswith("SQLITE_READONLY") or not os.access(self.path.parent, os.W_OK):
             return StoreError(f"{self.path} or its folder is read-only.", f"Allow writing. {_ELSEWHERE}")
         if name.startswith("SQLITE_BUSY"):

@@ -27,7 +27,7 @@ async def redo_sums(work: Work) -> Outcome:
             tattoo = tattoo.change(assertion.id, text=text, note=f"{CHECKED}; it read: {assertion.text}")
         elif len(sheet.equations) > done:
             tattoo = tattoo.change(assertion.id, note=CHECKED)
-    if tattoo.answer is not None:
+    if tattoo.answer is not None and "```" not in tattoo.answer:  # An equals sign in code is no sum.
         # Line by line, since an answer may be a whole reply with working of its own.
         lines = [sheet.redo(line) if "=" in line else sheet.carry(line) for line in tattoo.answer.split("\n")]
         tattoo = tattoo.but(answer="\n".join(lines))

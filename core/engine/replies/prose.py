@@ -16,6 +16,10 @@ _MOST_QUESTIONS = 3
 _ORNAMENT = re.compile(r"^(?:[-*•#>\s]+|\[\w{1,8}\]|\d{1,2}[.)]\s|step \d{1,2}[:.])+", re.IGNORECASE)
 _STEP_HEADING = re.compile(r"^[#* ]{0,6}step \d{1,2}[:.][^\n\d=]{0,100}\n", re.IGNORECASE | re.MULTILINE)
 _CALCULATION = re.compile(r"[=≈].{0,80}?\d")
+_ARITHMETIC = re.compile(r"\d[^\d\n=]{0,40}(?:[-+*/×÷x]|\\times|\\div|% of)[^\d\n=]{0,6}\d[^=]{0,120}[=≈]")
+_ANNOUNCES_ANSWER = re.compile(r"^[#* ]{0,6}step \d.{0,60}\banswer", re.IGNORECASE | re.MULTILINE)
+_AFTERWORD_CHARS = 300
+"""With more than this after it, a stated answer is part of an essay, and not its conclusion."""
 _NOTHING = re.compile(
     r"^\W*none\b|\b(?:no|not any) (?:relevant |useful |specific )?(?:information|facts?|mention)"
     r"|\b(?:does not|doesn't|do not) (?:mention|contain|provide|say|state|specify)|\bI (?:cannot|can't)\b",
@@ -30,7 +34,7 @@ def answer(text: str, work: Work, tattoo: Tattoo) -> Outcome:
 
 def proposal(text: str, work: Work, tattoo: Tattoo) -> Outcome:
     """The working becomes assertions, and the conclusion the answer."""
-    if work.state.setup.task.constraints:  # The form of the whole reply matters, so it stays whole.
+    if _stays_whole(text, work):
         return answer(text, work, tattoo)
     lines = claims_in(text)
     questions = dict.fromkeys((*tattoo.open_questions, *(line for line in lines if line.endswith("?"))))
@@ -45,7 +49,7 @@ def proposal(text: str, work: Work, tattoo: Tattoo) -> Outcome:
 
 def sample(text: str, work: Work, tattoo: Tattoo) -> Outcome:
     """One vote. Equal samples all count, so it is added even when it is there already."""
-    vote = text if work.state.setup.task.constraints else conclusion(text)
+    vote = text if _stays_whole(text, work) else conclusion(text)
     return Outcome(tattoo.add(vote, work.turn.name).but(answer=vote), text, attempt=True)
 
 
@@ -79,14 +83,18 @@ def opinion(text: str, work: Work, tattoo: Tattoo) -> Outcome:
 
 
 def conclusion(text: str) -> str:
-    """The stated answer, else the end of a calculation or the last of its steps, else the whole reply."""
-    if stated := stated_answer(text):
-        return stated
-    lines = claims_in(text)
-    if _CALCULATION.search(text):
-        return next((line for line in reversed(lines) if re.search(r"\d", line)), text)
-    _, *steps = _STEP_HEADING.split(text)
-    return (steps[-1].strip() if steps else "") or text
+    """The answer without its working. Where no working can be told apart, the whole reply."""
+    if (stated := stated_answer(text)) and len(text) - text.rfind(stated) - len(stated) <= _AFTERWORD_CHARS:
+        return re.sub(r"(?<=\d)\.$", "", stated)
+    if not _ARITHMETIC.search(text):
+        _, *steps = _STEP_HEADING.split(text)
+        return steps[-1].strip() if steps and _ANNOUNCES_ANSWER.search(text) else text
+    # The result may be a list of its own, or the last sentence of the working.
+    last = next(
+        part for part in reversed(_STEP_HEADING.sub("", text).split("\n\n")) if re.search(r"\d", part)
+    )
+    numbered = [line for line in claims_in(last) if re.search(r"\d", line)]
+    return numbered[-1] if numbered and _ARITHMETIC.search(last) else last.strip()
 
 
 def claims_in(text: str) -> list[str]:
@@ -111,6 +119,11 @@ def _calculations(lines: list[str]) -> list[str]:
         else:
             joined.append(line)
     return joined
+
+
+def _stays_whole(text: str, work: Work) -> bool:
+    """Under rules of form, or with a block of code in it, all of a reply is its answer."""
+    return bool(work.state.setup.task.constraints) or "```" in text
 
 
 def _answered(tattoo: Tattoo, text: str) -> Tattoo:

@@ -1,6 +1,6 @@
 """The kinds of reply that a role can give, and how each changes the Tattoo."""
 
-from core.engine.replies import choices, decisions, prose
+from core.engine.replies import choices, decisions, facts, prose
 from core.engine.replies.base import Reader
 from core.recipes.schema import ReplyKind
 
@@ -8,7 +8,7 @@ READERS: dict[ReplyKind, Reader] = {
     "answer": Reader(prose.answer, answers=True),
     "proposal": Reader(prose.proposal, answers=True),
     "sample": Reader(prose.sample, answers=True),
-    "facts": Reader(prose.facts),
+    "facts": Reader(facts.facts),
     "plan": Reader(prose.plan),
     "note": Reader(prose.note),
     "opinion": Reader(prose.opinion),

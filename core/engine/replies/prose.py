@@ -4,8 +4,7 @@ import re
 
 from core.answers import answer_key, stated_answer
 from core.engine.work import Outcome, Work
-from core.passages import Passage, sentences, split_passages
-from core.task import Document
+from core.passages import sentences
 from core.tattoo import Tattoo
 from core.text import shorten
 
@@ -20,11 +19,6 @@ _ARITHMETIC = re.compile(r"\d[^\d\n=]{0,40}(?:[-+*/×÷x]|\\times|\\div|% of)[^\
 _ANNOUNCES_ANSWER = re.compile(r"^[#* ]{0,6}step \d.{0,60}\banswer", re.IGNORECASE | re.MULTILINE)
 _AFTERWORD_CHARS = 300
 """With more than this after it, a stated answer is part of an essay, and not its conclusion."""
-_NOTHING = re.compile(
-    r"^\W*none\b|\b(?:no|not any) (?:relevant |useful |specific )?(?:information|facts?|mention)"
-    r"|\b(?:does not|doesn't|do not) (?:mention|contain|provide|say|state|specify)|\bI (?:cannot|can't)\b",
-    re.IGNORECASE,
-)
 
 
 def answer(text: str, work: Work, tattoo: Tattoo) -> Outcome:
@@ -51,14 +45,6 @@ def sample(text: str, work: Work, tattoo: Tattoo) -> Outcome:
     """One vote. Equal samples all count, so it is added even when it is there already."""
     vote = text if _stays_whole(text, work) else conclusion(text)
     return Outcome(tattoo.add(vote, work.turn.name).but(answer=vote), text, attempt=True)
-
-
-def facts(text: str, work: Work, tattoo: Tattoo) -> Outcome:
-    """Each statement becomes an assertion. One taken from a chunk refers to its sentence there."""
-    for line in [line for line in claims_in(text) if not _NOTHING.search(line)][:_MOST_CLAIMS]:
-        evidence = [_source_of(line, work.turn.item)] if isinstance(work.turn.item, Passage) else []
-        tattoo = tattoo.propose(line, work.turn.name, evidence=evidence)
-    return Outcome(tattoo, text)
 
 
 def plan(text: str, work: Work, tattoo: Tattoo) -> Outcome:
@@ -129,11 +115,3 @@ def _stays_whole(text: str, work: Work) -> bool:
 def _answered(tattoo: Tattoo, text: str) -> Tattoo:
     """The critique and directive were about the old answer, so they go with it."""
     return tattoo.but(answer=text, critique="", directive="")
-
-
-def _source_of(claim: str, chunk: Passage) -> str:
-    """A reference to the sentence of the chunk that shares the most words with the claim."""
-    words = set(re.findall(r"\w+", claim.casefold()))
-    parts = split_passages([Document(name=chunk.source, text=chunk.text)], 1)
-    best = max(parts, key=lambda part: len(words & set(re.findall(r"\w+", part.text.casefold()))))
-    return f"{chunk.ref.partition(':')[0]}:{chunk.start + best.start}-{chunk.start + best.end}"

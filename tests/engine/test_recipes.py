@@ -64,11 +64,14 @@ async def test_the_judge_can_have_its_own_model_and_host(scripted):
     ]
 
 
-async def test_chunk_notes_refer_to_their_sentence(scripted):
-    session = scripted.start("abc-chunked:chunk_words=10", ["NONE", "The quay is stone."], documents=NOTES)
+async def test_chunk_notes_are_quotes_with_references_and_inventions_are_dropped(scripted):
+    script = ["The quay weighs 70 tonnes.", "The quay is stone."]
+    session = scripted.start(
+        "abc-chunked:chunk_words=10", script, prompt="What is the quay?", documents=NOTES
+    )
     await session.run(steps=2)
     (note,) = session.state.tattoo.assertions
-    assert note.evidence == ("d1:40-66",)
+    assert (note.text, note.evidence) == ("The quay is made of stone.", ("d1:40-66",))
 
 
 async def test_dump_cuts_a_document_only_when_told_to(scripted):

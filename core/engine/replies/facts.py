@@ -33,10 +33,9 @@ def facts(text: str, work: Work, tattoo: Tattoo) -> Outcome:
     for quote in kept:
         reference = f"{chunk.ref.partition(':')[0]}:{chunk.start + quote.start}-{chunk.start + quote.end}"
         tattoo = tattoo.propose(quote.text, work.turn.name, evidence=[reference], status="supported")
-    dropped = len(kept) < len(lines)
-    return Outcome(
-        tattoo, text + dropped * f"\n\nKept {len(kept)}: the rest is not in the passage, or is off the topic."
-    )
+    if len(kept) < len(lines):
+        text += f"\n\nKept {len(kept)}: the rest is not in the passage, or is off the topic."
+    return Outcome(tattoo, text)
 
 
 def _source_of(line: str, sentences: list[Passage]) -> Passage | None:

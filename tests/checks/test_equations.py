@@ -61,6 +61,10 @@ def test_what_is_right_or_unclear_is_left_alone(line):
     assert redone(line) == [line]
 
 
+def test_a_wrong_sign_is_carried_away_too():
+    assert redone("672 * 1,148 - 83,519 = -7,863", "Left = -7,863")[1] == "Left = 687,937"
+
+
 def test_a_correction_is_carried_forward_but_never_into_the_tasks_numbers():
     assert redone("237 * 34 = 8,000", "8,000 - 1,695 = 6,305", "So 6,305 remain.")[1:] == [
         "8,058 - 1,695 = 6,363",

@@ -87,12 +87,15 @@ class Worksheet:
         """The text with each wrong result replaced by the right one."""
 
         def replace(match: re.Match[str]) -> str:
-            value = _value(match[0])
+            sign, digits = match[1] or "", match[2]
+            value = _value(digits)
+            if sign and -value in self.corrections:
+                return _written(self.corrections[-value], like=digits)
             if value not in self.corrections or value in self.given:
                 return match[0]
-            return _written(self.corrections[value], like=match[0])
+            return sign + _written(self.corrections[value], like=digits)
 
-        return re.sub(_NUMBER, replace, text) if self.corrections else text
+        return re.sub(rf"((?<![\d)])(?<![\d)] )-)?({_NUMBER})", replace, text) if self.corrections else text
 
     def _read_side(self, side: str, pending: "_Sum | None", *, last: bool) -> tuple[str, "_Sum | None"]:
         """Take one side of a chain of equals signs. `pending` is the sum that waits for its result."""
@@ -129,9 +132,9 @@ class Worksheet:
             Equation(expression, claimed if converted else value, claimed, right, pending.operands)
         )
         if right:
-            self.corrections.pop(abs(claimed), None)
+            self.corrections.pop(claimed, None)
             return claim[2], claim[4]
-        self.corrections[abs(claimed)] = value if claimed >= 0 else -value
+        self.corrections[claimed] = value
         return "-" if value < 0 else "", _written(abs(value), like=claim[4])
 
 

@@ -10,8 +10,11 @@ from core.json_reader import read_object
 from core.tattoo import Assertion, Tattoo
 from core.text import shorten
 
-# Asked for a "reason", a small model assumes that there is a fault to explain.
-_DECISION = {"check": {"type": "string", "minLength": 30, "maxLength": 200}, "correct": {"type": "boolean"}}
+# Asked for a "reason", a small model assumes a fault; asked for a "check", it writes an identifier.
+_DECISION = {
+    "analysis": {"type": "string", "minLength": 30, "maxLength": 200},
+    "correct": {"type": "boolean"},
+}
 _YES = {"true", "yes", "correct", "1"}
 _NO = {"false", "no", "incorrect", "wrong", "0"}
 
@@ -79,5 +82,5 @@ def _decision(text: str) -> tuple[bool, str, dict[str, Any]]:
     found = read_object(text, ("correct",)) or {}
     word = str(found.get("correct")).strip().lower()
     if word not in _YES | _NO:
-        raise UnusableReplyError('it was not JSON with a "check" and a true or false "correct"')
-    return word in _YES, shorten(str(found.get("check") or found.get("reason") or ""), 400), found
+        raise UnusableReplyError('it was not JSON with an "analysis" and a true or false "correct"')
+    return word in _YES, shorten(str(found.get("analysis") or found.get("reason") or ""), 400), found

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from core.events import CallStarted, Event, Token, ToolFinished, ToolStarted, Waiting
 from core.tool import ToolCall
 
-_REASON = re.compile(r'"(?:check|reason)"\s{0,9}:\s{0,9}"((?:[^"\\]|\\.)*+)')
+_REASON = re.compile(r'"(?:analysis|reason)"\s{0,9}:\s{0,9}"((?:[^"\\]|\\.)*+)')
 _ESCAPED = re.compile(r'\\(["\\/])')
 
 

@@ -35,6 +35,11 @@ async def test_doubtful_working_gets_a_fresh_attempt(scripted, flawed):
     assert session.info.answer == "6,363"
 
 
+async def test_a_last_sum_with_no_result_is_held_against_the_answer(scripted):
+    session = await scripted.run("auto", ["237 * 34 = 8,000\nLeft = 8,000 - 1,695\n5,000 bolts are left."])
+    assert (session.info.answer, session.info.calls) == ("6,363 bolts are left.", 1)
+
+
 async def test_two_attempts_that_agree_settle_it(scripted):
     session = await scripted.run("auto", ["Answer: Paris"], prompt="What is the capital of France?")
     assert (session.info.calls, session.info.stop_reason) == (2, "settled")

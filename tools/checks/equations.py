@@ -146,6 +146,12 @@ class _Sum:
     source: str
 
 
+def ends_unfinished(line: str) -> bool:
+    """Whether a line sets a sum up and leaves its result unsaid, as in `left = 900 - 111`."""
+    _, equals, last = _without_latex(line[: limits.EXPRESSION_CHARS]).rpartition("=")
+    return bool(equals and _trailing_sum(last.rstrip(". ")))
+
+
 def _without_latex(line: str) -> str:
     for pattern, replacement in _LATEX:
         line = re.sub(pattern, replacement, line)

@@ -2,10 +2,10 @@
 
 import time
 
-from core.answers import numbers_in
+from core.answers import final_number, numbers_in
 from core.engine.work import Outcome, Work
 from core.tool import ToolCall
-from tools.checks.equations import Equation, Worksheet
+from tools.checks.equations import Equation, Worksheet, ends_unfinished
 from tools.maths.expression import format_number, json_number
 
 CHECKED = "sums checked"
@@ -15,11 +15,14 @@ async def redo_sums(work: Work) -> Outcome:
     """Redo each new equation in the Tattoo, and carry the corrections through to the answer."""
     tattoo = work.tattoo
     sheet = Worksheet(given=set(numbers_in(work.state.setup.task.prompt)))
+    last = next((a.id for a in reversed(tattoo.active) if not a.kept), None)
     for assertion in tattoo.active:
         if assertion.status != "open" or assertion.note.startswith(CHECKED):
             continue
         started, done = time.perf_counter(), len(sheet.equations)
-        text = sheet.redo(assertion.text)
+        text = sheet.redo(
+            _finished(assertion.text, tattoo.answer) if assertion.id == last else assertion.text
+        )
         _record(work, sheet.equations[done:], time.perf_counter() - started)
         if text != assertion.text and assertion.kept:  # A person's words are challenged, never rewritten.
             tattoo = tattoo.challenge(assertion.id, f"{CHECKED}; it should read: {text}")
@@ -32,6 +35,16 @@ async def redo_sums(work: Work) -> Outcome:
         lines = [sheet.redo(line) if "=" in line else sheet.carry(line) for line in tattoo.answer.split("\n")]
         tattoo = tattoo.but(answer="\n".join(lines))
     return Outcome(tattoo, _summary(sheet, work.tattoo.answer != tattoo.answer and tattoo.answer))
+
+
+def _finished(line: str, answer: str | None) -> str:
+    """The last line of a working, with the answer as its result if it gives none of its own."""
+    number = final_number(answer) if answer and ends_unfinished(line) else None
+    return (
+        line
+        if number is None or number in numbers_in(line)
+        else f"{line.rstrip('. ')} = {format_number(number)}"
+    )
 
 
 def _record(work: Work, equations: list[Equation], seconds: float) -> None:

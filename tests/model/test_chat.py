@@ -31,7 +31,7 @@ async def test_ollama_gets_every_option_and_may_not_cut_the_prompt(link):
 
 @pytest.mark.parametrize(
     ("model", "wanted", "sent", "tokens"),
-    [(MODEL, False, False, 512), (MODEL, True, True, 2560), ("gpt-oss:20b", False, "low", 2560)],
+    [(MODEL, False, False, 1024), (MODEL, True, True, 3072), ("gpt-oss:20b", False, "low", 3072)],
 )
 async def test_a_model_that_thinks_is_given_room(link, model, wanted, sent, tokens):
     one = link("", models=[model], capabilities=["thinking"])
@@ -132,7 +132,7 @@ async def test_fields_that_a_server_rejects_are_left_out_from_then_on(link):
     await one.ask()
     assert len(one.server.requests) == 4
     assert not {"top_k", "max_tokens"} & set(one.server.requests[-1])
-    assert one.server.requests[-1]["max_completion_tokens"] == 512
+    assert one.server.requests[-1]["max_completion_tokens"] == 1024
 
 
 async def test_an_answer_that_was_not_streamed_is_read(link):

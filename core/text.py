@@ -5,6 +5,7 @@ import math
 import os
 import re
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -56,7 +57,8 @@ def read_bytes(path: Path, limit: int) -> bytes:
     """A file's content, or an error that names the file and the cause."""
     try:
         with path.open("rb") as file:
-            data = file.read(limit + 1)
+            # In pieces, since one read would set aside room for the whole limit.
+            data = b"".join(islice(iter(lambda: file.read(limits.MB), b""), limit // limits.MB + 1))
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
     if len(data) > limit:

@@ -151,7 +151,8 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         owner = self.server.owner
         data = self._body()
-        if owner.closing.is_set():
+        # A killed client leaves half a request.
+        if owner.closing.is_set() or len(data) < int(self.headers.get("Content-Length", 0)):
             self.close_connection = True
             return
         body = json.loads(data) if data.startswith(b"{") else {}

@@ -54,7 +54,8 @@ def _attempts(steps: Sequence[Step], value: _Value) -> Iterator[Attempt]:
         verdict = next((step.verdict for step in reversed(steps[start:end]) if step.verdict), None)
         failed = steps[start].failure is not None
         yield Attempt(
-            score=0 if failed else value(steps[start].answer),
+            # As the verifiers saw it: after any check has mended it.
+            score=0 if failed else value(steps[end - 1].answer),
             flagged=failed or verdict == "fail",
             checked=verdict is not None,
             retried=end < len(steps),

@@ -86,7 +86,9 @@ def _interrupt(*_: Any) -> None:
 
 def main() -> None:
     # A closed terminal or a polite kill takes the Ctrl-C path: pause the run and stop our server.
-    for name in ("SIGTERM", "SIGHUP"):
+    # A script's background job ignores Ctrl-C, and must still die of a kill.
+    interruptible = signal.getsignal(signal.SIGINT) is not signal.SIG_IGN
+    for name in ("SIGTERM", "SIGHUP") if interruptible else ():
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is not signal.SIG_IGN:
             signal.signal(getattr(signal, name), _interrupt)
     # Solver and array libraries otherwise start a thread per core, which the model needs more.

@@ -186,3 +186,14 @@ def test_an_interrupt_pauses_the_run(gemento, server, name):
     assert busy.code == 1 and "already running" in busy.err
     assert (process.returncode, json.loads(out)["status"]) == (130, "paused") and "Traceback" not in err
     assert server.hung_up.wait(10)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_a_background_job_that_ignores_interrupts_can_still_be_killed(server):
+    server.script, server.delay = [Say("and on ", end="endless")], 0.05
+    command = ["sh", "-c", 'trap "" INT; exec "$0" -m gemento_tui run Hello --quiet', sys.executable]
+    with subprocess.Popen(command) as process:
+        while not server.requests and process.poll() is None:
+            server.closing.wait(0.02)
+        process.terminate()
+        assert process.wait(timeout=60) == -signal.SIGTERM

@@ -56,6 +56,8 @@ async def test_set_up_asks_first_survives_a_failure_and_goes_on_to_the_example(a
         await pilot.press("enter")
         await until(pilot, lambda: "disk full" in shown(app))
         server.routes["/api/pull"] = pull
+        # A button ignores enter while it still shows the last press.
+        await until(pilot, lambda: app.focused and not app.focused.has_class("-active"))
         await pilot.press("enter")
         await until(pilot, lambda: opened(app) and opened(app).steps)
 

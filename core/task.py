@@ -37,6 +37,17 @@ class Task(Frozen):
         """All that the task gives in writing."""
         return "\n\n".join((*(document.text for document in self.documents), self.prompt))
 
+    @property
+    def story(self) -> str:
+        """The prompt without a closing paragraph that asks something."""
+        facts, _, last = self.prompt.rpartition("\n\n")
+        return facts if facts and "?" in last else self.prompt
+
+    @property
+    def facts(self) -> str:
+        """What claims are held against: the documents and the story."""
+        return "\n\n".join((*(document.text for document in self.documents), self.story))
+
 
 class Score(Frozen):
     value: float = Field(ge=0, le=1)

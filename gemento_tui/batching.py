@@ -13,9 +13,9 @@ from core.batch.marking import mark, overflowed
 from core.batch.plan import Plan, check_plan, in_order
 from core.batch.results import BatchResults, Condition, TrialState
 from core.batch.runner import Runner, Watcher, slot_of
-from core.engine.state import LARGEST_SEED
 from core.errors import InputError
 from core.frozen import Frozen, explain
+from core.limits import LARGEST_SEED
 from core.model.connect import normalise_host
 from core.recipes.loader import override
 from core.recipes.schema import Stage

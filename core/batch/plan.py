@@ -6,9 +6,9 @@ from typing import NamedTuple
 from pydantic import Field
 
 from core.batch.results import Condition, ExperimentNotes
-from core.engine.state import LARGEST_SEED
 from core.errors import InputError
 from core.frozen import Frozen
+from core.limits import LARGEST_SEED
 from core.text import suggest
 
 MOST_TRIALS = 1_000_000

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
+from core import limits
 from core.batch.hosts import Host, HostPool
 from core.batch.marking import Marks, mark, mark_overflow, overflowed
 from core.batch.plan import Slot, partner_of
@@ -19,8 +20,6 @@ from core.session import Session
 from core.store.batches import Batches
 from core.store.sessions import Sessions
 from core.task import Graded, Score, Task
-
-_MOST_SAMPLES = 1000
 
 
 class Grader(Protocol):
@@ -160,5 +159,5 @@ class Runner:
             raise RunError(f"Not tried, as {recipe.switches.match} has no result on this task to match.")
         return recipe.but(
             budget=recipe.budget.but(tokens=max(spent.tokens, 1)),
-            switches=recipe.switches.but(samples=_MOST_SAMPLES),
+            switches=recipe.switches.but(samples=limits.SAMPLES),
         )

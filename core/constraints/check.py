@@ -25,6 +25,10 @@ def check_rules(rules: Iterable[Rule], text: str) -> list[RuleResult]:
     return [_check(rule, text.strip()) for rule in rules]
 
 
+def broken_rules(rules: Iterable[Rule], text: str) -> list[Rule]:
+    return [result.rule for result in check_rules(rules, text) if not result.passed]
+
+
 def _check(rule: Rule, text: str) -> RuleResult:
     try:
         problem = _problem(rule, text) if text else "The reply was empty."

@@ -8,7 +8,7 @@ import regex
 
 from core import limits
 from core.constraints import measure
-from core.constraints.check import check_rules
+from core.constraints.check import broken_rules
 from core.constraints.patterns import found
 from core.constraints.rule import Rule
 from core.json_reader import read_object
@@ -18,14 +18,34 @@ _DEPTH = 3
 _MOST_TRIES = 150
 _LONGEST_REPLY = 20_000
 _ITEM = re.compile(r"(?:[-*•+]|\d{1,3}[.)])\s+")
+_ATTRIBUTION = re.compile(r"(?i)^(?:according to|based on) [^,]{1,60}, ")
+_AFTERTHOUGHT = re.compile(r", (?:which|up from|down from|according to|as|not)\b.{0,200}(?=\.$)")
+_JOINING_WORDS = {
+    "the",
+    "a",
+    "an",
+    "is",
+    "are",
+    "was",
+    "were",
+    "it",
+    "of",
+    "in",
+    "on",
+    "at",
+    "to",
+    "by",
+    "current",
+}
+_LONGEST_GIST = 5
 _LEAD_IN = re.compile(
     r"(?i)(?:sure|certainly|of course|okay|here(?:'s| is| are))\b[^\n:]{0,160}[:!.]\s*\n|[^\n]{0,200}:\s*\n"
 )
 
 
-def repair(rules: Sequence[Rule], text: str) -> str:
+def repair(rules: Sequence[Rule], text: str, prompt: str = "") -> str:
     """The variant of the text that breaks the fewest rules, by the fewest changes. Itself, if none helps."""
-    best, fewest = text, len(_broken(rules, text))
+    best, fewest = text, len(broken_rules(rules, text))
     if not fewest or len(text) > _LONGEST_REPLY:
         return text
     # The lead-in goes first, or trimming to one sentence would keep only "Sure, here it is".
@@ -37,18 +57,16 @@ def repair(rules: Sequence[Rule], text: str) -> str:
             if not variant or variant in seen or len(seen) >= _MOST_TRIES:
                 continue
             seen.add(variant)
-            broken = _broken(rules, variant)
+            broken = broken_rules(rules, variant)
             if len(broken) < fewest:
                 best, fewest = variant, len(broken)
             following += [
                 new.strip() for rule in broken for new in _MOVES.get(rule.kind, _none)(rule, variant)
             ]
+            if any(rule.kind in ("words", "characters") for rule in broken):
+                following += _without_echo(variant, prompt)
         level = following if fewest else []
     return best
-
-
-def _broken(rules: Sequence[Rule], text: str) -> list[Rule]:
-    return [result.rule for result in check_rules(rules, text) if not result.passed]
 
 
 def _bare(text: str) -> str:
@@ -73,18 +91,38 @@ def _shorter(rule: Rule, text: str) -> Iterator[str]:
     yield from reversed(cuts[:-1])
 
 
+def _without_echo(text: str, prompt: str) -> Iterator[str]:
+    """A sentence without the words, at either end, that only say the question again."""
+    if len(sentences(text)) != 1:
+        return
+    yield _AFTERTHOUGHT.sub("", _ATTRIBUTION.sub("", text))
+    asked = set(re.findall(r"\w+", prompt.casefold())) | _JOINING_WORDS
+    words = text.rstrip(".").split()
+    own = [at for at, word in enumerate(words) if not set(re.findall(r"\w+", word.casefold())) <= asked]
+    # A longer run is a text in its own right, and not the answer to a question.
+    if own and own[-1] - own[0] < _LONGEST_GIST:
+        yield " ".join(words[own[0] : own[-1] + 1]).rstrip(",") + "."
+
+
+def _without_banned(rule: Rule, text: str) -> Iterator[str]:
+    for sentence in sentences(text):
+        if any(measure.occurrences(value, sentence) for value in rule.values):
+            text = re.sub(rf"{re.escape(sentence)}\s*", "", text)
+    yield text
+
+
 def _items(rule: Rule, text: str) -> Iterator[str]:
     """The reply's list, under the marks and up to the length that the rule wants."""
     lines = measure.lines(text)
     items = [_ITEM.sub("", line, count=1) for line in lines if _ITEM.match(line)] or lines
-    for parts in (items, sentences(text)):
+    for parts in (items, [sentence for item in items for sentence in sentences(item)]):
         marks = {"bullets": "- ", "numbered": "{}. ", "lines": ""}[rule.kind]
         yield "\n".join(marks.format(n) + part for n, part in enumerate(parts[: rule.max], 1))
 
 
 def _matching_part(rule: Rule, text: str) -> Iterator[str]:
     unmarked = "\n".join(_ITEM.sub("", line, count=1).strip('",') for line in measure.lines(text))
-    for variant in (text, unmarked, re.sub(r"[,;.] +(?=\w+:)", "\n", unmarked)):
+    for variant in (text, unmarked, re.sub(r'"?[,;.] +(?:and )?"?(?=\w+:)', "\n", unmarked)):
         try:
             matches = {match[0] for match in regex.finditer(rule.text, variant, timeout=limits.REGEX_SECONDS)}
         except TimeoutError:
@@ -128,7 +166,8 @@ def _csv(rule: Rule, text: str) -> Iterator[str]:
     cells = ([cell.strip(' "') for cell in re.split("[,|]", line.strip("|"))] for line in measure.lines(text))
     rows = [",".join(row) for row in cells if len(row) > 1 and any(re.search(r"\w", cell) for cell in row)]
     yield "\n".join(rows)
-    yield "\n".join((",".join(rule.values), *rows))
+    if rows and rows[0].casefold() != (header := ",".join(rule.values)).casefold():
+        yield "\n".join((header, *rows))
 
 
 def _opening(rule: Rule, text: str) -> Iterator[str]:
@@ -148,6 +187,7 @@ def _closing(rule: Rule, text: str) -> Iterator[str]:
 _MOVES: dict[str, Callable[[Rule, str], Iterator[str]]] = {
     **dict.fromkeys(("words", "sentences", "characters", "paragraphs"), _shorter),
     **dict.fromkeys(("bullets", "numbered", "lines"), _items),
+    "exclude": _without_banned,
     "pattern": _matching_part,
     "each_line": _matching_lines,
     "one_of": _only_option,

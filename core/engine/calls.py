@@ -7,12 +7,12 @@ from typing import Any
 from core.engine.state import Call
 from core.engine.work import Work
 from core.errors import ContextOverflowError
-from core.model.base import Message, Model, ModelInfo, Reply, Request, ToolSpec
+from core.limits import LARGEST_SEED
+from core.model.base import SLOWEST_READ, Message, Model, ModelInfo, Reply, Request, ToolSpec
 from core.text import estimate_tokens
 
 _SEED_STRIDE = 7919
-_SLOWEST_READING = 8
-"""Tokens a second. The deadline allows this long for the prompt, so that a long one is not a timeout."""
+_WARMEST = 0.8
 
 
 @dataclass(frozen=True)
@@ -51,9 +51,12 @@ class Caller:
         setup, stage = self.work.state.setup, self.work.turn.stage
         options = setup.recipe.options
         temperature = options.temperature if stage.temperature is None else stage.temperature
+        if stage.warming:
+            warmed = temperature + stage.warming * max(self.work.turn.position.loop - 1, 0)
+            temperature = max(temperature, min(round(warmed, 2), _WARMEST))
         think = options.think and not retry  # Thinking is what most often uses a reply up.
         reply_tokens = stage.max_tokens or options.num_predict
-        reading = sum(estimate_tokens(message.content) for message in messages) / _SLOWEST_READING
+        reading = sum(estimate_tokens(message.content) for message in messages) / SLOWEST_READ
         return Request(
             model=self.model,
             messages=tuple(messages),
@@ -62,11 +65,12 @@ class Caller:
                 num_predict=reply_tokens,
                 temperature=max(temperature, 0.6) if retry else temperature,
                 # Counted in calls, so that pausing, editing and forking leave later seeds as they were.
-                seed=(setup.seed + _SEED_STRIDE * self._calls_made) % 2**31,
+                seed=(setup.seed + _SEED_STRIDE * self._calls_made) % (LARGEST_SEED + 1),
                 think=think,
             ),
             format=schema,
             tools=tuple(tools),
+            odds=stage.reply == "rating",
             deadline=setup.recipe.budget.call_seconds + int(reading),
         )
 

@@ -24,8 +24,8 @@ async def constraints(work: Work) -> Outcome:
 
 async def mend_form(work: Work) -> Outcome:
     """Cut or re-dress the answer where that makes it keep more of the rules."""
-    answer = work.tattoo.answer
-    mended = answer and repair(work.state.setup.task.constraints, answer)
+    task, answer = work.state.setup.task, work.tattoo.answer
+    mended = answer and repair(task.constraints, answer, task.prompt)
     summary = "The form is left as it is." if mended == answer else f"Mended the form:\n{mended}"
     return Outcome(work.tattoo.but(answer=mended), summary)
 

@@ -1,15 +1,14 @@
 """The named conditions that a stage's `when` and a prompt's `{% if %}` can test."""
 
-import re
 from collections.abc import Callable
 
-from core.constraints import check_rules
+from core.constraints.check import broken_rules
+from core.constraints.shape import shape_for
+from core.engine import cues
 from core.engine.state import State
 
 Condition = Callable[[State, int], bool]
 """Takes the state and the number of the loop that the stage would run in."""
-
-_ABOUT_CLAIMS = re.compile(r"(?i)\b(?:claim|assertion|statement)s?\b")
 
 _OF_THE_TASK: dict[str, Condition] = {
     "has_documents": lambda state, loop: bool(state.setup.task.documents),
@@ -18,9 +17,10 @@ _OF_THE_TASK: dict[str, Condition] = {
     "has_sources": lambda state, loop: bool(state.setup.task.documents or state.setup.task.search_results),
     "has_constraints": lambda state, loop: bool(state.setup.task.constraints),
     "has_claims": lambda state, loop: bool(state.setup.task.assertions),
-    "reviews_claims": lambda state, loop: (
-        bool(state.setup.task.assertions) and bool(_ABOUT_CLAIMS.search(state.setup.task.prompt))
-    ),
+    "word_problem": lambda state, loop: cues.is_word_problem(state.setup.task),
+    "needs_working": lambda state, loop: cues.needs_working(state.setup.task),
+    "has_branches": lambda state, loop: cues.has_branches(state.setup.task),
+    "reviews_claims": lambda state, loop: cues.reviews_claims(state.setup.task),
 }
 OF_THE_MOMENT: dict[str, Condition] = {
     "first_loop": lambda state, loop: loop <= 1,
@@ -28,6 +28,7 @@ OF_THE_MOMENT: dict[str, Condition] = {
     "has_assertions": lambda state, loop: bool(state.tattoo.active),
     "has_answer": lambda state, loop: state.tattoo.answer is not None,
     "new_answer": lambda state, loop: state.progress.answered_in == loop,
+    "attempted": lambda state, loop: state.progress.attempted_in == loop,
     "needs_answer": lambda state, loop: (
         state.tattoo.answer is None or state.progress.verdict == "fail" or state.progress.edited
     ),
@@ -35,11 +36,10 @@ OF_THE_MOMENT: dict[str, Condition] = {
         "=" in (state.tattoo.answer or "")
         or any("=" in a.text and a.status == "open" for a in state.tattoo.active)
     ),
-    "breaks_rules": lambda state, loop: (
-        not all(
-            result.passed for result in check_rules(state.setup.task.constraints, state.tattoo.answer or "")
-        )
+    "breaks_rules": lambda state, loop: bool(
+        broken_rules(state.setup.task.constraints, state.tattoo.answer or "")
     ),
+    "has_shape": lambda state, loop: shape_for(state.setup.task.constraints, state.tattoo.answer) is not None,
     "has_feedback": lambda state, loop: bool(state.tattoo.critique or state.tattoo.directive),
     "passed": lambda state, loop: state.progress.verdict == "pass",
     "failed": lambda state, loop: state.progress.verdict == "fail",

@@ -16,7 +16,7 @@ from core.recipes.templates import VARIABLES, render, variables_in
 from core.tattoo import Assertion
 from core.text import estimate_tokens, shorten
 
-_TATTOO_PARTS = {"plan", "assertions", "evidence", "answer", "feedback"}
+_TATTOO_PARTS = {"goal", "question", "plan", "assertions", "evidence", "answer", "feedback"}
 _CUT_MARK = "\n[The rest was cut to fit the context.]"
 
 
@@ -33,7 +33,11 @@ def build_messages(
         if "context" not in variables_in(source):
             text = f"{context}\n\n{text}".strip()
     system = state.setup.recipe.system.strip()
-    return (*([Message(role="system", content=system)] if system else []), Message(role="user", content=text))
+    messages = [Message(role="system", content=system)] if system else []
+    for example in turn.stage.examples if instruction is None else ():
+        messages.append(Message(role="user", content=example.task.strip()))
+        messages.append(Message(role="assistant", content=example.reply.strip()))
+    return (*messages, Message(role="user", content=text))
 
 
 def shown_assertions(state: State, turn: Turn) -> list[Assertion]:
@@ -78,9 +82,9 @@ def _context(state: State, turn: Turn, context_tokens: int) -> Iterator[str]:
     task, sees = state.setup.task, set(turn.stage.sees)
     if "documents" in sees and not state.setup.hides_documents:
         yield _documents(state, turn, context_tokens)
-    if _reads_evidence_only(turn):  # It stands where documents would, and has no ids for the model to copy.
+    if _reads_notes_as_text(turn):  # They stand where documents would, and have no ids for the model to copy.
         yield "\n".join(f"{a.text}{_remark(a)}" for a in shown_assertions(state, turn))
-    yield _without_request(task.prompt) if turn.stage.reply == "probe" else task.prompt
+    yield _task_text(state, turn)
     if "claims" in sees and "assertions" not in sees:
         yield _listing("Claims:", task.assertions)
     if "constraints" in sees:
@@ -91,20 +95,35 @@ def _context(state: State, turn: Turn, context_tokens: int) -> Iterator[str]:
         yield f"Passage from {turn.item.source}:\n{turn.item.text}"
 
 
+def _task_text(state: State, turn: Turn) -> str:
+    """The task's prompt, or what stands in for it."""
+    task, tattoo, stage = state.setup.task, state.tattoo, turn.stage
+    text = (tattoo.goal if "goal" in stage.sees else "") or task.prompt
+    if "question" in stage.sees:
+        return tattoo.open_questions[-1] if tattoo.open_questions else text
+    if stage.reply in ("probe", "rating"):  # A model would answer the task's question instead of its own.
+        return task.story
+    if stage.reply == "working":  # Told the form of the reply, a model skips the working.
+        for rule in task.constraints:
+            text = text.replace(rule.describe(), "")
+    return text.strip() if stage.reply == "working" else text
+
+
 def _tattoo(state: State, turn: Turn) -> Iterator[str]:
     task, tattoo, sees = state.setup.task, state.tattoo, turn.stage.sees
-    if tattoo.goal and tattoo.goal != task.prompt:
+    if tattoo.goal and tattoo.goal != task.prompt and not {"goal", "question"} & set(sees):
         yield f"Goal: {tattoo.goal}"
     stated = {rule.describe() for rule in task.constraints}
     yield _bullets("More rules:", [rule for rule in tattoo.constraints if rule not in stated])
     visible = {"plan": "plan" in sees, "critique": "feedback" in sees, "directive": "feedback" in sees}
     if visible["plan"] and tattoo.plan:
         yield f"Plan:\n{tattoo.plan}"
-    assertions = [] if _reads_evidence_only(turn) else shown_assertions(state, turn)
+    assertions = [] if _reads_notes_as_text(turn) else shown_assertions(state, turn)
     yield _listing("Claims:" if task.assertions else "Notes:", assertions)
     if "evidence" in sees:
         yield _sources(state, assertions)
-    yield _bullets("Open questions:", tattoo.open_questions)
+    if "question" not in sees:
+        yield _bullets("Open questions:", tattoo.open_questions)
     notes = [
         text for name, text in tattoo.notes.items() if not (visible[name] and getattr(tattoo, name) == text)
     ]
@@ -116,14 +135,9 @@ def _tattoo(state: State, turn: Turn) -> Iterator[str]:
         yield tattoo.directive and f"Directive: {tattoo.directive}"
 
 
-def _without_request(prompt: str) -> str:
-    """The prompt without a closing paragraph that asks something, which a model would answer instead."""
-    facts, _, last = prompt.rpartition("\n\n")
-    return facts if facts and "?" in last else prompt
-
-
-def _reads_evidence_only(turn: Turn) -> bool:
-    return "evidence" in turn.stage.sees and "assertions" not in turn.stage.sees
+def _reads_notes_as_text(turn: Turn) -> bool:
+    sees = turn.stage.sees
+    return "goal" in sees or ("evidence" in sees and "assertions" not in sees)
 
 
 def _listing(title: str, assertions: Sequence[Assertion]) -> str:
@@ -134,7 +148,11 @@ def _listing(title: str, assertions: Sequence[Assertion]) -> str:
 def _remark(assertion: Assertion) -> str:
     if assertion.status == "refuted":
         return " (refuted)"
-    return "" if assertion.confidence is None else f" (confidence {assertion.confidence:g})"
+    return (
+        ""
+        if assertion.confidence is None or assertion.evidence
+        else f" (confidence {assertion.confidence:g})"
+    )
 
 
 def _bullets(title: str, lines: Sequence[str]) -> str:

@@ -25,7 +25,7 @@ async def play(work: Work) -> Outcome:
                 break
             reply = await caller.send(_reply_request(caller, retry, problem))
         try:
-            return reader.read(_finished_text(reply), work, with_results(work))
+            return reader.read(_usable_text(reply, whole=reader.whole), work, with_results(work))
         except UnusableReplyError as error:
             problem, reply = str(error), None
             caller.reject(problem)
@@ -52,7 +52,7 @@ def _reply_request(caller: Caller, retry: int, problem: str) -> Request:
     return caller.request(messages, schema=schema(work) if schema else None, retry=retry)
 
 
-def _finished_text(reply: Reply) -> str:
+def _usable_text(reply: Reply, *, whole: bool) -> str:
     """The reply's text. A partial reply is never taken for an answer."""
     if reply.finish == "deadline":
         raise UnusableReplyError(_TOO_SLOW)
@@ -60,7 +60,7 @@ def _finished_text(reply: Reply) -> str:
         raise UnusableReplyError(
             "its thinking left no room for a reply" if reply.thinking else "it was empty"
         )
-    if reply.finish == "length":
+    if reply.finish == "length" and whole:
         raise UnusableReplyError(_TOO_LONG)
     return reply.text.strip()
 

@@ -7,6 +7,7 @@ from pydantic import Field, NonNegativeInt
 
 from core.changes import Changes
 from core.frozen import Frozen
+from core.limits import LARGEST_SEED
 from core.model.base import Reply, Request
 from core.recipes.schema import Recipe, Section
 from core.task import Task
@@ -16,7 +17,6 @@ from core.tool import ToolCall
 Verdict = Literal["pass", "fail"]
 Failure = Literal["unusable_reply", "timeout"]
 
-LARGEST_SEED = 2**31 - 1
 UNCHECKED = 0.5
 """The merit of an answer that nothing has passed or failed yet."""
 
@@ -72,6 +72,8 @@ class Progress(Frozen):
     """Why the latest attempt at an answer gave none."""
     answered_in: int | None = None
     """The loop in which the latest answer was given."""
+    attempted_in: int | None = None
+    """The loop of the latest attempt, whether or not it gave one."""
     edited: bool = False
     """A person has edited the Tattoo since the latest attempt."""
     best_answer: str | None = None

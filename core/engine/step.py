@@ -77,7 +77,7 @@ def _judge(work: Work, outcome: Outcome) -> Progress:
             progress = progress.but(best_answer=before.answer, best_merit=progress.merit)
         progress = progress.but(verdict=None, merit=UNCHECKED, settled=False, answered_in=position.loop)
     if outcome.attempt:
-        progress = progress.but(failure=outcome.failure, edited=False)
+        progress = progress.but(failure=outcome.failure, edited=False, attempted_in=position.loop)
     if outcome.verdict:
         merit = outcome.merit if outcome.merit is not None else float(outcome.verdict == "pass")
         # A check reads no edit, so it leaves the run open for a role that will.

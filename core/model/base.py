@@ -7,6 +7,9 @@ from pydantic import Field
 from core.events import Emit
 from core.frozen import Frozen
 
+SLOWEST_READ = 8
+"""Tokens a second. Deadlines allow this long for the prompt, so that a long one is not a timeout."""
+
 
 class Options(Frozen):
     """Every sampling option is sent each time, since servers' defaults differ by version."""
@@ -51,6 +54,8 @@ class Request(Frozen):
     format: dict[str, Any] | None = None
     """A JSON Schema for the reply. Never sent together with `tools`."""
     tools: tuple[ToolSpec, ...] = ()
+    odds: bool = False
+    """Ask for the chances of the reply's first word, where the server can tell them."""
     deadline: float = 300
     """Seconds that the call may take."""
 
@@ -61,6 +66,8 @@ class Reply(Frozen):
     tool_calls: tuple[ToolRequest, ...] = ()
     finish: Literal["stop", "length", "deadline"] = "stop"
     """Anything but `stop` means that the text is partial. `deadline`: the model was still writing."""
+    odds: dict[str, float] = Field(default_factory=dict)
+    """The likeliest first words, in lower case, each with its probability."""
     prompt_tokens: int = 0
     output_tokens: int = 0
     tokens_estimated: bool = False

@@ -1,5 +1,6 @@
 """A reply while it streams in."""
 
+import math
 import re
 import time
 from dataclasses import dataclass, field
@@ -11,6 +12,8 @@ from core.model import wire
 from core.model.base import Reply, ToolRequest
 from core.text import estimate_tokens, storable
 
+ODDS = 10
+"""How many first words a server is asked to give the chances of."""
 # Ollama hangs up, with no error, after some 30 identical tokens.
 _LOOP_TOKENS = 20
 _OPEN, _CLOSE = "<think>", "</think>"
@@ -43,6 +46,7 @@ class Draft:
         self.size = 0
         self.calls: dict[int, _Call] = {}
         self._emit = emit
+        self._odds: dict[str, float] = {}
         self._text: list[str] = []
         self._thinking: list[str] = []
         self._previous, self._repeats = "", 0
@@ -62,6 +66,15 @@ class Draft:
         self._previous = text.strip()
         (self._thinking if thinking else self._text).append(text)
         self._emit(Token(storable(text), thinking or self._inside_tags(text)))
+
+    def add_odds(self, tokens: object) -> None:
+        """Keep the rivals of the first token that is a word. `tokens` is a server's list of `logprobs`."""
+        for token in map(wire.mapping, wire.items(tokens)):
+            if self._odds or not self._text or not _word(token):
+                continue
+            for rival in map(wire.mapping, wire.items(token.get("top_logprobs"))[:ODDS]):
+                if isinstance(logprob := rival.get("logprob"), int | float) and -100 < logprob <= 0:
+                    self._odds[_word(rival)] = self._odds.get(_word(rival), 0) + math.exp(logprob)
 
     def add_call(self, index: int, call: wire.Json) -> None:
         """A whole tool call, or the next piece of the one at `index`."""
@@ -86,6 +99,7 @@ class Draft:
             thinking=storable(thinking),
             tool_calls=calls,
             finish=self.finish or "length",
+            odds={word: round(chance, 6) for word, chance in self._odds.items() if word},
             prompt_tokens=self.prompt_tokens or estimated_prompt,
             output_tokens=self.output_tokens or written,
             tokens_estimated=not self.prompt_tokens or (written > 0 and not self.output_tokens),
@@ -104,6 +118,10 @@ class Draft:
         self._thought_ended |= _CLOSE in self._tail + text
         self._tail = (self._tail + text)[-len(_CLOSE) :]
         return inside
+
+
+def _word(token: wire.Json) -> str:
+    return "".join(filter(str.isalpha, wire.string(token.get("token"))[:40])).lower()
 
 
 def _split_thinking(text: str) -> tuple[str, str]:

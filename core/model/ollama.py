@@ -6,7 +6,7 @@ so calls are made directly. Set-up uses the library to pull and import models.
 
 from core.model import wire
 from core.model.base import Message, ModelInfo, Request
-from core.model.draft import Draft
+from core.model.draft import ODDS, Draft
 from core.model.faults import PassingError
 from core.model.streaming import StreamingModel, tool_specs
 
@@ -81,6 +81,8 @@ class Ollama(StreamingModel):
         }
         if info.thinking:
             body["think"] = think
+        if request.odds:
+            body |= {"logprobs": True, "top_logprobs": ODDS}
         if request.tools:
             body["tools"] = tool_specs(request)
         elif request.format is not None:
@@ -94,6 +96,7 @@ class Ollama(StreamingModel):
         message = wire.mapping(chunk.get("message"))
         draft.add_text(wire.string(message.get("thinking")), thinking=True)
         draft.add_text(wire.string(message.get("content")))
+        draft.add_odds(chunk.get("logprobs"))
         for call in wire.items(message.get("tool_calls")):
             draft.add_call(len(draft.calls), wire.mapping(call))
         if chunk.get("done"):

@@ -8,7 +8,7 @@ from core.errors import ServerError
 from core.events import Emit
 from core.model import wire
 from core.model.base import Message, ModelInfo, Reply, Request
-from core.model.draft import Draft
+from core.model.draft import ODDS, Draft
 from core.model.faults import RefusedError, overflow
 from core.model.ollama import model_info, same_model, thinking_plan
 from core.model.streaming import StreamingModel, prompt_text, tool_specs
@@ -17,7 +17,7 @@ from core.text import estimate_tokens
 # Fields that only some servers accept. One that a server rejects by name is not sent to it again.
 _OPTIONAL = re.compile(
     r"\b(top_k|min_p|repeat_penalty|repetition_penalty|seed|stream_options|chat_template_kwargs"
-    r"|reasoning_effort|max_tokens|response_format)\b"
+    r"|reasoning_effort|max_tokens|response_format|logprobs|top_logprobs)\b"
 )
 _SMALLEST_WINDOW = 1024
 
@@ -81,6 +81,8 @@ class OpenAI(StreamingModel):
             body["reasoning_effort"] = (
                 {True: "medium", False: "none"}[think] if isinstance(think, bool) else think
             )
+        if request.odds and not self._rejected & {"logprobs", "top_logprobs"}:
+            body |= {"logprobs": True, "top_logprobs": ODDS}
         if request.tools:
             body["tools"] = tool_specs(request)
         elif request.format is not None:
@@ -133,6 +135,7 @@ def _take_choice(choice: wire.Json, draft: Draft) -> None:
     delta = wire.mapping(choice.get("delta") or choice.get("message"))
     draft.add_text(wire.string(delta.get("reasoning") or delta.get("reasoning_content")), thinking=True)
     draft.add_text(wire.string(delta.get("content")))
+    draft.add_odds(wire.mapping(choice.get("logprobs")).get("content"))
     for call in map(wire.mapping, wire.items(delta.get("tool_calls"))):
         index = wire.count(call.get("index"))
         # Servers that send whole calls may give every one the index 0, or none.

@@ -8,7 +8,7 @@ from contextlib import aclosing, suppress
 from core import limits
 from core.events import CallStarted, Emit, Waiting
 from core.model import wire
-from core.model.base import ModelInfo, Reply, Request
+from core.model.base import SLOWEST_READ, ModelInfo, Reply, Request
 from core.model.draft import Draft
 from core.model.faults import SEE_LOG, PassingError, overflow, with_retries
 from core.model.transport import Transport
@@ -19,7 +19,7 @@ FIRST_TOKEN_SECONDS = 90.0
 LOAD_SECONDS = 120.0
 STALL_SECONDS = 45.0
 WATCH_SECONDS = 1.0
-_SLOWEST_READ, _SLOWEST_WRITE = 8, 4  # tokens a second
+_SLOWEST_WRITE = 4  # tokens a second
 _LAST_LINES_SECONDS = 2.0
 
 
@@ -133,7 +133,7 @@ class StreamingModel(ABC):
         """Say what the call waits for, and raise once the server has been silent for too long."""
         # Servers hold a tool call back until all of it is written.
         unseen = request.options.num_predict / _SLOWEST_WRITE if request.tools else 0
-        patience = FIRST_TOKEN_SECONDS + estimate_tokens(prompt_text(request)) / _SLOWEST_READ + unseen
+        patience = FIRST_TOKEN_SECONDS + estimate_tokens(prompt_text(request)) / SLOWEST_READ + unseen
         loading, load_time = False, 0.0
         await asyncio.sleep(WATCH_SECONDS / 4)
         while not draft.first_token:

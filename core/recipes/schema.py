@@ -4,19 +4,31 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
 
+from core import limits
 from core.frozen import Frozen
 from core.model.base import Options
 
-Part = Literal["documents", "claims", "constraints", "plan", "assertions", "evidence", "answer", "feedback"]
+Part = Literal[
+    "documents", "claims", "constraints",
+    "goal", "question", "plan", "assertions", "evidence", "answer", "feedback",
+]  # fmt: skip
 ReplyKind = Literal[
-    "answer", "proposal", "sample", "facts", "plan", "note", "opinion", "review", "verdict", "probe", "pick"
-]
+    "answer", "proposal", "sample", "working", "facts", "plan", "note", "opinion",
+    "review", "verdict", "probe", "rating", "form",
+]  # fmt: skip
 Section = Literal["before", "loop", "after"]
 StopRule = Literal["settled", "unchanged", "same_answer"]
 Scalar = bool | int | float | str
 Count = Annotated[int, Field(ge=1, le=10**9)]
 
 SECTIONS: tuple[Section, ...] = ("before", "loop", "after")
+
+
+class Example(Frozen):
+    """An exchange that a role is shown before its task, for the manner of the reply."""
+
+    task: str
+    reply: str
 
 
 class Stage(Frozen):
@@ -26,6 +38,7 @@ class Stage(Frozen):
     check: str | None = None
     reply: ReplyKind = "answer"
     sees: tuple[Part, ...] = ()
+    examples: tuple[Example, ...] = ()
     when: tuple[str, ...] = ()
     for_each: Literal["chunk", "sample", "assertion"] | None = None
     uses_tools: bool = False
@@ -35,6 +48,8 @@ class Stage(Frozen):
     host: str | None = None
     max_tokens: int | None = Field(default=None, ge=1, le=1_000_000)
     temperature: float | None = Field(default=None, ge=0, le=2)
+    warming: float = Field(default=0, ge=0, le=1)
+    """Added to the temperature in each loop after the first, so that attempts differ."""
     retries: int = Field(default=1, ge=0, le=5)
     pane: str | None = None
 
@@ -61,7 +76,7 @@ class Switches(Frozen):
     error_hints: bool = True
     assertion_cap: Count = 12
     tattoo_tokens: Count = 1500
-    samples: int = Field(default=5, ge=1, le=1000)
+    samples: int = Field(default=5, ge=1, le=limits.SAMPLES)
     match: str = ""
     """In a batch, the recipe whose token spend on the same task becomes this one's token budget."""
     chunk_words: int = Field(default=400, ge=10, le=100_000)
@@ -72,6 +87,8 @@ class Switches(Frozen):
     canned_search: bool = False
     """Give `web_search` to tasks that carry canned results, and to no others."""
     infer_constraints: bool = False
+    second_opinion: bool = False
+    """`check_working` settles even a sound working only once another attempt agrees."""
 
 
 class Recipe(Frozen):

@@ -57,8 +57,10 @@ def _check_stage(name: str, stage: Stage, switches: set[str]) -> set[str]:
     key = f"stages.{name}"
     if (stage.prompt is None) == (stage.check is None):
         raise InputError(f"{key}: a stage needs one of `prompt` and `check`.", "Give it exactly one.")
-    if stage.reply == "probe" and stage.for_each != "assertion":
-        raise InputError(f"{key}.for_each: a probe checks one claim at a time.", 'Set it to "assertion".')
+    if stage.reply in ("probe", "rating") and stage.for_each != "assertion":
+        raise InputError(
+            f"{key}.for_each: a {stage.reply} is of one claim at a time.", 'Set it to "assertion".'
+        )
     conditions = {term.removeprefix("not ") for term in stage.when}
     for condition in conditions:
         _require(condition, {*CONDITIONS, *switches}, f"{key}.when", "condition or switch")

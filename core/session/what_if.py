@@ -7,9 +7,9 @@ from typing import Literal
 from core.answers import answer_key
 from core.engine.edits import edit
 from core.engine.schedule import Stop, upcoming
-from core.engine.state import LARGEST_SEED
 from core.errors import ContextOverflowError, InputError, RunError
 from core.events import Emit, ignore
+from core.limits import LARGEST_SEED
 from core.recipes.schema import Recipe
 from core.session.session import Session
 from core.tattoo import Tattoo

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gemento_tui.cli.options import db_option, json_option, set_options, stack, tool_file_option
+from gemento_tui.cli.options import SEED, db_option, json_option, set_options, stack, tool_file_option
 
 if TYPE_CHECKING:
     from core.batch.results import BatchResults
@@ -14,13 +14,12 @@ if TYPE_CHECKING:
 
 Flags = dict[str, Any]
 
-_seed = click.IntRange(0, 2**31 - 1)
 batch_options = stack(
     click.option("--model", "models", multiple=True, help="A model. Repeatable. [env: GEMENTO_MODEL]"),
     click.option("--limit", type=click.IntRange(1), help="Take only the first N tasks."),
     set_options,
-    click.option("--draw", type=_seed, help="Draw other tasks of a built-in set."),
-    click.option("--seed", type=_seed, help="The model's seed in the first repeat.  [default: 0]"),
+    click.option("--draw", type=SEED, help="Draw other tasks of a built-in set."),
+    click.option("--seed", type=SEED, help="The model's seed in the first repeat.  [default: 0]"),
     click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help="A setting of every recipe."),
     click.option("--tool", "tools", multiple=True, help="One more tool for every recipe. Repeatable."),
     click.option("--context", type=click.IntRange(128), help="The context size in tokens."),

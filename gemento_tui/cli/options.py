@@ -7,8 +7,11 @@ from typing import Any
 
 import click
 
+from core.limits import LARGEST_SEED
+
 Command = Callable[..., Any]
 
+SEED = click.IntRange(0, LARGEST_SEED)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 doc_option = click.option(
     "--doc",

@@ -6,14 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gemento_tui.cli.options import doc_option, json_option, set_options, stack, with_settings
+from gemento_tui.cli.options import SEED, doc_option, json_option, set_options, stack, with_settings
 
 if TYPE_CHECKING:
     from core.session import Session
     from gemento_tui.settings import Settings
     from gemento_tui.workbench import Workbench
 
-_seed = click.IntRange(0, 2**31 - 1)
 _context_option = click.option("--context", type=click.IntRange(128), help="The context size in tokens.")
 _driving = stack(
     click.option("--steps", type=click.IntRange(0), help="Pause after this many more steps."),
@@ -34,7 +33,7 @@ _changes = stack(
 @click.option("--task", "task_ref", metavar="SET:ID", help="A task from a set, in place of a prompt.")
 @click.option("--recipe", help="A built-in name or a TOML file.")
 @click.option("--scorer", help="For a task file: the scorer to use.")
-@click.option("--seed", type=_seed, default=0, help="The model's seed.")
+@click.option("--seed", type=SEED, default=0, help="The model's seed.")
 @stack(doc_option, set_options, _changes, _driving)
 def run(
     prompt: str | None,
@@ -97,7 +96,7 @@ def resume(session: str, **flags: Any) -> int:
 @click.argument("session")
 @click.option("--at", type=int, required=True, metavar="STEP", help="The last step to keep; 0 keeps none.")
 @click.option("--tattoo", "tattoo_file", type=click.Path(path_type=Path), help="An edited Tattoo, as JSON.")
-@click.option("--seed", type=_seed, help="Another seed.")
+@click.option("--seed", type=SEED, help="Another seed.")
 @stack(_changes, _driving)
 def fork(session: str, at: int, tattoo_file: Path | None, seed: int | None, **flags: Any) -> int:
     """Branch from a step, with an edited Tattoo or another model, setting or seed."""

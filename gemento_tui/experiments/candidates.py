@@ -8,7 +8,7 @@ from core.task import Task
 _LONG_CHARS = 6000
 _COMMON_SHARE = 0.25
 _BY_KIND = {
-    "claims": ("auto:check_claims=false", "review-self", "review-critic", "review-blind"),
+    "claims": ("review-self", "review-critic", "review-blind"),
     "documents": (
         "auto:follow_names=false",
         "rag",
@@ -18,14 +18,16 @@ _BY_KIND = {
     ),
     "constraints": (
         "auto:mend_form=false",
-        "auto:loops=5",
+        "auto:loops=6",
+        "auto:draft_first=false",
         "shell",
         "pevr-no-plan",
         "pevr",
         "pevr:verify_by_rule=false",
     ),
     "plain": (
-        "auto:check_working=false",
+        "auto:second_opinion=true",
+        "auto:show_examples=false",
         "raw:tools=calculator",
         "vote:samples=3",
         "loop:loops=2",

@@ -1,23 +1,28 @@
+"""`auto` on questions, word problems and rules."""
+
 import pytest
 
-from core.constraints import Rule, check_rules
-from core.constraints.repair import repair
-from core.task import Document, SearchHit
-from core.tattoo import Assertion
+from core.constraints import Rule
+from core.model.base import Reply
+from core.task import SearchHit
 from tests.support.lab import QUESTION, WORKING, by_schema, roles
+from tools.checks.asides import aside_in
 
 MISCOUNTED = "237 * 34 = 8,000 bolts.\n8,000 - 1,695 = 6,305.\nSo 6,305 bolts are left."
-FILLER = " ".join(f"The tide turned at marker {n} as it always does." for n in range(100))
-HARBOUR = Document(
-    name="harbour.md",
-    text=f"Marta Oyel owns the ferry Grey Kestrel. {FILLER} Marta Oyel once saw the ferry Old Plover. "
-    "The Grey Kestrel carries 140 people. The Old Plover carries 95 people.",
-)
+ONCE = "auto:second_opinion=false"
+FIELDS = (Rule(kind="json", values=("fee", "status")),)
+
+
+def asked(scripted):
+    return [request.messages[-1].content for request in scripted.model.requests]
 
 
 async def test_sound_working_costs_one_call_and_python_mends_the_sums(scripted):
-    session = await scripted.run("auto", [MISCOUNTED])
-    assert scripted.model.prompts == [QUESTION]
+    session = await scripted.run(ONCE, [MISCOUNTED])
+    assert asked(scripted) == [QUESTION]
+    assert [message.role for message in scripted.model.requests[0].messages] == ["user", "assistant"] * 2 + [
+        "user"
+    ]
     assert (session.info.answer, session.info.stop_reason) == ("So 6,363 bolts are left.", "settled")
 
 
@@ -27,21 +32,57 @@ async def test_sound_working_costs_one_call_and_python_mends_the_sums(scripted):
         "237 * 43 = 10,191.\nAnswer: 10,191",
         "237 * 34 = 8,058.\nAnswer: 8,058",
         "237 * 34 = 8,058.\nAnswer: 99",
+        Reply(text="237 * 34 =", finish="length"),
     ],
 )
-async def test_doubtful_working_gets_a_fresh_attempt(scripted, flawed):
-    session = await scripted.run("auto", [flawed, WORKING])
-    assert scripted.model.prompts == [QUESTION, f"{QUESTION}\n\nSolve this step by step."]
+async def test_doubtful_working_gets_a_fresh_and_warmer_attempt(scripted, flawed):
+    session = await scripted.run(ONCE, [flawed, WORKING])
+    first, second = scripted.model.requests
+    assert first.messages == second.messages and first.options.temperature < second.options.temperature
     assert session.info.answer == "6,363"
 
 
+async def test_a_second_opinion_outvotes_a_working_that_only_looks_sound(scripted):
+    added = "237 * 34 = 8,058.\n8,058 + 1,695 = 9,753.\nAnswer: 9,753"
+    session = await scripted.run("auto:second_opinion=true", [added, WORKING])
+    assert (session.info.answer, session.info.calls) == ("6,363", 3)
+
+
 async def test_a_last_sum_with_no_result_is_held_against_the_answer(scripted):
-    session = await scripted.run("auto", ["237 * 34 = 8,000\nLeft = 8,000 - 1,695\n5,000 bolts are left."])
+    session = await scripted.run(ONCE, ["237 * 34 = 8,000\nLeft = 8,000 - 1,695\n5,000 bolts are left."])
     assert (session.info.answer, session.info.calls) == ("6,363 bolts are left.", 1)
+
+
+async def test_a_number_copied_with_an_extra_zero_is_put_right(scripted):
+    session = await scripted.run(ONCE, ["237 * 34 = 8,058\n8,058 - 16,950 = 5\nAnswer: 5"])
+    assert (session.info.answer, session.info.calls) == ("6,363", 1)
+
+
+async def test_an_aside_is_left_out_of_the_goal_but_not_of_the_task(scripted):
+    prompt = QUESTION.replace(" How", " The mill is 140 years old. How")
+    session = await scripted.run(ONCE, [WORKING], prompt=prompt)
+    assert asked(scripted) == [session.state.tattoo.goal] == [QUESTION]
+    assert session.setup.task.prompt == prompt
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        "A pump lifts 40 litres a minute. It holds 9 litres. It runs for 3 hours. How many litres?",
+        "A club spent $40 and $25. It has 12 members. Each pays $9. How much is left?",
+        "Sam feeds 2 cats and 3 dogs. He has 30 hens. Each animal eats once. How many meals are there?",
+        "Jo has 5 apples and 2 plums. She has 3 pears. How many fruits has she?",
+        "A wall is 9 feet by 4 feet. The door is 30 inches wide. How many feet are left?",
+        "A shop sold 4 hats and 9 caps. It then sold 6 scarves. How many hats and caps were sold?",
+    ],
+)
+def test_a_sentence_that_may_matter_is_no_aside(story):
+    assert aside_in(story) == ""
 
 
 async def test_two_attempts_that_agree_settle_it(scripted):
     session = await scripted.run("auto", ["Answer: Paris"], prompt="What is the capital of France?")
+    assert scripted.model.prompts[0] == "What is the capital of France?"
     assert (session.info.calls, session.info.stop_reason) == (2, "settled")
 
 
@@ -54,24 +95,36 @@ async def test_free_text_is_one_call_and_is_not_called_settled(scripted):
 async def test_constraints_in_a_typed_prompt_are_checked(scripted):
     prompt = 'Describe rain. Do not use the word "wet". Use at most 5 words.'
     session = await scripted.run("auto", ["Rain is wet.", "Rain falls. It goes on for ever."], prompt=prompt)
-    assert (session.info.answer, session.info.calls, session.info.stop_reason) == (
-        "Rain falls.",
-        2,
-        "settled",
-    )
+    assert (session.info.answer, session.info.stop_reason) == ("Rain falls.", "settled")
+    assert 'It used "wet"' in asked(scripted)[1] and "Rain is wet" not in asked(scripted)[1]
 
 
-async def test_a_trail_of_names_leads_through_a_long_document(scripted):
-    script = [
-        {"fact": "Marta Oyel owns the ferry Grey Kestrel."},
-        "It carries 500 people.",
-        "It carries 140 people.",
+async def test_working_is_drafted_without_the_rules_and_its_sums_are_redone(scripted):
+    prompt = f"Work out the fee for 17 days at $23. {FIELDS[0].describe()}"
+    script = ["The fee is 17 * 23 = 381.", {"fee": 391, "status": "due"}]
+    await scripted.run("auto", script, prompt=prompt, constraints=FIELDS)
+    assert asked(scripted) == [
+        "Work out the fee for 17 days at $23.",
+        f"The fee is 17 * 23 = 391.\n\n{prompt}",
     ]
-    prompt = "How many people fit on the ferry that belongs to Marta Oyel?"
-    session = await scripted.run("auto", script, prompt=prompt, documents=(HARBOUR,))
-    assert "carries 140" in scripted.model.prompts[1] and "Plover" not in scripted.model.prompts[1]
-    assert [step.verdict for step in session.steps if step.role == "support"] == ["fail", "pass"]
-    assert session.info.answer == "It carries 140 people."
+
+
+@pytest.mark.parametrize(
+    ("branches", "fee", "decided"),
+    [
+        ("The status is blocked if the fee is over $20, otherwise active.", 12, "The status is active."),
+        ("Status: active if it is 1,200 or more, else blocked.", 1200, "Status: active."),
+        ("If it is 5 days late or more, mark it active; otherwise, mark it blocked.", 1, None),
+        ("If late by under 7 days, mark it active; otherwise, mark it blocked.", 1, "mark it active."),
+        ("It is blocked when the fee exceeds 20 and active otherwise.", 20, "It is active."),
+        ("The status is blocked if the fee is over $20, otherwise active.", 21, None),
+        ("The status is blocked if the fee is over $20 or it rains, otherwise active.", 12, None),
+    ],
+)
+async def test_python_decides_a_threshold_that_the_model_misapplied(scripted, branches, fee, decided):
+    script = [{"fee": fee, "status": "blocked"}, {"fee": fee, "status": "active"}]
+    await scripted.run("auto", script, prompt=f"A book is 6 days late. {branches}", constraints=FIELDS)
+    assert asked(scripted)[1:] == ([f"A book is 6 days late. {decided}"] if decided else [])
 
 
 async def test_canned_results_are_searched_without_a_model_call(scripted):
@@ -80,62 +133,8 @@ async def test_canned_results_are_searched_without_a_model_call(scripted):
     assert page.text in scripted.model.prompts[0] and session.info.calls == 1
 
 
-@pytest.mark.parametrize(
-    ("claim", "blank", "answer"),
-    [
-        ("There are 30 boats in all.", None, "none"),
-        ("There are 31 boats in all.", None, "a1"),
-        ("The harbour belongs to Otto Brand.", None, "a1"),
-        ("The harbour is run by Piet Sand.", "Marta Oyel", "a1"),
-        ("The person in charge is Marta Oyel.", "Marta Oyel", "none"),
-        ("The ferries number more than 15.", "12", "a1"),
-    ],
-)
-async def test_claims_are_checked_by_rule_and_then_blind(scripted, claim, blank, answer):
-    prompt = "Marta Oyel runs a harbour with 12 ferries and 18 yachts, and Piet Sand sweeps it."
-    prompt += " Which claim is wrong?"
-    claims = (Assertion(id="a1", text=claim, author="task"),)
-    session = await scripted.run("auto", [{"sentence": blank}], prompt=prompt, assertions=claims)
-    assert (session.info.answer, session.info.calls) == (answer, int(blank is not None))
-    assert all(claim not in sent for sent in scripted.model.prompts)
-
-
 async def test_each_technique_can_be_switched_off(scripted):
-    session = await scripted.run(
-        "auto:redo_sums=false,check_working=false", lambda r: by_schema(r, MISCOUNTED)
-    )
+    recipe = "auto:redo_sums=false,check_working=false,drop_asides=false,show_examples=false"
+    session = await scripted.run(recipe, lambda request: by_schema(request, MISCOUNTED))
     assert (roles(session), session.info.answer) == (["proposer"], "So 6,305 bolts are left.")
-
-
-@pytest.mark.parametrize(
-    ("rule", "text", "mended"),
-    [
-        (Rule(kind="sentences", max=1), "Sure, here it is:\n\nOne. Two.", "One."),
-        (Rule(kind="bullets", min=2, max=2), "Tips:\n1. Go\n2. Stay\n3. Rest", "- Go\n- Stay"),
-        (Rule(kind="json", values=("day",)), 'It is {"Day": "Friday"}, I think.', '{"day": "Friday"}'),
-        (
-            Rule(kind="json", json_schema={"properties": {"n": {"type": "number"}}}),
-            '{"n": "$1,200"}',
-            '{"n": 1200}',
-        ),
-        (Rule(kind="pattern", text=r"\d{4}-\d\d"), "It ends 2011-10, sadly.", "2011-10"),
-        (Rule(kind="one_of", values=("yes", "no")), "I would say yes.", "yes"),
-        (Rule(kind="csv", values=("a", "b")), "| a | b |\n|--|--|\n| 1 | 2 |", "a,b\n1,2"),
-        (Rule(kind="starts_with", text="Next:"), "Lunch", "Next: Lunch"),
-    ],
-)
-def test_the_form_is_mended_by_rule(rule, text, mended):
-    assert repair([rule], text) == mended
-    assert check_rules([rule], mended)[0].passed
-
-
-@pytest.mark.parametrize(
-    ("rule", "text"),
-    [
-        (Rule(kind="one_of", values=("yes", "no")), "Either yes or no."),
-        (Rule(kind="include", values=("map",)), "Bring a hat."),
-        (Rule(kind="words", max=2), "One long unbroken sentence."),
-    ],
-)
-def test_mending_never_answers_for_the_model(rule, text):
-    assert repair([rule], text) == text
+    assert scripted.model.prompts == [QUESTION]

@@ -20,6 +20,31 @@ async def test_a_reply_streams_token_by_token(link, api):
     assert one.events[2:] == [Token("Hmm", thinking=True), Token("It "), Token("is "), Token("four.")]
 
 
+async def test_the_odds_are_those_of_the_first_word(link, api):
+    def rivals(*pairs):
+        return [{"token": token, "logprob": logprob} for token, logprob in pairs]
+
+    lines = []
+    for token, top in (
+        ("**", rivals(("**", 0))),
+        ("Yes", [*rivals(("Yes", -1), (" yes", -2), ("No", -3), ("x", "high"), ("y", 999)), None]),
+        (" it", rivals(("it", 0))),
+    ):
+        told = [{"token": token, "top_logprobs": top}]
+        choice = {"delta": {"content": token}, "logprobs": {"content": told}}
+        lines.append({"choices": [choice]} if api else {"message": {"content": token}, "logprobs": told})
+    lines.append({"choices": [{"finish_reason": "stop"}]} if api else {"done": True})
+    one = link(api, Raw("".join(f"{'data: ' * bool(api)}{json.dumps(line)}\n" for line in lines).encode()))
+    assert (await one.ask(odds=True)).odds == pytest.approx({"yes": 0.503215, "no": 0.049787})
+    assert one.server.requests[0]["logprobs"] is True
+
+
+async def test_a_server_that_refuses_to_tell_the_odds_is_not_asked_again(link):
+    one = link("/v1", Status(400, "logprobs is not supported"), "Yes")
+    assert (await one.ask(odds=True)).odds == {}
+    assert not {"logprobs", "top_logprobs"} & set(one.server.requests[-1])
+
+
 async def test_ollama_gets_every_option_and_may_not_cut_the_prompt(link):
     one = link("")
     await one.ask(format=SCHEMA)

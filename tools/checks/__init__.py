@@ -2,15 +2,22 @@
 
 from core.engine.checks import CHECKS as _ENGINE_CHECKS
 from core.engine.work import Check
-from tools.checks.claims import check_claims
-from tools.checks.retrieval import check_support, follow_names, retrieve, search_web
+from tools.checks.asides import drop_asides
+from tools.checks.claims import check_claims, weigh_claims
+from tools.checks.retrieval import check_support, retrieve, search_web
 from tools.checks.sums import redo_sums
+from tools.checks.thresholds import apply_thresholds
+from tools.checks.trail import follow_names, keep_best_lead
 from tools.checks.working import check_working
 
 CHECKS: dict[str, Check] = _ENGINE_CHECKS | {
     "redo_sums": redo_sums,
     "check_working": check_working,
     "check_claims": check_claims,
+    "weigh_claims": weigh_claims,
+    "drop_asides": drop_asides,
+    "apply_thresholds": apply_thresholds,
+    "keep_best_lead": keep_best_lead,
     "retrieve": retrieve,
     "follow_names": follow_names,
     "search_web": search_web,

@@ -1,86 +1,140 @@
-"""Checking claims against their source without a model, as far as that goes."""
+"""Checking claims against their source: by rule as far as that goes, and then by a model's ratings."""
 
-import itertools
+import math
 import re
+from dataclasses import dataclass
 from fractions import Fraction
 
 from core.engine.blanks import Blank, blank_out, names, numbers
 from core.engine.work import Outcome, Work
-from core.passages import sentences
+from core.tattoo import Assertion, Tattoo
+from tools.checks.derivations import derivation, quantities_in
+from tools.checks.rivals import lead_of, nearness, rival_readings
 from tools.checks.words import content_terms
-from tools.retrieval.terms import tokenize
 
-_MOST_NUMBERS = 40
+_ONLY_ONE = re.compile(
+    r"(?i)\b(?:at most|exactly|only|which) one\b|\bwhich (?:claim|assertion|statement) is\b"
+)
+_RIVAL_OF = "a rival reading of "
+_MARGIN = 0.45
+"""In log-odds: by how much a rival must be rated above a claim. Ratings of a small model are this noisy."""
+_WORDING = 0.55
+"""In log-odds: what it is worth to a claim that the source's wording favours it."""
+_SURE = 0.95
+
+
+@dataclass(frozen=True)
+class _Finding:
+    claim: Assertion
+    doubt: float
+    """Above 0, the claim is wrong."""
+    reason: str
 
 
 async def check_claims(work: Work) -> Outcome:
-    """Refute claims that cannot come from the source, and support those that plainly do."""
-    source, tattoo, lines = work.state.setup.task.source, work.tattoo, []
-    for claim in [assertion for assertion in tattoo.assertions if assertion.status == "open"]:
-        holds, reason = _judge(claim.text, source)
-        lines.append(f"{claim.id} {reason}.")
-        if holds:
-            tattoo = tattoo.change(claim.id, status="supported", note=reason)
-        elif holds is False:
-            tattoo = tattoo.challenge(claim.id, reason)
+    """Settle the claims that a rule can. Put rival readings beside the rest, for a Critic to rate."""
+    source, tattoo = work.state.setup.task.facts, work.tattoo
+    claims = [assertion for assertion in tattoo.assertions if assertion.status == "open"]
+    findings = [finding for claim in claims if (finding := _by_rule(claim, source))]
+    tattoo, lines = _conclude(work, tattoo, findings)
+    undecided = [claim for claim in tattoo.assertions if claim.status == "open"]
+    if _wants_one(work) and any(finding.doubt > 0 for finding in findings):
+        return Outcome(tattoo.retire(undecided, "only one claim can be wrong"), "\n".join(lines))
+    for claim in undecided:
+        blank = blank_out(claim.text, source)
+        for text in rival_readings(blank, source) if blank and blank.relation == "=" else ():
+            tattoo = tattoo.add(text, work.turn.name)
+            tattoo = tattoo.change(tattoo.assertions[-1].id, note=_RIVAL_OF + claim.id)
+        lines.append(f"{claim.id} needs a closer look.")
     return Outcome(tattoo, "\n".join(lines) or "There are no open claims.")
 
 
-def _judge(claim: str, source: str) -> tuple[bool | None, str]:
-    """True, False, or None where it takes a model."""
-    if unknown := [name for name in names(claim) if name.rstrip("s") not in source]:
-        return False, f"names {unknown[0]}, and the source does not"
-    blank, terms = blank_out(claim, source), content_terms(claim)
-    if blank is None:
-        known = len(terms & content_terms(source))
-        return (
-            (False, "is about things that the source never mentions")
-            if 2 * known < len(terms)
-            else (None, "cannot be checked")
-        )
-    if blank.numeric and blank.relation == "=" and blank.value not in numbers(source):
-        if how := _derivation(Fraction(blank.value), source):
-            return True, f"follows from the source: {how} = {blank.value}"
-        return False, f"has {blank.value}, which is not in the source and does not follow from it"
-    if blank.relation == "=" and _fits_best(blank, source):
-        return True, "restates the source"
-    return None, "needs a closer look"
+async def weigh_claims(work: Work) -> Outcome:
+    """Refute a rated claim that a rival reading beats, or that has none and was rated false."""
+    source, tattoo = work.state.setup.task.facts, work.tattoo
+    rated = [assertion for assertion in tattoo.assertions if assertion.status == "open"]
+    rivals = [assertion for assertion in rated if assertion.note.startswith(_RIVAL_OF)]
+    findings = [
+        _by_rating(claim, [rival for rival in rivals if rival.note == _RIVAL_OF + claim.id], source)
+        for claim in rated
+        if claim not in rivals
+    ]
+    tattoo, lines = _conclude(work, tattoo.retire(rivals, "it was only for comparison"), findings)
+    return Outcome(tattoo, "\n".join(lines) or "There are no open claims.")
 
 
-def _fits_best(blank: Blank, source: str) -> bool:
-    """Whether the claim's other words stand nearer to its own value, in the source, than to any rival."""
-    terms, values = content_terms(blank.question), numbers if blank.numeric else names
-    named = set(values(f"so {blank.question}"))
-    nearness: dict[str, float] = {}
-    for sentence in sentences(source):
-        for clause in re.split(r", | and ", sentence):
-            words = tokenize(clause)
-            for value in set(values(f"so {clause}")) - named:
-                places = [at for at, word in enumerate(words) if word in tokenize(value)]
-                shared = (
-                    at for at, word in enumerate(words) if word in terms and places and at not in places
-                )
-                near = sum(1 / min(abs(at - place) for place in places) for at in shared)
-                nearness[value] = max(nearness.get(value, 0), near)
-    own = max(
-        (nearness.pop(value) for value in list(nearness) if value.rstrip("s") == blank.value.rstrip("s")),
-        default=0,
+def _wants_one(work: Work) -> bool:
+    return bool(_ONLY_ONE.search(work.state.setup.task.prompt))
+
+
+def _conclude(work: Work, tattoo: Tattoo, findings: list[_Finding]) -> tuple[Tattoo, list[str]]:
+    worst, lines = max(findings, key=lambda finding: finding.doubt, default=None), []
+    for finding in findings:
+        key = finding.claim.id
+        lines.append(f"{key} {finding.reason}.")
+        if finding.doubt <= 0:
+            tattoo = tattoo.change(key, status="supported", note=finding.reason)
+        elif finding is worst or not _wants_one(work):
+            tattoo = tattoo.challenge(key, finding.reason)
+        else:
+            tattoo = tattoo.retire([finding.claim], f"{finding.reason}, but another claim is more doubtful")
+    return tattoo, lines
+
+
+def _by_rule(claim: Assertion, source: str) -> _Finding | None:
+    """None where it takes a model."""
+    if unknown := [name for name in names(claim.text) if not content_terms(name) <= content_terms(source)]:
+        return _Finding(claim, 2, f"names {unknown[0]}, and the source does not")
+    if (blank := blank_out(claim.text, source)) is None:
+        return None
+    if blank.relation != "=":
+        return _by_comparison(claim, blank, source)
+    given, how = quantities_in(source), ""
+    for number in (number for number in numbers(claim.text) if Fraction(number) not in given):
+        if not (how := derivation(Fraction(number), claim.text, source)):
+            return _Finding(claim, 1, f"has {number}, which is not in the source and does not follow from it")
+        how += f" = {number}"
+    if how:
+        return _Finding(claim, 0, f"follows from the source: {how}")
+    lead = lead_of(blank, source)
+    if (lead > 0 if blank.numeric else lead == math.inf) and not _is_foreign(claim.text, source):
+        return _Finding(claim, 0, "restates the source")
+    return None
+
+
+def _by_comparison(claim: Assertion, blank: Blank, source: str) -> _Finding | None:
+    near = nearness(blank, source)
+    meant = [value for value in near if near[value] == max(near.values())]
+    sides = {Fraction(value) >= Fraction(blank.value) for value in meant if value != blank.value}
+    if len(sides) != 1:
+        return None
+    holds = sides.pop() == (blank.relation == ">")
+    return _Finding(
+        claim, 0 if holds else 0.5, f"{'agrees' if holds else 'clashes'} with the source's {meant[0]}"
     )
-    return own > max(nearness.values(), default=0)
 
 
-def _derivation(value: Fraction, source: str) -> str:
-    """A sum of two of the source's numbers that gives the value, or of three that are only added."""
-    given = [Fraction(number) for number in numbers(source)[:_MOST_NUMBERS]]
-    for a, b in itertools.permutations(given, 2):
-        for sign, result in (
-            ("+", a + b),
-            ("-", a - b),
-            ("×", a * b),
-            ("÷", b and a / b),
-            ("% of", a * b / 100),
-        ):
-            if result == value:
-                return f"{float(a):g} {sign} {float(b):g}"
-    three = (parts for parts in itertools.combinations(given, 3) if sum(parts) == value)
-    return " + ".join(f"{float(part):g}" for part in next(three, ()))
+def _by_rating(claim: Assertion, rivals: list[Assertion], source: str) -> _Finding:
+    own, blank = _log_odds(claim), blank_out(claim.text, source)
+    if (claim.confidence or 0) >= _SURE:
+        return _Finding(claim, 0, "was rated true")
+    if _is_foreign(claim.text, source) and (own < 0 or not (blank and blank.numeric)):
+        return _Finding(claim, 0.2, "is about things that the source never mentions")
+    if not (blank and rivals):
+        return _Finding(claim, -own, f"was rated {'false' if own < 0 else 'true'}")
+    best = max(rivals, key=_log_odds)
+    doubt = _log_odds(best) - own - _MARGIN - _WORDING * (lead_of(blank, source) > 0)
+    rival = best.text.rstrip(".")
+    return _Finding(claim, doubt, f'loses to "{rival}"' if doubt > 0 else "holds against its rivals")
+
+
+def _is_foreign(claim: str, source: str) -> bool:
+    """Whether most of its words, names apart, are new. A paraphrase keeps more of them, or has fewer."""
+    terms = content_terms(claim) - content_terms(" ".join(names(claim)))
+    new = terms - content_terms(source)
+    return len(new) >= 2 + bool(names(claim)) and len(new) > len(terms) / 2
+
+
+def _log_odds(assertion: Assertion) -> float:
+    chance = 0.5 if assertion.confidence is None else min(max(assertion.confidence, 1e-4), 1 - 1e-4)
+    return math.log(chance / (1 - chance))

@@ -9,12 +9,15 @@ from tools.checks.equations import Equation, Worksheet, ends_unfinished
 from tools.maths.expression import format_number, json_number
 
 CHECKED = "sums checked"
+_LONG = 100
 
 
 async def redo_sums(work: Work) -> Outcome:
     """Redo each new equation in the Tattoo, and carry the corrections through to the answer."""
     tattoo = work.tattoo
-    sheet = Worksheet(given=set(numbers_in(work.state.setup.task.prompt)))
+    given = set(numbers_in(work.state.setup.task.prompt))
+    # In copying a long number, a model often adds a zero.
+    sheet = Worksheet(given=given, corrections={10 * n: n for n in given if n > _LONG and n % 10})
     last = next((a.id for a in reversed(tattoo.active) if not a.kept), None)
     for assertion in tattoo.active:
         if assertion.status != "open" or assertion.note.startswith(CHECKED):

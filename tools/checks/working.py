@@ -1,17 +1,13 @@
 """Deciding without a model whether a worked answer can stand, or needs a second attempt."""
 
 import re
-from collections import Counter
 from fractions import Fraction
 
 from core.answers import answer_key, final_number, numbers_in, stated_answer
 from core.engine.work import Outcome, Work
-from core.passages import sentences
 from core.text import shorten
 from tools.checks.equations import Equation, Worksheet
-from tools.checks.words import content_terms
 from tools.maths.expression import format_number
-from tools.retrieval.terms import tokenize
 
 _EVERYDAY = {Fraction(n) for n in (*range(13), 24, 30, 52, 60, 100, 365, 1000)} | {
     Fraction(1, 2),
@@ -26,7 +22,7 @@ _VOTE = "An attempt gave "
 async def check_working(work: Work) -> Outcome:
     """Settle a sound working, or an answer that two attempts agree on. Otherwise ask for another."""
     tattoo, name, answer = work.tattoo, work.turn.name, work.tattoo.answer or ""
-    prompt = work.state.setup.task.prompt
+    prompt = tattoo.goal or work.state.setup.task.prompt
     working = [a for a in tattoo.active if a.author != name and not a.evidence and not a.kept]
     sheet = Worksheet()
     for assertion in working:
@@ -38,7 +34,7 @@ async def check_working(work: Work) -> Outcome:
     merit, reason = _assess(sheet.equations, final_number(answer), prompt)
     if merit > _FAULTY and any(assertion.text == vote for assertion in tattoo.active):
         return Outcome(tattoo, "Two attempts agree.", verdict="pass", settle=True)
-    if merit == _SOUND:
+    if merit == _SOUND and not work.state.setup.recipe.switches.second_opinion:
         return Outcome(tattoo, reason, verdict="pass", settle=True)
     # The next attempt starts afresh, and the first wins a tie since it was sampled coolest.
     tattoo = tattoo.retire(working, "set aside for a fresh attempt").add(vote, name)
@@ -71,22 +67,9 @@ def _assess(equations: list[Equation], answer: Fraction | None, prompt: str) -> 
         return _FAULTY + 0.1, "A division does not come out even."
     used = _behind(answer, equations)
     used |= {p for p in percentages if used & {p / 100, 1 + p / 100, 1 - p / 100, 100 - p}}
-    if unused := sorted(n for n in given - used - _asides(prompt) if n.denominator == 1 or not fractions):
+    if unused := sorted(n for n in given - used if n.denominator == 1 or not fractions):
         return _DOUBTFUL - len(unused) / 50, f"The answer does not depend on {format_number(unused[0])}."
     return _SOUND, "The working is sound: it uses the task's numbers and no others, and leads to the answer."
-
-
-def _asides(prompt: str) -> set[Fraction]:
-    """Numbers of things that the task mentions nowhere else, which the answer may well not need."""
-    counts = Counter(tokenize(prompt))
-    asides: set[Fraction] = set()
-    for sentence in sentences(prompt):
-        counted = re.findall(r"\d ([a-z]{3,})", sentence)
-        if len(numbers_in(sentence)) == len(counted) == 1 and all(
-            counts[term] == 1 for term in content_terms(counted[0]) or [""]
-        ):
-            asides.update(numbers_in(sentence))
-    return asides
 
 
 def _is_ragged(equation: Equation) -> bool:

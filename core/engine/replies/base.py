@@ -16,6 +16,8 @@ class UnusableReplyError(Exception):
 class Reader:
     read: Callable[[str, Work, Tattoo], Outcome]
     """Takes the reply, the turn, and the Tattoo with the turn's tool results in it."""
-    schema: Callable[[Work], dict[str, Any]] | None = None
+    schema: Callable[[Work], dict[str, Any] | None] | None = None
     """None: the reply is prose."""
     answers: bool = False
+    whole: bool = True
+    """False: only its first word counts, so it may be cut off."""

@@ -7,9 +7,10 @@ from typing import Literal
 from core.changes import replay
 from core.engine.conditions import OF_THE_MOMENT, holds
 from core.engine.schedule import Turn, upcoming
-from core.engine.state import LARGEST_SEED, State
+from core.engine.state import State
 from core.errors import BusyError, InputError, StoreError
 from core.events import Event, StepStarted
+from core.limits import LARGEST_SEED
 from core.session import Session
 from core.session.breakpoints import Breakpoints
 from core.task import Score

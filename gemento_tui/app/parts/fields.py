@@ -10,8 +10,8 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Checkbox, Input, Label, Select, Static
 
-from core.engine.state import LARGEST_SEED
 from core.errors import GementoError, InputError
+from core.limits import LARGEST_SEED
 from core.text import at_home
 from gemento_tui.app.widgets import styled
 

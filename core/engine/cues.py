@@ -1,0 +1,44 @@
+"""What kind of work a task asks for, as far as its wording and attachments show."""
+
+import re
+
+from core.constraints.amounts import NUMBER_WORDS
+from core.task import Task
+
+_LONGEST_READ = 4_000
+_NUMBER = re.compile(rf"(?i)\d[\d,.]*|\b(?:{'|'.join(NUMBER_WORDS)}|half|twice)\b")
+_ASKS_A_QUANTITY = re.compile(
+    r"(?i)\bhow (?:many|much|long|far|old|fast|tall|high|heavy)\b|\b(?:calculate|compute|work out)\b"
+    r"|\b(?:what|find)\b[^.?]{0,40}\b(?:total|sum|cost|price|number|amount|average|difference|profit|balance"
+    r"|salary|age|weight|speed|distance|area|percent)"
+)
+_ASKS_FOR_STEPS = re.compile(
+    r"(?i)\b(?:work out|calculate|compute|add|subtract|multiply|sort|convert|step 1)\b"
+)
+_BRANCHES = re.compile(r"(?i)\b(?:otherwise|(?<!thing )(?<!body )else|if not)\b")
+_ABOUT_CLAIMS = re.compile(r"(?i)\b(?:claim|assertion|statement)s?\b")
+
+
+def is_word_problem(task: Task) -> bool:
+    """A story with numbers in it that asks for another, and leaves the form of the reply open."""
+    if task.constraints or task.documents or task.search_results or task.assertions:
+        return False
+    text = task.prompt[-_LONGEST_READ:]
+    return "```" not in text and bool(_ASKS_A_QUANTITY.search(text[-400:])) and len(_NUMBER.findall(text)) > 1
+
+
+def needs_working(task: Task) -> bool:
+    """Rules of form on a task that has something to work out."""
+    text = task.prompt[-_LONGEST_READ:]
+    for rule in task.constraints:
+        text = text.replace(rule.describe(), "")
+    asks = _ASKS_FOR_STEPS.search(text) or _ASKS_A_QUANTITY.search(text)
+    return bool(task.constraints and asks) and len(re.findall(r"\d+", text)) > 1
+
+
+def has_branches(task: Task) -> bool:
+    return bool(_BRANCHES.search(task.prompt[:_LONGEST_READ]))
+
+
+def reviews_claims(task: Task) -> bool:
+    return bool(task.assertions and _ABOUT_CLAIMS.search(task.prompt))

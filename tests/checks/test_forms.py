@@ -1,0 +1,110 @@
+"""Rules of form: mending a reply by rule, and holding a retry to a shape."""
+
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from core.constraints import Rule, check_rules
+from core.constraints.grammar import string_pattern
+from core.constraints.repair import repair
+from core.constraints.shape import shape_for
+
+FORM = Rule(kind="pattern", text=r"(?i)town:[^\n]+\n\s*rent:[^\n]+")
+
+
+@pytest.mark.parametrize(
+    ("rule", "text", "mended"),
+    [
+        (Rule(kind="sentences", max=1), "Sure, here it is:\n\nOne. Two.", "One."),
+        (Rule(kind="bullets", min=2, max=2), "Tips:\n1. Go\n2. Stay\n3. Rest", "- Go\n- Stay"),
+        (Rule(kind="json", values=("day",)), 'It is {"Day": "Friday"}, I think.', '{"day": "Friday"}'),
+        (
+            Rule(kind="json", json_schema={"properties": {"n": {"type": "number"}}}),
+            '{"n": "$1,200"}',
+            '{"n": 1200}',
+        ),
+        (Rule(kind="pattern", text=r"\d{4}-\d\d"), "It ends 2011-10, sadly.", "2011-10"),
+        (Rule(kind="one_of", values=("yes", "no")), "I would say yes.", "yes"),
+        (Rule(kind="csv", values=("a", "b")), "| a | b |\n|--|--|\n| 1 | 2 |", "a,b\n1,2"),
+        (FORM, '"town: Esk", "rent: 5"', "town: Esk\nrent: 5"),
+        (Rule(kind="exclude", values=("sorry",)), "Sorry, all. We meet at two.", "We meet at two."),
+        (Rule(kind="words", max=4), "According to the web, it costs $14, up from $11.", "it costs $14."),
+        (Rule(kind="starts_with", text="Next:"), "Lunch", "Next: Lunch"),
+    ],
+)
+def test_the_form_is_mended_by_rule(rule, text, mended):
+    assert repair([rule], text) == mended
+    assert check_rules([rule], mended)[0].passed
+
+
+@pytest.mark.parametrize(
+    ("rule", "text"),
+    [
+        (Rule(kind="one_of", values=("yes", "no")), "Either yes or no."),
+        (Rule(kind="csv", values=("a", "b")), "a,b"),
+        (Rule(kind="include", values=("map",)), "Bring a hat."),
+        (Rule(kind="words", max=2), "One long unbroken sentence."),
+    ],
+)
+def test_mending_never_answers_for_the_model(rule, text):
+    assert repair([rule], text) == text
+
+
+def test_a_long_answer_loses_the_words_that_only_repeat_the_question():
+    text, prompt = "Ada Finch is now the head of Esk Mills.", "Who is now the head of Esk Mills?"
+    assert repair([Rule(kind="words", max=4)], text, prompt) == "Ada Finch."
+
+
+@pytest.mark.parametrize(
+    ("rule", "data", "written"),
+    [
+        (FORM, {"town": "Esk", "rent": 5}, "town: Esk\nrent: 5"),
+        (Rule(kind="json", values=("a",)), {"a": "é"}, '{"a": "é"}'),
+        (Rule(kind="json", json_schema={"type": "array"}), ["x"], '["x"]'),
+        (Rule(kind="csv", values=("a", "b")), {"rows": [{"a": "x, y", "b": ",2"}]}, 'a,b\n"x, y",2'),
+        (Rule(kind="one_of", values=("yes", "no")), {"answer": "no"}, "no"),
+        (Rule(kind="pattern", text=r"\d\d:\d\d"), {"answer": "16:35"}, "16:35"),
+        (Rule(kind="each_line", text=r"\w+=\w+"), {"lines": ["a=1", "b=2"]}, "a=1\nb=2"),
+        (Rule(kind="numbered", min=2), {"numbered": ["1. Go", "Stay"]}, "1. Go\n2. Stay"),
+        (Rule(kind="sentences", min=2), {"sentences": ["Go", "Stay!"]}, "Go. Stay!"),
+        (Rule(kind="words", min=3), {"text": "One two three."}, "One two three."),
+    ],
+)
+async def test_a_retry_is_held_to_the_shape_of_the_broken_rule(scripted, rule, data, written):
+    session = await scripted.run("auto", ["Hmm?", data], prompt="Do it.", constraints=(rule,))
+    assert [request.format is not None for request in scripted.model.requests] == [False, True]
+    assert (session.info.answer, session.info.stop_reason) == (written, "settled")
+
+
+@pytest.mark.parametrize("reply", ["town: Esk\nrent: 5", '{"town": "Esk"}', "[]", '"\\ud800"'])
+async def test_where_the_server_ignores_the_shape_the_reply_stands(scripted, reply):
+    session = await scripted.run("auto:loops=2", ["Hmm?", reply], prompt="Do it.", constraints=(FORM,))
+    assert [step.answer for step in session.steps if step.role == "shaper"] == [reply]
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        Rule(kind="json"),
+        Rule(kind="json", json_schema={"properties": {"a": {"pattern": "(?<=x)y"}}}),
+        Rule(kind="pattern", text=r"(?s).*https://\S+.*"),
+        Rule(kind="pattern", text=r"(?=a)\w+"),
+        Rule(kind="pattern", text=r'"\w+"'),
+        Rule(kind="pattern", text=r"a+?b"),
+        Rule(kind="include", values=("map",)),
+    ],
+)
+def test_a_server_is_sent_no_shape_that_it_might_choke_on(rule):
+    assert shape_for([rule], "Hmm?") is None
+
+
+@pytest.mark.parametrize(
+    "pattern", [r"\S+@\S+", r"USD \d+\.\d\d", r"[a-z]+(?:-[\w.]{1,3})*|\(x\)", r"^a.\sb$"]
+)
+@given(st.data())
+@settings(max_examples=15, derandomize=True, deadline=None)
+def test_whatever_a_grammar_allows_keeps_the_rule_and_fits_a_json_string(pattern, data):
+    text = data.draw(st.from_regex(string_pattern(pattern), fullmatch=True))
+    assert re.fullmatch(pattern, text) and not set(text) & set('"\\\n')

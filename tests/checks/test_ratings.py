@@ -1,0 +1,131 @@
+"""`auto` on long documents and claims, where the model only rates one sentence at a time."""
+
+import pytest
+
+from core.model.base import Reply
+from core.task import Document
+from core.tattoo import Assertion
+
+FILLER = " ".join(f"The tide turned at marker {n} as it always does." for n in range(100))
+HARBOUR = Document(
+    name="harbour.md",
+    text=f"Marta Oyel owns the ferry Grey Kestrel. {FILLER} Marta Oyel once saw the ferry Old Plover. "
+    "The Grey Kestrel carries 140 people. The Grey Kestrel has a crew of 6. The Old Plover carries 95 people.",
+)
+STORY = "Marta Oyel runs a harbour with 12 ferries and 18 yachts, and Piet Sand sweeps it."
+ONE = f"{STORY}\n\nWhich one of the claims is wrong?"
+
+
+def rater(*favoured, answers=()):
+    """Says No to everything, as a small model does, but less firmly to the favoured words."""
+    answers = list(answers)
+
+    def reply(request):
+        if not request.odds:
+            return answers.pop(0)
+        yes = 0.4 if any(words in request.messages[-1].content for words in favoured) else 0.1
+        return Reply(text="No,", finish="length", odds={"yes": yes, "no": 0.9 - yes})
+
+    return reply
+
+
+def claims(*texts):
+    return tuple(Assertion(id=f"a{n}", text=text, author="task") for n, text in enumerate(texts, 1))
+
+
+@pytest.mark.parametrize(
+    "ferry",
+    ["the ferry that belongs to Marta Oyel", "the ferry that Marta Oyel bought", "Marta Oyel's ferry"],
+)
+async def test_a_trail_of_names_leads_through_a_long_document(scripted, ferry):
+    script = rater("owns", "carries", answers=["It carries 500 people.", "It carries 140 people."])
+    prompt = f"According to the notes, how many people fit on {ferry}?"
+    session = await scripted.run("auto", script, prompt=prompt, documents=(HARBOUR,))
+    prompts = scripted.model.prompts
+    assert f"What is the name of {ferry}?" in prompts[0]
+    assert "question? How many people fit on Grey Kestrel?" in prompts[2]
+    assert "carries 140" in prompts[4] and "Plover" not in prompts[4] and "crew" not in prompts[4]
+    assert [step.verdict for step in session.steps if step.role == "support"] == ["fail", "pass"]
+    assert (session.info.answer, session.state.tattoo.open_questions) == ("It carries 140 people.", ())
+
+
+async def test_an_answer_that_only_names_a_stop_on_the_trail_is_refused(scripted):
+    script = rater("owns", "carries", answers=["Grey Kestrel", "140"])
+    prompt = "How many people fit on the ferry of Marta Oyel?"
+    assert (await scripted.run("auto", script, prompt=prompt, documents=(HARBOUR,))).info.answer == "140"
+
+
+async def test_with_no_odds_the_word_decides_and_leads_that_tie_all_stay(scripted):
+    prompt = "How many people fit on the Grey Kestrel?"
+
+    def script(request):
+        if not request.odds:
+            return "140"
+        return "No." if "owns" in request.messages[-1].content else "**Yes**"
+
+    await scripted.run("auto", script, prompt=prompt, documents=(HARBOUR,))
+    last = scripted.model.prompts[-1]
+    assert "carries 140" in last and "crew of 6" in last and "owns" not in last
+
+
+@pytest.mark.parametrize(
+    "prompt", ["Which carries more, Grey Kestrel or Old Plover?", "What carries people?"]
+)
+async def test_a_question_with_several_names_or_none_gets_a_plain_search(scripted, prompt):
+    await scripted.run("auto:loops=1", ["140"], prompt=prompt, documents=(HARBOUR,))
+    (sent,) = scripted.model.prompts
+    assert "carries 140" in sent and "carries 95" in sent
+
+
+@pytest.mark.parametrize(
+    ("claim", "answer"),
+    [
+        ("There are 30 boats in all.", "none"),
+        ("There are 31 boats in all.", "a1"),
+        ("The harbour has 18 yachts.", "none"),
+        ("The harbour belongs to Otto Brand.", "a1"),
+        ("The ferries number more than 15.", "a1"),
+        ("The yachts number more than 15.", "none"),
+    ],
+)
+async def test_a_rule_settles_the_claims_that_it_can(scripted, claim, answer):
+    session = await scripted.run("auto", [], prompt=ONE, assertions=claims(claim))
+    assert (session.info.answer, session.info.calls) == (answer, 0)
+
+
+@pytest.mark.parametrize(("boss", "answer"), [("Marta Oyel", "none"), ("Piet Sand", "a1")])
+async def test_a_claim_is_rated_against_its_rivals_blind_to_which_is_which(scripted, boss, answer):
+    given = claims(f"The boss is {boss}.")
+    session = await scripted.run("auto", rater("boss is Marta"), prompt=ONE, assertions=given)
+    assert session.info.answer == answer
+    assert sorted(scripted.model.prompts) == [
+        f"{STORY}\n\nAccording to the text, is this true? The boss is {name}. Yes or No?"
+        for name in ("Marta Oyel", "Piet Sand")
+    ]
+    assert [a.id for a in session.state.tattoo.assertions if a.status != "retired"] == ["a1"]
+
+
+@pytest.mark.parametrize(
+    ("ask", "answer"), [("Which one claim is wrong?", "a2"), ("Check the claims.", "a1, a2")]
+)
+async def test_where_one_claim_is_asked_for_the_most_doubtful_is_named(scripted, ask, answer):
+    given = claims("There are 31 boats in all.", "The harbour belongs to Otto Brand.")
+    assert (await scripted.run("auto", [], prompt=f"{STORY} {ask}", assertions=given)).info.answer == answer
+
+
+async def test_a_rating_that_is_neither_yes_nor_no_refutes_nothing(scripted):
+    session = await scripted.run("auto", ["Perhaps"], prompt=ONE, assertions=claims("The boss is Piet Sand."))
+    assert session.info.answer == "none" and session.steps[1].failure == "unusable_reply"
+
+
+@pytest.mark.parametrize(
+    ("claim", "blank", "answer"),
+    [
+        ("The harbour is run by Piet Sand.", "Marta Oyel", "a1"),
+        ("The person in charge is Marta Oyel.", "Marta Oyel", "none"),
+        ("The ferries number more than 15.", "12", "a1"),
+    ],
+)
+async def test_a_blind_critic_fills_in_the_blank_and_never_sees_the_claim(scripted, claim, blank, answer):
+    session = await scripted.run("review-blind", [{"sentence": blank}], prompt=ONE, assertions=claims(claim))
+    assert session.info.answer == answer and claim not in scripted.model.prompts[0]

@@ -20,7 +20,7 @@ class CallStarted:
     """A reply is about to stream. Text streamed before it belongs to an earlier call or a failed try."""
 
     structured: bool = False
-    """The reply will be JSON, not prose."""
+    """The reply will be JSON or a rating, not prose."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,15 +2,11 @@
 
 import difflib
 import math
-import os
 import re
 from collections.abc import Iterable
-from itertools import islice
-from pathlib import Path
 from typing import Any
 
 from core import limits
-from core.errors import InputError
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # C0 and C1 controls except tab and newline, and the overrides that reorder text on screen.
@@ -35,6 +31,10 @@ def shorten(text: str, width: int) -> str:
     return line if len(line) <= width else line[: width - 1] + "…"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def estimate_tokens(text: str) -> int:
     """A tokenizer-free guess: four bytes a token."""
     return (len(text.encode("utf-8", "replace")) + 3) // 4
@@ -46,33 +46,6 @@ def suggest(name: str, known: Iterable[str]) -> str:
     if close := difflib.get_close_matches(name, names, n=1):
         return f"Did you mean '{close[0]}'?"
     return f"Choose from: {', '.join(names)}." if names else ""
-
-
-def at_home(path: str | os.PathLike[str]) -> Path:
-    """The path with its `~` expanded. Unlike `Path.expanduser`, an unknown `~name` is no error."""
-    return Path(os.path.expanduser(path))  # noqa: PTH111
-
-
-def read_bytes(path: Path, limit: int) -> bytes:
-    """A file's content, or an error that names the file and the cause."""
-    try:
-        with path.open("rb") as file:
-            # In pieces, since one read would set aside room for the whole limit.
-            data = b"".join(islice(iter(lambda: file.read(limits.MB), b""), limit // limits.MB + 1))
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
-    if len(data) > limit:
-        raise InputError(
-            f"{path} is larger than the limit of {limit:,} bytes.", "Split it into smaller files."
-        )
-    return data
-
-
-def write_text(path: Path, text: str) -> None:
-    try:
-        path.write_text(text, encoding="utf-8", newline="")
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
 
 
 def storable_json(value: Any, depth: int = 0) -> Any:

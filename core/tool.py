@@ -6,7 +6,6 @@ import json
 import threading
 import time
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -19,6 +18,7 @@ from core.frozen import Frozen, explain
 from core.task import Task
 from core.tattoo import Tattoo
 from core.text import storable, suggest
+from core.threads import in_background
 
 
 @dataclass(frozen=True)
@@ -126,23 +126,18 @@ async def _run_in_thread(
             loop.call_soon_threadsafe(emit, Waiting(reason))
 
     context = ToolContext(task, tattoo, waiting)
-    outcome: Future[ToolResult] = Future()
-    outcome.set_running_or_notify_cancel()
 
-    def work() -> None:
+    def work() -> ToolResult:
         try:
-            outcome.set_result(tool.run(arguments, context))
-        except (ToolError, RunError) as error:
-            outcome.set_exception(error)
+            return tool.run(arguments, context)
+        except (ToolError, RunError):
+            raise
         except (Exception, SystemExit) as error:  # A user's tool may raise anything.
-            outcome.set_exception(
-                ToolError(f"{tool.name} failed: {type(error).__name__}: {error}", "Try other arguments.")
-            )
+            cause = f"{tool.name} failed: {type(error).__name__}: {error}"
+            raise ToolError(cause, "Try other arguments.") from error
 
-    # A daemon thread, since a pool would keep the process alive for a tool that never returns.
-    threading.Thread(target=work, daemon=True).start()
     try:
-        return await asyncio.wait_for(asyncio.wrap_future(outcome), tool.seconds)
+        return await asyncio.wait_for(in_background(work), tool.seconds)
     except TimeoutError:
         raise ToolError(
             f"{tool.name} took more than {tool.seconds:g} s.", "Ask for something smaller."

@@ -17,7 +17,7 @@ from core.errors import InputError
 from core.frozen import Frozen, explain
 from core.limits import LARGEST_SEED
 from core.model.connect import normalise_host
-from core.recipes.loader import override
+from core.recipes.loader import with_tools
 from core.recipes.schema import Stage
 from core.recipes.validation import check_names
 from core.session import Session
@@ -190,7 +190,7 @@ class Batching:
         context = [f"options.num_ctx={request.context}"] if request.context else []
         recipe = self.bench.recipe(arm.recipe, [*request.settings, *context], arm.folder)
         if request.tools:
-            recipe = override(recipe, [f"tools={','.join(dict.fromkeys((*recipe.tools, *request.tools)))}"])
+            recipe = with_tools(recipe, request.tools)
             check_names(recipe, self.bench.kit.tools, self.bench.kit.checks)
         return Condition(key=key, name=arm.label or recipe.name, model=storable(arm.model), recipe=recipe)
 

@@ -5,10 +5,11 @@ import re
 from typing import Any
 
 from core.engine.state import Step
+from core.events import StepStarted
 from core.session import Session
 from core.session.transfer import export_session
 from core.task import Score
-from core.text import printable
+from core.text import counted, printable
 from core.tool import ToolCall
 
 STOP_REASONS = {
@@ -56,12 +57,16 @@ def ending(session: Session, score: Score | None = None) -> str:
     """A line or two on where a session stands and what it cost."""
     info = session.info
     tokens = info.prompt_tokens + info.output_tokens
-    cost = f"{info.calls} call{'s' * (info.calls != 1)}, {tokens:,} tokens, {info.seconds:.1f} s"
+    cost = f"{counted(info.calls, 'call')}, {tokens:,} tokens, {info.seconds:.1f} s"
     if info.status != "finished":
         status = info.status.capitalize()
         return f"{status} after step {info.steps} ({cost}). Go on with: gemento resume {info.id}"
     line = f"Finished, {outcome(session)} ({cost})."
     return f"{line}\n{score_line(score)}" if score else line
+
+
+def step_heading(step: Step | StepStarted) -> str:
+    return f"{step.number}. {step.role}" + (f", loop {step.loop}" if step.loop else "")
 
 
 def score_line(score: Score) -> str:
@@ -95,7 +100,7 @@ def _markdown(session: Session, score: Score | None) -> str:
     )
     parts = [f"# Session {info.id}", _fenced(facts), "## Task", _fenced(session.setup.task.prompt)]
     for step in session.steps:
-        parts.append(f"## {step.number}. {step.role}" + (f", loop {step.loop}" if step.loop else ""))
+        parts.append(f"## {step_heading(step)}")
         parts += [_fenced(tool_line(call)) for call in step.tool_calls]
         parts.append(_fenced(step.summary))
     parts += ["## Answer", "None." if info.answer is None else _fenced(info.answer)]

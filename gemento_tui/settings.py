@@ -1,17 +1,15 @@
 """Settings, from flags, then the environment, then the config file."""
 
 import os
-import tomllib
 from pathlib import Path
 from typing import Any
 
 import platformdirs
 from pydantic import Field, ValidationError, field_validator
 
-from core import limits
 from core.errors import InputError
+from core.files import at_home, read_toml
 from core.frozen import Frozen, explain
-from core.text import at_home, read_bytes
 
 _ENVIRONMENT = {"model": "GEMENTO_MODEL", "host": "OLLAMA_HOST", "db": "GEMENTO_DB"}
 
@@ -59,15 +57,11 @@ def _read_config(path: Path) -> dict[str, Any]:
     if not path.exists():
         return {}
     try:
-        config = Settings.model_validate(
-            tomllib.loads(read_bytes(path, limits.RECIPE_BYTES).decode("utf-8-sig"))
-        )
+        config = Settings.model_validate(read_toml(path))
     except ValidationError as error:
         raise InputError(
             f"{path}: {explain(error)}.", f"Its keys are {', '.join(Settings.model_fields)}."
         ) from error
-    except ValueError as error:
-        raise InputError(f"{path} is not valid TOML: {error}.") from error
     # Paths in the file are relative to it, so that they hold in any working folder.
     config = config.but(
         db=path.parent / config.db, tool_files=tuple(path.parent / at_home(p) for p in config.tool_files)

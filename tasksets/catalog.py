@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from core.errors import InputError
-from core.text import at_home, shorten, suggest
+from core.files import at_home
+from core.text import shorten, suggest
 from tasksets import builtin
 from tasksets.case import Case
 from tasksets.files.documents import LoadDocuments

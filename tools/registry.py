@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from core.errors import InputError
-from core.text import at_home
+from core.files import at_home
 from core.tool import Tool
 from tools.maths.calculator import CALCULATOR
 from tools.maths.linprog import LINPROG

@@ -16,7 +16,8 @@ from pydantic_core import to_json
 
 from core import limits
 from core.errors import InputError, ToolError
-from core.text import at_home, read_bytes, shorten, storable
+from core.files import at_home, read_bytes
+from core.text import shorten, storable
 from core.tool import Tool, ToolContext, ToolResult
 from tools.base import Arguments, FunctionTool, as_list
 

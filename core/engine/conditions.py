@@ -18,6 +18,7 @@ _OF_THE_TASK: dict[str, Condition] = {
     "has_constraints": lambda state, loop: bool(state.setup.task.constraints),
     "has_claims": lambda state, loop: bool(state.setup.task.assertions),
     "word_problem": lambda state, loop: cues.is_word_problem(state.setup.task),
+    "large_numbers": lambda state, loop: cues.has_large_numbers(state.setup.task),
     "needs_working": lambda state, loop: cues.needs_working(state.setup.task),
     "has_branches": lambda state, loop: cues.has_branches(state.setup.task),
     "reviews_claims": lambda state, loop: cues.reviews_claims(state.setup.task),

@@ -2,10 +2,12 @@
 
 import re
 
+from core.answers import numbers_in
 from core.constraints.amounts import NUMBER_WORDS
 from core.task import Task
 
 _LONGEST_READ = 4_000
+_LARGE = 100
 _NUMBER = re.compile(rf"(?i)\d[\d,.]*|\b(?:{'|'.join(NUMBER_WORDS)}|half|twice)\b")
 _ASKS_A_QUANTITY = re.compile(
     r"(?i)\bhow (?:many|much|long|far|old|fast|tall|high|heavy)\b|\b(?:calculate|compute|work out)\b"
@@ -25,6 +27,11 @@ def is_word_problem(task: Task) -> bool:
         return False
     text = task.prompt[-_LONGEST_READ:]
     return "```" not in text and bool(_ASKS_A_QUANTITY.search(text[-400:])) and len(_NUMBER.findall(text)) > 1
+
+
+def has_large_numbers(task: Task) -> bool:
+    """Numbers that a small model cannot compute with. Round ones it can."""
+    return any(abs(number) > _LARGE and number % 5 for number in numbers_in(task.prompt[-_LONGEST_READ:]))
 
 
 def needs_working(task: Task) -> bool:

@@ -5,16 +5,13 @@ from typing import Any
 
 from core.engine.calls import Caller
 from core.engine.prompts import build_messages
+from core.engine.tool_schemas import NO_TOOL, action_schema, parameters
 from core.engine.work import Work
 from core.json_reader import read_object
 from core.model.base import Message, Reply, Request, ToolRequest, ToolSpec
 from core.tattoo import Tattoo
 from core.text import shorten, storable_json
-from core.tool import Tool, ToolCall
-
-_NO_TOOL = "none"
-_LONGEST_ARGUMENT = 300
-_MOST_ITEMS = 12
+from core.tool import ToolCall
 
 
 async def use_tools(caller: Caller, *, prose: bool) -> Reply | None:
@@ -54,7 +51,7 @@ def tool_request(caller: Caller, conversation: list[Message], *, constrained: bo
         extra = "Use a tool before you answer." if work.state.setup.recipe.switches.require_tool else ""
         messages = build_messages(work.state, work.turn, context_tokens=caller.context_tokens, extra=extra)
         specs = [
-            ToolSpec(name=t.name, description=t.description, parameters=_parameters(t))
+            ToolSpec(name=t.name, description=t.description, parameters=parameters(t))
             for t in work.tools.values()
         ]
         return caller.request([*messages, *conversation], tools=specs)
@@ -66,7 +63,9 @@ def tool_request(caller: Caller, conversation: list[Message], *, constrained: bo
         extra=results_text(work),
         instruction=_menu(work),
     )
-    return caller.request(messages, schema=_action_schema(work))
+    return caller.request(
+        messages, schema=action_schema(work.tools.values(), optional=not _owes_a_call(work))
+    )
 
 
 def results_text(work: Work) -> str:
@@ -97,7 +96,7 @@ def _requested(reply: Reply, work: Work) -> list[ToolRequest]:
         name = found.get("tool", found.get("name"))
         arguments = next((found[key] for key in ("arguments", "args", "parameters") if key in found), None)
         # An answer may be JSON with a `name` of its own.
-        if isinstance(name, str) and name != _NO_TOOL and (name in work.tools or arguments is not None):
+        if isinstance(name, str) and name != NO_TOOL and (name in work.tools or arguments is not None):
             requests = [ToolRequest(name=name, arguments=arguments)]
     return [request.but(arguments=_as_object(request.arguments)) for request in requests]
 
@@ -139,63 +138,7 @@ def _menu(work: Work) -> str:
     if _owes_a_call(work):
         ask = "Call the tool that gets the answer. Reply in JSON."
     elif all(call.error for call in work.tool_calls):
-        ask = f'Call the tool that gets the answer, or "{_NO_TOOL}" if no tool fits. Reply in JSON.'
+        ask = f'Call the tool that gets the answer, or "{NO_TOOL}" if no tool fits. Reply in JSON.'
     else:  # Without the way out spelt in full, it makes the same call again.
-        ask = (
-            f'Call a tool only for something new. If the results are enough, reply {{"tool": "{_NO_TOOL}"}}.'
-        )
+        ask = f'Call a tool only for something new. If the results are enough, reply {{"tool": "{NO_TOOL}"}}.'
     return "\n".join(("Tools:", *lines, ask))
-
-
-def _action_schema(work: Work) -> dict[str, Any]:
-    choices = [
-        {
-            "type": "object",
-            "properties": {
-                "tool": {"type": "string", "enum": [tool.name]},
-                "arguments": _parameters(tool, bounded=True),
-            },
-            "required": ["tool", "arguments"],
-        }
-        for tool in work.tools.values()
-    ]
-    if not _owes_a_call(work):
-        choices.append(
-            {
-                "type": "object",
-                "properties": {"tool": {"type": "string", "enum": [_NO_TOOL]}},
-                "required": ["tool"],
-            }
-        )
-    return choices[0] if len(choices) == 1 else {"anyOf": choices}
-
-
-def _parameters(tool: Tool, *, bounded: bool = False) -> dict[str, Any]:
-    schema = tool.arguments.model_json_schema()
-    plain: dict[str, Any] = _simplify(schema, schema.get("$defs", {}), bounded)
-    return plain | {"required": schema.get("required", [])}
-
-
-def _simplify(
-    schema: dict[str, Any], definitions: dict[str, Any], bounded: bool, depth: int = 0
-) -> dict[str, Any]:
-    """A schema in the subset that servers honour. Unbounded strings and arrays can make a model loop."""
-    if "$ref" in schema:
-        schema = definitions[schema["$ref"].rpartition("/")[2]] if depth < 4 else {}
-    if "anyOf" in schema:
-        schema = schema | next((one for one in schema["anyOf"] if one.get("type") != "null"), {})
-    plain: dict[str, Any] = {
-        key: schema[key] for key in ("type", "enum", "description", "minItems", "required") if key in schema
-    }
-    if "properties" in schema:
-        plain["properties"] = {
-            name: _simplify(one, definitions, bounded, depth + 1)
-            for name, one in schema["properties"].items()
-        }
-    if "items" in schema:
-        plain["items"] = _simplify(schema["items"], definitions, bounded, depth + 1)
-    if bounded and plain.get("type") == "string" and "enum" not in plain:
-        plain["maxLength"] = _LONGEST_ARGUMENT
-    if bounded and plain.get("type") == "array":
-        plain["maxItems"] = _MOST_ITEMS
-    return plain

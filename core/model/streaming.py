@@ -79,7 +79,7 @@ class StreamingModel(ABC):
 
     async def _try(self, request: Request, info: ModelInfo, emit: Emit) -> Reply:
         # Each try has the whole deadline, or time lost to a server's fault would count against the model.
-        emit(CallStarted(structured=request.format is not None))
+        emit(CallStarted(structured=request.format is not None or request.odds))
         draft = Draft(emit)
         emit(Waiting("reading the prompt"))
         reading = asyncio.create_task(self._read(self._body(request, info), draft))

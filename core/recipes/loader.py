@@ -1,6 +1,5 @@
 """Finding a recipe, following `extends`, and applying settings."""
 
-import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,12 +8,13 @@ from pydantic import ValidationError
 
 from core import limits
 from core.errors import InputError
+from core.files import at_home, read_toml
 from core.frozen import explain
 from core.model.base import Options
 from core.recipes.overrides import as_table, split_reference
 from core.recipes.schema import Budget, Recipe, Stage
 from core.recipes.validation import check_recipe
-from core.text import at_home, read_bytes, suggest
+from core.text import suggest
 
 DEFAULT_RECIPE = "auto"
 _BUILTIN = Path(__file__).with_name("builtin")
@@ -49,6 +49,15 @@ def override(recipe: Recipe, settings: Sequence[str]) -> Recipe:
     return _build(recipe.model_dump(mode="json"), settings, recipe.name) if settings else recipe
 
 
+def with_tools(recipe: Recipe, tools: Sequence[str]) -> Recipe:
+    return override(recipe, tool_setting(recipe, tools))
+
+
+def tool_setting(recipe: Recipe, tools: Sequence[str]) -> list[str]:
+    """The setting, if any, that adds tools to the recipe's own."""
+    return [f"tools={','.join(dict.fromkeys((*recipe.tools, *tools)))}"] if tools else []
+
+
 def recipe_toml(recipe: Recipe) -> str:
     """A recipe as a file that stands alone. It takes its name from wherever it is saved."""
     import tomli_w
@@ -63,10 +72,7 @@ def _read_with_parents(path: Path, children: tuple[Path, ...]) -> dict[str, Any]
         raise InputError(
             f"{path}: extends: the recipes extend each other in a circle.", "Remove one `extends`."
         )
-    try:
-        table = tomllib.loads(read_bytes(path, limits.RECIPE_BYTES).decode("utf-8-sig"))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML: {error}.", "Mend it and save it as UTF-8.") from error
+    table = read_toml(path)
     table.setdefault("name", path.stem)
     if (parent := table.pop("extends", None)) is None:
         return table

@@ -88,7 +88,7 @@ class Switches(Frozen):
     """Give `web_search` to tasks that carry canned results, and to no others."""
     infer_constraints: bool = False
     second_opinion: bool = False
-    """`check_working` settles even a sound working only once another attempt agrees."""
+    """`check_working` settles even an airtight working only once another attempt agrees."""
 
 
 class Recipe(Frozen):

@@ -5,12 +5,9 @@ from collections.abc import Iterator, Sequence
 from core.report.compare import Pair
 from core.report.figures import Comparison, Summary
 from core.report.sample import Sample
+from core.text import counted
 
 _BUDGET_RATIO = 2
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def times(ratio: float) -> str:

@@ -11,11 +11,12 @@ from core.changes import replay
 from core.engine.state import Setup, State, Step
 from core.engine.work import Kit
 from core.errors import InputError
+from core.files import read_bytes
 from core.frozen import Frozen, explain
 from core.recipes.validation import check_recipe
 from core.session.session import Session
 from core.store.sessions import Sessions
-from core.text import read_bytes, storable_json
+from core.text import storable_json
 
 _LARGEST_FILE = 10 * limits.DOCUMENT_BYTES
 

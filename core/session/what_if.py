@@ -13,6 +13,7 @@ from core.limits import LARGEST_SEED
 from core.recipes.schema import Recipe
 from core.session.session import Session
 from core.tattoo import Tattoo
+from core.text import counted
 
 Succeeded = Callable[[Session], Awaitable[bool]]
 """Judges a finished continuation."""
@@ -58,7 +59,7 @@ class Finding:
     def sentence(self) -> str:
         if not self.pairs:
             return "No seed has finished both with and without the edit, so there is nothing to compare."
-        seeds = f"{self.pairs} seed{'s' * (self.pairs != 1)}"
+        seeds = counted(self.pairs, "seed")
         if not self.helped and not self.hurt:
             return f"On {seeds}, the edit never changed success or failure. A rare effect could still hide."
         counts = f"It helped on {self.helped} and hurt on {self.hurt} of {seeds}"
@@ -138,7 +139,10 @@ class WhatIf:
 
 
 def _samples(recipe: Recipe) -> bool:
-    return bool(recipe.options.temperature or any(stage.temperature for stage in recipe.used.values()))
+    return bool(
+        recipe.options.temperature
+        or any(stage.temperature or stage.warming for stage in recipe.used.values())
+    )
 
 
 def summarise(continuations: Sequence[Continuation]) -> Finding:

@@ -12,8 +12,8 @@ from core.batch.results import Attempt, BatchResults, Condition, TaskRow, TrialR
 from core.errors import InputError
 from core.store.claims import claim
 from core.store.database import Database
-from core.store.sessions import Sessions, new_id, now
-from core.store.steps import hash_of, to_json
+from core.store.sessions import Sessions, free_id, keep_document, now
+from core.store.steps import to_json
 from core.task import Graded, Task
 from core.text import storable
 
@@ -60,9 +60,7 @@ class Batches:
         slots: Iterable[Slot],
     ) -> str:
         with self.db.write():
-            key = new_id()
-            while self.db.rows("SELECT 1 FROM batches WHERE id = ?", (key,)):
-                key = new_id()
+            key = free_id(self.db, "batches")
             row = {"id": key, "title": title, "created_at": now(), "plan": plan.model_dump_json()}
             self.db.insert("batches", row)
             for one in conditions:
@@ -119,7 +117,7 @@ class Batches:
             ),
             conditions=self.conditions(info.id),
             trials=self.trials(info.id),
-            **{name: value for name, value in info.plan if name not in ("tuning", "canned_search")},
+            **{name: value for name, value in info.plan if name != "tuning"},
         )
 
     def conditions(self, key: str) -> tuple[Condition, ...]:
@@ -245,10 +243,8 @@ class Batches:
             },
         )
         for place, document in enumerate(task.documents):
-            digest = hash_of(document.text)
-            self.db.insert("documents", {"hash": digest, "text": document.text}, or_ignore=True)
-            row = {"batch": key, "task": case.id, "position": place, "name": document.name, "hash": digest}
-            self.db.insert("batch_documents", row)
+            row = {"batch": key, "task": case.id, "position": place}
+            self.db.insert("batch_documents", row | keep_document(self.db, document))
 
 
 def _trial(row: Sequence[Any]) -> TrialResult:

@@ -14,6 +14,7 @@ from core.frozen import Frozen
 from core.store.claims import claim
 from core.store.database import Database
 from core.store.steps import hash_of, insert_step, read_steps, to_json
+from core.task import Document
 from core.text import shorten, storable
 
 Status = Literal["paused", "finished", "failed"]
@@ -26,6 +27,19 @@ def now() -> str:
 def new_id() -> str:
     # The leading letter keeps spreadsheets and shells from reading an id as a number.
     return secrets.choice("abcdf") + secrets.token_hex(4)[1:]
+
+
+def free_id(db: Database, table: Literal["sessions", "batches"]) -> str:
+    while db.rows(f"SELECT 1 FROM {table} WHERE id = ?", (key := new_id(),)):
+        pass
+    return key
+
+
+def keep_document(db: Database, document: Document) -> dict[str, str]:
+    """Store its text once, and give the columns that refer to it."""
+    digest = hash_of(document.text)
+    db.insert("documents", {"hash": digest, "text": document.text}, or_ignore=True)
+    return {"name": document.name, "hash": digest}
 
 
 class SessionInfo(Frozen):
@@ -64,9 +78,7 @@ class Sessions:
         """Store a session. Given `parent` and `forked_at`, it starts with that many of the parent's steps."""
         task = setup.task
         with self.db.write():
-            key = new_id()
-            while self.db.rows("SELECT 1 FROM sessions WHERE id = ?", (key,)):
-                key = new_id()
+            key = free_id(self.db, "sessions")
             given = {"title": shorten(task.prompt, 80), "created_at": now(), "updated_at": now()} | columns
             info = SessionInfo(
                 id=key, recipe=setup.recipe.name, model=setup.model, host=setup.host, seed=setup.seed, **given
@@ -83,12 +95,8 @@ class Sessions:
                 },
             )
             for position, document in enumerate(task.documents):
-                digest = hash_of(document.text)
-                self.db.insert("documents", {"hash": digest, "text": document.text}, or_ignore=True)
-                self.db.insert(
-                    "session_documents",
-                    {"session": key, "position": position, "name": document.name, "hash": digest},
-                )
+                row = {"session": key, "position": position}
+                self.db.insert("session_documents", row | keep_document(self.db, document))
             self.db.execute(
                 "INSERT INTO session_steps"
                 " SELECT ?, number, step FROM session_steps WHERE session = ? AND number <= ?",
@@ -207,7 +215,7 @@ class Sessions:
             self.sweep()
 
     def sweep(self) -> None:
-        """Drop the steps and documents that no session uses any more."""
+        """Drop the steps and documents that no session uses any more. A trigger spares those of batches."""
         with self.db.write():
             self.db.execute("DELETE FROM steps WHERE id NOT IN (SELECT step FROM session_steps)")
             self.db.execute("DELETE FROM documents WHERE hash NOT IN (SELECT hash FROM session_documents)")

@@ -5,9 +5,9 @@ from typing import Any
 
 from core import report
 from core.errors import InputError
-from core.text import at_home
+from core.files import at_home, check_targets
 from gemento_tui.api.loop import LoopThread
-from gemento_tui.reports.export import SUFFIXES, check_targets, write_report
+from gemento_tui.reports.export import SUFFIXES, write_report
 from gemento_tui.reports.markdown import markdown
 from gemento_tui.workbench import Workbench
 

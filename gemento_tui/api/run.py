@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 from core.engine import state
 from core.engine.edits import parse_tattoo
 from core.errors import InputError
+from core.limits import LARGEST_SEED
 from core.session import Session
 from core.tattoo import Tattoo
 from gemento_tui.api.loop import LoopThread
@@ -105,8 +106,8 @@ class Run:
         settings: Settings | None = None,
     ) -> "Run":
         """A new, paused run that shares the first `at` steps."""
-        if seed is not None and not 0 <= seed <= state.LARGEST_SEED:
-            raise InputError(f"{seed} cannot be a seed.", f"Choose from 0 to {state.LARGEST_SEED}.")
+        if seed is not None and not 0 <= seed <= LARGEST_SEED:
+            raise InputError(f"{seed} cannot be a seed.", f"Choose from 0 to {LARGEST_SEED}.")
         edited = None if tattoo is None else self._read(tattoo, at)
         child = self._loop.call(
             lambda: self._session.fork(at, tattoo=edited, model=model, seed=seed, settings=as_pairs(settings))

@@ -14,15 +14,16 @@ from core.decoding import decode
 from core.engine.edits import parse_tattoo
 from core.errors import InputError, RunError
 from core.events import CallStarted, Event, StepStarted, Token, ToolFinished, Waiting, ignore
+from core.files import read_bytes
 from core.session import Session
 from core.task import Score
 from core.tattoo import Tattoo
-from core.text import printable, read_bytes, shorten
+from core.text import printable, shorten
 from gemento_tui.cli.main import INTERRUPTED
 from gemento_tui.cli.output import print_json, say, tell
 from gemento_tui.cli.setup import offer_setup
 from gemento_tui.runtime import SetupNeededError
-from gemento_tui.session_text import ending, run_json, tool_line
+from gemento_tui.session_text import ending, run_json, step_heading, tool_line
 from gemento_tui.workbench import Workbench
 
 
@@ -108,9 +109,7 @@ class _Progress:
         match event:
             case StepStarted() if self.live:
                 self.streamed = False
-                self._line(
-                    f"\n── {event.number}. {event.role}" + (f", loop {event.loop}" if event.loop else "")
-                )
+                self._line(f"\n── {step_heading(event)}")
             case CallStarted():
                 self.prose = not event.structured
             case Token() if self.live and self.prose and not event.thinking:

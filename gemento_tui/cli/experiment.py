@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gemento_tui.cli.batch import batch_options, drive, repeats_option, warn, with_batching
+from gemento_tui.cli.batch_driver import batch_options, drive, repeats_option, warn, with_batching
 from gemento_tui.cli.options import stack
 
 if TYPE_CHECKING:

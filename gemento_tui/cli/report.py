@@ -27,12 +27,13 @@ def report(
     settings: "Settings", source: str, baseline: str | None, as_json: bool, **files: Path | None
 ) -> None:
     """Compare the recipes of a batch, or of a CSV file with the columns task, recipe and score."""
+    from core.files import check_targets
     from core.report import build_report
     from core.store.database import Database
     from core.store.sessions import Sessions
     from gemento_tui.cli.output import print_json, tell
     from gemento_tui.reports import print_report
-    from gemento_tui.reports.export import check_targets, write_report
+    from gemento_tui.reports.export import write_report
 
     targets = {kind: path for kind, path in files.items() if path}
     check_targets(targets.values(), inputs=(Path(source), settings.db))

@@ -9,6 +9,7 @@ import click
 from gemento_tui.cli.options import SEED, doc_option, json_option, set_options, stack, with_settings
 
 if TYPE_CHECKING:
+    from core.recipes.schema import Recipe
     from core.session import Session
     from gemento_tui.settings import Settings
     from gemento_tui.workbench import Workbench
@@ -63,7 +64,7 @@ def run(
 
     async def start(bench: "Workbench") -> "Session":
         chosen = bench.recipe(recipe or DEFAULT_RECIPE, flags["changes"])
-        chosen = override(chosen, _shorthands(flags, chosen.tools))
+        chosen = override(chosen, _shorthands(flags, chosen))
         documents = read_documents(docs, tell)
         model = await ready_model(bench)
         return await bench.start(work, chosen, documents=documents, model=model, seed=seed, task_ref=task_ref)
@@ -110,7 +111,7 @@ def fork(session: str, at: int, tattoo_file: Path | None, seed: int | None, **fl
             tattoo=read_tattoo(tattoo_file, current) if tattoo_file else None,
             model=_named_model(flags["settings"]),
             seed=seed,
-            settings=[*flags["changes"], *_shorthands(flags, parent.setup.recipe.tools)],
+            settings=[*flags["changes"], *_shorthands(flags, parent.setup.recipe)],
         )
         child.adjust(host=bench.host)
         return child
@@ -118,14 +119,12 @@ def fork(session: str, at: int, tattoo_file: Path | None, seed: int | None, **fl
     return drive(branch, flags)
 
 
-def _shorthands(flags: dict[str, Any], tools: tuple[str, ...]) -> list[str]:
+def _shorthands(flags: dict[str, Any], recipe: "Recipe") -> list[str]:
     """The flags that stand for a `--set`."""
-    values = {
-        "budget.loops": flags["max_loops"],
-        "options.num_ctx": flags["context"],
-        "tools": flags["tools"] and ",".join((*tools, *flags["tools"])),
-    }
-    return [f"{key}={value}" for key, value in values.items() if value]
+    from core.recipes.loader import tool_setting
+
+    values = {"budget.loops": flags["max_loops"], "options.num_ctx": flags["context"]}
+    return [f"{key}={value}" for key, value in values.items() if value] + tool_setting(recipe, flags["tools"])
 
 
 def _named_model(settings: "Settings") -> str | None:

@@ -55,7 +55,7 @@ def sessions(
 def show(settings: "Settings", session: str, at: int | None, as_json: bool) -> None:
     """Show a session's steps, Tattoo and answer."""
     from gemento_tui.cli.output import print_json, say
-    from gemento_tui.session_text import ending, run_json, step_json, tool_line
+    from gemento_tui.session_text import ending, run_json, step_heading, step_json, tool_line
 
     with _bench(settings) as bench:
         found = bench.open(session)
@@ -68,7 +68,7 @@ def show(settings: "Settings", session: str, at: int | None, as_json: bool) -> N
         return
     say(f"Session {found.id}: {found.info.recipe} on {found.info.model}\n\n{found.setup.task.prompt}")
     for step in steps:
-        say(f"\n── {step.number}. {step.role}" + (f", loop {step.loop}" if step.loop else ""))
+        say(f"\n── {step_heading(step)}")
         say("\n".join((*(f"   {tool_line(call)}" for call in step.tool_calls), step.summary)))
     say(f"\n── Tattoo\n{state.tattoo.model_dump_json(indent=2, exclude_defaults=True)}\n")
     if found.info.error:
@@ -83,15 +83,16 @@ def show(settings: "Settings", session: str, at: int | None, as_json: bool) -> N
 @with_settings
 def export(settings: "Settings", session: str, output: Path | None, as_json: bool) -> None:
     """Write a session as Markdown, or with --json in full, for `gemento import`."""
-    from core.text import write_text
+    from core.files import check_targets, write_text
     from gemento_tui.cli.output import say
     from gemento_tui.session_text import export_text
 
+    if output:
+        check_targets([output], inputs=[settings.db])
+        as_json = as_json or output.suffix.lower() == ".json"
     with _bench(settings) as bench:
         found = bench.open(session)
-        text = export_text(
-            found, bench.score_by_rule(found), as_json=as_json or bool(output and output.suffix == ".json")
-        )
+        text = export_text(found, bench.score_by_rule(found), as_json=as_json)
     if output:
         write_text(output, text)
     else:

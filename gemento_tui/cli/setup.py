@@ -69,7 +69,8 @@ async def _run_with_progress(runtime: "Runtime", plan: "SetupPlan") -> None:
 
     from core.text import printable
     from gemento_tui.cli.output import console, tell
-    from gemento_tui.runtime.setup import SetupProgress, run_setup
+    from gemento_tui.runtime.progress import SetupProgress
+    from gemento_tui.runtime.setup import run_setup
 
     screen = console(stderr=True)
     columns = (TextColumn("  "), BarColumn(), TaskProgressColumn(), TimeElapsedColumn())

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 _LEAST_PROMPT_WIDTH = 30
 _load_options = stack(
     set_options,
-    click.option("--seed", type=int, help="Draw other tasks of a built-in set."),
+    click.option("--draw", "--seed", "seed", type=int, help="Draw other tasks of a built-in set."),
     click.option("--scorer", help="Score a task file with this scorer, such as exact or lenient."),
 )
 
@@ -82,11 +82,13 @@ def _listing(case: "Case", problems: list[str]) -> dict[str, object]:
 
 
 def _summary(audited: list[tuple["Case", list[str]]]) -> str:
+    from core.text import counted
+
     failed = sum(bool(problems) for _, problems in audited)
     judged = sum(case.needs_judge and not problems for case, problems in audited)
     counts = {"passed": len(audited) - failed - judged, "failed": failed, "left to the model judge": judged}
     outcome = ", ".join(f"{count} {label}" for label, count in counts.items() if count)
-    return f"{len(audited)} task{'s' * (len(audited) != 1)}. Scorer audit: {outcome}."
+    return f"{counted(len(audited), 'task')}. Scorer audit: {outcome}."
 
 
 @click.command()

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gemento_tui.cli import batch
+from gemento_tui.cli import batch_driver
 from gemento_tui.cli.options import stack
 
 if TYPE_CHECKING:
@@ -19,13 +19,13 @@ if TYPE_CHECKING:
 @click.option("--recipe", "recipes", multiple=True, help="Race these, not the usual ones. Repeatable.")
 @click.option("--out", type=click.Path(path_type=Path), help="The winner's file.  [default: tuned-1.toml]")
 @click.option("--resume", metavar="BATCH", help="Go on with a race.")
-@stack(batch.scorer_option, batch.batch_options)
+@stack(batch_driver.scorer_option, batch_driver.batch_options)
 def tune(**flags: Any) -> int:
     """Find the best recipe for this model on SET, test it against raw, and write it to a file."""
     from core.errors import InputError
 
     if flags["resume"] is not None:
-        batch.refuse_changes(flags)
+        batch_driver.refuse_changes(flags)
     elif not flags["tasks"]:
         raise InputError("Give a task set, or --resume.", "For example: gemento tune arithmetic --minutes 20")
 
@@ -33,17 +33,17 @@ def tune(**flags: Any) -> int:
         from gemento_tui.experiments.tuning import USUAL_MINUTES, create_race
 
         if flags["resume"] is not None:
-            return await race(batching, batch.to_resume(batching, flags["resume"], flags).id, flags)
+            return await race(batching, batch_driver.to_resume(batching, flags["resume"], flags).id, flags)
         minutes = USUAL_MINUTES if flags["minutes"] is None else flags["minutes"]
-        request = await batch.request_of(batching, flags)
+        request = await batch_driver.request_of(batching, flags)
         return await race(
-            batching, await create_race(batching, request, minutes, flags["out"], batch.warn), flags
+            batching, await create_race(batching, request, minutes, flags["out"], batch_driver.warn), flags
         )
 
-    return batch.with_batching(flags, run)
+    return batch_driver.with_batching(flags, run)
 
 
-async def race(batching: "Batching", key: str, flags: batch.Flags) -> int:
+async def race(batching: "Batching", key: str, flags: batch_driver.Flags) -> int:
     """Run a stored race with progress, print what it found and return the exit code."""
     import asyncio
 
@@ -57,12 +57,12 @@ async def race(batching: "Batching", key: str, flags: batch.Flags) -> int:
             tuner = Tuner(batching, key, progress, hosts=flags["hosts"], jobs=flags["jobs"])
             tuned = await tuner.run(flags.get("minutes"))
     except asyncio.CancelledError:
-        return batch.paused(key, flags)
+        return batch_driver.paused(key, flags)
     if flags["as_json"]:
         print_json(_document(key, tuned))
     else:
         _print(tuned)
-    return batch.exit_code(tuned.confirmation.results, flags)
+    return batch_driver.exit_code(tuned.confirmation.results, flags)
 
 
 def _document(key: str, tuned: "Tuned") -> dict[str, object]:

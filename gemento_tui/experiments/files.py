@@ -1,15 +1,14 @@
 """Experiment files. docs/experiments.md is their reference."""
 
-import tomllib
 from pathlib import Path
 
 from pydantic import Field, ValidationError
 
-from core import limits
 from core.batch.results import ExperimentNotes, Published
 from core.errors import InputError
+from core.files import at_home, read_toml
 from core.frozen import Frozen, explain
-from core.text import at_home, read_bytes, storable, suggest
+from core.text import storable, suggest
 from gemento_tui.batching import Arm, Batching, Draft, Request, Warn
 from tasksets.catalog import builtin_sets
 
@@ -130,12 +129,9 @@ def _path_of(reference: str) -> Path:
 
 def _read(path: Path) -> Experiment:
     try:
-        table = tomllib.loads(read_bytes(path, limits.RECIPE_BYTES).decode("utf-8-sig"))
-        experiment = Experiment.model_validate(table)
+        experiment = Experiment.model_validate(read_toml(path))
     except ValidationError as error:
         raise InputError(f"{path}: {explain(error)}.", "docs/experiments.md lists the keys.") from error
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML: {error}.", "Mend it and save it as UTF-8.") from error
     if experiment.hosts or experiment.recipes:
         raise InputError(
             f"{path}: `hosts` and `recipes` are not keys of an experiment.",

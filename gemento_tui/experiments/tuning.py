@@ -14,10 +14,11 @@ from core.batch.race import BASELINE, Standing, halve, round_sizes, split_tasks,
 from core.batch.results import Condition, TrialState
 from core.batch.runner import Watcher
 from core.errors import InputError, RunError
+from core.files import at_home, write_text
 from core.recipes.loader import recipe_toml
 from core.report import Report, build_report
 from core.store.claims import claim
-from core.text import at_home, storable, write_text
+from core.text import storable
 from gemento_tui.batching import Arm, Batching, Request, Warn, load_cases
 from gemento_tui.experiments.candidates import candidates_for
 from tasksets.case import Case

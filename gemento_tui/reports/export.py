@@ -1,25 +1,14 @@
 """Writing a report to a file."""
 
 import json
-import os
-from collections.abc import Iterable
 from pathlib import Path
 
-from core.errors import InputError
+from core.files import write_text
 from core.report import Report
 from core.store.sessions import Sessions
-from core.text import printable, write_text
+from core.text import printable
 
 SUFFIXES = {"html": ".html", "markdown": ".md", "csv": ".csv", "json": ".json"}
-
-
-def check_targets(targets: Iterable[Path], inputs: Iterable[Path]) -> None:
-    """Refuse an export that would replace the scores, the database or another export."""
-    taken = {os.path.realpath(path) for path in inputs}
-    for path in targets:
-        if os.path.realpath(path) in taken:
-            raise InputError(f"{path} is already in use for this report.", "Export to another file.")
-        taken.add(os.path.realpath(path))
 
 
 def write_report(report: Report, kind: str, path: Path, store: Sessions | None = None) -> None:

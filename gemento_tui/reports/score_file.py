@@ -12,8 +12,9 @@ from core import limits
 from core.batch.results import BatchResults, Condition, FailureMode, TaskRow, TrialResult, TrialState
 from core.decoding import decode
 from core.errors import InputError
+from core.files import read_bytes
 from core.recipes.schema import Recipe
-from core.text import printable, read_bytes, shorten
+from core.text import printable, shorten
 from tasksets.files.row import Row
 from tasksets.files.table import Header, find_header, read_table
 

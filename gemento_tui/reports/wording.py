@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
-from core.report.caveats import counted, times
+from core.report.caveats import times
 from core.report.figures import Comparison, Rate, Report
 from core.stats.intervals import Interval
 from core.stats.verdict import Verdict
+from core.text import counted
 
 MISSING = "–"
 _MANY_TASKS = 5_000

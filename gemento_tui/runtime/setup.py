@@ -10,11 +10,9 @@ from filelock import AsyncFileLock
 
 from core.model.transport import client_options, quote
 from gemento_tui.runtime import local, weights
-from gemento_tui.runtime.plan import Import, Pull, SetupPlan, plan_setup
+from gemento_tui.runtime.plan import Import, Pull, SetupPlan
 from gemento_tui.runtime.progress import Report, SetupError, SetupProgress
 from gemento_tui.runtime.runtime import Runtime
-
-__all__ = ["SetupError", "SetupPlan", "SetupProgress", "plan_setup", "run_setup"]
 
 # ChatML, with the system line that SmolLM2's own template adds when a chat has none.
 _TEMPLATE = (

@@ -5,10 +5,10 @@ import os
 import shutil
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, Self
 
+from core.threads import in_background
 from gemento_tui.runtime.plan import Import, readable
 from gemento_tui.runtime.progress import Report, SetupError, SetupProgress
 
@@ -41,7 +41,7 @@ async def download(model: Import, folder: Path, progress: Report) -> list[Path]:
 
     progress(SetupProgress(stage, 0, model.size))
     try:
-        return await _in_background(lambda: _fetch(model, folder, advance))
+        return await in_background(lambda: _fetch(model, folder, advance))
     except Exception as error:  # The hub raises its own errors, its HTTP library's and the system's.
         raise SetupError(f"download {model.repository} from Hugging Face", error) from error
     finally:
@@ -56,21 +56,6 @@ def _check_space(model: Import, folder: Path) -> None:
             f"it needs {readable(needed)} of disk for a while, and {readable(free)} is free",
             "Free some space, or set GEMENTO_HOME to a folder on another disk.",
         )
-
-
-def _in_background(work: Callable[[], list[Path]]) -> asyncio.Future[list[Path]]:
-    """Like `asyncio.to_thread`, but a stalled download cannot hold up the program's exit."""
-    future: Future[list[Path]] = Future()
-    future.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            future.set_result(work())
-        except BaseException as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return asyncio.wrap_future(future)
 
 
 def _fetch(model: Import, folder: Path, advance: Callable[[int], None]) -> list[Path]:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from core import limits
 from core.decoding import decode
+from core.files import read_bytes
 from core.task import Document
-from core.text import read_bytes
 
 LoadDocuments = Callable[[Sequence[Path]], Sequence[Document]]
 

@@ -11,7 +11,8 @@ from typing import Any
 from core import limits
 from core.decoding import decode
 from core.errors import InputError
-from core.text import read_bytes, shorten, storable
+from core.files import read_bytes
+from core.text import shorten, storable
 from tasksets.files.row import COLUMNS, Row, column_name
 from tasksets.files.table import find_header, read_table
 

@@ -7,6 +7,7 @@ from pydantic import Field, ValidationError
 
 from core.constraints.measure import unfenced
 from core.errors import InputError, ServerError
+from core.events import ignore
 from core.frozen import Frozen
 from core.model.base import Message, Model, Options, Request
 from core.task import Score, Task
@@ -52,7 +53,7 @@ class JudgeGold(BaseGold):
         for attempt in range(_ATTEMPTS):
             options = Options(temperature=0.5 * attempt, seed=attempt)
             request = Request(model=model_name, messages=messages, options=options, format=_FORMAT)
-            reply = await model.chat(request, lambda _event: None)
+            reply = await model.chat(request, ignore)
             try:
                 opinion = _Opinion.model_validate_json(unfenced(reply.text))
             except ValidationError:

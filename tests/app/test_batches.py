@@ -126,5 +126,5 @@ async def test_tuning_writes_its_winner(app, tasks, tmp_path):
 
 @pytest.mark.parametrize("size", [(80, 24), (200, 50)], ids=["narrow", "wide"])
 def test_grid_snapshot(app, tasks, snap_compare, monkeypatch, size):
-    monkeypatch.setattr(batches, "new_id", lambda: "b0000001")
+    monkeypatch.setattr(batches, "free_id", lambda *_: "b0000001")
     assert snap_compare(app, terminal_size=size, run_before=lambda pilot: open_finished(pilot, tasks))

@@ -9,7 +9,6 @@ from tests.support.lab import QUESTION, WORKING, by_schema, roles
 from tools.checks.asides import aside_in
 
 MISCOUNTED = "237 * 34 = 8,000 bolts.\n8,000 - 1,695 = 6,305.\nSo 6,305 bolts are left."
-ONCE = "auto:second_opinion=false"
 FIELDS = (Rule(kind="json", values=("fee", "status")),)
 
 
@@ -18,7 +17,7 @@ def asked(scripted):
 
 
 async def test_sound_working_costs_one_call_and_python_mends_the_sums(scripted):
-    session = await scripted.run(ONCE, [MISCOUNTED])
+    session = await scripted.run("auto", [MISCOUNTED])
     assert asked(scripted) == [QUESTION]
     assert [message.role for message in scripted.model.requests[0].messages] == ["user", "assistant"] * 2 + [
         "user"
@@ -36,7 +35,7 @@ async def test_sound_working_costs_one_call_and_python_mends_the_sums(scripted):
     ],
 )
 async def test_doubtful_working_gets_a_fresh_and_warmer_attempt(scripted, flawed):
-    session = await scripted.run(ONCE, [flawed, WORKING])
+    session = await scripted.run("auto", [flawed, WORKING])
     first, second = scripted.model.requests
     assert first.messages == second.messages and first.options.temperature < second.options.temperature
     assert session.info.answer == "6,363"
@@ -48,19 +47,31 @@ async def test_a_second_opinion_outvotes_a_working_that_only_looks_sound(scripte
     assert (session.info.answer, session.info.calls) == ("6,363", 3)
 
 
+async def test_a_working_that_uses_a_number_twice_needs_a_second_opinion(scripted):
+    twice = "237 * 34 = 8,058.\n1,695 * 34 = 57,630.\n57,630 - 8,058 = 49,572.\nAnswer: 49,572"
+    session = await scripted.run("auto", [twice, WORKING])
+    assert (session.info.answer, session.info.calls) == ("6,363", 2)
+
+
+async def test_with_small_numbers_the_model_gets_the_bare_task(scripted):
+    prompt = "Jo has 3 pens, and Al has twice as many. How many have they?"
+    session = await scripted.run("auto", ["Al has 2 * 3 = 6.\n3 + 6 = 9.\nAnswer: 9"], prompt=prompt)
+    assert scripted.model.prompts == [prompt, prompt] and session.info.stop_reason == "settled"
+
+
 async def test_a_last_sum_with_no_result_is_held_against_the_answer(scripted):
-    session = await scripted.run(ONCE, ["237 * 34 = 8,000\nLeft = 8,000 - 1,695\n5,000 bolts are left."])
+    session = await scripted.run("auto", ["237 * 34 = 8,000\nLeft = 8,000 - 1,695\n5,000 bolts are left."])
     assert (session.info.answer, session.info.calls) == ("6,363 bolts are left.", 1)
 
 
 async def test_a_number_copied_with_an_extra_zero_is_put_right(scripted):
-    session = await scripted.run(ONCE, ["237 * 34 = 8,058\n8,058 - 16,950 = 5\nAnswer: 5"])
+    session = await scripted.run("auto", ["237 * 34 = 8,058\n8,058 - 16,950 = 5\nAnswer: 5"])
     assert (session.info.answer, session.info.calls) == ("6,363", 1)
 
 
 async def test_an_aside_is_left_out_of_the_goal_but_not_of_the_task(scripted):
     prompt = QUESTION.replace(" How", " The mill is 140 years old. How")
-    session = await scripted.run(ONCE, [WORKING], prompt=prompt)
+    session = await scripted.run("auto", [WORKING], prompt=prompt)
     assert asked(scripted) == [session.state.tattoo.goal] == [QUESTION]
     assert session.setup.task.prompt == prompt
 

@@ -10,7 +10,8 @@ FILLER = " ".join(f"The tide turned at marker {n} as it always does." for n in r
 HARBOUR = Document(
     name="harbour.md",
     text=f"Marta Oyel owns the ferry Grey Kestrel. {FILLER} Marta Oyel once saw the ferry Old Plover. "
-    "The Grey Kestrel carries 140 people. The Grey Kestrel has a crew of 6. The Old Plover carries 95 people.",
+    "The Grey Kestrel carries 140 people. The Grey Kestrel has a crew of 6. "
+    "The Old Plover carries 95 people.",
 )
 STORY = "Marta Oyel runs a harbour with 12 ferries and 18 yachts, and Piet Sand sweeps it."
 ONE = f"{STORY}\n\nWhich one of the claims is wrong?"

@@ -34,7 +34,7 @@ def server(monkeypatch):
 def test_run_prints_the_answer_alone(gemento, server):
     result = gemento("run", QUESTION)
     assert (result.code, result.out) == (0, "6,363\n")
-    assert "proposer" in result.err
+    assert "solver" in result.err
 
 
 def test_pause_edit_fork_and_resume(gemento, server, tmp_path):
@@ -79,6 +79,13 @@ def test_a_session_resumes_after_its_document_has_gone(gemento, server, tmp_path
     (tmp_path / "n.md").unlink()
     assert gemento("resume", key).code == 0
     assert "Eldwick" in prompt_of(server.requests[0])
+
+
+def test_an_export_never_replaces_the_database(gemento, server, tmp_path):
+    db = tmp_path / "mine.db"
+    key = gemento("run", QUESTION, "--steps", "0", "--db", db, "--json").json["session"]
+    assert gemento("export", key, "-o", db, "--db", db).code == 2
+    assert gemento("show", key, "--db", db).code == 0
 
 
 def test_export_and_import(gemento, server, tmp_path):

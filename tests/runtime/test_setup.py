@@ -8,7 +8,9 @@ import pytest
 from core.errors import InputError
 from gemento_tui.cli.main import invoke
 from gemento_tui.runtime import Runtime, local, plan, weights
-from gemento_tui.runtime.setup import SetupError, SetupProgress, plan_setup, run_setup
+from gemento_tui.runtime.plan import plan_setup
+from gemento_tui.runtime.progress import SetupError, SetupProgress
+from gemento_tui.runtime.setup import run_setup
 from gemento_tui.settings import Settings
 from tests.support.model_server import ModelServer, Raw, Status
 

@@ -5,7 +5,8 @@ import time
 from core.answers import final_number, numbers_in
 from core.engine.work import Outcome, Work
 from core.tool import ToolCall
-from tools.checks.equations import Equation, Worksheet, ends_unfinished
+from tools.checks.equations import Equation, Worksheet
+from tools.checks.sum_reader import ends_unfinished
 from tools.maths.expression import format_number, json_number
 
 CHECKED = "sums checked"

@@ -4,8 +4,10 @@ import re
 from fractions import Fraction
 
 from core.answers import answer_key, final_number, numbers_in, stated_answer
+from core.engine.cues import is_word_problem
 from core.engine.work import Outcome, Work
 from core.text import shorten
+from tools.checks.derivations import quantities_in
 from tools.checks.equations import Equation, Worksheet
 from tools.maths.expression import format_number
 
@@ -14,30 +16,34 @@ _EVERYDAY = {Fraction(n) for n in (*range(13), 24, 30, 52, 60, 100, 365, 1000)} 
     Fraction(1, 4),
 }
 """Numbers that a working may bring in by itself: small counts and units."""
+_PERCENTAGE = re.compile(r"(\d+(?:\.\d+)?) ?(?:%|percent)")
 _SHORT_ANSWER = 60
 _SOUND, _DOUBTFUL, _FAULTY = 0.8, 0.6, 0.3
 _VOTE = "An attempt gave "
 
 
 async def check_working(work: Work) -> Outcome:
-    """Settle a sound working, or an answer that two attempts agree on. Otherwise ask for another."""
+    """Settle an airtight working, or an answer that two attempts agree on. Otherwise ask for another."""
     tattoo, name, answer = work.tattoo, work.turn.name, work.tattoo.answer or ""
     prompt = tattoo.goal or work.state.setup.task.prompt
     working = [a for a in tattoo.active if a.author != name and not a.evidence and not a.kept]
     sheet = Worksheet()
     for assertion in working:
         sheet.redo(assertion.text)
-    if not sheet.equations and len(stated_answer(answer) or answer) > _SHORT_ANSWER:
+    wordy = len(stated_answer(answer) or answer) > _SHORT_ANSWER
+    if wordy and not sheet.equations and not is_word_problem(work.state.setup.task):
         return Outcome(tattoo, "Nothing in this answer can be checked or compared by rule.")
 
     vote = _VOTE + shorten(answer_key(answer), _SHORT_ANSWER)
     merit, reason = _assess(sheet.equations, final_number(answer), prompt)
-    if merit > _FAULTY and any(assertion.text == vote for assertion in tattoo.active):
+    if merit > _FAULTY and any(assertion.text == vote for assertion in tattoo.assertions):
         return Outcome(tattoo, "Two attempts agree.", verdict="pass", settle=True)
-    if merit == _SOUND and not work.state.setup.recipe.switches.second_opinion:
-        return Outcome(tattoo, reason, verdict="pass", settle=True)
-    # The next attempt starts afresh, and the first wins a tie since it was sampled coolest.
-    tattoo = tattoo.retire(working, "set aside for a fresh attempt").add(vote, name)
+    if merit == _SOUND:
+        if _is_airtight(sheet.equations, prompt) and not work.state.setup.recipe.switches.second_opinion:
+            return Outcome(tattoo, reason, verdict="pass", settle=True)
+        reason = "The working leads to the answer, but no rule can tell whether it is set up rightly."
+    # The next attempt sees neither the working nor the vote. The first wins a tie, as it was sampled coolest.
+    tattoo = tattoo.retire(working, "set aside for a fresh attempt").add(vote, name, status="retired")
     return Outcome(
         tattoo, f"{reason} Trying again.", verdict="fail", merit=merit - work.turn.position.loop / 1000
     )
@@ -47,7 +53,7 @@ def _assess(equations: list[Equation], answer: Fraction | None, prompt: str) -> 
     if not equations:
         return _FAULTY + 0.05, "There is no working to check."
     given = set(numbers_in(prompt))
-    percentages = {Fraction(p) for p in re.findall(r"(\d+(?:\.\d+)?) ?(?:%|percent)", prompt)}
+    percentages = {Fraction(p) for p in _PERCENTAGE.findall(prompt)}
     fractions = {Fraction(n) for pair in re.findall(r"(\d+)/(\d+)", prompt) for n in pair}
     known = (
         given
@@ -70,6 +76,16 @@ def _assess(equations: list[Equation], answer: Fraction | None, prompt: str) -> 
     if unused := sorted(n for n in given - used if n.denominator == 1 or not fractions):
         return _DOUBTFUL - len(unused) / 50, f"The answer does not depend on {format_number(unused[0])}."
     return _SOUND, "The working is sound: it uses the task's numbers and no others, and leads to the answer."
+
+
+def _is_airtight(equations: list[Equation], prompt: str) -> bool:
+    """Each number of the task, and each result but the last, is used just once, and no other is."""
+    if not numbers_in(prompt) or set(quantities_in(prompt)) != set(numbers_in(prompt)):
+        return False  # A number in words, such as "twice", would go uncounted.
+    sums = list({equation.expression: equation for equation in equations}.values())
+    percentages = {Fraction(p) / 100: Fraction(p) for p in _PERCENTAGE.findall(prompt)}
+    used = [percentages.get(n, n) for equation in sums for n in equation.operands]
+    return sorted(used) == sorted([*numbers_in(prompt), *(equation.claimed for equation in sums[:-1])])
 
 
 def _is_ragged(equation: Equation) -> bool:

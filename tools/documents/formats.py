@@ -9,7 +9,7 @@ from pathlib import Path
 from core import limits
 from core.decoding import decode
 from core.errors import InputError
-from core.text import read_bytes
+from core.files import read_bytes
 
 _HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 _HTML_START = re.compile(r"\s*<(?:!doctype html|html)\b", re.IGNORECASE)

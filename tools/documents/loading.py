@@ -6,8 +6,9 @@ from pathlib import Path
 
 from core import limits
 from core.errors import InputError
+from core.files import at_home
 from core.task import Document
-from core.text import at_home, storable
+from core.text import storable
 from tools.documents.formats import read_text
 
 Warn = Callable[[str], None]

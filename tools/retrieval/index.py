@@ -11,8 +11,6 @@ from core.passages import Passage, split_passages
 from core.task import Document
 from tools.retrieval.terms import tokenize
 
-__all__ = ["PASSAGE_WORDS", "Hit", "Index", "index_for", "tokenize"]
-
 PASSAGE_WORDS = 50
 _building = threading.Lock()
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from core.errors import SearchError, StoreError
+from core.store.database import Database
 from core.store.search import SearchStore, Turn
 from core.task import SearchHit
 from core.tool import ToolContext
@@ -82,8 +83,6 @@ class Searcher:
 
     @contextmanager
     def _store(self) -> Iterator[SearchStore]:
-        from core.store.database import Database  # Slow to import: sqlite-utils loads NumPy.
-
         # A connection of its own, since tools run in threads.
         try:
             with closing(Database(self.db)) as db:

@@ -9,8 +9,8 @@ from textual.widgets import Button, Select, Static
 
 from core.changes import diff
 from core.engine.edits import describe
-from core.session import Session
-from core.tattoo import HUMAN, Tattoo
+from core.session import Session, quick_edits
+from core.tattoo import Tattoo
 from core.text import shorten
 from gemento_tui.app.parts.fields import Field
 from gemento_tui.app.widgets import AskScreen, styled
@@ -57,7 +57,7 @@ class StartingPoint(Vertical):
     def add(self) -> None:
         def add(text: str | None) -> None:
             if text:
-                self._take((self.edited or self._original).add(text, HUMAN))
+                self._take(quick_edits.add(self.edited or self._original, text))
 
         self.app.push_screen(AskScreen("Add a claim", hint="A hint, a fact, or an error to plant."), add)
 

@@ -10,7 +10,7 @@ from textual.containers import Grid, Horizontal, Vertical, VerticalScroll
 from textual.widgets import Button, Footer, Input, Select, Static, TextArea
 
 from core.errors import GementoError, InputError
-from core.recipes.loader import DEFAULT_RECIPE, builtin_recipes, load_recipe, override
+from core.recipes.loader import DEFAULT_RECIPE, builtin_recipes, load_recipe, with_tools
 from core.recipes.schema import Recipe
 from core.session import Session
 from core.text import printable
@@ -167,4 +167,4 @@ class NewSessionScreen(BaseScreen):
         name = str(typed_path(name)) if name.startswith("~") else name
         recipe = self.bench.recipe(name, words(self.query_one("#settings", Input)))
         more = [str(tick.name) for tick in self.query(Tick) if tick.value]
-        return override(recipe, [f"tools={','.join(dict.fromkeys((*recipe.tools, *more)))}"] if more else [])
+        return with_tools(recipe, more)

@@ -12,7 +12,7 @@ from textual.widgets import Input, OptionList, Select, Static
 from textual.widgets.option_list import Option
 
 from core.errors import InputError
-from core.text import shorten
+from core.text import counted, shorten
 from gemento_tui.app.parts.fields import Field
 from gemento_tui.app.widgets import BaseModal, Dialog, styled
 from gemento_tui.workbench import read_documents
@@ -131,7 +131,7 @@ def extras(case: "Case") -> str:
     """What comes with a task's prompt."""
     task = case.task
     counts = {"document": task.documents, "constraint": task.constraints, "claim": task.assertions}
-    parts = [f"{len(items)} {name}{'s' * (len(items) != 1)}" for name, items in counts.items() if items]
+    parts = [counted(len(items), name) for name, items in counts.items() if items]
     return " · ".join(("scored", *parts))
 
 

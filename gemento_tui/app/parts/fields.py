@@ -11,8 +11,8 @@ from textual.widget import Widget
 from textual.widgets import Checkbox, Input, Label, Select, Static
 
 from core.errors import GementoError, InputError
+from core.files import at_home
 from core.limits import LARGEST_SEED
-from core.text import at_home
 from gemento_tui.app.widgets import styled
 
 if TYPE_CHECKING:

@@ -13,14 +13,14 @@ from textual.widgets import Footer, OptionList, Static
 
 from core.batch.results import BatchResults
 from core.errors import InputError
+from core.files import at_home, check_targets
 from core.report import Report, build_report
-from core.text import at_home
 from gemento_tui.app.reports.charts import IntervalChart, PlotChart
 from gemento_tui.app.widgets.base import BaseModal, BaseScreen, Dialog
 from gemento_tui.app.widgets.dialogs import AskScreen, ConfirmScreen
 from gemento_tui.app.widgets.text import styled
 from gemento_tui.reports import charts, wording
-from gemento_tui.reports.export import SUFFIXES, check_targets, write_report
+from gemento_tui.reports.export import SUFFIXES, write_report
 from gemento_tui.reports.tables import tables
 from gemento_tui.reports.terminal import answer, table_view
 

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from core.errors import GementoError, InputError
+from core.files import check_targets, write_text
 from core.session import Session
 from core.session.transfer import import_session
-from core.text import write_text
 from gemento_tui.app.parts.fields import typed_path
 from gemento_tui.app.widgets import AskScreen, ConfirmScreen
 from gemento_tui.session_text import export_text
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 def ask_export(app: "LabApp", session: Session) -> None:
     def write(path: Path) -> None:
+        check_targets([path], inputs=[app.bench.settings.db])
         score = app.bench.score_by_rule(session)
         write_text(path, export_text(session, score, as_json=path.suffix.lower() == ".json"))
         app.tell(f"Wrote {path.resolve()}")

@@ -7,7 +7,7 @@ from core.batch.results import TaskRow, TrialResult
 from core.report import Report
 from core.report.sample import Sample, group, samples_of
 from core.store.sessions import Sessions
-from gemento_tui.session_text import tool_line
+from gemento_tui.session_text import step_heading, tool_line
 
 MOST_TRANSCRIPTS = 1_000
 _TEXT_CHARS = 6_000
@@ -60,7 +60,7 @@ def _steps(store: Sessions, session: str) -> Iterator[tuple[str, str]]:
             return
         text = _cut("\n".join((*map(tool_line, step.tool_calls), step.summary)))
         room -= len(text)
-        yield f"{step.number}. {step.role}" + (f", loop {step.loop}" if step.loop else ""), text
+        yield step_heading(step), text
 
 
 def _cut(text: str) -> str:

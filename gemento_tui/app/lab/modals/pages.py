@@ -10,9 +10,9 @@ from core.model.base import Request
 from core.passages import resolve
 from core.session import Session
 from core.tattoo import Assertion
-from core.text import estimate_tokens
+from core.text import counted, estimate_tokens
 from core.tool import ToolCall
-from gemento_tui.app.lab.wording import MUTED, count, duration, fullness, speed
+from gemento_tui.app.lab.wording import MUTED, duration, fullness, speed
 from gemento_tui.app.widgets.lines import Line, line, paragraphs
 
 _HEADING = "bold $primary"
@@ -112,7 +112,7 @@ def _timings(call: Call) -> Iterator[Line]:
     details = [f"{name} {duration(seconds)}" for name, seconds in phases.items() if seconds]
     yield _fact("time", " · ".join([duration(reply.seconds), *details, f"{speed(call) or 0:.0f} tok/s"]))
     filled = min(_GAUGE, max(1, round(share * _GAUGE)))
-    size = f" {share:.0%} of {count(call.request.options.num_ctx, 'token')}"
+    size = f" {share:.0%} of {counted(call.request.options.num_ctx, 'token')}"
     yield Line((("━" * filled, "$accent"), ("┄" * (_GAUGE - filled), MUTED), (size, "")), _label("context"))
     yield _fact("ended by", reply.finish)
 
@@ -122,6 +122,8 @@ def _reply(call: Call, group: str) -> Page:
     asked = "\n".join(_json(one.model_dump()) for one in reply.tool_calls)
     lines = _section("Thinking", reply.thinking) if reply.thinking else []
     lines += _section("Raw reply", reply.text or "(empty)")
+    odds = "\n".join(f"{chance:6.1%}  {word}" for word, chance in reply.odds.items())
+    lines += _section("Chances of the first word", odds) if odds else []
     lines += _section("Tool calls", asked) if asked else []
     return Page("Reply", lines, "" if reply.thinking or asked else reply.text, group)
 

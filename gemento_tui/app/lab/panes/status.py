@@ -3,9 +3,9 @@
 from textual.content import Content
 from textual.widget import Widget
 
-from core.text import shorten
+from core.text import counted, shorten
 from gemento_tui.app.lab.controller import Controller
-from gemento_tui.app.lab.wording import MUTED, count, fullness, speed
+from gemento_tui.app.lab.wording import MUTED, fullness, speed
 from gemento_tui.app.widgets import styled
 
 _COLOURS = {"running": "$success", "following": "$success", "finished": "$primary", "failed": "$error"}
@@ -49,7 +49,7 @@ class StatusBar(Widget):
         items += [
             (1, styled(lab.state.tattoo.phase.upper(), "$secondary")),
             (0, styled(f" {mode.upper()} ", f"bold reverse {_COLOURS.get(mode, '$warning')}")),
-            (2, styled(count(progress.usage.calls, "call"))),
+            (2, styled(counted(progress.usage.calls, "call"))),
             (2, styled(f"{progress.usage.tokens:,} tok")),
         ]
         recent = lab.session.steps[max(0, lab.at - _SEARCHED) : lab.at]

@@ -150,6 +150,8 @@ def _assertion(assertion: Assertion, mark: str, picked: bool) -> Line:
     ]
     if assertion.status != "open":
         shown.append(("status", assertion.status, _STATUS[assertion.status]))
+    if assertion.confidence is not None:
+        shown.append(("confidence", round(assertion.confidence, 2), "$secondary"))
     if assertion.author == HUMAN:
         shown.append(("author", HUMAN, "$accent"))
     if assertion.pinned:

@@ -8,8 +8,9 @@ from textual.content import Content
 from textual.style import Style
 from textual.widget import Widget
 
+from core.text import counted
 from gemento_tui.app.lab.controller import Controller
-from gemento_tui.app.lab.wording import MUTED, count, mark, title
+from gemento_tui.app.lab.wording import MUTED, mark, title
 from gemento_tui.app.widgets import styled
 
 
@@ -27,7 +28,7 @@ class Timeline(Widget):
         if info.parent:
             facts += f" · fork of {info.parent} at {info.forked_at}"
         if lab.breakpoints:
-            facts += f" · {count(len(lab.breakpoints), 'breakpoint')}"
+            facts += f" · {counted(len(lab.breakpoints), 'breakpoint')}"
         self.border_title = styled("Steps") + styled(facts, f"not bold {MUTED}")
         self.border_subtitle = (
             "in the past: n or an edit forks · end returns"

@@ -11,9 +11,10 @@ from textual.content import Content
 from textual.style import Style
 
 from core.engine.state import Step
+from core.text import counted
 from gemento_tui.app.lab.controller import Controller
 from gemento_tui.app.lab.live import Live
-from gemento_tui.app.lab.wording import MUTED, count, mark, title
+from gemento_tui.app.lab.wording import MUTED, mark, title
 from gemento_tui.app.widgets import styled
 from gemento_tui.app.widgets.lines import Line, Lines, line, paragraphs
 
@@ -147,7 +148,7 @@ def _told(step: Step, pane: str, *, current: bool, old: bool) -> Iterator[Line]:
     style = "$accent" if current else MUTED if who == pane else "$secondary"
     yield Line(((heading, f"bold {style}"),), key=str(step.number))
     if problems := sum(bool(call.problem) for call in step.calls):
-        yield line(f"! {count(problems, 'unusable call')}; i shows why", "$warning")
+        yield line(f"! {counted(problems, 'unusable call')}; i shows why", "$warning")
     sign, colour = mark(step)
     for place, one in enumerate(paragraphs(_clipped(step.summary), MUTED if old else "")):
         signed = ((f"{sign} ", f"bold {colour}"), *one.parts) if sign and not place else one.parts

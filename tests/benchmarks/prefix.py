@@ -11,7 +11,6 @@ from itertools import pairwise
 from pathlib import Path
 
 from core.events import ignore
-from core.model.streaming import prompt_text
 from gemento_tui.settings import load_settings
 from gemento_tui.workbench import Workbench
 from tasksets.catalog import load_set
@@ -19,23 +18,17 @@ from tasksets.catalog import load_set
 TASKS, LOOPS = 1, 4
 
 
-def as_sent(*messages):
-    return messages
-
-
-def role_first(system, user):
-    """As with a system prompt for each role."""
-    context, _, instruction = user.content.rpartition("\n\n")
-    if not context:
-        return system, user
-    return system.but(content=f"{instruction}\n{system.content}"), user.but(content=context)
+def role_first(text):
+    context, _, instruction = text.rpartition("\n\n")
+    return f"{instruction}\n\n{context}"
 
 
 async def reading_seconds(model, requests, arrange):
     seconds = 0
     for request in requests:
+        (message,) = request.messages
         again = request.but(
-            messages=arrange(*request.messages),
+            messages=(message.but(content=arrange(message.content)),),
             options=request.options.but(num_predict=1),
             format=None,
         )
@@ -50,14 +43,12 @@ async def main(database):
             session = await bench.start(case, recipe)
             await session.run()
             requests = [call.request for step in session.steps for call in step.calls]
-            texts = [prompt_text(request) for request in requests]
+            texts = [request.messages[-1].content for request in requests]
             shared = sum(len(os.path.commonprefix(pair)) for pair in pairwise(texts))  # noqa: RUF071
             share = shared / sum(map(len, texts[1:]))
             print(f"{len(texts)} calls: {share:.0%} of the text after the first was reused")
             model = await bench.connect()
-            ours, other = [
-                await reading_seconds(model, requests, arrange) for arrange in (as_sent, role_first)
-            ]
+            ours, other = [await reading_seconds(model, requests, arrange) for arrange in (str, role_first)]
             print(f"reading them took {ours:.1f} s, and {other:.1f} s with the role first")
 
 

@@ -36,8 +36,7 @@ async def test_reviewers_see_the_work_and_their_word_reaches_the_next_proposer(s
     assert "The product is off." in proposing and NO["reason"] in proposing
     assert "237 * 34" not in proposing
     assert session.state.tattoo.find("a1").status == "refuted"
-    opening = f"{session.setup.recipe.system.strip()}\n{QUESTION}"
-    assert all(prompt.startswith(opening) for prompt in scripted.model.prompts)
+    assert all(prompt.startswith(QUESTION) for prompt in scripted.model.prompts)
 
 
 async def test_a_judge_cannot_settle_work_that_was_all_refuted(scripted):

@@ -3,12 +3,14 @@
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 
 import regex
 
 from core import limits
 from core.constraints import measure
 from core.constraints.check import broken_rules
+from core.constraints.json_data import parse_json
 from core.constraints.patterns import found
 from core.constraints.rule import Rule
 from core.json_reader import read_object
@@ -38,6 +40,7 @@ _JOINING_WORDS = {
     "current",
 }
 _LONGEST_GIST = 5
+_UNWORKED = re.compile(r'": ?[\d.]{1,30} ?[-+*/x] ?[\d(]')
 _LEAD_IN = re.compile(
     r"(?i)(?:sure|certainly|of course|okay|here(?:'s| is| are))\b[^\n:]{0,160}[:!.]\s*\n|[^\n]{0,200}:\s*\n"
 )
@@ -113,6 +116,9 @@ def _without_banned(rule: Rule, text: str) -> Iterator[str]:
 
 def _items(rule: Rule, text: str) -> Iterator[str]:
     """The reply's list, under the marks and up to the length that the rule wants."""
+    if rule.kind == "lines":
+        with suppress(ValueError):
+            yield json.dumps(parse_json(text), ensure_ascii=False)
     lines = measure.lines(text)
     items = [_ITEM.sub("", line, count=1) for line in lines if _ITEM.match(line)] or lines
     for parts in (items, [sentence for item in items for sentence in sentences(item)]):
@@ -147,7 +153,8 @@ def _only_option(rule: Rule, text: str) -> Iterator[str]:
 
 
 def _json(rule: Rule, text: str) -> Iterator[str]:
-    if text.startswith("[") or (data := read_object(text)) is None:
+    # A lenient reading of `"total": 4 * 7` would keep the 4.
+    if text.startswith("[") or _UNWORKED.search(text) or (data := read_object(text)) is None:
         return
     spelling = {key.lower(): key for key in rule.values}
     data = {spelling.get(key.lower(), key): value for key, value in data.items()}

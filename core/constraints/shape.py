@@ -20,12 +20,12 @@ Schema = dict[str, Any]
 _LONGEST_VALUE = 300
 _MOST_ITEMS = 40
 _TEXT: Schema = {"type": "string", "minLength": 1, "maxLength": _LONGEST_VALUE}
+_CELL: Schema = {"anyOf": [_TEXT, {"type": "number"}]}
 _ANY_VALUE: Schema = {
     "anyOf": [
-        _TEXT,
-        {"type": "number"},
+        *_CELL["anyOf"],
         {"type": "boolean"},
-        {"type": "array", "items": {"anyOf": [_TEXT, {"type": "number"}]}, "maxItems": _MOST_ITEMS},
+        {"type": "array", "items": _CELL, "maxItems": _MOST_ITEMS},
     ]
 }
 _PLAIN_KEYWORDS = {"type", "properties", "required", "items", "enum", "minItems", "maxItems", "description"}
@@ -92,11 +92,11 @@ def _table(rule: Rule) -> Shape | None:
 
     def write(data: Any) -> str:
         out = io.StringIO()
-        rows = ([row[name].strip(", ") for name in rule.values] for row in data["rows"])
+        rows = ([_as_text(row[name]).strip(", ") for name in rule.values] for row in data["rows"])
         csv.writer(out, lineterminator="\n").writerows([rule.values, *rows])
         return out.getvalue().strip()
 
-    return Shape(_record({"rows": _array(_record(dict.fromkeys(rule.values, _TEXT)), rule)}), write)
+    return Shape(_record({"rows": _array(_record(dict.fromkeys(rule.values, _CELL)), rule)}), write)
 
 
 def _labelled_lines(rule: Rule) -> Shape | None:

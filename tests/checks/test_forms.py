@@ -31,6 +31,7 @@ FORM = Rule(kind="pattern", text=r"(?i)town:[^\n]+\n\s*rent:[^\n]+")
         (FORM, '"town: Esk", "rent: 5"', "town: Esk\nrent: 5"),
         (Rule(kind="exclude", values=("sorry",)), "Sorry, all. We meet at two.", "We meet at two."),
         (Rule(kind="words", max=4), "According to the web, it costs $14, up from $11.", "it costs $14."),
+        (Rule(kind="lines", max=1), '{\n  "a": 1\n}', '{"a": 1}'),
         (Rule(kind="starts_with", text="Next:"), "Lunch", "Next: Lunch"),
     ],
 )
@@ -44,6 +45,7 @@ def test_the_form_is_mended_by_rule(rule, text, mended):
     [
         (Rule(kind="one_of", values=("yes", "no")), "Either yes or no."),
         (Rule(kind="csv", values=("a", "b")), "a,b"),
+        (Rule(kind="json", values=("a",)), '{"a": 4 * 7}'),
         (Rule(kind="include", values=("map",)), "Bring a hat."),
         (Rule(kind="words", max=2), "One long unbroken sentence."),
     ],

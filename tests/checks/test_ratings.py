@@ -94,6 +94,23 @@ async def test_a_rule_settles_the_claims_that_it_can(scripted, claim, answer):
     assert (session.info.answer, session.info.calls) == (answer, 0)
 
 
+@pytest.mark.parametrize(
+    ("claim", "answer"),
+    [
+        ("The trip cost $45 in all.", "none"),
+        ("The trip cost $42 in all.", "a1"),  # 30 + 12, but one of those is a distance.
+        ("The van was red.", "a1"),
+        ("The van was blue.", "none"),
+        ("Vera drove.", "none"),
+        ("Bruno drove.", "a1"),
+    ],
+)
+async def test_units_colours_and_names_that_open_a_sentence_count(scripted, claim, answer):
+    prompt = "Vera drove a blue van 12 km. Bruno paid $30 and $15.\n\nWhich one claim is wrong?"
+    session = await scripted.run("auto", rater("? Vera drove"), prompt=prompt, assertions=claims(claim))
+    assert session.info.answer == answer
+
+
 @pytest.mark.parametrize(("boss", "answer"), [("Marta Oyel", "none"), ("Piet Sand", "a1")])
 async def test_a_claim_is_rated_against_its_rivals_blind_to_which_is_which(scripted, boss, answer):
     given = claims(f"The boss is {boss}.")

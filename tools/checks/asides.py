@@ -6,23 +6,10 @@ from itertools import pairwise
 from core.answers import numbers_in
 from core.engine.work import Outcome, Work
 from core.passages import sentences
+from tools.checks.units import KINDS
 from tools.checks.words import content_terms
 
 _LONGEST_STORY = 2_000
-# Words of one kind can be converted or added up, so any of them ties a sentence to the rest.
-_KINDS = {
-    "time": r"(?:second|minute|hour|day|night|week|month|year|decade)s?|(?:hour|dai|week|month|year)ly"
-    r"|old|ages?|how long|time|[ap]\.?m|speed|mph|fast",
-    "length": r"(?:(?:kilo|centi|milli)?met(?:re|er)|mile|yard|acre|hectare)s?|km|cm|mm|f[oe]{2}t|inch(?:es)?"
-    r"|how (?:far|long|tall|high|wide|deep)|distance|length|area|speed|mph",
-    "weight": r"(?:(?:kilo|milli)?gram|kilo|tonne|ton|pound|ounce|lb)s?|kg|how heavy|weight",
-    "volume": r"(?:(?:milli)?lit(?:re|er)|gallon|pint|quart|cup|ounce)s?|ml|volume",
-    "money": r"(?:dollar|cent|euro|pound)s?|how much|money|costs?|price|profit",
-}
-_KIND = {
-    name: re.compile(rf"(?i)\b(?:{words})\b" + "|[$€£¥]" * (name == "money"))
-    for name, words in _KINDS.items()
-}
 _RELATES = re.compile(
     r"(?i)[%?]|\b(?:each|every|per|an? (?:hour|day|week|month|year)|times|twice|half|more|fewer|less|than"
     r"|another|other|then|also|later|next|if|of (?:them|these|those)|rest|remain\w*|left|total|all"
@@ -63,7 +50,7 @@ def _stands_alone(sentence: str, following: str, rest: str) -> bool:
         return False
     counted = " ".join(_COUNTED.findall(sentence))
     unit = "$" if re.search(r"[$€£¥]\d", sentence) else counted.partition(" ")[0]
-    if kinds := [pattern for pattern in _KIND.values() if pattern.match(unit)]:
+    if kinds := [pattern for pattern in KINDS.values() if pattern.match(unit)]:
         return not any(pattern.search(rest) for pattern in kinds)
     if re.search(r"\b(?:in|since) (?:1\d|20)\d\d\W*$", sentence):
         return not re.search(r"(?i)\b(?:years?|old|ages?|(?:in|since|by|until) \d{4})\b", rest)
@@ -76,7 +63,7 @@ def _is_complete(story: str) -> bool:
     """Whether all that the story shares out or asks for is named twice. If not, it may name a group."""
     for match in _NEEDS_A_COUNT.finditer(story):
         elsewhere = story[: match.start()] + story[match.end() :]
-        measured = any(pattern.match(match[1]) for pattern in _KIND.values())
+        measured = any(pattern.match(match[1]) for pattern in KINDS.values())
         named = content_terms(match[1].split()[0]) and content_terms(match[1])
         if named and not measured and not named & content_terms(elsewhere):
             return False

@@ -5,11 +5,11 @@ import re
 from dataclasses import dataclass
 from fractions import Fraction
 
-from core.engine.blanks import Blank, blank_out, names, numbers
+from core.engine.blanks import Blank, names, numbers
 from core.engine.work import Outcome, Work
 from core.tattoo import Assertion, Tattoo
 from tools.checks.derivations import derivation, quantities_in
-from tools.checks.rivals import lead_of, nearness, rival_readings
+from tools.checks.rivals import blank_in, is_displaced, lead_of, nearness, rival_readings
 from tools.checks.words import content_terms
 
 _ONLY_ONE = re.compile(
@@ -41,7 +41,7 @@ async def check_claims(work: Work) -> Outcome:
     if _wants_one(work) and any(finding.doubt > 0 for finding in findings):
         return Outcome(tattoo.retire(undecided, "only one claim can be wrong"), "\n".join(lines))
     for claim in undecided:
-        blank = blank_out(claim.text, source)
+        blank = blank_in(claim.text, source)
         for text in rival_readings(blank, source) if blank and blank.relation == "=" else ():
             tattoo = tattoo.add(text, work.turn.name)
             tattoo = tattoo.change(tattoo.assertions[-1].id, note=_RIVAL_OF + claim.id)
@@ -85,8 +85,10 @@ def _by_rule(claim: Assertion, source: str) -> _Finding | None:
     """None where it takes a model."""
     if unknown := [name for name in names(claim.text) if not content_terms(name) <= content_terms(source)]:
         return _Finding(claim, 2, f"names {unknown[0]}, and the source does not")
-    if (blank := blank_out(claim.text, source)) is None:
+    if (blank := blank_in(claim.text, source)) is None:
         return None
+    if is_displaced(blank, source):
+        return _Finding(claim, 1, f"says {blank.value}, and the source says otherwise")
     if blank.relation != "=":
         return _by_comparison(claim, blank, source)
     given, how = quantities_in(source), ""
@@ -115,7 +117,7 @@ def _by_comparison(claim: Assertion, blank: Blank, source: str) -> _Finding | No
 
 
 def _by_rating(claim: Assertion, rivals: list[Assertion], source: str) -> _Finding:
-    own, blank = _log_odds(claim), blank_out(claim.text, source)
+    own, blank = _log_odds(claim), blank_in(claim.text, source)
     if (claim.confidence or 0) >= _SURE:
         return _Finding(claim, 0, "was rated true")
     if _is_foreign(claim.text, source) and (own < 0 or not (blank and blank.numeric)):

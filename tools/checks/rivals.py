@@ -2,33 +2,59 @@
 
 import re
 
-from core.engine.blanks import BLANK, Blank, names, numbers
+from core.engine.blanks import BLANK, Blank, blank_out, names, numbers
 from core.passages import sentences
 from tools.checks.words import content_terms
 from tools.retrieval.terms import tokenize
 
 _MOST_RIVALS = 4
-_CALENDAR = (
-    re.compile(r"(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)days?"),
-    re.compile(r"January|February|March|April|May|June|July|August|September|October|November|December"),
+_MOST_VALUES = 500
+# Words of one family exclude each other, as names do.
+_FAMILIES = [
+    re.compile(rf"\b(?:{words})(?=s?\b)")
+    for words in (
+        "(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day",
+        "January|February|March|April|May|June|July|August|September|October|November|December",
+        "spring|summer|autumn|winter",
+        "morning|afternoon|evening",
+        "north|south|east|west",
+        "red|orange|yellow|green|blue|purple|pink|brown|black|white|grey",
+    )
+]
+# Not one that ends in s, which is more often a plural.
+_OPENER = re.compile(r"(?:^|(?<=[.!?:] ))[A-Z][a-z]+[a-rt-z]\b(?! [A-Z])")
+_NO_NAME = re.compile(
+    r"(?:Each|Every|All|One|She|They|Their|Her|Then|After|Before|Both|Most|Only|Source|Half)"
 )
+
+
+def blank_in(claim: str, source: str) -> Blank | None:
+    """As `blank_out`, and also for a word of a family or a name that only ever opens a sentence."""
+    if blank := blank_out(claim, source):
+        return blank
+    words = [word for family in _FAMILIES for word in family.findall(claim)]
+    words += [name for name in _openers(source) if re.search(rf"\b{name}\b", claim)]
+    return Blank(re.sub(rf"\b{words[0]}", BLANK, claim, count=1), words[0], False) if words else None
+
+
+def is_displaced(blank: Blank, source: str) -> bool:
+    """Whether the source has another word of the blank's family, and not its own."""
+    family = _family(blank.value)
+    return bool(family and family.search(source)) and blank.value.casefold() not in source.casefold()
 
 
 def nearness(blank: Blank, source: str) -> dict[str, float]:
     """The source's values of the blank's kind, each with how near it stands to the claim's other words."""
-    terms, values = content_terms(blank.question), numbers if blank.numeric else names
-    named = set(numbers(blank.question)) if blank.numeric else set()
-    pool = {value for value in values(source) if _kind(value) == _kind(blank.value)} - named
-    near = dict.fromkeys(sorted(pool), 0.0)
-    for sentence in sentences(source):
-        for clause in re.split(r", | and ", sentence):
-            words = tokenize(clause)
-            for value in pool.intersection(values(f"so {clause}")):
-                own = tokenize(value)
+    terms, near = content_terms(blank.question), dict.fromkeys(sorted(_values_like(blank, source)), 0.0)
+    for clause in (clause for sentence in sentences(source) for clause in re.split(r", | and ", sentence)):
+        words = tokenize(clause)
+        if not terms.intersection(words):
+            continue
+        for value in near:
+            if (own := tokenize(value)) and set(own) <= set(words):
                 places = [at for at, word in enumerate(words) if word in own]
                 shared = (at for at, word in enumerate(words) if word in terms and word not in own)
-                closeness = sum(1 / min(abs(at - place) for place in places) for at in shared if places)
-                near[value] = max(near[value], closeness)
+                near[value] = max(near[value], sum(1 / min(abs(at - p) for p in places) for at in shared))
     return near
 
 
@@ -50,10 +76,26 @@ def rival_readings(blank: Blank, source: str) -> list[str]:
     ]
 
 
+def _values_like(blank: Blank, source: str) -> set[str]:
+    """Full names, single names and the words of each family do not stand in for each other."""
+    if blank.numeric:
+        return set(numbers(source)[:_MOST_VALUES]) - set(numbers(blank.question))
+    if family := _family(blank.value):
+        return set(family.findall(source))
+    found = [*names(source), *_openers(source)][:_MOST_VALUES]
+    return {name for name in found if (" " in name) == (" " in blank.value) and not _family(name)}
+
+
+def _openers(source: str) -> list[str]:
+    """Words that may be names, though they have their capital only at the start of a sentence."""
+    lower_case = set(re.findall(r"\b[a-z]+", source))
+    found = (word for word in _OPENER.findall(source) if word.lower() not in lower_case)
+    return [word for word in found if content_terms(word) and not _NO_NAME.fullmatch(word)]
+
+
+def _family(value: str) -> re.Pattern[str] | None:
+    return next((family for family in _FAMILIES if " " not in value and family.match(value)), None)
+
+
 def _is_same(one: str, other: str) -> bool:
     return one.rstrip("s") == other.rstrip("s") or one in other.split() or other in one.split()
-
-
-def _kind(value: str) -> tuple[bool, ...]:
-    """Weekdays, months, full names and single names do not stand in for each other."""
-    return (" " in value, *(bool(pattern.fullmatch(value)) for pattern in _CALENDAR))

@@ -1,5 +1,6 @@
 """A report as Rich renderables, for the command line and the app."""
 
+import re
 from collections.abc import Iterator
 
 from rich import box
@@ -15,6 +16,7 @@ from gemento_tui.reports import wording
 from gemento_tui.reports.tables import Table, tables
 
 _WIDEST = 110
+_LONG_NAME = 20
 _VERDICT_STYLES = {
     "supported": "bold green",
     "conditionally supported": "bold cyan",
@@ -70,9 +72,14 @@ def table_view(table: Table) -> RenderableType:
         whole = figures and all("(" not in row[position] for row in table.rows)
         view.add_column(Text(name), justify="right" if figures else "left", no_wrap=whole, overflow="fold")
     for row in table.rows:
-        view.add_row(*map(Text, row))
+        view.add_row(*(Text(_breakable(cell)) for cell in row))
     note = [Text(table.note, "dim")] if table.note else []
     return Group(Text(table.title, "bold underline"), view, *note)
+
+
+def _breakable(cell: str) -> str:
+    """A long name such as `abc:loops=1,blind_critic=true` with spaces, so that it wraps between settings."""
+    return re.sub(r"([:,])(?=[\w.]+=)", r"\1 ", cell) if len(cell) > _LONG_NAME else cell
 
 
 def _text(text: str, style: str = "") -> Text:

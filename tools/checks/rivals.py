@@ -46,12 +46,14 @@ def is_displaced(blank: Blank, source: str) -> bool:
 def nearness(blank: Blank, source: str) -> dict[str, float]:
     """The source's values of the blank's kind, each with how near it stands to the claim's other words."""
     terms, near = content_terms(blank.question), dict.fromkeys(sorted(_values_like(blank, source)), 0.0)
+    spelt = {value: set(tokenize(value)) for value in near}
     for clause in (clause for sentence in sentences(source) for clause in re.split(r", | and ", sentence)):
         words = tokenize(clause)
         if not terms.intersection(words):
             continue
-        for value in near:
-            if (own := tokenize(value)) and set(own) <= set(words):
+        present = set(words)
+        for value, own in spelt.items():
+            if own and own <= present:
                 places = [at for at, word in enumerate(words) if word in own]
                 shared = (at for at, word in enumerate(words) if word in terms and word not in own)
                 near[value] = max(near[value], sum(1 / min(abs(at - p) for p in places) for at in shared))

@@ -48,6 +48,12 @@ class Task(Frozen):
         """What claims are held against: the documents and the story."""
         return "\n\n".join((*(document.text for document in self.documents), self.story))
 
+    def without_rules(self, text: str) -> str:
+        """A text, such as the prompt, without the sentences that state the task's rules."""
+        for rule in self.constraints:
+            text = text.replace(rule.describe(), "")
+        return text
+
 
 class Score(Frozen):
     value: float = Field(ge=0, le=1)

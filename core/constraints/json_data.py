@@ -1,7 +1,7 @@
 """JSON replies and JSON Schema, with no network access and no runaway patterns."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, NoReturn
 
 from pydantic import AfterValidator
@@ -22,6 +22,11 @@ def parse_json(text: str) -> Any:
         return json.loads(unfenced(text), parse_constant=_refuse)
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
+
+
+def record_of(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """The schema of an object that must have all these fields, in this order."""
+    return {"type": "object", "properties": dict(fields), "required": list(fields)}
 
 
 def _vetted(node: Any) -> Any:

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+LIST_MARKS = {"bullets": "- ", "numbered": "{}. ", "lines": ""}
+"""What opens an item under each kind of rule. The braces take its number."""
 _BULLET = re.compile(r"[-*•+]\s+\S")
 _NUMBERED = re.compile(r"(?:\*\*)?\d{1,3}[.)](?:\*\*)?\s+")
 _RULER = re.compile(r"[-*_ ]+")

@@ -122,7 +122,7 @@ def _items(rule: Rule, text: str) -> Iterator[str]:
     lines = measure.lines(text)
     items = [_ITEM.sub("", line, count=1) for line in lines if _ITEM.match(line)] or lines
     for parts in (items, [sentence for item in items for sentence in sentences(item)]):
-        marks = {"bullets": "- ", "numbered": "{}. ", "lines": ""}[rule.kind]
+        marks = measure.LIST_MARKS[rule.kind]
         yield "\n".join(marks.format(n) + part for n, part in enumerate(parts[: rule.max], 1))
 
 

@@ -13,6 +13,8 @@ from typing import Any
 
 from core.constraints.check import broken_rules
 from core.constraints.grammar import string_pattern
+from core.constraints.json_data import record_of
+from core.constraints.measure import LIST_MARKS
 from core.constraints.rule import Rule
 
 Schema = dict[str, Any]
@@ -31,7 +33,6 @@ _ANY_VALUE: Schema = {
 _PLAIN_KEYWORDS = {"type", "properties", "required", "items", "enum", "minItems", "maxItems", "description"}
 _LINE_BREAK = re.compile(r"(?:\\s[*+]|\\r\?)?(?:(?<!\^)\\n|\n)[*+]?(?:\\s[*+])?")
 _LABEL = re.compile(r"[^\W\d][\w ]{0,40}(?=:)")
-_MARKS = {"bullets": "- ", "numbered": "{}. ", "lines": ""}
 
 
 @dataclass(frozen=True)
@@ -50,10 +51,6 @@ def shape_for(rules: Sequence[Rule], answer: str | None) -> Shape | None:
     return next((shape for make in makers for rule in broken if (shape := make(rule))), None)
 
 
-def _record(fields: dict[str, Schema]) -> Schema:
-    return {"type": "object", "properties": fields, "required": list(fields)}
-
-
 def _array(item: Schema, rule: Rule) -> Schema:
     least = min(rule.min or 1, _MOST_ITEMS)
     return {"type": "array", "items": item, "minItems": least, "maxItems": min(rule.max or 99, _MOST_ITEMS)}
@@ -70,7 +67,7 @@ def _json(rules: Sequence[Rule]) -> Shape | None:
     if stated.get("type") == "array":
         schema = stated
     elif fields := dict.fromkeys((*keys, *stated.get("required", ()), *known)):
-        schema = _record({key: known.get(key) or _ANY_VALUE for key in fields})
+        schema = record_of({key: known.get(key) or _ANY_VALUE for key in fields})
     else:
         return None
     return Shape(schema, lambda data: json.dumps(data, ensure_ascii=False))
@@ -96,7 +93,7 @@ def _table(rule: Rule) -> Shape | None:
         csv.writer(out, lineterminator="\n").writerows([rule.values, *rows])
         return out.getvalue().strip()
 
-    return Shape(_record({"rows": _array(_record(dict.fromkeys(rule.values, _CELL)), rule)}), write)
+    return Shape(record_of({"rows": _array(record_of(dict.fromkeys(rule.values, _CELL)), rule)}), write)
 
 
 def _labelled_lines(rule: Rule) -> Shape | None:
@@ -108,7 +105,7 @@ def _labelled_lines(rule: Rule) -> Shape | None:
     if not 1 < len(set(labels)) == len(lines):
         return None
     return Shape(
-        _record(dict.fromkeys(labels, _ANY_VALUE)),
+        record_of(dict.fromkeys(labels, _ANY_VALUE)),
         lambda data: "\n".join(f"{label}: {_as_text(data[label])}" for label in labels),
     )
 
@@ -120,7 +117,7 @@ def _as_text(value: object) -> str:
 def _choice(rule: Rule) -> Shape | None:
     if rule.kind != "one_of":
         return None
-    return Shape(_record({"answer": {"type": "string", "enum": list(rule.values)}}), lambda d: d["answer"])
+    return Shape(record_of({"answer": {"type": "string", "enum": list(rule.values)}}), lambda d: d["answer"])
 
 
 def _matching(rule: Rule) -> Shape | None:
@@ -128,21 +125,21 @@ def _matching(rule: Rule) -> Shape | None:
         return None
     line = {"type": "string", "pattern": pattern}
     if rule.kind == "pattern":
-        return Shape(_record({"answer": line}), lambda data: data["answer"])
-    return Shape(_record({"lines": _array(line, rule)}), lambda data: "\n".join(data["lines"]))
+        return Shape(record_of({"answer": line}), lambda data: data["answer"])
+    return Shape(record_of({"lines": _array(line, rule)}), lambda data: "\n".join(data["lines"]))
 
 
 def _items(rule: Rule) -> Shape | None:
-    if rule.kind not in (*_MARKS, "sentences") or (rule.min or 0) < 2:
+    if rule.kind not in (*LIST_MARKS, "sentences") or (rule.min or 0) < 2:
         return None
 
     def write(data: Any) -> str:
         items = [re.sub(r"^(?:[-*•]|\d+[.)]) ", "", _as_text(item)) for item in data[rule.kind]]
         if rule.kind == "sentences":
             return " ".join(item if item[-1:] in ".!?" else f"{item}." for item in items)
-        return "\n".join(_MARKS[rule.kind].format(number) + item for number, item in enumerate(items, 1))
+        return "\n".join(LIST_MARKS[rule.kind].format(number) + item for number, item in enumerate(items, 1))
 
-    return Shape(_record({rule.kind: _array(_TEXT, rule)}), write)
+    return Shape(record_of({rule.kind: _array(_TEXT, rule)}), write)
 
 
 def _enough_words(rule: Rule) -> Shape | None:
@@ -150,4 +147,4 @@ def _enough_words(rule: Rule) -> Shape | None:
     if rule.kind != "words" or not 2 < (least := rule.min or 0) <= _MOST_ITEMS:
         return None
     text = {"type": "string", "pattern": string_pattern(rf"(\S+ ){{{least - 1},99}}\S+")}
-    return Shape(_record({"text": text}), lambda data: data["text"])
+    return Shape(record_of({"text": text}), lambda data: data["text"])

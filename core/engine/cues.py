@@ -36,9 +36,7 @@ def has_large_numbers(task: Task) -> bool:
 
 def needs_working(task: Task) -> bool:
     """Rules of form on a task that has something to work out."""
-    text = task.prompt[-_LONGEST_READ:]
-    for rule in task.constraints:
-        text = text.replace(rule.describe(), "")
+    text = task.without_rules(task.prompt[-_LONGEST_READ:])
     asks = _ASKS_FOR_STEPS.search(text) or _ASKS_A_QUANTITY.search(text)
     return bool(task.constraints and asks) and len(re.findall(r"\d+", text)) > 1
 

@@ -104,9 +104,8 @@ def _task_text(state: State, turn: Turn) -> str:
     if stage.reply in ("probe", "rating"):  # A model would answer the task's question instead of its own.
         return task.story
     if stage.reply == "working":  # Told the form of the reply, a model skips the working.
-        for rule in task.constraints:
-            text = text.replace(rule.describe(), "")
-    return text.strip() if stage.reply == "working" else text
+        return task.without_rules(text).strip()
+    return text
 
 
 def _tattoo(state: State, turn: Turn) -> Iterator[str]:

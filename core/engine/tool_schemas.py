@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from core.constraints.json_data import record_of
 from core.tool import Tool
 
 NO_TOOL = "none"
@@ -13,24 +14,13 @@ _MOST_ITEMS = 12
 def action_schema(tools: Iterable[Tool], *, optional: bool) -> dict[str, Any]:
     """A reply that names one tool with its arguments, for a model that has no native tool calls."""
     choices = [
-        {
-            "type": "object",
-            "properties": {
-                "tool": {"type": "string", "enum": [tool.name]},
-                "arguments": parameters(tool, bounded=True),
-            },
-            "required": ["tool", "arguments"],
-        }
+        record_of(
+            {"tool": {"type": "string", "enum": [tool.name]}, "arguments": parameters(tool, bounded=True)}
+        )
         for tool in tools
     ]
     if optional:
-        choices.append(
-            {
-                "type": "object",
-                "properties": {"tool": {"type": "string", "enum": [NO_TOOL]}},
-                "required": ["tool"],
-            }
-        )
+        choices.append(record_of({"tool": {"type": "string", "enum": [NO_TOOL]}}))
     return choices[0] if len(choices) == 1 else {"anyOf": choices}
 
 

@@ -59,6 +59,11 @@ class Work:
         return self.state.tattoo
 
     @property
+    def goal(self) -> str:
+        """The task as the Tattoo now puts it."""
+        return self.tattoo.goal or self.state.setup.task.prompt
+
+    @property
     def tools(self) -> dict[str, Tool]:
         """The tools that the recipe gives this stage."""
         setup = self.state.setup

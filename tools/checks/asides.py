@@ -27,7 +27,7 @@ _NEEDS_A_COUNT = re.compile(
 
 async def drop_asides(work: Work) -> Outcome:
     """Take such a sentence out of the goal. The task itself stays as it was."""
-    goal = work.tattoo.goal or work.state.setup.task.prompt
+    goal = work.goal
     if not (aside := aside_in(goal)):
         return Outcome(work.tattoo, "Every number may matter.")
     trimmed = re.sub(rf"{re.escape(aside)}\s*", "", goal, count=1)

@@ -83,7 +83,8 @@ def _conclude(work: Work, tattoo: Tattoo, findings: list[_Finding]) -> tuple[Tat
 
 def _by_rule(claim: Assertion, source: str) -> _Finding | None:
     """None where it takes a model."""
-    if unknown := [name for name in names(claim.text) if not content_terms(name) <= content_terms(source)]:
+    known = content_terms(source)
+    if unknown := [name for name in names(claim.text) if not content_terms(name) <= known]:
         return _Finding(claim, 2, f"names {unknown[0]}, and the source does not")
     if (blank := blank_in(claim.text, source)) is None:
         return None
@@ -99,14 +100,15 @@ def _by_rule(claim: Assertion, source: str) -> _Finding | None:
     if how:
         return _Finding(claim, 0, f"follows from the source: {how}")
     lead = lead_of(blank, source)
-    if (lead > 0 if blank.numeric else lead == math.inf) and not _is_foreign(claim.text, source):
+    if (lead > 0 if blank.numeric else lead == math.inf) and not _is_foreign(claim.text, known):
         return _Finding(claim, 0, "restates the source")
     return None
 
 
 def _by_comparison(claim: Assertion, blank: Blank, source: str) -> _Finding | None:
     near = nearness(blank, source)
-    meant = [value for value in near if near[value] == max(near.values())]
+    nearest = max(near.values(), default=0)
+    meant = [value for value in near if near[value] == nearest]
     sides = {Fraction(value) >= Fraction(blank.value) for value in meant if value != blank.value}
     if len(sides) != 1:
         return None
@@ -120,7 +122,7 @@ def _by_rating(claim: Assertion, rivals: list[Assertion], source: str) -> _Findi
     own, blank = _log_odds(claim), blank_in(claim.text, source)
     if (claim.confidence or 0) >= _SURE:
         return _Finding(claim, 0, "was rated true")
-    if _is_foreign(claim.text, source) and (own < 0 or not (blank and blank.numeric)):
+    if _is_foreign(claim.text, content_terms(source)) and (own < 0 or not (blank and blank.numeric)):
         return _Finding(claim, 0.2, "is about things that the source never mentions")
     if not (blank and rivals):
         return _Finding(claim, -own, f"was rated {'false' if own < 0 else 'true'}")
@@ -130,10 +132,10 @@ def _by_rating(claim: Assertion, rivals: list[Assertion], source: str) -> _Findi
     return _Finding(claim, doubt, f'loses to "{rival}"' if doubt > 0 else "holds against its rivals")
 
 
-def _is_foreign(claim: str, source: str) -> bool:
+def _is_foreign(claim: str, known: set[str]) -> bool:
     """Whether most of its words, names apart, are new. A paraphrase keeps more of them, or has fewer."""
     terms = content_terms(claim) - content_terms(" ".join(names(claim)))
-    new = terms - content_terms(source)
+    new = terms - known
     return len(new) >= 2 + bool(names(claim)) and len(new) > len(terms) / 2
 
 

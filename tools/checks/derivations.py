@@ -51,8 +51,7 @@ def derivation(value: Fraction, claim: str, source: str) -> str:
 def _kinds(text: str) -> Kinds:
     kinds: Kinds = {}
     for number in re.finditer(NUMBER, text):
-        kind = kind_at(text, number)
-        kinds.setdefault(value_of(number[0]), set()).add("time" if kind == "year" else kind)
+        kinds.setdefault(value_of(number[0]), set()).add(kind_at(text, number))
     return kinds
 
 
@@ -74,11 +73,12 @@ def _sums(
     for a, factor in itertools.product(given, factors):
         yield a * factor, "{} × {}", (a, factor), ()
         yield a / factor, "{} ÷ {}", (a, factor), ()
+    totals, remains = _TOTALS.search(claim), _REMAINS.search(claim)
     for three in itertools.permutations(given if len(given) <= _MOST_IN_THREES else (), 3):
         a, b, c = three
-        if _TOTALS.search(claim):
+        if totals:
             yield a + b + c, "{} + {} + {}", three, three
-        if _REMAINS.search(claim):
+        if remains:
             yield a - b - c, "{} - {} - {}", three, three
             yield a + b - c, "{} + {} - {}", three, three
         yield a * b + c, "{} × {} + {}", three, (c,)

@@ -52,7 +52,7 @@ async def check_support(work: Work) -> Outcome:
         summary = "Every name and number in the answer is in the evidence."
         return Outcome(tattoo, summary, verdict=None if task.constraints else "pass", settle=True)
     if long and new:  # An answer that only echoes the question is no sign that evidence is missing.
-        tattoo = await _search(work, tattoo.goal or task.prompt)
+        tattoo = await _search(work, work.goal)
     critique = "Use only names and numbers that the text gives." if new else "Do not repeat the question."
     return Outcome(
         tattoo.but(critique=critique), f"Not in the evidence: {invented[0]}.", verdict="fail", merit=0.1

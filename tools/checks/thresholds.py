@@ -38,7 +38,7 @@ _LONGEST_TASK = 2_000
 async def apply_thresholds(work: Work) -> Outcome:
     """Where the answer took the wrong branch, put the right one into the goal and ask again."""
     tattoo, answer = work.tattoo, work.tattoo.answer or ""
-    goal = tattoo.goal or work.state.setup.task.prompt
+    goal = work.goal
     for choice in (match for pattern in _CHOICES for match in pattern.finditer(goal[:_LONGEST_TASK])):
         if not (decided := _decide(choice, answer)):
             continue

@@ -34,11 +34,11 @@ async def follow_names(work: Work) -> Outcome:
     *passed, latest = [task.prompt, *(a.text for a in tattoo.active if a.author == work.turn.name)]
     earlier = {key for text in passed for key in _names_in(text, mentions)}
     fresh = [key for key in _names_in(latest, mentions) if key not in earlier]
-    goal = tattoo.goal or task.prompt
+    goal = work.goal
     leads = _leads(fresh, earlier, goal, mentions)
     leads = [lead for lead in leads if all(lead.text != a.text for a in tattoo.assertions)][:_MOST_LEADS]
     # A question about several names needs more than one line of facts.
-    if not passed and (not leads or not any(set(fresh) <= set(mentions.entities[s]) for s in leads)):
+    if not passed and not any(set(fresh) <= set(mentions.entities[s]) for s in leads):
         return Outcome(tattoo, "There is no trail to follow.") if tattoo.active else await retrieve(work)
     if not leads:
         return Outcome(tattoo, "The trail ends here.")

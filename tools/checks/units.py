@@ -21,7 +21,7 @@ KINDS = {
 
 
 def kind_at(text: str, number: re.Match[str]) -> str:
-    """A key of `KINDS`, `year`, `percent`, `count`, or nothing where the unit is left unsaid."""
+    """A key of `KINDS`, `percent`, `count`, or nothing where the unit is left unsaid. A year is a time."""
     before, after = text[max(0, number.start() - 1) : number.start()], text[number.end() : number.end() + 40]
     if after.startswith(("%", " percent")):
         return "percent"
@@ -31,4 +31,4 @@ def kind_at(text: str, number: re.Match[str]) -> str:
             return kind
     if unit and content_terms(unit[1]):
         return "count"
-    return "year" if re.fullmatch(r"1[5-9]\d\d|20\d\d", number[0]) else ""
+    return "time" if re.fullmatch(r"1[5-9]\d\d|20\d\d", number[0]) else ""

@@ -25,7 +25,7 @@ _VOTE = "An attempt gave "
 async def check_working(work: Work) -> Outcome:
     """Settle an airtight working, or an answer that two attempts agree on. Otherwise ask for another."""
     tattoo, name, answer = work.tattoo, work.turn.name, work.tattoo.answer or ""
-    prompt = tattoo.goal or work.state.setup.task.prompt
+    prompt = work.goal
     working = [a for a in tattoo.active if a.author != name and not a.evidence and not a.kept]
     sheet = Worksheet()
     for assertion in working:
@@ -80,12 +80,13 @@ def _assess(equations: list[Equation], answer: Fraction | None, prompt: str) -> 
 
 def _is_airtight(equations: list[Equation], prompt: str) -> bool:
     """Each number of the task, and each result but the last, is used just once, and no other is."""
-    if not numbers_in(prompt) or set(quantities_in(prompt)) != set(numbers_in(prompt)):
+    given = numbers_in(prompt)
+    if not given or set(quantities_in(prompt)) != set(given):
         return False  # A number in words, such as "twice", would go uncounted.
     sums = list({equation.expression: equation for equation in equations}.values())
     percentages = {Fraction(p) / 100: Fraction(p) for p in _PERCENTAGE.findall(prompt)}
     used = [percentages.get(n, n) for equation in sums for n in equation.operands]
-    return sorted(used) == sorted([*numbers_in(prompt), *(equation.claimed for equation in sums[:-1])])
+    return sorted(used) == sorted([*given, *(equation.claimed for equation in sums[:-1])])
 
 
 def _is_ragged(equation: Equation) -> bool:

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from core.constraints.json_data import record_of
 from core.engine.prompts import shown_assertions
 from core.engine.replies.base import UnusableReplyError
 from core.engine.work import Outcome, Work
@@ -23,7 +24,7 @@ def review_schema(work: Work) -> dict[str, Any]:
     properties: dict[str, Any] = dict(_DECISION)
     if ids := [assertion.id for assertion in _open_to_review(work)]:
         properties["wrong"] = {"type": "array", "items": {"type": "string", "enum": ids}, "maxItems": 3}
-    return {"type": "object", "properties": properties, "required": list(properties)}
+    return record_of(properties)
 
 
 def review(text: str, work: Work, tattoo: Tattoo) -> Outcome:
@@ -44,8 +45,7 @@ def review(text: str, work: Work, tattoo: Tattoo) -> Outcome:
 
 
 def verdict_schema(work: Work) -> dict[str, Any]:
-    properties = dict(_DECISION)
-    return {"type": "object", "properties": properties, "required": list(properties)}
+    return record_of(_DECISION)
 
 
 def verdict(text: str, work: Work, tattoo: Tattoo) -> Outcome:

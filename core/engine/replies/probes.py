@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from core.constraints.json_data import record_of
 from core.engine.blanks import BLANK, Blank, blank_out, names, numbers
 from core.engine.replies.base import UnusableReplyError
 from core.engine.work import Outcome, Work
@@ -18,7 +19,7 @@ def probe_schema(work: Work) -> dict[str, Any]:
     values = set((numbers(source) if blank.numeric else names(source))[:200])
     values |= {blank.value} if blank.relation == "=" or not values else set()
     sentence = {"type": "string", "enum": [blank.question.replace(BLANK, value) for value in sorted(values)]}
-    return {"type": "object", "properties": {"sentence": sentence}, "required": ["sentence"]}
+    return record_of({"sentence": sentence})
 
 
 def probe(text: str, work: Work, tattoo: Tattoo) -> Outcome:

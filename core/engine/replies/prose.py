@@ -35,16 +35,20 @@ def proposal(text: str, work: Work, tattoo: Tattoo) -> Outcome:
     asked = [question for question in questions if question not in work.state.setup.task.prompt]
     tattoo = tattoo.but(open_questions=tuple(asked[: max(_MOST_QUESTIONS, len(tattoo.open_questions))]))
     if not work.state.setup.task.assertions:  # Claims under review are not mixed with remarks on them.
-        tattoo = working(text, work, tattoo).tattoo
+        tattoo = _with_working(lines, work, tattoo)
     return Outcome(_answered(tattoo, conclusion(text)), text, attempt=True)
 
 
 def working(text: str, work: Work, tattoo: Tattoo) -> Outcome:
     """The calculations, or else the last statements, become assertions."""
-    statements = [line for line in claims_in(text) if not line.endswith("?")]
+    return Outcome(_with_working(claims_in(text), work, tattoo), text)
+
+
+def _with_working(lines: list[str], work: Work, tattoo: Tattoo) -> Tattoo:
+    statements = [line for line in lines if not line.endswith("?")]
     for line in _calculations(statements)[-_MOST_CALCULATIONS:] or statements[-_MOST_CLAIMS:]:
         tattoo = tattoo.propose(line, work.turn.name)
-    return Outcome(tattoo, text)
+    return tattoo
 
 
 def sample(text: str, work: Work, tattoo: Tattoo) -> Outcome:

@@ -36,6 +36,7 @@ _LATEX = (
 )
 _ASIDE = re.compile(r"\([^()]{0,200}\)")
 _REASON = re.compile(r"\b(?:because|since|which(?![^=]{0,80}=)|given that|as there)\b", re.I)
+_WHEN = re.compile(r"\b(?:from|to|until|at|by) \d{1,2}:\d\d\b")
 _CONTEXT = re.compile(
     r"\b(?:in|for|after|over|within|during|on|at|per|each|every|all|of|from|among|across|by|with|to \w+)"
     r"(?: the| all| a| an| those| these| his| her| their)?(?: first| last| next| day| week| year)? [$€£]?$",
@@ -120,10 +121,11 @@ def numbers_in(text: str) -> list[Fraction]:
 
 
 def _main_clause(sentence: str) -> str:
-    """The sentence without asides and reasons, as long as a number is left."""
+    """The sentence without asides, reasons and times of day, as long as a number is left."""
     sentence = _RESTATED.sub("", sentence)
     without_asides = _ASIDE.sub(lambda aside: aside[0] if _HEDGE.search(aside[0]) else "", sentence)
-    shorter = (_REASON.split(without_asides)[0], without_asides)
+    main = _REASON.split(without_asides)[0]
+    shorter = (_WHEN.sub("", main), main, without_asides)
     return next((text for text in shorter if _NUMBER.search(text)), sentence)
 
 

@@ -20,8 +20,10 @@ from tools.checks.sum_reader import (
     value_of,
     without_latex,
 )
+from tools.maths.expression import evaluate
 
 _CONVERSIONS = (7, 12, 24, 60, 100, 1000)
+_PERCENT_CHANGE = re.compile(r"([\d.]{1,30}) ([-+] [\d.]{1,30}%)")
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,10 @@ class Worksheet:
             value, expression = -value, " - ".join(reversed(expression.split(" - ")))
         if claim[5] and abs(value) <= 10 and abs(value * 100 - claimed) < abs(value - claimed):
             value *= 100
+        if (change := _PERCENT_CHANGE.fullmatch(expression)) and claimed != value and not claim[5]:
+            # `80 + 25%` means a quarter more, and not 80.25.
+            expression = f"{change[1]} * (1 {change[2]})"
+            value = evaluate(expression)
         decimals = len(claim[4].partition(".")[2])
         rounded = value.denominator != 1 and abs(value - claimed) < Fraction(1, 10**decimals)
         units = {unit.lower() for unit in UNITS.findall(pending.source + side)} | set(

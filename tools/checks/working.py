@@ -20,6 +20,7 @@ _PERCENTAGE = re.compile(r"(\d+(?:\.\d+)?) ?(?:%|percent)")
 _SHORT_ANSWER = 60
 _SOUND, _DOUBTFUL, _FAULTY = 0.8, 0.6, 0.3
 _VOTE = "An attempt gave "
+_SET_ASIDE = "set aside for a fresh attempt"
 
 
 async def check_working(work: Work) -> Outcome:
@@ -33,6 +34,10 @@ async def check_working(work: Work) -> Outcome:
     wordy = len(stated_answer(answer) or answer) > _SHORT_ANSWER
     if wordy and not sheet.equations and not is_word_problem(work.state.setup.task):
         return Outcome(tattoo, "Nothing in this answer can be checked or compared by rule.")
+    if is_word_problem(work.state.setup.task) and final_number(answer) is None and not sheet.equations:
+        # Most often a refusal, which the same prompt would only draw again.
+        tattoo = tattoo.retire(working, _SET_ASIDE).but(critique="Work it out step by step.")
+        return Outcome(tattoo, "The reply gives no number. Trying again.", verdict="fail", merit=0)
 
     vote = _VOTE + shorten(answer_key(answer), _SHORT_ANSWER)
     merit, reason = _assess(sheet.equations, final_number(answer), prompt)
@@ -43,7 +48,7 @@ async def check_working(work: Work) -> Outcome:
             return Outcome(tattoo, reason, verdict="pass", settle=True)
         reason = "The working leads to the answer, but no rule can tell whether it is set up rightly."
     # The next attempt sees neither the working nor the vote. The first wins a tie, as it was sampled coolest.
-    tattoo = tattoo.retire(working, "set aside for a fresh attempt").add(vote, name, status="retired")
+    tattoo = tattoo.retire(working, _SET_ASIDE).add(vote, name, status="retired")
     return Outcome(
         tattoo, f"{reason} Trying again.", verdict="fail", merit=merit - work.turn.position.loop / 1000
     )

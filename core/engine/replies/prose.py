@@ -81,7 +81,7 @@ def opinion(text: str, work: Work, tattoo: Tattoo) -> Outcome:
 def conclusion(text: str) -> str:
     """The answer without its working. Where no working can be told apart, the whole reply."""
     if (stated := stated_answer(text)) and len(text) - text.rfind(stated) - len(stated) <= _AFTERWORD_CHARS:
-        return re.sub(r"(?<=\d)\.$", "", stated)
+        return re.sub(r"(?<=\d)\.$|\\(?=[$%])", "", stated)
     if not _ARITHMETIC.search(text):
         _, *steps = _STEP_HEADING.split(text)
         return steps[-1].strip() if steps and _ANNOUNCES_ANSWER.search(text) else text

@@ -147,11 +147,10 @@ def _listing(title: str, assertions: Sequence[Assertion]) -> str:
 def _remark(assertion: Assertion) -> str:
     if assertion.status == "refuted":
         return " (refuted)"
-    return (
-        ""
-        if assertion.confidence is None or assertion.evidence
-        else f" (confidence {assertion.confidence:g})"
-    )
+    # On a quoted sentence, the figure is the model's own rating of it, and would only be copied.
+    if assertion.confidence is None or (assertion.evidence and not assertion.kept):
+        return ""
+    return f" (confidence {assertion.confidence:g})"
 
 
 def _bullets(title: str, lines: Sequence[str]) -> str:

@@ -59,6 +59,18 @@ async def test_with_small_numbers_the_model_gets_the_bare_task(scripted):
     assert scripted.model.prompts == [prompt, prompt] and session.info.stop_reason == "settled"
 
 
+async def test_refusals_do_not_agree_and_the_next_attempt_is_asked_for_working(scripted):
+    prompt, refusal = "Jo has 3 pens and buys 4. How many has she?", "I cannot do sums."
+    session = await scripted.run("auto", [refusal, refusal, "3 + 4 = 7\nAnswer: 7"], prompt=prompt)
+    assert asked(scripted)[1].endswith("Work it out step by step.")
+    assert (session.info.answer, session.info.calls) == ("7", 3)
+
+
+async def test_a_boxed_price_loses_its_latex_escape(scripted):
+    session = await scripted.run("auto", ["237 * 34 = 8,058\n8,058 - 1,695 = 6,363\n\\boxed{\\$6,363}"])
+    assert session.info.answer == "$6,363"
+
+
 async def test_a_last_sum_with_no_result_is_held_against_the_answer(scripted):
     session = await scripted.run("auto", ["237 * 34 = 8,000\nLeft = 8,000 - 1,695\n5,000 bolts are left."])
     assert (session.info.answer, session.info.calls) == ("6,363 bolts are left.", 1)

@@ -53,6 +53,7 @@ def test_stated_answer(reply, stated):
         ("The answer is 18 (9 eggs at $2).", 18),
         ("The answer is 18. I checked it 2 times.", 18),
         ("It is 13, not 12.", 13),
+        ("The pond will be 6 cm lower after draining from 2:00 PM to 4:00 PM.", 6),
         ("Answer: 6 * 7 = 42", 42),
         ("60 - 35 = 25 miles lie between the stops.", 25),
         ("It comes to 42.\nLet me know if you need more!", 42),

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from core.changes import Changes, diff, replay
 from core.engine.edits import parse_tattoo
 from core.errors import InputError
+from core.task import Document
 from core.tattoo import HUMAN, Assertion, Tattoo
 from tests.support.lab import NO, WORKING, YES, by_schema, never_settling, roles
 
@@ -28,6 +29,14 @@ async def test_a_planted_assertion_reaches_every_later_role(scripted):
     assert (step.role, step.number, step.changes.added[0].author) == ("edit", 2, HUMAN)
     assert len(scripted.model.prompts) == 9
     assert all(PLANTED in prompt for prompt in scripted.model.prompts[1:])
+
+
+async def test_a_persons_confidence_is_shown_with_or_without_evidence(scripted):
+    session = scripted.start("abc", documents=(Document(name="log", text="No rejects today."),))
+    await session.run(steps=1)
+    plant(session, confidence=0.4, evidence=["d1:0-17"])
+    await session.run(steps=1)
+    assert f"{PLANTED} (confidence 0.4)" in scripted.model.prompts[-1]
 
 
 async def test_a_judge_does_not_overwrite_a_persons_directive(scripted):

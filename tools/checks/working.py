@@ -32,15 +32,16 @@ async def check_working(work: Work) -> Outcome:
     for assertion in working:
         sheet.redo(assertion.text)
     wordy = len(stated_answer(answer) or answer) > _SHORT_ANSWER
-    if wordy and not sheet.equations and not is_word_problem(work.state.setup.task):
+    word_problem, number = is_word_problem(work.state.setup.task), final_number(answer)
+    if wordy and not sheet.equations and not word_problem:
         return Outcome(tattoo, "Nothing in this answer can be checked or compared by rule.")
-    if is_word_problem(work.state.setup.task) and final_number(answer) is None and not sheet.equations:
+    if word_problem and number is None and not sheet.equations:
         # Most often a refusal, which the same prompt would only draw again.
         tattoo = tattoo.retire(working, _SET_ASIDE).but(critique="Work it out step by step.")
         return Outcome(tattoo, "The reply gives no number. Trying again.", verdict="fail", merit=0)
 
     vote = _VOTE + shorten(answer_key(answer), _SHORT_ANSWER)
-    merit, reason = _assess(sheet.equations, final_number(answer), prompt)
+    merit, reason = _assess(sheet.equations, number, prompt)
     if merit > _FAULTY and any(assertion.text == vote for assertion in tattoo.assertions):
         return Outcome(tattoo, "Two attempts agree.", verdict="pass", settle=True)
     if merit == _SOUND:

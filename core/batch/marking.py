@@ -89,7 +89,7 @@ def _neglected_tools(session: Session) -> bool:
     roles = [step for step in session.steps if step.kind == "role"]
     canned = bool(task.search_results)
     offered = any(recipe.tools_of(recipe.stages[step.role], canned=canned) for step in roles)
-    return offered and not any(step.tool_calls for step in roles)
+    return offered and not any(step.tool_calls for step in session.steps)
 
 
 def _were_shown(passages: Sequence[str], steps: Sequence[Step]) -> bool:

@@ -128,13 +128,27 @@ def _items(rule: Rule, text: str) -> Iterator[str]:
 
 def _matching_part(rule: Rule, text: str) -> Iterator[str]:
     unmarked = "\n".join(_ITEM.sub("", line, count=1).strip('",') for line in measure.lines(text))
-    for variant in (text, unmarked, re.sub(r'"?[,;.] +(?:and )?"?(?=\w+:)', "\n", unmarked)):
-        try:
+    try:
+        yield from (variant for variant in _respelt(text) if found(rule.text, variant, whole=True))
+        for variant in (text, unmarked, re.sub(r'"?[,;.] +(?:and )?"?(?=\w+:)', "\n", unmarked)):
             matches = {match[0] for match in regex.finditer(rule.text, variant, timeout=limits.REGEX_SECONDS)}
-        except TimeoutError:
-            return
-        if len(matches) == 1:  # Choosing among several would be answering for the model.
-            yield matches.pop()
+            # Choosing among several would be answering for the model.
+            if len(matches) == 1 and not _is_example(part := matches.pop(), rule):
+                yield part
+    except TimeoutError:
+        return
+
+
+def _respelt(text: str) -> Iterator[str]:
+    """With other marks between the items of a list, or with a zero before each lone digit."""
+    text = text.rstrip(".")
+    for mark in (",", ", ", ";", "; ", "|", " | ", " > ", " "):
+        yield re.sub(r" ?(?:[;|]|,(?!\d{3}\b)) ?", mark, text)
+    yield re.sub(r"(?<![\w.])(?=\d[-/:])|(?<=\d[-/])(?=\d\b)", "0", text)
+
+
+def _is_example(part: str, rule: Rule) -> bool:
+    return len(part) > 2 and part in rule.wording
 
 
 def _matching_lines(rule: Rule, text: str) -> Iterator[str]:
@@ -148,7 +162,7 @@ def _matching_lines(rule: Rule, text: str) -> Iterator[str]:
 
 def _only_option(rule: Rule, text: str) -> Iterator[str]:
     named = [value for value in rule.values if measure.occurrences(value, text)]
-    if len(named) == 1:
+    if len(named) == 1 and not re.search(rf"(?i)(?:\bnot|n't) (?:\w+ ){{0,2}}{re.escape(named[0])}\b", text):
         yield named[0]
 
 

@@ -20,6 +20,9 @@ _OF_THE_TASK: dict[str, Condition] = {
     "word_problem": lambda state, loop: cues.is_word_problem(state.setup.task),
     "large_numbers": lambda state, loop: cues.has_large_numbers(state.setup.task),
     "needs_working": lambda state, loop: cues.needs_working(state.setup.task),
+    "terse": lambda state, loop: cues.is_terse(state.setup.task),
+    "fixed_form": lambda state, loop: cues.has_fixed_form(state.setup.task),
+    "asks_for_order": lambda state, loop: cues.asks_for_order(state.setup.task),
     "has_branches": lambda state, loop: cues.has_branches(state.setup.task),
     "reviews_claims": lambda state, loop: cues.reviews_claims(state.setup.task),
 }
@@ -27,6 +30,7 @@ OF_THE_MOMENT: dict[str, Condition] = {
     "first_loop": lambda state, loop: loop <= 1,
     "has_leads": lambda state, loop: len(state.tattoo.leads) > 1,
     "has_assertions": lambda state, loop: bool(state.tattoo.active),
+    "has_working": lambda state, loop: any(not a.evidence for a in state.tattoo.active),
     "has_answer": lambda state, loop: state.tattoo.answer is not None,
     "new_answer": lambda state, loop: state.progress.answered_in == loop,
     "attempted": lambda state, loop: state.progress.attempted_in == loop,

@@ -4,10 +4,12 @@ import re
 
 from core.answers import numbers_in
 from core.constraints.amounts import NUMBER_WORDS
+from core.constraints.grammar import string_pattern
 from core.task import Task
 
 _LONGEST_READ = 4_000
 _LARGE = 100
+_FEW_WORDS = 6
 _NUMBER = re.compile(rf"(?i)\d[\d,.]*|\b(?:{'|'.join(NUMBER_WORDS)}|half|twice)\b")
 _ASKS_A_QUANTITY = re.compile(
     r"(?i)\bhow (?:many|much|long|far|old|fast|tall|high|heavy)\b|\b(?:calculate|compute|work out)\b"
@@ -17,6 +19,8 @@ _ASKS_A_QUANTITY = re.compile(
 _ASKS_FOR_STEPS = re.compile(
     r"(?i)\b(?:work out|calculate|compute|add|subtract|multiply|sort|convert|step 1)\b"
 )
+_ASKS_FOR_ORDER = re.compile(r"(?i)\b(?:sort|order|arrange|rank|alphabetical)")
+_ASKS_FOR_PROSE = re.compile(r"(?i)\W*(?:please )?(?:write|describe|summari[sz]e|suggest|invent|compose)\b")
 _BRANCHES = re.compile(r"(?i)\b(?:otherwise|(?<!thing )(?<!body )else|if not)\b")
 _ABOUT_CLAIMS = re.compile(r"(?i)\b(?:claim|assertion|statement)s?\b")
 
@@ -39,6 +43,24 @@ def needs_working(task: Task) -> bool:
     text = task.without_rules(task.prompt[-_LONGEST_READ:])
     asks = _ASKS_FOR_STEPS.search(text) or _ASKS_A_QUANTITY.search(text)
     return bool(task.constraints and asks) and len(re.findall(r"\d+", text)) > 1
+
+
+def has_fixed_form(task: Task) -> bool:
+    """The reply is one of some options, or one line of a set pattern."""
+    return any(
+        rule.kind == "one_of" or (rule.kind == "pattern" and string_pattern(rule.text))
+        for rule in task.constraints
+    )
+
+
+def is_terse(task: Task) -> bool:
+    """Rules that leave no room to think in the reply. A slogan is short too, but needs no thinking out."""
+    short = any(rule.kind == "words" and 0 < (rule.max or 0) <= _FEW_WORDS for rule in task.constraints)
+    return has_fixed_form(task) or (short and not _ASKS_FOR_PROSE.match(task.prompt))
+
+
+def asks_for_order(task: Task) -> bool:
+    return bool(task.constraints and _ASKS_FOR_ORDER.search(task.prompt[:_LONGEST_READ]))
 
 
 def has_branches(task: Task) -> bool:

@@ -4,7 +4,7 @@ import pytest
 
 from core.constraints import Rule
 from core.model.base import Reply
-from core.task import SearchHit
+from core.task import Document, SearchHit
 from tests.support.lab import QUESTION, WORKING, by_schema, roles
 from tools.checks.asides import aside_in
 
@@ -137,7 +137,7 @@ async def test_working_is_drafted_without_the_rules_and_its_sums_are_redone(scri
     [
         ("The status is blocked if the fee is over $20, otherwise active.", 12, "The status is active."),
         ("Status: active if it is 1,200 or more, else blocked.", 1200, "Status: active."),
-        ("If it is 5 days late or more, mark it active; otherwise, mark it blocked.", 1, None),
+        ("If it is 5 days late or more, mark it active; otherwise, mark it blocked.", 1, "mark it active."),
         ("If late by under 7 days, mark it active; otherwise, mark it blocked.", 1, "mark it active."),
         ("It is blocked when the fee exceeds 20 and active otherwise.", 20, "It is active."),
         ("The status is blocked if the fee is over $20, otherwise active.", 21, None),
@@ -154,6 +154,19 @@ async def test_canned_results_are_searched_without_a_model_call(scripted):
     page = SearchHit(title="Fair", url="https://example.org/fair", text="The fair is in May.")
     session = await scripted.run("auto", ["In May."], prompt="When is the fair?", search_results=(page,))
     assert page.text in scripted.model.prompts[0] and session.info.calls == 1
+
+
+@pytest.mark.parametrize(("working", "verdict"), [("18 + 23 = 41", "pass"), ("18 + 30 = 48", "fail")])
+async def test_a_sum_of_the_documents_numbers_is_supported(scripted, working, verdict):
+    wards = Document(name="wards.txt", text="One ward has 18 beds and the other has 23.")
+    session = await scripted.run(
+        "auto:loops=1",
+        [working],
+        prompt="How many beds?",
+        documents=(wards,),
+        constraints=(Rule(kind="no_commas"),),
+    )
+    assert [step.verdict for step in session.steps if step.role == "support"] == [verdict]
 
 
 async def test_each_technique_can_be_switched_off(scripted):

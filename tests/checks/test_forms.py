@@ -26,6 +26,8 @@ FORM = Rule(kind="pattern", text=r"(?i)town:[^\n]+\n\s*rent:[^\n]+")
             '{"n": 1200}',
         ),
         (Rule(kind="pattern", text=r"\d{4}-\d\d"), "It ends 2011-10, sadly.", "2011-10"),
+        (Rule(kind="pattern", text=r"\d\d/\d\d/\d{4}"), "7/3/2026", "07/03/2026"),
+        (Rule(kind="pattern", text=r"\d+(;\d+)+"), "7, 19, 42.", "7;19;42"),
         (Rule(kind="one_of", values=("yes", "no")), "I would say yes.", "yes"),
         (Rule(kind="csv", values=("a", "b")), "| a | b |\n|--|--|\n| 1 | 2 |", "a,b\n1,2"),
         (FORM, '"town: Esk", "rent: 5"', "town: Esk\nrent: 5"),
@@ -44,6 +46,9 @@ def test_the_form_is_mended_by_rule(rule, text, mended):
     ("rule", "text"),
     [
         (Rule(kind="one_of", values=("yes", "no")), "Either yes or no."),
+        (Rule(kind="one_of", values=("spam", "ham")), "It is not spam."),
+        (Rule(kind="pattern", text=r"\d{3}-\d\d", wording="Use the form 000-00."), "It would be 000-00."),
+        (Rule(kind="pattern", text=r"\d+(;\d+)+"), "1,250"),
         (Rule(kind="csv", values=("a", "b")), "a,b"),
         (Rule(kind="json", values=("a",)), '{"a": 4 * 7}'),
         (Rule(kind="include", values=("map",)), "Bring a hat."),
@@ -75,7 +80,9 @@ def test_a_long_answer_loses_the_words_that_only_repeat_the_question():
     ],
 )
 async def test_a_retry_is_held_to_the_shape_of_the_broken_rule(scripted, rule, data, written):
-    session = await scripted.run("auto", ["Hmm?", data], prompt="Do it.", constraints=(rule,))
+    session = await scripted.run(
+        "auto:sketch_first=false", ["Hmm?", data], prompt="Do it.", constraints=(rule,)
+    )
     assert [request.format is not None for request in scripted.model.requests] == [False, True]
     assert (session.info.answer, session.info.stop_reason) == (written, "settled")
 

@@ -50,6 +50,24 @@ async def test_a_trail_of_names_leads_through_a_long_document(scripted, ferry):
     assert (session.info.answer, session.state.tattoo.open_questions) == ("It carries 140 people.", ())
 
 
+@pytest.mark.parametrize(
+    ("recipe", "kept"), [("auto", "carries 140"), ("auto:rate_twice=false", "crew of 6")]
+)
+async def test_a_close_call_between_leads_is_put_again_in_other_words(scripted, recipe, kept):
+    def script(request):
+        text = request.messages[-1].content
+        chances = {"carries": 0.8, "crew": 0.2} if "Evidence:" in text else {"carries": 0.4, "crew": 0.45}
+        yes = next((chance for word, chance in chances.items() if word in text), 0.01)
+        return Reply(text="No", odds={"yes": yes, "no": 1 - yes}) if request.odds else "140"
+
+    await scripted.run(
+        recipe, script, prompt="How many people fit on the Grey Kestrel?", documents=(HARBOUR,)
+    )
+    final = next(request for request in scripted.model.requests if not request.odds).messages[-1].content
+    assert [fact for fact in ("carries 140", "crew of 6") if fact in final] == [kept]
+    assert not any("Evidence: Marta" in prompt for prompt in scripted.model.prompts)
+
+
 async def test_an_answer_that_only_names_a_stop_on_the_trail_is_refused(scripted):
     script = rater("owns", "carries", answers=["Grey Kestrel", "140"])
     prompt = "How many people fit on the ferry of Marta Oyel?"
@@ -109,6 +127,19 @@ async def test_units_colours_and_names_that_open_a_sentence_count(scripted, clai
     prompt = "Vera drove a blue van 12 km. Bruno paid $30 and $15.\n\nWhich one claim is wrong?"
     session = await scripted.run("auto", rater("? Vera drove"), prompt=prompt, assertions=claims(claim))
     assert session.info.answer == answer
+
+
+@pytest.mark.parametrize(
+    ("story", "claim"),
+    [
+        ("The band plays every Monday.", "The band plays on Mondays."),
+        ("The wall was begun in 1791 and finished in 1799 under a new master.", "The wall took 8 years."),
+        ("Jo paid $50 for a $30 hat and a $12 belt.", "The change was $8."),
+    ],
+)
+async def test_a_sound_claim_in_other_words_is_no_alarm(scripted, story, claim):
+    prompt = f"{story}\n\nWhich one claim is wrong?"
+    assert (await scripted.run("auto", [], prompt=prompt, assertions=claims(claim))).info.answer == "none"
 
 
 @pytest.mark.parametrize(("boss", "answer"), [("Marta Oyel", "none"), ("Piet Sand", "a1")])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from core.engine.blanks import Blank, names, numbers
+from core.engine.replies.ratings import log_odds
 from core.engine.work import Outcome, Work
 from core.tattoo import Assertion, Tattoo
 from tools.checks.derivations import derivation, quantities_in
@@ -140,5 +141,4 @@ def _is_foreign(claim: str, known: set[str]) -> bool:
 
 
 def _log_odds(assertion: Assertion) -> float:
-    chance = 0.5 if assertion.confidence is None else min(max(assertion.confidence, 1e-4), 1 - 1e-4)
-    return math.log(chance / (1 - chance))
+    return 0 if assertion.confidence is None else log_odds(assertion.confidence)

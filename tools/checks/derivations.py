@@ -20,7 +20,10 @@ _MOST_IN_THREES = 8
 _SPOKEN = {word: value for word, value in NUMBER_WORDS.items() if value > 1}  # "One" is seldom a quantity.
 _SPOKEN |= {"half": 2, "twice": 2, "double": 2, "quarter": 4, "dozen": 12, "hundred": 100}
 _TOTALS = re.compile(r"(?i)\b(?:total|all|altogether|together|combined|whole|overall|three|sum)\w*")
-_REMAINS = re.compile(r"(?i)\b(?:left|remain|rest|kept|keep|now|end|after|still|other|spare|net|finish)\w*")
+_REMAINS = re.compile(
+    r"(?i)\b(?:left|remain|rest|kept|keep|now|end|after|still|other|spare|net|finish|change|back|return|free"
+    r"|empty|profit|balance|un\w+(?:ed|old|t)\b)"
+)
 # A word in the claim, and the factor that it allows.
 _FACTORS = {
     r"minutes?|seconds?|hours?": 60,

@@ -11,6 +11,7 @@ from core.passages import Passage, sentences
 from core.tattoo import Status, Tattoo
 from core.text import shorten
 from core.tool import ToolCall
+from tools.checks.equations import Worksheet
 from tools.checks.words import content_terms
 from tools.retrieval.index import index_for
 
@@ -41,6 +42,11 @@ async def check_support(work: Work) -> Outcome:
     long = work.state.setup.hides_documents
     evidence = "\n".join((task.prompt, *notes) if long else (task.source, *notes))
     answer, known = tattoo.answer or "", set(numbers_in(evidence))
+    sheet = Worksheet()
+    sheet.redo(answer)
+    for equation in sheet.equations:
+        if equation.right and known.issuperset(equation.operands):
+            known.add(equation.claimed)
     invented = [
         name for name in names(f"the {answer}") if " " in name and name.casefold() not in evidence.casefold()
     ]

@@ -40,7 +40,8 @@ def blank_in(claim: str, source: str) -> Blank | None:
 def is_displaced(blank: Blank, source: str) -> bool:
     """Whether the source has another word of the blank's family, and not its own."""
     family = _family(blank.value)
-    return bool(family and family.search(source)) and blank.value.casefold() not in source.casefold()
+    own = blank.value.casefold().removesuffix("s")
+    return bool(family and family.search(source)) and own not in source.casefold()
 
 
 def nearness(blank: Blank, source: str) -> dict[str, float]:

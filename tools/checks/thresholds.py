@@ -69,16 +69,18 @@ def _decide(choice: re.Match[str], answer: str) -> tuple[bool, str] | None:
 
 
 def _quantities(choice: re.Match[str], answer: str) -> list[Fraction]:
-    """What the test may be about: a field of the answer that it names, or else a number of the same unit."""
+    """What the test may be about: a number of the same unit, or else a field of the answer that it names."""
+    units = content_terms(" ".join(re.findall(r"\d (\w+)", choice["test"])))
+    stated = re.findall(r"(\d[\d,]*(?:\.\d+)?) (\w+)", choice.string[: choice.start()])
+    alike = numbers_in(" ; ".join(value for value, unit in stated if content_terms(unit) & units))
+    if len(alike) == 1:
+        return alike
     terms, fields = content_terms(choice["test"]), _FIELD.findall(answer[:_LONGEST_TASK])
     if named := [value for label, value in fields if content_terms(label.replace("_", " ")) & terms]:
         return numbers_in(" ; ".join(named))
-    if re.match(r"(?i)(?:it|that|this)\b", choice["test"]) and fields:
+    if re.match(r"(?i)(?:it|that|this)\b", choice["test"]):
         return numbers_in(" ; ".join(value for _, value in fields))
-    units = content_terms(" ".join(re.findall(r"\d (\w+)", choice["test"])))
-    story = choice.string[: choice.start()]
-    stated = re.findall(r"(\d[\d,]*(?:\.\d+)?) (\w+)", story)
-    return numbers_in(" ; ".join(value for value, unit in stated if content_terms(unit) & units))
+    return []
 
 
 def _otherwise(choice: re.Match[str]) -> str:

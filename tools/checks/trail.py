@@ -6,13 +6,17 @@ import time
 from collections.abc import Collection
 
 from core.engine.blanks import numbers
+from core.engine.replies.ratings import log_odds
 from core.engine.work import Outcome, Work
 from core.passages import Passage, sentences
+from core.tattoo import Assertion, Tattoo
 from tools.checks.retrieval import quote, record_search, retrieve
 from tools.checks.words import content_terms
 from tools.retrieval.entities import Key, Mentions, key_of, mentions_in
 
 _MOST_LEADS = 5
+_CLOSE = 0.8
+"""In log-odds. A rating that is ahead by less is often overturned by the same question in other words."""
 _COMMON_NAME = 40
 """Sentences. A name in more than this is the documents' subject, and leads nowhere in particular."""
 _ATTRIBUTION = re.compile(r"(?i)^(?:according to|based on|going by|from|in) (?:the|this|these) [^,]{1,40}, ")
@@ -21,7 +25,7 @@ _WORDS = r"(?:(?!the )[\w-]+ )"
 _DESCRIPTIONS = (
     r"@['’]s [\w-]+",
     rf"\bthe {_WORDS}{{1,3}}(?:that|whom?|where|(?:\w+ )?which) @ "
-    r"(?:(?:was|is|ha[sd]) )?[\w-]+(?: (?:in|at|for|to)\b)?",
+    r"(?:(?:was|is|ha[sd]) )?[\w-]+(?: (?:in|at|for|to)\b| (?:its|his|her|their) [\w-]+)?",
     rf"\bthe {_WORDS}{{1,4}}the [\w-]+ (?:in|at) @",  # "The school in @" has no name of its own to find.
     rf"\bthe {_WORDS}{{2,7}}(?:the (?:[a-z-]+ )?)?@",
 )
@@ -60,20 +64,33 @@ async def follow_names(work: Work) -> Outcome:
     return Outcome(tattoo, f"{len(leads)} leads on {name}. {question}")
 
 
+async def keep_close_leads(work: Work) -> Outcome:
+    """Drop the leads that were rated clearly lower than the best. A close call stays open."""
+    kept = _within(work.tattoo.leads, _CLOSE)
+    if len(kept) < 2:
+        return await keep_best_lead(work)
+    return Outcome(_without_others(work.tattoo, kept), f"Too close to call: {', '.join(a.id for a in kept)}.")
+
+
 async def keep_best_lead(work: Work) -> Outcome:
     """Keep the lead that was rated highest, and close its question. Leads that tie all stay."""
-    tattoo = work.tattoo
-    best = max((lead.confidence or 0 for lead in tattoo.leads), default=0)
-    kept = [lead for lead in tattoo.leads if (lead.confidence or 0) == best]
-    tattoo = tattoo.retire(
-        [lead for lead in tattoo.leads if lead not in kept], "another lead was rated higher"
-    )
+    kept = _within(work.tattoo.leads, 0)
+    tattoo = _without_others(work.tattoo, kept)
     for lead in kept:
         tattoo = tattoo.change(lead.id, status="supported")
     summary = "\n".join(f"Follows {lead.id}: {lead.text}" for lead in kept) or "There are no leads."
     return Outcome(
         tattoo.but(open_questions=tattoo.open_questions[:-1] if kept else tattoo.open_questions), summary
     )
+
+
+def _within(leads: list[Assertion], margin: float) -> list[Assertion]:
+    ratings = [log_odds(lead.confidence or 0) for lead in leads]
+    return [lead for lead, rating in zip(leads, ratings, strict=True) if rating >= max(ratings) - margin]
+
+
+def _without_others(tattoo: Tattoo, kept: list[Assertion]) -> Tattoo:
+    return tattoo.retire([lead for lead in tattoo.leads if lead not in kept], "another lead was rated higher")
 
 
 def _leads(names: Collection[Key], known: Collection[Key], goal: str, mentions: Mentions) -> list[Passage]:

@@ -29,6 +29,7 @@ def kind_at(text: str, number: re.Match[str]) -> str:
     for kind, words in KINDS.items():
         if words.match(before) or (unit and words.fullmatch(unit[1])):
             return kind
-    if unit and content_terms(unit[1]):
-        return "count"
-    return "time" if re.fullmatch(r"1[5-9]\d\d|20\d\d", number[0]) else ""
+    counts = unit and content_terms(unit[1])
+    if re.fullmatch(r"1[5-9]\d\d|20\d\d", number[0]) and not (counts and unit and unit[1].endswith("s")):
+        return "time"
+    return "count" if counts else ""

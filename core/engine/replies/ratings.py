@@ -3,6 +3,7 @@
 A small model says the same word to nearly everything, but how nearly it said the other one is telling.
 """
 
+import math
 import re
 
 from core.engine.replies.base import UnusableReplyError
@@ -21,7 +22,15 @@ def rating(text: str, work: Work, tattoo: Tattoo) -> Outcome:
             raise UnusableReplyError("it was not Yes or No")
         odds = {word[1]: 1}
     yes, no = (max(odds.get(word, 0), _UNLISTED) for word in ("yes", "no"))
-    confidence, rated = round(yes / (yes + no), 4), work.turn.item
+    leaning, rated = math.log(yes / no), work.turn.item
+    if rated.evidence and rated.confidence is not None:  # A lead that was rated before.
+        leaning = (leaning + log_odds(rated.confidence)) / 2
+    confidence = round(1 / (1 + math.exp(-leaning)), 4)
     return Outcome(
         tattoo.change(rated.id, confidence=confidence), f"{confidence:.0%} for {rated.id}: {rated.text}"
     )
+
+
+def log_odds(confidence: float) -> float:
+    chance = min(max(confidence, _UNLISTED), 1 - _UNLISTED)
+    return math.log(chance / (1 - chance))

@@ -12,6 +12,7 @@ from core.engine.schedule import Turn
 from core.engine.state import State
 from core.model.base import Message
 from core.passages import Passage, resolve
+from core.recipes.schema import OF_ONE_CLAIM
 from core.recipes.templates import VARIABLES, render, variables_in
 from core.tattoo import Assertion
 from core.text import estimate_tokens, shorten
@@ -67,12 +68,16 @@ def _values(source: str, state: State, turn: Turn, context: str) -> dict[str, ob
         name: value_of(name, state, loop) for name in variables_in(source) - VARIABLES
     }
     item = turn.item.text if turn.item else ""
-    if turn.stage.reply == "probe" and (blank := blank_out(item, state.setup.task.source)):
+    blank = blank_out(item, state.setup.task.source) if turn.stage.reply in ("probe", "question") else None
+    if turn.stage.reply == "probe" and blank:
         item = blank.question
+    if turn.stage.reply == "lookup" and isinstance(turn.item, Assertion):
+        item = turn.item.note
     return values | {
         "context": context,
         "task": state.setup.task.prompt,
         "item": item,
+        "value": blank.value if blank else "",
         "loop": loop,
         "phase": state.tattoo.phase,
     }
@@ -101,8 +106,8 @@ def _task_text(state: State, turn: Turn) -> str:
     text = (tattoo.goal if "goal" in stage.sees else "") or task.prompt
     if "question" in stage.sees:
         return tattoo.open_questions[-1] if tattoo.open_questions else text
-    if stage.reply in ("probe", "rating"):  # A model would answer the task's question instead of its own.
-        return task.story
+    if stage.reply in OF_ONE_CLAIM:  # A model would answer the task's question instead of its own.
+        return "" if stage.reply == "question" else task.story
     if stage.reply == "working":  # Told the form of the reply, a model skips the working.
         return task.without_rules(text).strip()
     return text

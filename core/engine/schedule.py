@@ -121,12 +121,19 @@ def _next_item(stage: Stage, state: State, first: int) -> tuple[int, Item] | Non
         return (first, chunks[first]) if first < len(chunks) else None
     if stage.for_each == "assertion":
         for number, claim in enumerate(state.tattoo.assertions[first:], first):
-            if claim.status == "open" and (
-                stage.reply != "probe" or blank_out(claim.text, state.setup.task.source)
-            ):
+            if claim.status == "open" and _takes_up(stage, claim, state):
                 return number, claim
         return None
     return (first, None) if first < (switches.samples if stage.for_each == "sample" else 1) else None
+
+
+def _takes_up(stage: Stage, claim: Assertion, state: State) -> bool:
+    if stage.reply == "lookup":
+        return claim.note.endswith("?")
+    if stage.reply not in ("probe", "question"):
+        return True
+    blank = blank_out(claim.text, state.setup.task.source)
+    return blank is not None and (stage.reply == "probe" or blank.relation == "=")
 
 
 @functools.lru_cache(maxsize=8)

@@ -14,13 +14,14 @@ Part = Literal[
 ]  # fmt: skip
 ReplyKind = Literal[
     "answer", "proposal", "sample", "working", "facts", "plan", "note", "opinion",
-    "review", "verdict", "probe", "rating", "form",
+    "review", "verdict", "probe", "question", "lookup", "rating", "form",
 ]  # fmt: skip
 Section = Literal["before", "loop", "after"]
 StopRule = Literal["settled", "unchanged", "same_answer"]
 Scalar = bool | int | float | str
 Count = Annotated[int, Field(ge=1, le=10**9)]
 
+OF_ONE_CLAIM: tuple[ReplyKind, ...] = ("probe", "question", "lookup", "rating")
 SECTIONS: tuple[Section, ...] = ("before", "loop", "after")
 
 

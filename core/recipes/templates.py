@@ -9,7 +9,7 @@ from core.errors import InputError
 if TYPE_CHECKING:
     from jinja2 import Template
 
-VARIABLES = frozenset({"context", "task", "item", "loop", "phase"})
+VARIABLES = frozenset({"context", "task", "item", "value", "loop", "phase"})
 """Besides these, a prompt may use every switch and condition."""
 
 # With no loops, calls, attributes or arithmetic, a template can neither reach Python nor run for long.

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from core.engine.conditions import CONDITIONS
 from core.errors import InputError
-from core.recipes.schema import SECTIONS, Recipe, Stage, Switches
+from core.recipes.schema import OF_ONE_CLAIM, SECTIONS, Recipe, Stage, Switches
 from core.recipes.templates import VARIABLES, variables_in
 from core.text import suggest
 
@@ -57,7 +57,7 @@ def _check_stage(name: str, stage: Stage, switches: set[str]) -> set[str]:
     key = f"stages.{name}"
     if (stage.prompt is None) == (stage.check is None):
         raise InputError(f"{key}: a stage needs one of `prompt` and `check`.", "Give it exactly one.")
-    if stage.reply in ("probe", "rating") and stage.for_each != "assertion":
+    if stage.reply in OF_ONE_CLAIM and stage.for_each != "assertion":
         raise InputError(
             f"{key}.for_each: a {stage.reply} is of one claim at a time.", 'Set it to "assertion".'
         )

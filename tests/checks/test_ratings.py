@@ -15,6 +15,7 @@ HARBOUR = Document(
 )
 STORY = "Marta Oyel runs a harbour with 12 ferries and 18 yachts, and Piet Sand sweeps it."
 ONE = f"{STORY}\n\nWhich one of the claims is wrong?"
+RATED = "auto:ask_blind=false"
 
 
 def rater(*favoured, answers=()):
@@ -125,7 +126,7 @@ async def test_a_rule_settles_the_claims_that_it_can(scripted, claim, answer):
 )
 async def test_units_colours_and_names_that_open_a_sentence_count(scripted, claim, answer):
     prompt = "Vera drove a blue van 12 km. Bruno paid $30 and $15.\n\nWhich one claim is wrong?"
-    session = await scripted.run("auto", rater("? Vera drove"), prompt=prompt, assertions=claims(claim))
+    session = await scripted.run(RATED, rater("? Vera drove"), prompt=prompt, assertions=claims(claim))
     assert session.info.answer == answer
 
 
@@ -145,13 +146,38 @@ async def test_a_sound_claim_in_other_words_is_no_alarm(scripted, story, claim):
 @pytest.mark.parametrize(("boss", "answer"), [("Marta Oyel", "none"), ("Piet Sand", "a1")])
 async def test_a_claim_is_rated_against_its_rivals_blind_to_which_is_which(scripted, boss, answer):
     given = claims(f"The boss is {boss}.")
-    session = await scripted.run("auto", rater("boss is Marta"), prompt=ONE, assertions=given)
+    session = await scripted.run(RATED, rater("boss is Marta"), prompt=ONE, assertions=given)
     assert session.info.answer == answer
     assert sorted(scripted.model.prompts) == [
         f"{STORY}\n\nAccording to the text, is this true? The boss is {name}. Yes or No?"
         for name in ("Marta Oyel", "Piet Sand")
     ]
     assert [a.id for a in session.state.tattoo.assertions if a.status != "retired"] == ["a1"]
+
+
+@pytest.mark.parametrize(
+    ("looked_up", "answer", "rated"),
+    [
+        ("The boss is Marta Oyel.", "a1", False),
+        ("Marta Oyel", "a1", False),
+        (Reply(text="The boss is Piet Sand, who", finish="length"), "none", False),
+        ("The boss is Marta Oyel or Piet Sand.", "none", True),
+        ("Marta Oyel runs a harbour with 12 ferries.", "none", True),
+    ],
+)
+async def test_a_claim_becomes_a_question_that_is_answered_blind(scripted, looked_up, answer, rated):
+    script, given = rater(answers=["Who is the boss?", looked_up]), claims("The boss is Piet Sand.")
+    session = await scripted.run("auto", script, prompt=ONE, assertions=given)
+    asking, looking, *ratings = (request.messages[-1].content for request in scripted.model.requests)
+    assert asking == "The boss is Piet Sand. Ask for: Piet Sand"
+    assert looking == f"{STORY}\n\nWho is the boss?"
+    assert (session.info.answer, bool(ratings)) == (answer, rated)
+
+
+@pytest.mark.parametrize("replies", [["I cannot ask."], ["Is the boss Piet Sand?", "The boss is Piet Sand."]])
+async def test_a_question_that_is_none_or_gives_the_claim_away_settles_nothing(scripted, replies):
+    script, given = rater("boss is Marta", answers=replies), claims("The boss is Piet Sand.")
+    assert (await scripted.run("auto", script, prompt=ONE, assertions=given)).info.answer == "a1"
 
 
 @pytest.mark.parametrize(
@@ -163,8 +189,8 @@ async def test_where_one_claim_is_asked_for_the_most_doubtful_is_named(scripted,
 
 
 async def test_a_rating_that_is_neither_yes_nor_no_refutes_nothing(scripted):
-    session = await scripted.run("auto", ["Perhaps"], prompt=ONE, assertions=claims("The boss is Piet Sand."))
-    assert session.info.answer == "none" and session.steps[1].failure == "unusable_reply"
+    session = await scripted.run(RATED, ["Perhaps"], prompt=ONE, assertions=claims("The boss is Piet Sand."))
+    assert session.info.answer == "none" and session.steps[2].failure == "unusable_reply"
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from core.engine.checks import CHECKS as _ENGINE_CHECKS
 from core.engine.work import Check
 from tools.checks.asides import drop_asides
-from tools.checks.claims import check_claims, weigh_claims
+from tools.checks.claims import check_claims, compare_lookups, weigh_claims
 from tools.checks.ordering import put_in_order
 from tools.checks.retrieval import check_support, retrieve, search_web
 from tools.checks.sums import redo_sums
@@ -16,6 +16,7 @@ CHECKS: dict[str, Check] = _ENGINE_CHECKS | {
     "redo_sums": redo_sums,
     "check_working": check_working,
     "check_claims": check_claims,
+    "compare_lookups": compare_lookups,
     "weigh_claims": weigh_claims,
     "drop_asides": drop_asides,
     "apply_thresholds": apply_thresholds,

@@ -1,16 +1,26 @@
-"""Checking claims against their source: by rule as far as that goes, and then by a model's ratings."""
+"""Checking claims against their source: by rule, then by a model's blind answers, and last by its ratings."""
 
 import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 
-from core.engine.blanks import Blank, names, numbers
+from core.engine.blanks import Blank, blank_out, names, numbers
 from core.engine.replies.ratings import log_odds
 from core.engine.work import Outcome, Work
+from core.passages import sentences
 from core.tattoo import Assertion, Tattoo
 from tools.checks.derivations import derivation, quantities_in
-from tools.checks.rivals import blank_in, is_displaced, lead_of, nearness, rival_readings
+from tools.checks.rivals import (
+    blank_in,
+    is_displaced,
+    lead_of,
+    mentions,
+    nearness,
+    other_values,
+    rival_readings,
+)
 from tools.checks.words import content_terms
 
 _ONLY_ONE = re.compile(
@@ -22,6 +32,7 @@ _MARGIN = 0.45
 _WORDING = 0.55
 """In log-odds: what it is worth to a claim that the source's wording favours it."""
 _SURE = 0.95
+_SHORT_ANSWER = 4
 
 
 @dataclass(frozen=True)
@@ -33,27 +44,28 @@ class _Finding:
 
 
 async def check_claims(work: Work) -> Outcome:
-    """Settle the claims that a rule can. Put rival readings beside the rest, for a Critic to rate."""
-    source, tattoo = work.state.setup.task.facts, work.tattoo
-    claims = [assertion for assertion in tattoo.assertions if assertion.status == "open"]
-    findings = [finding for claim in claims if (finding := _by_rule(claim, source))]
-    tattoo, lines = _conclude(work, tattoo, findings)
-    undecided = [claim for claim in tattoo.assertions if claim.status == "open"]
-    if _wants_one(work) and any(finding.doubt > 0 for finding in findings):
-        return Outcome(tattoo.retire(undecided, "only one claim can be wrong"), "\n".join(lines))
-    for claim in undecided:
+    """Settle the claims that a rule can."""
+    tattoo, lines = _settle(work, _by_rule)
+    lines += [f"{claim.id} needs a closer look." for claim in _undecided(tattoo)]
+    return Outcome(tattoo, "\n".join(lines) or "There are no open claims.")
+
+
+async def compare_lookups(work: Work) -> Outcome:
+    """Settle the claims that a blind answer can. Put rival readings beside the rest, for a Critic to rate."""
+    source, (tattoo, lines) = work.state.setup.task.facts, _settle(work, _by_lookup)
+    for claim in _undecided(tattoo):
         blank = blank_in(claim.text, source)
         for text in rival_readings(blank, source) if blank and blank.relation == "=" else ():
             tattoo = tattoo.add(text, work.turn.name)
             tattoo = tattoo.change(tattoo.assertions[-1].id, note=_RIVAL_OF + claim.id)
-        lines.append(f"{claim.id} needs a closer look.")
+        lines.append(f"{claim.id} is still in doubt.")
     return Outcome(tattoo, "\n".join(lines) or "There are no open claims.")
 
 
 async def weigh_claims(work: Work) -> Outcome:
     """Refute a rated claim that a rival reading beats, or that has none and was rated false."""
     source, tattoo = work.state.setup.task.facts, work.tattoo
-    rated = [assertion for assertion in tattoo.assertions if assertion.status == "open"]
+    rated = _undecided(tattoo)
     rivals = [assertion for assertion in rated if assertion.note.startswith(_RIVAL_OF)]
     findings = [
         _by_rating(claim, [rival for rival in rivals if rival.note == _RIVAL_OF + claim.id], source)
@@ -62,6 +74,19 @@ async def weigh_claims(work: Work) -> Outcome:
     ]
     tattoo, lines = _conclude(work, tattoo.retire(rivals, "it was only for comparison"), findings)
     return Outcome(tattoo, "\n".join(lines) or "There are no open claims.")
+
+
+def _undecided(tattoo: Tattoo) -> list[Assertion]:
+    return [assertion for assertion in tattoo.assertions if assertion.status == "open"]
+
+
+def _settle(work: Work, examine: Callable[[Assertion, str], _Finding | None]) -> tuple[Tattoo, list[str]]:
+    source = work.state.setup.task.facts
+    findings = [finding for claim in _undecided(work.tattoo) if (finding := examine(claim, source))]
+    tattoo, lines = _conclude(work, work.tattoo, findings)
+    if _wants_one(work) and any(finding.doubt > 0 for finding in findings):
+        tattoo = tattoo.retire(_undecided(tattoo), "only one claim can be wrong")
+    return tattoo, lines
 
 
 def _wants_one(work: Work) -> bool:
@@ -117,6 +142,24 @@ def _by_comparison(claim: Assertion, blank: Blank, source: str) -> _Finding | No
     return _Finding(
         claim, 0 if holds else 0.5, f"{'agrees' if holds else 'clashes'} with the source's {meant[0]}"
     )
+
+
+def _by_lookup(claim: Assertion, source: str) -> _Finding | None:
+    """None unless the blind answer is a straight one. A model that is lost retells the source instead."""
+    question, _, answer = claim.note.partition("? ")
+    blank, answer = blank_out(claim.text, source), re.sub(r"\b(Dr|Mrs?|Ms)\.", r"\1", answer)
+    if not (blank and answer) or mentions(question, blank.value):
+        return None
+    opening, asked = sentences(answer)[0], content_terms(question)
+    others = [v for v in other_values(blank, source) if mentions(opening, v) and not mentions(question, v)]
+    if 2 * len(asked & content_terms(opening)) < len(asked) and len(opening.split()) > _SHORT_ANSWER:
+        return None
+    if others and not mentions(answer, blank.value):
+        return _Finding(claim, 1, f'clashes with the blind answer "{opening.rstrip(".")}"')
+    # Asked about what the source never says, a model answers with whatever name it has.
+    if mentions(opening, blank.value) and not others and not _is_foreign(claim.text, content_terms(source)):
+        return _Finding(claim, 0, "agrees with the blind answer")
+    return None
 
 
 def _by_rating(claim: Assertion, rivals: list[Assertion], source: str) -> _Finding:

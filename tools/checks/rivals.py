@@ -71,12 +71,22 @@ def lead_of(blank: Blank, source: str) -> float:
 def rival_readings(blank: Blank, source: str) -> list[str]:
     """The claim with each of the likeliest other values. One that it already holds changes places."""
     near = nearness(blank, source)
-    others = sorted((v for v in near if not _is_same(v, blank.value)), key=lambda value: -near[value])
+    others = sorted(other_values(blank, source), key=lambda value: -near[value])
     question = blank.question
     return [
         (question if blank.numeric else question.replace(value, blank.value)).replace(BLANK, value)
         for value in others[:_MOST_RIVALS]
     ]
+
+
+def other_values(blank: Blank, source: str) -> list[str]:
+    return [value for value in sorted(_values_like(blank, source)) if not _is_same(value, blank.value)]
+
+
+def mentions(text: str, value: str) -> bool:
+    if value[0].isdigit():
+        return value in numbers(text)
+    return bool(re.search(rf"\b{re.escape(value.removesuffix('s'))}s?\b", text))
 
 
 def _values_like(blank: Blank, source: str) -> set[str]:

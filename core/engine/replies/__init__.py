@@ -1,6 +1,6 @@
 """The kinds of reply that a role can give, and how each changes the Tattoo."""
 
-from core.engine.replies import decisions, facts, forms, probes, prose, ratings
+from core.engine.replies import decisions, facts, forms, probes, prose, questions, ratings
 from core.engine.replies.base import Reader
 from core.recipes.schema import ReplyKind
 
@@ -16,6 +16,8 @@ READERS: dict[ReplyKind, Reader] = {
     "review": Reader(decisions.review, decisions.review_schema),
     "verdict": Reader(decisions.verdict, decisions.verdict_schema),
     "probe": Reader(probes.probe, probes.probe_schema),
+    "question": Reader(questions.question),
+    "lookup": Reader(questions.lookup, whole=False),
     "rating": Reader(ratings.rating, whole=False),
     "form": Reader(forms.form, forms.form_schema, answers=True),
 }

@@ -20,4 +20,4 @@ class Reader:
     """None: the reply is prose."""
     answers: bool = False
     whole: bool = True
-    """False: only its first word counts, so it may be cut off."""
+    """False: only its beginning counts, so it may be cut off."""

@@ -19,7 +19,7 @@ _ASKS_A_QUANTITY = re.compile(
 _ASKS_FOR_STEPS = re.compile(
     r"(?i)\b(?:work out|calculate|compute|add|subtract|multiply|sort|convert|step 1)\b"
 )
-_ASKS_FOR_ORDER = re.compile(r"(?i)\b(?:sort|order|arrange|rank|alphabetical)")
+_ASKS_FOR_ORDER = re.compile(r"(?i)\b(?:sort|arrange|rank|alphabetical|in (?:\w+ )?order|order (?:the|from))")
 _ASKS_FOR_PROSE = re.compile(r"(?i)\W*(?:please )?(?:write|describe|summari[sz]e|suggest|invent|compose)\b")
 _BRANCHES = re.compile(r"(?i)\b(?:otherwise|(?<!thing )(?<!body )else|if not)\b")
 _ABOUT_CLAIMS = re.compile(r"(?i)\b(?:claim|assertion|statement)s?\b")
@@ -60,7 +60,7 @@ def is_terse(task: Task) -> bool:
 
 
 def asks_for_order(task: Task) -> bool:
-    return bool(task.constraints and _ASKS_FOR_ORDER.search(task.prompt[:_LONGEST_READ]))
+    return bool(task.constraints and _ASKS_FOR_ORDER.search(task.without_rules(task.prompt[:_LONGEST_READ])))
 
 
 def has_branches(task: Task) -> bool:

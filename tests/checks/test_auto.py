@@ -53,6 +53,13 @@ async def test_a_working_that_uses_a_number_twice_needs_a_second_opinion(scripte
     assert (session.info.answer, session.info.calls) == ("6,363", 2)
 
 
+async def test_two_uneven_divisions_do_not_outvote_a_sound_working(scripted):
+    prompt = "117 boats share 593,190 kg. Each keeps 386 kg. How many kilograms does one sell?"
+    uneven = "593,190 - 386 = 592,804\n592,804 / 117 = 5\nAnswer: 5"
+    sound = "386 * 117 = 45,162\n593,190 - 45,162 = 548,028\n548,028 / 117 = 4,684\nAnswer: 4,684"
+    assert (await scripted.run("auto", [uneven, sound, uneven], prompt=prompt)).info.answer == "4,684"
+
+
 async def test_with_small_numbers_the_model_gets_the_bare_task(scripted):
     prompt = "Jo has 3 pens, and Al has twice as many. How many have they?"
     session = await scripted.run("auto", ["Al has 2 * 3 = 6.\n3 + 6 = 9.\nAnswer: 9"], prompt=prompt)

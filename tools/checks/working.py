@@ -18,7 +18,7 @@ _EVERYDAY = {Fraction(n) for n in (*range(13), 24, 30, 52, 60, 100, 365, 1000)} 
 """Numbers that a working may bring in by itself: small counts and units."""
 _PERCENTAGE = re.compile(r"(\d+(?:\.\d+)?) ?(?:%|percent)")
 _SHORT_ANSWER = 60
-_SOUND, _DOUBTFUL, _FAULTY = 0.8, 0.6, 0.3
+_SOUND, _DOUBTFUL, _UNEVEN, _FAULTY = 0.8, 0.6, 0.4, 0.3
 _VOTE = "An attempt gave "
 _SET_ASIDE = "set aside for a fresh attempt"
 
@@ -42,7 +42,8 @@ async def check_working(work: Work) -> Outcome:
 
     vote = _VOTE + shorten(answer_key(answer), _SHORT_ANSWER)
     merit, reason = _assess(sheet.equations, number, prompt)
-    if merit > _FAULTY and any(assertion.text == vote for assertion in tattoo.assertions):
+    outranked = merit == _UNEVEN and work.state.progress.best_merit > _DOUBTFUL
+    if merit > _FAULTY and not outranked and any(assertion.text == vote for assertion in tattoo.assertions):
         return Outcome(tattoo, "Two attempts agree.", verdict="pass", settle=True)
     if merit == _SOUND:
         if _is_airtight(sheet.equations, prompt) and not work.state.setup.recipe.switches.second_opinion:
@@ -76,7 +77,7 @@ def _assess(equations: list[Equation], answer: Fraction | None, prompt: str) -> 
     if answer < 0 and all(n >= 0 for n in given):
         return _FAULTY, "The answer is negative."
     if answer.denominator not in (1, 2, 4, 5, 10, 20, 25, 50, 100) or any(_is_ragged(e) for e in equations):
-        return _FAULTY + 0.1, "A division does not come out even."
+        return _UNEVEN, "A division does not come out even."
     used = _behind(answer, equations)
     used |= {p for p in percentages if used & {p / 100, 1 + p / 100, 1 - p / 100, 100 - p}}
     if unused := sorted(n for n in given - used if n.denominator == 1 or not fractions):

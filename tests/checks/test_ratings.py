@@ -69,6 +69,15 @@ async def test_a_close_call_between_leads_is_put_again_in_other_words(scripted, 
     assert not any("Evidence: Marta" in prompt for prompt in scripted.model.prompts)
 
 
+async def test_a_sentence_with_no_other_name_is_no_lead_to_one(scripted):
+    gossip = HARBOUR.but(text=f"{HARBOUR.text} Many people talk of Marta Oyel and her ferry.")
+    script = rater("talk of", "owns", "carries 140", answers=["140"])
+    await scripted.run(
+        "auto", script, prompt="How many people fit on Marta Oyel's ferry?", documents=(gossip,)
+    )
+    assert not any("talk of" in prompt for prompt in scripted.model.prompts)
+
+
 async def test_an_answer_that_only_names_a_stop_on_the_trail_is_refused(scripted):
     script = rater("owns", "carries", answers=["Grey Kestrel", "140"])
     prompt = "How many people fit on the ferry of Marta Oyel?"
@@ -163,6 +172,8 @@ async def test_a_claim_is_rated_against_its_rivals_blind_to_which_is_which(scrip
         (Reply(text="The boss is Piet Sand, who", finish="length"), "none", False),
         ("The boss is Marta Oyel or Piet Sand.", "none", True),
         ("Marta Oyel runs a harbour with 12 ferries.", "none", True),
+        (Reply(text="The boss is Marta Oyel and", finish="length"), "none", True),
+        ("It seems that the boss is Marta Oyel.", "none", True),
     ],
 )
 async def test_a_claim_becomes_a_question_that_is_answered_blind(scripted, looked_up, answer, rated):

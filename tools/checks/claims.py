@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from core.engine.blanks import Blank, blank_out, names, numbers
+from core.engine.replies.questions import CUT
 from core.engine.replies.ratings import log_odds
 from core.engine.work import Outcome, Work
 from core.passages import sentences
@@ -26,13 +27,14 @@ from tools.checks.words import content_terms
 _ONLY_ONE = re.compile(
     r"(?i)\b(?:at most|exactly|only|which) one\b|\bwhich (?:claim|assertion|statement) is\b"
 )
+_GUESSING = re.compile(r"(?i)\b(?:based on|it seems|likely|probably|may be|might be)\b")
 _RIVAL_OF = "a rival reading of "
 _MARGIN = 0.45
 """In log-odds: by how much a rival must be rated above a claim. Ratings of a small model are this noisy."""
 _WORDING = 0.55
 """In log-odds: what it is worth to a claim that the source's wording favours it."""
 _SURE = 0.95
-_SHORT_ANSWER = 4
+_SHORT_ANSWER = 6
 
 
 @dataclass(frozen=True)
@@ -154,7 +156,10 @@ def _by_lookup(claim: Assertion, source: str) -> _Finding | None:
     others = [v for v in other_values(blank, source) if mentions(opening, v) and not mentions(question, v)]
     if 2 * len(asked & content_terms(opening)) < len(asked) and len(opening.split()) > _SHORT_ANSWER:
         return None
-    if others and not mentions(answer, blank.value):
+    # A sum that was cut off may yet have come to the claim's number.
+    unsure = _GUESSING.search(opening) or (answer if blank.numeric else opening).endswith(CUT)
+    favoured = lead_of(blank, source) > 0
+    if others and not (unsure or favoured or mentions(answer, blank.value)):
         return _Finding(claim, 1, f'clashes with the blind answer "{opening.rstrip(".")}"')
     # Asked about what the source never says, a model answers with whatever name it has.
     if mentions(opening, blank.value) and not others and not _is_foreign(claim.text, content_terms(source)):

@@ -25,7 +25,7 @@ _WORDS = r"(?:(?!the )[\w-]+ )"
 _DESCRIPTIONS = (
     r"@['’]s [\w-]+",
     rf"\bthe {_WORDS}{{1,3}}(?:that|whom?|where|(?:\w+ )?which) @ "
-    r"(?:(?:was|is|ha[sd]) )?[\w-]+(?: (?:in|at|for|to)\b| (?:its|his|her|their) [\w-]+)?",
+    r"(?:(?:was|is|ha[sd]) )?(?:(?:its|his|her|their) )?[\w-]+(?: (?:in|at|for|to)\b)?",
     rf"\bthe {_WORDS}{{1,4}}the [\w-]+ (?:in|at) @",  # "The school in @" has no name of its own to find.
     rf"\bthe {_WORDS}{{2,7}}(?:the (?:[a-z-]+ )?)?@",
 )
@@ -55,6 +55,8 @@ async def follow_names(work: Work) -> Outcome:
     goes_on = any(lead not in leads for lead in _leads(onward, known, goal, mentions))
     wanted = _description(goal, name) if goes_on else ""
     question = f"What is the name of {wanted}?" if wanted else _question(goal)
+    if wanted:  # Only a sentence with another name in it can give one.
+        leads = [lead for lead in leads if onward.intersection(mentions.entities[lead])]
 
     record_search(work, "graph", {"entity": name}, leads, started)
     tattoo = quote(work, leads, "open" if len(leads) > 1 else "supported").but(goal=goal)

@@ -4,6 +4,8 @@ from core.engine.replies.base import UnusableReplyError
 from core.engine.work import Outcome, Work
 from core.tattoo import Assertion, Tattoo
 
+CUT = "…"
+
 
 def question(text: str, work: Work, tattoo: Tattoo) -> Outcome:
     assert isinstance(work.turn.item, Assertion)
@@ -16,5 +18,8 @@ def question(text: str, work: Work, tattoo: Tattoo) -> Outcome:
 
 def lookup(text: str, work: Work, tattoo: Tattoo) -> Outcome:
     assert isinstance(work.turn.item, Assertion)
-    exchange = f"{work.turn.item.note} {' '.join(text.split())}"
+    words = text.split()
+    if work.calls[-1].reply.finish == "length":
+        words[-1] = CUT  # Half of one number may read as another.
+    exchange = " ".join((work.turn.item.note, *words))
     return Outcome(tattoo.change(work.turn.item.id, note=exchange), exchange)

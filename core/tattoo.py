@@ -90,6 +90,11 @@ class Tattoo(Frozen):
         return [assertion for assertion in self.recent if assertion.active]
 
     @property
+    def working(self) -> list[Assertion]:
+        """The assertions in play that were not retrieved."""
+        return [a for a in self.active if not a.evidence]
+
+    @property
     def leads(self) -> list[Assertion]:
         """Retrieved sentences that no role has yet kept or dropped."""
         return [a for a in self.recent if a.status == "open" and a.evidence]

@@ -30,7 +30,7 @@ OF_THE_MOMENT: dict[str, Condition] = {
     "first_loop": lambda state, loop: loop <= 1,
     "has_leads": lambda state, loop: len(state.tattoo.leads) > 1,
     "has_assertions": lambda state, loop: bool(state.tattoo.active),
-    "has_working": lambda state, loop: any(not a.evidence for a in state.tattoo.active),
+    "has_working": lambda state, loop: bool(state.tattoo.working),
     "has_answer": lambda state, loop: state.tattoo.answer is not None,
     "new_answer": lambda state, loop: state.progress.answered_in == loop,
     "attempted": lambda state, loop: state.progress.attempted_in == loop,

@@ -54,7 +54,8 @@ async def check_claims(work: Work) -> Outcome:
 
 async def compare_lookups(work: Work) -> Outcome:
     """Settle the claims that a blind answer can. Put rival readings beside the rest, for a Critic to rate."""
-    source, (tattoo, lines) = work.state.setup.task.facts, _settle(work, _by_lookup)
+    source = work.state.setup.task.facts
+    tattoo, lines = _settle(work, _by_lookup)
     for claim in _undecided(tattoo):
         blank = blank_in(claim.text, source)
         for text in rival_readings(blank, source) if blank and blank.relation == "=" else ():
@@ -158,8 +159,7 @@ def _by_lookup(claim: Assertion, source: str) -> _Finding | None:
         return None
     # A sum that was cut off may yet have come to the claim's number.
     unsure = _GUESSING.search(opening) or (answer if blank.numeric else opening).endswith(CUT)
-    favoured = lead_of(blank, source) > 0
-    if others and not (unsure or favoured or mentions(answer, blank.value)):
+    if others and not (unsure or mentions(answer, blank.value)) and lead_of(blank, source) <= 0:
         return _Finding(claim, 1, f'clashes with the blind answer "{opening.rstrip(".")}"')
     # Asked about what the source never says, a model answers with whatever name it has.
     if mentions(opening, blank.value) and not others and not _is_foreign(claim.text, content_terms(source)):

@@ -13,10 +13,10 @@ _NUMERICAL = re.compile(
     rf"|\b((?:descending|decreasing|falling) order|{_LARGE} (?:to (?:the )?{_SMALL}|first))\b"
 )
 _NUMBER = r"-?\d{1,15}(?:\.\d{1,9})?"
-_NUMBERS = re.compile(rf"(?<![\w.,/:$€£-]){_NUMBER}(?:(?:,? and|[,;]) {_NUMBER}){{2,}}(?![\w/:%]|[,.]\d)")
+_SEPARATOR = r"(?:,? and|[,;]) "
+_NUMBERS = re.compile(rf"(?<![\w.,/:$€£-]){_NUMBER}(?:{_SEPARATOR}{_NUMBER}){{2,}}(?![\w/:%]|[,.]\d)")
 # Only a colon and a full stop show that the first and last items are single words too.
-_WORDS = re.compile(r"(?m)(?<=: )[^\W\d]+(?:(?:,? and|[,;]) [^\W\d]+){2,}(?=\.|$)")
-_SEPARATOR = re.compile(r"(?:,? and|[,;]) ")
+_WORDS = re.compile(rf"(?m)(?<=: )[^\W\d]+(?:{_SEPARATOR}[^\W\d]+){{2,}}(?=\.|$)")
 _DOES_MORE = re.compile(
     r"(?i)\?|\b(?:then|only|even|odd|first \w+|last|top|except|without|duplicates?|by|add|remove|drop)\b"
 )
@@ -39,6 +39,6 @@ def sorted_list(text: str) -> tuple[str, str] | None:
     for asking, listing, key in ((_ALPHABETICAL, _WORDS, str.casefold), (_NUMERICAL, _NUMBERS, Fraction)):
         orders, lists = list(asking.finditer(text)), listing.findall(text)
         if len(orders) == len(lists) == 1 and not _DOES_MORE.search(text.replace(lists[0], "")):
-            items = sorted(_SEPARATOR.split(lists[0]), key=key, reverse=any(orders[0].groups()))
+            items = sorted(re.split(_SEPARATOR, lists[0]), key=key, reverse=any(orders[0].groups()))
             return lists[0], ", ".join(items)
     return None

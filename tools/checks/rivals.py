@@ -1,6 +1,7 @@
 """The other ways to fill a claim's blank, and which of them the source's wording favours."""
 
 import re
+from collections.abc import Iterable
 
 from core.engine.blanks import BLANK, Blank, blank_out, names, numbers
 from core.passages import sentences
@@ -71,7 +72,7 @@ def lead_of(blank: Blank, source: str) -> float:
 def rival_readings(blank: Blank, source: str) -> list[str]:
     """The claim with each of the likeliest other values. One that it already holds changes places."""
     near = nearness(blank, source)
-    others = sorted(other_values(blank, source), key=lambda value: -near[value])
+    others = sorted(_apart_from(blank, near), key=lambda value: -near[value])
     question = blank.question
     return [
         (question if blank.numeric else question.replace(value, blank.value)).replace(BLANK, value)
@@ -80,13 +81,17 @@ def rival_readings(blank: Blank, source: str) -> list[str]:
 
 
 def other_values(blank: Blank, source: str) -> list[str]:
-    return [value for value in sorted(_values_like(blank, source)) if not _is_same(value, blank.value)]
+    return _apart_from(blank, sorted(_values_like(blank, source)))
 
 
 def mentions(text: str, value: str) -> bool:
     if value[0].isdigit():
         return value in numbers(text)
     return bool(re.search(rf"\b{re.escape(value.removesuffix('s'))}s?\b", text))
+
+
+def _apart_from(blank: Blank, values: Iterable[str]) -> list[str]:
+    return [value for value in values if not _is_same(value, blank.value)]
 
 
 def _values_like(blank: Blank, source: str) -> set[str]:

@@ -10,7 +10,7 @@ from core.engine.work import Outcome, Work
 async def lift_answer(work: Work) -> Outcome:
     """Answer with the one part of the notes that has the wanted form, if there is just one."""
     task, tattoo = work.state.setup.task, work.tattoo
-    notes = [a for a in tattoo.active if not a.evidence]
+    notes = tattoo.working
     lifted = repair(task.constraints, notes[-1].text) if notes else ""
     if lifted and not broken_rules(task.constraints, lifted):
         return Outcome(tattoo.but(answer=lifted), f"The notes hold the answer: {lifted}", attempt=True)

@@ -47,8 +47,7 @@ async def apply_thresholds(work: Work) -> Outcome:
         said, own, other = content_terms(answer), content_terms(right), content_terms(wrong)
         if own - other <= said and not (other - own) & said:
             continue
-        working = [a for a in tattoo.active if not a.evidence]
-        tattoo = tattoo.retire(working, "it took the wrong branch").but(
+        tattoo = tattoo.retire(tattoo.working, "it took the wrong branch").but(
             goal=goal.replace(choice[0], right, 1)
         )
         return Outcome(tattoo, f"{reason}, so: {right}.", verdict="fail", merit=0.45)

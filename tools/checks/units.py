@@ -29,7 +29,7 @@ def kind_at(text: str, number: re.Match[str]) -> str:
     for kind, words in KINDS.items():
         if words.match(before) or (unit and words.fullmatch(unit[1])):
             return kind
-    counts = unit and content_terms(unit[1])
-    if re.fullmatch(r"1[5-9]\d\d|20\d\d", number[0]) and not (counts and unit and unit[1].endswith("s")):
+    counted = unit[1] if unit and content_terms(unit[1]) else ""
+    if re.fullmatch(r"1[5-9]\d\d|20\d\d", number[0]) and not counted.endswith("s"):
         return "time"
-    return "count" if counts else ""
+    return "count" if counted else ""

@@ -27,7 +27,7 @@ async def check_working(work: Work) -> Outcome:
     """Settle an airtight working, or an answer that two attempts agree on. Otherwise ask for another."""
     tattoo, name, answer = work.tattoo, work.turn.name, work.tattoo.answer or ""
     prompt = work.goal
-    working = [a for a in tattoo.active if a.author != name and not a.evidence and not a.kept]
+    working = [a for a in tattoo.working if a.author != name and not a.kept]
     sheet = Worksheet()
     for assertion in working:
         sheet.redo(assertion.text)

@@ -8,22 +8,22 @@ from typing import Any, NamedTuple, Self
 
 from pydantic import Field, ValidationError
 
+from core.basics.errors import InputError
+from core.basics.frozen import Frozen, explain
+from core.basics.limits import LARGEST_SEED
 from core.batch.hosts import require_model
 from core.batch.marking import mark, overflowed
 from core.batch.plan import Plan, check_plan, in_order
 from core.batch.results import BatchResults, Condition, TrialState
 from core.batch.runner import Runner, Watcher, slot_of
-from core.errors import InputError
-from core.frozen import Frozen, explain
-from core.limits import LARGEST_SEED
 from core.model.connect import normalise_host
+from core.protocols.task import Graded, Score, Task
 from core.recipes.loader import with_tools
 from core.recipes.schema import Stage
 from core.recipes.validation import check_names
 from core.session import Session
 from core.store.batches import Batches
-from core.task import Graded, Score, Task
-from core.text import storable
+from core.text.strings import storable
 from gemento_tui.workbench import Workbench, read_documents
 from tasksets.case import Case
 from tasksets.catalog import builtin_sets, load_set
@@ -109,7 +109,7 @@ class Batching:
     async def complete(self, request: Request) -> Request:
         """With the usual model and host where it names none."""
         hosts = _distinct(request.hosts) or self._usual_hosts
-        return request.but(hosts=hosts, models=request.models or (await self.bench.runtime.model(),))
+        return request.replace(hosts=hosts, models=request.models or (await self.bench.runtime.model(),))
 
     async def draft(
         self, title: str, request: Request, arms: Sequence[Arm], warn: Warn, **more: Any
@@ -133,7 +133,7 @@ class Batching:
         models = [condition.model for condition in draft.conditions]
         models += [stage.model for stage in _stages(draft.conditions) if stage.model and not stage.host]
         for model in dict.fromkeys(models):
-            await require_model(self.bench.kit, draft.plan.hosts or (None,), model)
+            await require_model(self.bench.resources, draft.plan.hosts or (None,), model)
         tasks = [] if draft.plan.tuning else [case.id for case in draft.cases]
         slots = in_order(tasks, draft.conditions, draft.plan.repeats)
         return self.store.create(draft.title, draft.plan, draft.conditions, draft.cases, slots)
@@ -153,7 +153,7 @@ class Batching:
         fallback = info.plan.hosts if len(info.plan.hosts) > 1 else self._usual_hosts or info.plan.hosts
         chosen = _distinct(hosts) or fallback or (None,)
         with self.store.claim(info.id):
-            runner = Runner(bench.store, bench.kit, self, info.id, chosen, watcher or Watcher())
+            runner = Runner(bench.store, bench.resources, self, info.id, chosen, watcher or Watcher())
             await runner.run(jobs or len(chosen), states)
         return self.store.results(info.id)
 
@@ -191,7 +191,7 @@ class Batching:
         recipe = self.bench.recipe(arm.recipe, [*request.settings, *context], arm.folder)
         if request.tools:
             recipe = with_tools(recipe, request.tools)
-            check_names(recipe, self.bench.kit.tools, self.bench.kit.checks)
+            check_names(recipe, self.bench.resources.tools, self.bench.resources.checks)
         return Condition(key=key, name=arm.label or recipe.name, model=storable(arm.model), recipe=recipe)
 
     def _take_golds(self, key: str, cases: Sequence[Case]) -> None:

@@ -5,12 +5,12 @@ import re
 from typing import Any
 
 from core.engine.state import Step
-from core.events import StepStarted
+from core.protocols.events import StepStarted
+from core.protocols.task import Score
+from core.protocols.tool_call import ToolCall
 from core.session import Session
 from core.session.transfer import export_session
-from core.task import Score
-from core.text import counted, printable
-from core.tool import ToolCall
+from core.text.strings import counted, printable
 
 STOP_REASONS = {
     "settled": "the answer was settled",

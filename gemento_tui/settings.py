@@ -7,9 +7,9 @@ from typing import Any
 import platformdirs
 from pydantic import Field, ValidationError, field_validator
 
-from core.errors import InputError
-from core.files import at_home, read_toml
-from core.frozen import Frozen, explain
+from core.basics.errors import InputError
+from core.basics.files import at_home, read_toml
+from core.basics.frozen import Frozen, explain
 
 _ENVIRONMENT = {"model": "GEMENTO_MODEL", "host": "OLLAMA_HOST", "db": "GEMENTO_DB"}
 
@@ -63,7 +63,7 @@ def _read_config(path: Path) -> dict[str, Any]:
             f"{path}: {explain(error)}.", f"Its keys are {', '.join(Settings.model_fields)}."
         ) from error
     # Paths in the file are relative to it, so that they hold in any working folder.
-    config = config.but(
+    config = config.replace(
         db=path.parent / config.db, tool_files=tuple(path.parent / at_home(p) for p in config.tool_files)
     )
     return {key: getattr(config, key) for key in config.model_fields_set}

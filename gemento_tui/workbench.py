@@ -8,21 +8,21 @@ from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import ValidationError
 
+from core.basics.errors import InputError
+from core.basics.frozen import explain
+from core.engine.context import Resources
 from core.engine.state import Setup
-from core.engine.work import Kit
-from core.errors import InputError
-from core.frozen import explain
 from core.model.base import Model
 from core.model.connect import connect, normalise_host
+from core.protocols.task import Document, Score, Task
+from core.protocols.tool import Tool
 from core.recipes.loader import load_recipe
 from core.recipes.schema import Recipe
 from core.recipes.validation import check_names
 from core.session import Session
 from core.store.database import Database
 from core.store.sessions import Sessions
-from core.task import Document, Score, Task
-from core.text import storable
-from core.tool import Tool
+from core.text.strings import storable
 from gemento_tui.runtime import Runtime
 from gemento_tui.settings import Settings
 
@@ -62,7 +62,7 @@ class Workbench:
         return Sessions(Database(self.settings.db))
 
     @functools.cached_property
-    def kit(self) -> Kit:
+    def resources(self) -> Resources:
         from tools.checks import CHECKS
         from tools.registry import build_tools
 
@@ -73,11 +73,11 @@ class Workbench:
             search_interval=settings.search_interval,
             search_url=settings.search_url,
         )
-        return Kit(self.connect, tools, CHECKS)
+        return Resources(self.connect, tools, CHECKS)
 
     def add_tool(self, tool: Tool) -> None:
         """Sessions started or opened from now on can name it."""
-        self.kit = replace(self.kit, tools={**self.kit.tools, tool.name: tool})
+        self.resources = replace(self.resources, tools={**self.resources.tools, tool.name: tool})
 
     async def connect(self, host: str | None = None) -> Model:
         """The shared connection to a host. None is the user's host, or else the local Ollama."""
@@ -90,7 +90,7 @@ class Workbench:
         """Load a recipe with some `key=value` settings, and check it before any model is called."""
         context = [f"num_ctx={self.settings.context}"] if self.settings.context else []
         recipe = load_recipe(reference, [*context, *settings], folder)
-        check_names(recipe, self.kit.tools, self.kit.checks)
+        check_names(recipe, self.resources.tools, self.resources.checks)
         return recipe
 
     async def start(
@@ -108,18 +108,18 @@ class Workbench:
             raise InputError("The prompt is empty.", "Give a question or a task.")
         try:
             task = Task(prompt=storable(work)) if isinstance(work, str) else work.task
-            task = task.but(documents=(*task.documents, *documents))
+            task = task.replace(documents=(*task.documents, *documents))
             setup = Setup(
                 task=task, recipe=recipe, model=model or await self.runtime.model(), host=self.host, seed=seed
             )
         except ValidationError as error:
             raise InputError(f"Cannot start this run: {explain(error)}.") from error
         return Session.create(
-            self.store, self.kit, setup, None if isinstance(work, str) else work.gold_json(), **columns
+            self.store, self.resources, setup, None if isinstance(work, str) else work.gold_json(), **columns
         )
 
     def open(self, reference: str) -> Session:
-        return Session.open(self.store, self.kit, reference)
+        return Session.open(self.store, self.resources, reference)
 
     def case_of(self, session: Session) -> "Case | None":
         """The task with its gold answer, for a session that was started from one."""

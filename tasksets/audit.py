@@ -24,7 +24,7 @@ def _gold_problems(case: Case) -> Iterator[str]:
         return
     # A bare value such as 42 is not meant to keep a rule such as "write three sentences".
     whole_reply = case.reference or isinstance(case.gold, RulesGold)
-    score = (case if whole_reply else case.but(task=case.task.but(constraints=()))).score(example)
+    score = (case if whole_reply else case.replace(task=case.task.replace(constraints=()))).score(example)
     if score.value < 1:
         yield f"The gold answer scores {score.value:.2g}. {score.reason}"
     if isinstance(case.gold, TextGold) and not case.gold.exact and len(example.split()) > _LONGEST_TEXT_WORDS:

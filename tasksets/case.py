@@ -5,12 +5,12 @@ from typing import Self
 
 from pydantic import ValidationError, model_validator
 
-from core import limits
+from core.basics import limits
+from core.basics.errors import InputError
+from core.basics.frozen import Frozen, explain
 from core.constraints.measure import folded, words
-from core.errors import InputError
-from core.frozen import Frozen, explain
 from core.model.base import Model
-from core.task import Score, Task
+from core.protocols.task import Score, Task
 from tasksets.scorers import Gold, JudgeGold, KeywordsGold, RulesGold
 from tasksets.scorers.base import wrong
 from tasksets.scorers.rules import grade_constraints
@@ -106,4 +106,4 @@ class Case(Frozen):
         if not form.failure:
             return content
         reason = f"{content.reason} {form.reason}"
-        return content.but(value=min(content.value, _PARTIAL), reason=reason, failure=form.failure)
+        return content.replace(value=min(content.value, _PARTIAL), reason=reason, failure=form.failure)

@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from core.errors import InputError
-from core.files import at_home
-from core.text import shorten, suggest
+from core.basics.errors import InputError
+from core.basics.files import at_home
+from core.text.strings import shorten, suggest
 from tasksets import builtin
 from tasksets.case import Case
 from tasksets.files.documents import LoadDocuments

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, JsonValue, model_validator
 
-from core.frozen import Frozen
-from core.text import storable
-from core.tool import ToolContext, ToolResult
+from core.basics.frozen import Frozen
+from core.protocols.tool import ToolContext, ToolResult
+from core.text.strings import storable
 
 
 def as_list(value: object) -> object:

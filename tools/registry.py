@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from core.errors import InputError
-from core.files import at_home
-from core.tool import Tool
+from core.basics.errors import InputError
+from core.basics.files import at_home
+from core.protocols.tool import Tool
 from tools.maths.calculator import CALCULATOR
 from tools.maths.linprog import LINPROG
 from tools.maths.solve_linear import SOLVE_LINEAR

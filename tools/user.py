@@ -14,11 +14,11 @@ from typing import Annotated, Any, get_args, get_origin, get_type_hints
 from pydantic import BaseModel, BeforeValidator, create_model
 from pydantic_core import to_json
 
-from core import limits
-from core.errors import InputError, ToolError
-from core.files import at_home, read_bytes
-from core.text import shorten, storable
-from core.tool import Tool, ToolContext, ToolResult
+from core.basics import limits
+from core.basics.errors import InputError, ToolError
+from core.basics.files import at_home, read_bytes
+from core.protocols.tool import Tool, ToolContext, ToolResult
+from core.text.strings import shorten, storable
 from tools.base import Arguments, FunctionTool, as_list
 
 ENTRY_POINTS = "gemento.tools"

@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 
+from core.basics.errors import ServerError
 from core.batch.plan import Slot
-from core.engine.work import Kit
-from core.errors import ServerError
+from core.engine.context import Resources
 from core.model.faults import MissingModelError, RefusedError
 
 Host = str | None
@@ -21,8 +21,8 @@ _FAILED_TASKS = 3
 
 
 class HostPool:
-    def __init__(self, kit: Kit, hosts: Sequence[Host]) -> None:
-        self._kit, self._hosts = kit, hosts
+    def __init__(self, resources: Resources, hosts: Sequence[Host]) -> None:
+        self._resources, self._hosts = resources, hosts
         self._busy: Counter[Host] = Counter()
         self._failed_tasks: defaultdict[tuple[Host, int], set[str]] = defaultdict(set)
         self._resting_until: dict[tuple[Host, int | None], float] = {}
@@ -62,17 +62,17 @@ class HostPool:
     async def _answers(self, host: Host) -> bool:
         try:
             async with asyncio.timeout(_PROBE_SECONDS):
-                await (await self._kit.connect(host)).installed()
+                await (await self._resources.connect(host)).installed()
         except (ServerError, TimeoutError) as error:
             return isinstance(error, RefusedError)  # A gateway need not list its models.
         return True
 
 
-async def require_model(kit: Kit, hosts: Sequence[Host], model: str) -> None:
+async def require_model(resources: Resources, hosts: Sequence[Host], model: str) -> None:
     """Refuse a model that every host denies having. A host that is down is left for the trials to find."""
 
     async def denial(host: Host) -> MissingModelError | None:
-        connection = await kit.connect(host)
+        connection = await resources.connect(host)
         try:
             async with asyncio.timeout(_PROBE_SECONDS):
                 await connection.describe(model)

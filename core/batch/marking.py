@@ -4,12 +4,12 @@ import functools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from core.basics.errors import ContextOverflowError, InputError
 from core.batch.results import Attempt, FailureMode
 from core.constraints.measure import folded
 from core.engine.state import Step
-from core.errors import ContextOverflowError, InputError
+from core.protocols.task import Graded, Score
 from core.session import Session
-from core.task import Graded, Score
 
 Course = tuple[tuple[float, ...], tuple[Attempt, ...], float | None]
 """The scores by loop, the attempts, and the score before the `after` stages."""

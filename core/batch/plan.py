@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from pydantic import Field
 
+from core.basics.errors import InputError
+from core.basics.frozen import Frozen
+from core.basics.limits import LARGEST_SEED
 from core.batch.results import Condition, ExperimentNotes
-from core.errors import InputError
-from core.frozen import Frozen
-from core.limits import LARGEST_SEED
-from core.text import suggest
+from core.text.strings import suggest
 
 MOST_TRIALS = 1_000_000
 _TASKS_PER_SWAP = 8

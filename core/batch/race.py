@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from core.batch.results import Condition, TrialResult
-from core.task import Graded
+from core.protocols.task import Graded
 
 BASELINE = 0
 """The key of `raw`, which runs in every round."""
@@ -27,10 +27,10 @@ class Standing:
 
 def split_tasks(cases: Sequence[Graded], seed: int) -> tuple[str, ...]:
     """The ids of half of the tasks, with half of every category, in random order."""
-    dice = random.Random(seed)
-    by_category = sorted(dice.sample(cases, len(cases)), key=lambda case: case.category)
+    rng = random.Random(seed)
+    by_category = sorted(rng.sample(cases, len(cases)), key=lambda case: case.category)
     half = [case.id for case in by_category[1::2]]
-    return tuple(dice.sample(half, len(half)))
+    return tuple(rng.sample(half, len(half)))
 
 
 def round_sizes(candidates: int, tasks: int) -> list[int]:

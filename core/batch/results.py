@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from core.frozen import Frozen
+from core.basics.frozen import Frozen
 from core.recipes.schema import Recipe
 
 TrialState = Literal["pending", "running", "scored", "error"]

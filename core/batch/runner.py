@@ -5,21 +5,21 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
-from core import limits
+from core.basics import limits
+from core.basics.errors import GementoError, RunError, ServerError, StoreError
 from core.batch.hosts import Host, HostPool
 from core.batch.marking import Marks, mark, mark_overflow, overflowed
 from core.batch.plan import Slot, partner_of
 from core.batch.results import TrialResult, TrialState
+from core.engine.context import Resources
 from core.engine.state import Setup
-from core.engine.work import Kit
-from core.errors import GementoError, RunError, ServerError, StoreError
-from core.events import ignore
+from core.protocols.events import ignore
+from core.protocols.task import Graded, Score, Task
 from core.recipes.schema import Recipe
 from core.recipes.validation import check_names
 from core.session import Session
 from core.store.batches import Batches
 from core.store.sessions import Sessions
-from core.task import Graded, Score, Task
 
 
 class Grader(Protocol):
@@ -54,20 +54,26 @@ class Runner:
     """The caller holds the batch's claim."""
 
     def __init__(
-        self, store: Sessions, kit: Kit, grader: Grader, batch: str, hosts: Sequence[Host], watcher: Watcher
+        self,
+        store: Sessions,
+        resources: Resources,
+        grader: Grader,
+        batch: str,
+        hosts: Sequence[Host],
+        watcher: Watcher,
     ) -> None:
-        self._store, self._kit, self._grader, self._watcher = store, kit, grader, watcher
+        self._store, self._resources, self._grader, self._watcher = store, resources, grader, watcher
         self._batches = Batches(store.db)
         self._batch, self._plan = batch, self._batches.find(batch).plan
         self._conditions = self._batches.conditions(batch)
-        self._hosts = HostPool(kit, hosts)
+        self._hosts = HostPool(resources, hosts)
         self._queue: deque[Slot] = deque()
         self._open: set[Slot] = set()
 
     async def run(self, jobs: int, states: Sequence[TrialState]) -> None:
         """Run the trials that are in one of these states."""
         for condition in self._conditions:
-            check_names(condition.recipe, self._kit.tools, self._kit.checks)
+            check_names(condition.recipe, self._resources.tools, self._resources.checks)
         self._queue = deque(slot_of(one) for one in self._batches.trials(self._batch) if one.state in states)
         self._open = set(self._queue)
         self._watcher.began(self._batch)
@@ -97,7 +103,7 @@ class Runner:
     async def _try(self, slot: Slot) -> Marks:
         """Raises what kept the trial from getting a score."""
         key = self._batches.trial(self._batch, slot).session
-        session = Session.open(self._store, self._kit, key) if key else None
+        session = Session.open(self._store, self._resources, key) if key else None
         if session is None or session.next:
             session = await self._finish(slot, session)
         if overflowed(session):
@@ -139,7 +145,7 @@ class Runner:
                 )
                 reference = f"{self._plan.set_name}:{slot.task}"
                 session = Session.create(
-                    self._store, self._kit, setup, gold, batch=self._batch, task_ref=reference
+                    self._store, self._resources, setup, gold, batch=self._batch, task_ref=reference
                 )
             session.adjust(host=host)
             self._batches.begin(self._batch, slot, session.id)
@@ -157,7 +163,7 @@ class Runner:
         spent = self._batches.trial(self._batch, partner)
         if spent.state != "scored":
             raise RunError(f"Not tried, as {recipe.switches.match} has no result on this task to match.")
-        return recipe.but(
-            budget=recipe.budget.but(tokens=max(spent.tokens, 1)),
-            switches=recipe.switches.but(samples=limits.SAMPLES),
+        return recipe.replace(
+            budget=recipe.budget.replace(tokens=max(spent.tokens, 1)),
+            switches=recipe.switches.replace(samples=limits.SAMPLES),
         )

@@ -4,12 +4,12 @@ import csv
 import re
 from collections.abc import Callable, Iterable
 
+from core.basics.frozen import Frozen
 from core.constraints import measure
 from core.constraints.json_data import parse_json, schema_problem
 from core.constraints.measure import folded, occurrences
 from core.constraints.patterns import found
 from core.constraints.rule import Rule
-from core.frozen import Frozen
 
 _DRESSING = "\"'*_`# "
 

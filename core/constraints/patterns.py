@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
-from core import limits
+from core.basics import limits
 
 _MOST_REPEATS = 100_000
 _REPEAT = re.compile(r"([)}]?)\s*\{(\d{1,12})")

@@ -7,14 +7,14 @@ from contextlib import suppress
 
 import regex
 
-from core import limits
+from core.basics import limits
 from core.constraints import measure
 from core.constraints.check import broken_rules
 from core.constraints.json_data import parse_json
 from core.constraints.patterns import found
 from core.constraints.rule import Rule
-from core.json_reader import read_object
-from core.passages import sentences
+from core.text.json_reader import read_object
+from core.text.passages import sentences
 
 _DEPTH = 3
 _MOST_TRIES = 150

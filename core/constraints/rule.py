@@ -5,9 +5,9 @@ from typing import Any, Literal, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
+from core.basics.frozen import Frozen
 from core.constraints.json_data import Schema
 from core.constraints.patterns import valid_pattern
-from core.frozen import Frozen
 
 Kind = Literal[
     "words", "sentences", "lines", "bullets", "numbered", "paragraphs", "characters",

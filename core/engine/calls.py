@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from core.basics.errors import ContextOverflowError
+from core.basics.limits import LARGEST_SEED
+from core.engine.context import StepContext
 from core.engine.state import Call
-from core.engine.work import Work
-from core.errors import ContextOverflowError
-from core.limits import LARGEST_SEED
 from core.model.base import SLOWEST_READ, Message, Model, ModelInfo, Reply, Request, ToolSpec
-from core.text import estimate_tokens
+from core.text.strings import estimate_tokens
 
 _SEED_STRIDE = 7919
 _WARMEST = 0.8
@@ -17,27 +17,27 @@ _WARMEST = 0.8
 
 @dataclass(frozen=True)
 class Caller:
-    work: Work
+    ctx: StepContext
     connection: Model
     info: ModelInfo
     model: str
     host: str | None
 
     @classmethod
-    async def open(cls, work: Work) -> "Caller":
-        setup, stage = work.state.setup, work.turn.stage
+    async def open(cls, ctx: StepContext) -> "Caller":
+        setup, stage = ctx.state.setup, ctx.turn.stage
         model, host = stage.model or setup.model, stage.host or setup.host
-        connection = await work.kit.connect(host)
-        return cls(work, connection, await connection.describe(model), model, host)
+        connection = await ctx.resources.connect(host)
+        return cls(ctx, connection, await connection.describe(model), model, host)
 
     @property
     def context_tokens(self) -> int:
-        wanted = self.work.state.setup.recipe.options.num_ctx
+        wanted = self.ctx.state.setup.recipe.options.num_ctx
         return min(wanted, self.info.context or wanted)
 
     @property
     def calls_left(self) -> float:
-        allowed = self.work.state.setup.recipe.budget.calls
+        allowed = self.ctx.state.setup.recipe.budget.calls
         return float("inf") if allowed is None else allowed - self._calls_made
 
     def request(
@@ -48,11 +48,11 @@ class Caller:
         tools: Sequence[ToolSpec] = (),
         retry: int = 0,
     ) -> Request:
-        setup, stage = self.work.state.setup, self.work.turn.stage
+        setup, stage = self.ctx.state.setup, self.ctx.turn.stage
         options = setup.recipe.options
         temperature = options.temperature if stage.temperature is None else stage.temperature
         if stage.warming:
-            warmed = temperature + stage.warming * max(self.work.turn.position.loop - 1, 0)
+            warmed = temperature + stage.warming * max(self.ctx.turn.position.loop - 1, 0)
             temperature = max(temperature, min(round(warmed, 2), _WARMEST))
         think = options.think and not retry  # Thinking is what most often uses a reply up.
         reply_tokens = stage.max_tokens or options.num_predict
@@ -60,7 +60,7 @@ class Caller:
         return Request(
             model=self.model,
             messages=tuple(messages),
-            options=options.but(
+            options=options.replace(
                 num_ctx=self.context_tokens,
                 num_predict=reply_tokens,
                 temperature=max(temperature, 0.6) if retry else temperature,
@@ -75,7 +75,7 @@ class Caller:
         )
 
     async def send(self, request: Request) -> Reply:
-        reply = await self.connection.chat(request, self.work.emit)
+        reply = await self.connection.chat(request, self.ctx.emit)
         used = reply.prompt_tokens + reply.output_tokens
         if (
             reply.finish == "length"
@@ -86,13 +86,13 @@ class Caller:
                 f"The prompt left no room for the reply in a context of {self.context_tokens:,} tokens.",
                 "Resume with a larger --context.",
             )
-        self.work.calls.append(Call(request=request, reply=reply, host=self.host, digest=self.info.digest))
+        self.ctx.calls.append(Call(request=request, reply=reply, host=self.host, digest=self.info.digest))
         return reply
 
     def reject(self, problem: str) -> None:
         """Note on the latest call why its reply could not be used."""
-        self.work.calls[-1] = self.work.calls[-1].but(problem=problem)
+        self.ctx.calls[-1] = self.ctx.calls[-1].replace(problem=problem)
 
     @property
     def _calls_made(self) -> int:
-        return self.work.state.progress.usage.calls + len(self.work.calls)
+        return self.ctx.state.progress.usage.calls + len(self.ctx.calls)

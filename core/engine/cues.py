@@ -2,10 +2,10 @@
 
 import re
 
-from core.answers import numbers_in
 from core.constraints.amounts import NUMBER_WORDS
 from core.constraints.grammar import string_pattern
-from core.task import Task
+from core.protocols.task import Task
+from core.text.answers import numbers_in
 
 _LONGEST_READ = 4_000
 _LARGE = 100

@@ -6,14 +6,14 @@ from typing import Any, get_args
 
 from pydantic import ValidationError
 
-from core import limits
-from core.changes import Changes, diff
+from core.basics import limits
+from core.basics.errors import InputError
+from core.basics.frozen import explain
 from core.engine.state import UNCHECKED, Position, Progress, State, Step
 from core.engine.step import phase_of
-from core.errors import InputError
-from core.frozen import explain
-from core.tattoo import HUMAN, Assertion, Guidance, Tattoo
-from core.text import shorten, storable_json
+from core.memory.changes import Changes, diff
+from core.memory.tattoo import HUMAN, Assertion, Guidance, Tattoo
+from core.text.strings import shorten, storable_json
 
 
 def parse_tattoo(text: str, current: Tattoo) -> Tattoo:
@@ -53,7 +53,7 @@ def edit(state: State, tattoo: Tattoo) -> State:
     if not diff(state.tattoo, tattoo):
         return state
     progress = _reopen(state, tattoo)
-    tattoo = tattoo.but(phase=phase_of(tattoo, progress))
+    tattoo = tattoo.replace(phase=phase_of(tattoo, progress))
     changes = diff(state.tattoo, tattoo)
     record = Step(
         number=state.steps + 1,
@@ -104,7 +104,7 @@ def _credit(before: Tattoo, after: Tattoo) -> Tattoo:
         # An author that the edit itself sets stands, so that an undo can give the words back.
         old = known.get(assertion.id)
         reworded = old and old.text != assertion.text and old.author == assertion.author
-        return assertion.but(author=HUMAN) if reworded else assertion
+        return assertion.replace(author=HUMAN) if reworded else assertion
 
     notes = dict(after.notes)
     if notes == before.notes:
@@ -113,7 +113,7 @@ def _credit(before: Tattoo, after: Tattoo) -> Tattoo:
             for name in get_args(Guidance)
             if getattr(after, name) != getattr(before, name)
         }
-    return after.but(
+    return after.replace(
         assertions=tuple(map(credited, after.assertions)),
         notes={name: text for name, text in notes.items() if text},
     )
@@ -123,13 +123,15 @@ def _reopen(state: State, tattoo: Tattoo) -> Progress:
     """An edit unsettles the run, so that a role sees it, unless the person declares it converged."""
     progress, before = state.progress, state.tattoo
     if tattoo.answer != before.answer:
-        progress = progress.but(verdict=None, merit=UNCHECKED, best_answer=None, best_merit=0, failure=None)
+        progress = progress.replace(
+            verdict=None, merit=UNCHECKED, best_answer=None, best_merit=0, failure=None
+        )
     settled = tattoo.phase == "converged" and before.phase != "converged" and tattoo.answer is not None
-    progress = progress.but(settled=settled, edited=True, loop_fingerprint="", loop_answer=None)
+    progress = progress.replace(settled=settled, edited=True, loop_fingerprint="", loop_answer=None)
     if progress.verdict == "pass" and not settled:
-        progress = progress.but(verdict=None, merit=UNCHECKED, best_answer=None, best_merit=0)
+        progress = progress.replace(verdict=None, merit=UNCHECKED, best_answer=None, best_merit=0)
     recipe, position = state.setup.recipe, progress.position
     if position.section == "after" and recipe.loop and position.loop < recipe.budget.loops:
         end_of_loop = Position(section="loop", index=len(recipe.loop), loop=position.loop)
-        progress = progress.but(position=end_of_loop, loop_end="")
+        progress = progress.replace(position=end_of_loop, loop_end="")
     return progress

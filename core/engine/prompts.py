@@ -10,12 +10,12 @@ from core.engine.blanks import blank_out
 from core.engine.conditions import value_of
 from core.engine.schedule import Turn
 from core.engine.state import State
+from core.memory.tattoo import Assertion
 from core.model.base import Message
-from core.passages import Passage, resolve
 from core.recipes.schema import OF_ONE_CLAIM
 from core.recipes.templates import VARIABLES, render, variables_in
-from core.tattoo import Assertion
-from core.text import estimate_tokens, shorten
+from core.text.passages import Passage, resolve
+from core.text.strings import estimate_tokens, shorten
 
 _TATTOO_PARTS = {"goal", "question", "plan", "assertions", "evidence", "answer", "feedback"}
 _CUT_MARK = "\n[The rest was cut to fit the context.]"

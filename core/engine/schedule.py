@@ -4,14 +4,14 @@ import functools
 import hashlib
 from dataclasses import dataclass, replace
 
-from core.answers import answer_key
 from core.engine.blanks import blank_out
 from core.engine.conditions import holds
 from core.engine.state import Position, State
-from core.passages import Passage, split_passages
+from core.memory.tattoo import Assertion, Tattoo
+from core.protocols.task import Document
 from core.recipes.schema import Stage
-from core.task import Document
-from core.tattoo import Assertion, Tattoo
+from core.text.answers import answer_key
+from core.text.passages import Passage, split_passages
 
 Item = Passage | Assertion | None
 
@@ -110,7 +110,7 @@ def _first_runnable(state: State, start: Position) -> tuple[Turn | None, bool]:
         if stage.check is None and spent_budget(state):
             starved = True
             continue
-        return Turn(names[index], stage, start.but(index=index, item=found[0]), found[1]), starved
+        return Turn(names[index], stage, start.replace(index=index, item=found[0]), found[1]), starved
     return None, starved
 
 

@@ -5,14 +5,14 @@ from typing import Literal
 
 from pydantic import Field, NonNegativeInt
 
-from core.changes import Changes
-from core.frozen import Frozen
-from core.limits import LARGEST_SEED
+from core.basics.frozen import Frozen
+from core.basics.limits import LARGEST_SEED
+from core.memory.changes import Changes
+from core.memory.tattoo import Tattoo
 from core.model.base import Reply, Request
+from core.protocols.task import Task
+from core.protocols.tool_call import ToolCall
 from core.recipes.schema import Recipe, Section
-from core.task import Task
-from core.tattoo import Tattoo
-from core.tool import ToolCall
 
 Verdict = Literal["pass", "fail"]
 Failure = Literal["unusable_reply", "timeout"]

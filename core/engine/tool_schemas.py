@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from core.constraints.json_data import record_of
-from core.tool import Tool
+from core.protocols.tool import Tool
 
 NO_TOOL = "none"
 _LONGEST_ARGUMENT = 300

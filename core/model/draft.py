@@ -6,11 +6,11 @@ import time
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from core import limits
-from core.events import Emit, Token
+from core.basics import limits
 from core.model import wire
 from core.model.base import Reply, ToolRequest
-from core.text import estimate_tokens, storable
+from core.protocols.events import Emit, Token
+from core.text.strings import estimate_tokens, storable
 
 ODDS = 10
 """How many first words a server is asked to give the chances of."""
@@ -104,7 +104,7 @@ class Draft:
             output_tokens=self.output_tokens or written,
             tokens_estimated=not self.prompt_tokens or (written > 0 and not self.output_tokens),
             seconds=now - self.began,
-        ).but(**timings)
+        ).replace(**timings)
 
     def _arrived(self, size: int) -> None:
         self.size += size

@@ -5,9 +5,9 @@ import re
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
-from core.errors import ContextOverflowError, RunError, ServerError
-from core.events import Emit, Waiting, ignore
+from core.basics.errors import ContextOverflowError, RunError, ServerError
 from core.model.hosts import is_openai
+from core.protocols.events import Emit, Waiting, ignore
 
 T = TypeVar("T")
 

@@ -4,8 +4,8 @@ import ipaddress
 import re
 from urllib.parse import urlsplit
 
-from core.errors import InputError
-from core.text import shorten
+from core.basics.errors import InputError
+from core.text.strings import shorten
 
 OLLAMA_PORT = 11434
 _FORMS = (

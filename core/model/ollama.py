@@ -58,7 +58,7 @@ class Ollama(StreamingModel):
     async def _describe(self, model: str) -> ModelInfo:
         shown = await self._transport.ask_patiently(f"{self.url}/api/show", {"model": model})
         entry = next((entry for entry in await self._entries() if same_model(_name(entry), model)), {})
-        return model_info(model, shown).but(digest=wire.string(entry.get("digest")))
+        return model_info(model, shown).replace(digest=wire.string(entry.get("digest")))
 
     async def _loading(self, request: Request) -> bool:
         try:

@@ -4,15 +4,15 @@ import json
 import re
 from contextlib import suppress
 
-from core.errors import ServerError
-from core.events import Emit
+from core.basics.errors import ServerError
 from core.model import wire
 from core.model.base import Message, ModelInfo, Reply, Request
 from core.model.draft import ODDS, Draft
 from core.model.faults import RefusedError, overflow
 from core.model.ollama import model_info, same_model, thinking_plan
 from core.model.streaming import StreamingModel, prompt_text, tool_specs
-from core.text import estimate_tokens
+from core.protocols.events import Emit
+from core.text.strings import estimate_tokens
 
 # Fields that only some servers accept. One that a server rejects by name is not sent to it again.
 _OPTIONAL = re.compile(

@@ -5,14 +5,14 @@ import time
 from abc import ABC, abstractmethod
 from contextlib import aclosing, suppress
 
-from core import limits
-from core.events import CallStarted, Emit, Waiting
+from core.basics import limits
 from core.model import wire
 from core.model.base import SLOWEST_READ, ModelInfo, Reply, Request
 from core.model.draft import Draft
 from core.model.faults import SEE_LOG, PassingError, overflow, with_retries
 from core.model.transport import Transport
-from core.text import estimate_tokens
+from core.protocols.events import CallStarted, Emit, Waiting
+from core.text.strings import estimate_tokens
 
 FIRST_TOKEN_SECONDS = 90.0
 """Patience for a short prompt. It allows for a turn in the queue behind another program's call."""
@@ -40,7 +40,7 @@ class StreamingModel(ABC):
     async def chat(self, request: Request, emit: Emit) -> Reply:
         info = await self.describe(request.model)
         reply, faults = await with_retries(lambda: self._try(request, info, emit), emit)
-        return reply.but(faults=faults)
+        return reply.replace(faults=faults)
 
     async def aclose(self) -> None:
         await self._transport.aclose()

@@ -10,12 +10,12 @@ from typing import Any
 
 import httpx
 
-from core import limits
-from core.errors import InputError, RunError, ServerError
+from core.basics import limits
+from core.basics.errors import InputError, RunError, ServerError
 from core.model import wire
 from core.model.faults import SEE_LOG, PassingError, RefusedError, diagnose, with_retries
 from core.model.hosts import is_loopback, is_openai
-from core.text import printable, shorten
+from core.text.strings import printable, shorten
 
 CONNECT_SECONDS = 4.0
 ANSWER_SECONDS = 20.0

@@ -4,7 +4,7 @@ import json
 import math
 from typing import Any
 
-from core.text import storable
+from core.text.strings import storable
 
 Json = dict[str, Any]
 

@@ -6,15 +6,15 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from core import limits
-from core.errors import InputError
-from core.files import at_home, read_toml
-from core.frozen import explain
+from core.basics import limits
+from core.basics.errors import InputError
+from core.basics.files import at_home, read_toml
+from core.basics.frozen import explain
 from core.model.base import Options
 from core.recipes.overrides import as_table, split_reference
 from core.recipes.schema import Budget, Recipe, Stage
 from core.recipes.validation import check_recipe
-from core.text import suggest
+from core.text.strings import suggest
 
 DEFAULT_RECIPE = "auto"
 _BUILTIN = Path(__file__).with_name("builtin")

@@ -4,10 +4,10 @@ import re
 import tomllib
 from typing import Any
 
-from core.errors import InputError
+from core.basics.errors import InputError
 from core.model.base import Options
 from core.recipes.schema import SECTIONS, Budget, Recipe, Stage, Switches
-from core.text import suggest
+from core.text.strings import suggest
 
 _LISTS = {"tools", "sees", "when", "stop", *SECTIONS}
 _TEXTS = {"prompt", "model", "host", "system", "description", "match", "pane"}

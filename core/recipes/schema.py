@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
 
-from core import limits
-from core.frozen import Frozen
+from core.basics import limits
+from core.basics.frozen import Frozen
 from core.model.base import Options
 
 Part = Literal[

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from core.errors import InputError
+from core.basics.errors import InputError
 
 if TYPE_CHECKING:
     from jinja2 import Template

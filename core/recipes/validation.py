@@ -2,11 +2,11 @@
 
 from collections.abc import Collection
 
+from core.basics.errors import InputError
 from core.engine.conditions import CONDITIONS
-from core.errors import InputError
 from core.recipes.schema import OF_ONE_CLAIM, SECTIONS, Recipe, Stage, Switches
 from core.recipes.templates import VARIABLES, variables_in
-from core.text import suggest
+from core.text.strings import suggest
 
 
 def check_recipe(recipe: Recipe) -> None:

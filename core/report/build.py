@@ -2,14 +2,14 @@
 
 from pathlib import PurePath
 
+from core.basics.errors import InputError
 from core.batch.results import BatchResults
-from core.errors import InputError
 from core.report.caveats import about_budgets, about_pair, about_trials
 from core.report.compare import ablation, compare, pairs_of
 from core.report.figures import Report
 from core.report.sample import samples_of
 from core.report.summary import summarise
-from core.text import suggest
+from core.text.strings import suggest
 
 
 def build_report(results: BatchResults, baseline: str | None = None) -> Report:

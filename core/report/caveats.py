@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from core.report.compare import Pair
 from core.report.figures import Comparison, Summary
 from core.report.sample import Sample
-from core.text import counted
+from core.text.strings import counted
 
 _BUDGET_RATIO = 2
 

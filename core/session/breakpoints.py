@@ -48,13 +48,13 @@ def _may_finish(state: State, last: Step, turn: Turn) -> bool:
     """A run is over the moment its last step is stored, so ask what would follow if that step went well."""
     tattoo, progress, position = state.tattoo, state.progress, turn.position
     if position.loop != progress.position.loop:
-        progress = progress.but(loop_fingerprint=fingerprint(tattoo), loop_answer=tattoo.answer)
+        progress = progress.replace(loop_fingerprint=fingerprint(tattoo), loop_answer=tattoo.answer)
     settles = turn.stage.reply == "verdict" or turn.stage.check is not None
-    progress = progress.but(
-        position=position.but(item=position.item + 1),
+    progress = progress.replace(
+        position=position.replace(item=position.item + 1),
         loop_end=turn.loop_end,
-        usage=progress.usage.but(calls=progress.usage.calls + (turn.stage.check is None)),
+        usage=progress.usage.replace(calls=progress.usage.calls + (turn.stage.check is None)),
         settled=progress.settled or settles,
     )
-    answered = tattoo.but(answer=tattoo.answer or "any")
-    return isinstance(upcoming(State(state.setup, answered, last.but(progress=progress))), Stop)
+    answered = tattoo.replace(answer=tattoo.answer or "any")
+    return isinstance(upcoming(State(state.setup, answered, last.replace(progress=progress))), Stop)

@@ -2,12 +2,12 @@
 
 import re
 
-from core import limits
-from core.changes import replay
-from core.errors import InputError
+from core.basics import limits
+from core.basics.errors import InputError
+from core.memory.changes import replay
+from core.memory.tattoo import HUMAN, Assertion, Tattoo
 from core.session.session import Session
-from core.tattoo import HUMAN, Assertion, Tattoo
-from core.text import storable
+from core.text.strings import storable
 
 _DIGIT = re.compile("[0-9]")
 
@@ -39,7 +39,7 @@ def direct(tattoo: Tattoo, directive: str) -> Tattoo:
     """Set the directive, and the person's note of it, which roles never overwrite. Empty clears both."""
     directive = storable(directive)
     notes = {name: text for name, text in (tattoo.notes | {"directive": directive}).items() if text}
-    return tattoo.but(directive=directive, notes=notes)
+    return tattoo.replace(directive=directive, notes=notes)
 
 
 def falsified(text: str) -> str:
@@ -70,7 +70,7 @@ def undo(session: Session, at: int) -> Tattoo:
 
 def _content(tattoo: Tattoo) -> Tattoo:
     """Without what the engine works out itself when it records an edit."""
-    return tattoo.but(phase="decompose")
+    return tattoo.replace(phase="decompose")
 
 
 def _claim(text: str) -> str:

@@ -5,48 +5,53 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
-from core.changes import replay
+from core.basics.errors import InputError, RunError
 from core.constraints import infer_rules
+from core.engine.context import Resources
 from core.engine.edits import edit
 from core.engine.roles import first_request
 from core.engine.schedule import Stop, Turn, upcoming
 from core.engine.state import Setup, State, Step
 from core.engine.step import begin, step
-from core.engine.work import Kit
-from core.errors import InputError, RunError
-from core.events import Emit, ignore
+from core.memory.changes import replay
+from core.memory.tattoo import Tattoo
 from core.model.base import Request
+from core.protocols.events import Emit, ignore
 from core.recipes.loader import override
 from core.recipes.schema import SECTIONS
 from core.recipes.validation import check_names
 from core.store.sessions import SessionInfo, Sessions
-from core.tattoo import Tattoo
 
 
 class Session:
-    def __init__(self, store: Sessions, kit: Kit, info: SessionInfo, setup: Setup) -> None:
-        self.store, self.kit, self.info = store, kit, info
+    def __init__(self, store: Sessions, resources: Resources, info: SessionInfo, setup: Setup) -> None:
+        self.store, self.resources, self.info = store, resources, info
         self.steps: list[Step] = []
         self.state = State.start(setup)
 
     @classmethod
     def create(
-        cls, store: Sessions, kit: Kit, setup: Setup, gold: Mapping[str, object] | None = None, **columns: Any
+        cls,
+        store: Sessions,
+        resources: Resources,
+        setup: Setup,
+        gold: Mapping[str, object] | None = None,
+        **columns: Any,
     ) -> Self:
         """Store a new session. `gold` is kept beside it for scorers; the engine's state never holds it."""
-        check_names(setup.recipe, kit.tools, kit.checks)
+        check_names(setup.recipe, resources.tools, resources.checks)
         if setup.recipe.switches.infer_constraints and not setup.task.constraints:
-            setup = setup.but(task=setup.task.but(constraints=infer_rules(setup.task.prompt)))
+            setup = setup.replace(task=setup.task.replace(constraints=infer_rules(setup.task.prompt)))
         with store.db.write():
-            session = cls(store, kit, store.create(setup, gold, **columns), setup)
+            session = cls(store, resources, store.create(setup, gold, **columns), setup)
             session._catch_up()
             session.save_status()
         return session
 
     @classmethod
-    def open(cls, store: Sessions, kit: Kit, reference: str) -> Self:
+    def open(cls, store: Sessions, resources: Resources, reference: str) -> Self:
         info = store.find(reference)
-        session = cls(store, kit, info, store.setup(info))
+        session = cls(store, resources, info, store.setup(info))
         session._catch_up()
         return session
 
@@ -82,13 +87,13 @@ class Session:
             self.refresh()
             if steps == 0 or self.next is None:
                 return
-            check_names(self.setup.recipe, self.kit.tools, self.kit.checks)
+            check_names(self.setup.recipe, self.resources.tools, self.resources.checks)
             if self.info.status == "failed":
                 self.save_status()
             goal = None if steps is None else len(self.steps) + steps
             while self.next is not None and len(self.steps) != goal:
                 try:
-                    self._commit(await step(self.state, self.kit, emit))
+                    self._commit(await step(self.state, self.resources, emit))
                 except RunError as error:
                     self.info = self.store.update(
                         self.id, status="failed", stop_reason=error.stop_reason, error=str(error)
@@ -137,12 +142,12 @@ class Session:
         recipe = override(self.setup.recipe, settings)
         if at and any(recipe.section(section) != self.setup.recipe.section(section) for section in SECTIONS):
             raise InputError("The order of stages cannot change in mid-run.", "Fork at step 0.")
-        setup = self.setup.but(
+        setup = self.setup.replace(
             recipe=recipe, model=model or self.setup.model, seed=self.setup.seed if seed is None else seed
         )
         with self.store.db.write():
             child = self.create(
-                self.store, self.kit, setup, self.store.gold(self.id),
+                self.store, self.resources, setup, self.store.gold(self.id),
                 title=self.info.title, task_ref=self.info.task_ref, parent=self.id, forked_at=at,
             )  # fmt: skip
             if tattoo is not None:
@@ -151,9 +156,9 @@ class Session:
 
     def adjust(self, *, host: str | None = None, context: int | None = None) -> None:
         """Go on with another host or context size: the two things that a failed session may need."""
-        setup = self.setup.but(host=host or self.setup.host)
+        setup = self.setup.replace(host=host or self.setup.host)
         if context is not None:
-            setup = setup.but(recipe=override(setup.recipe, [f"num_ctx={context}"]))
+            setup = setup.replace(recipe=override(setup.recipe, [f"num_ctx={context}"]))
         if setup != self.setup:
             with self.store.claim(self.id):
                 self.info = self.store.update_setup(self.id, setup)
@@ -165,8 +170,8 @@ class Session:
         turn = upcoming(state)
         if isinstance(turn, Stop) or turn.stage.check:
             return None
-        check_names(self.setup.recipe, self.kit.tools, self.kit.checks)
-        return await first_request(begin(state, turn, self.kit, ignore))
+        check_names(self.setup.recipe, self.resources.tools, self.resources.checks)
+        return await first_request(begin(state, turn, self.resources, ignore))
 
     def save_status(self) -> None:
         """Bring the session's row in line with its state."""

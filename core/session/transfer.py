@@ -6,17 +6,17 @@ from typing import Any, Literal
 
 from pydantic import ValidationError
 
-from core import limits
-from core.changes import replay
+from core.basics import limits
+from core.basics.errors import InputError
+from core.basics.files import read_bytes
+from core.basics.frozen import Frozen, explain
+from core.engine.context import Resources
 from core.engine.state import Setup, State, Step
-from core.engine.work import Kit
-from core.errors import InputError
-from core.files import read_bytes
-from core.frozen import Frozen, explain
+from core.memory.changes import replay
 from core.recipes.validation import check_recipe
 from core.session.session import Session
 from core.store.sessions import Sessions
-from core.text import storable_json
+from core.text.strings import storable_json
 
 _LARGEST_FILE = 10 * limits.DOCUMENT_BYTES
 
@@ -45,17 +45,17 @@ def export_session(session: Session) -> dict[str, Any]:
     ).model_dump(mode="json")
 
 
-def import_session(store: Sessions, kit: Kit, path: Path) -> Session:
+def import_session(store: Sessions, resources: Resources, path: Path) -> Session:
     """Store an exported session under a new id. It goes on with this machine's hosts, not the sender's."""
     export = _read(path)
     recipe = export.setup.recipe
-    stages = {name: stage.but(host=None) for name, stage in recipe.stages.items()}
-    setup = export.setup.but(host=None, recipe=recipe.but(stages=stages))
+    stages = {name: stage.replace(host=None) for name, stage in recipe.stages.items()}
+    setup = export.setup.replace(host=None, recipe=recipe.replace(stages=stages))
     with store.db.write():
         info = store.create(setup, export.gold, title=export.title, task_ref=export.task_ref)
         for step in export.steps:
             store.append(info.id, setup, step)
-        session = Session.open(store, kit, info.id)
+        session = Session.open(store, resources, info.id)
         session.save_status()
     return session
 

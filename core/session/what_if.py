@@ -4,16 +4,16 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from core.answers import answer_key
+from core.basics.errors import ContextOverflowError, InputError, RunError
+from core.basics.limits import LARGEST_SEED
 from core.engine.edits import edit
 from core.engine.schedule import Stop, upcoming
-from core.errors import ContextOverflowError, InputError, RunError
-from core.events import Emit, ignore
-from core.limits import LARGEST_SEED
+from core.memory.tattoo import Tattoo
+from core.protocols.events import Emit, ignore
 from core.recipes.schema import Recipe
 from core.session.session import Session
-from core.tattoo import Tattoo
-from core.text import counted
+from core.text.answers import answer_key
+from core.text.strings import counted
 
 Succeeded = Callable[[Session], Awaitable[bool]]
 """Judges a finished continuation."""

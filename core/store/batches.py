@@ -6,16 +6,16 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
+from core.basics.errors import InputError
 from core.batch.marking import Marks
 from core.batch.plan import Plan, Slot
 from core.batch.results import Attempt, BatchResults, Condition, TaskRow, TrialResult
-from core.errors import InputError
+from core.protocols.task import Graded, Task
 from core.store.claims import claim
 from core.store.database import Database
 from core.store.sessions import Sessions, free_id, keep_document, now
 from core.store.steps import to_json
-from core.task import Graded, Task
-from core.text import storable
+from core.text.strings import storable
 
 _SLOT = "batch = ? AND task = ? AND condition = ? AND repeat = ?"
 _TRIALS = (

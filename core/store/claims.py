@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from core.errors import BusyError, StoreError
+from core.basics.errors import BusyError, StoreError
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from core.errors import InputError, StoreError, UnusableDatabaseError
+from core.basics.errors import InputError, StoreError, UnusableDatabaseError
 from core.store.schema import APPLICATION_ID, FORMAT_VERSION, migrate
 
 _BUSY_SECONDS = 30

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
-from core.task import SearchHit
-from core.text import storable
+from core.protocols.task import SearchHit
+from core.text.strings import storable
 
 if TYPE_CHECKING:
     from core.store.database import Database

@@ -8,14 +8,14 @@ from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from typing import Any, Literal
 
+from core.basics.errors import InputError
+from core.basics.frozen import Frozen
 from core.engine.state import Setup, Step
-from core.errors import InputError
-from core.frozen import Frozen
+from core.protocols.task import Document
 from core.store.claims import claim
 from core.store.database import Database
 from core.store.steps import hash_of, insert_step, read_steps, to_json
-from core.task import Document
-from core.text import shorten, storable
+from core.text.strings import shorten, storable
 
 Status = Literal["paused", "finished", "failed"]
 

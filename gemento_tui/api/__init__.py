@@ -1,6 +1,6 @@
 """The Python API. Import it from `gemento_tui`."""
 
-from core.errors import GementoError, InputError
+from core.basics.errors import GementoError, InputError
 from gemento_tui.api.lab import Lab
 from gemento_tui.api.report import Report
 from gemento_tui.api.run import Run, Score, Step

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from core.errors import InputError
+from core.basics.errors import InputError
 from core.recipes.loader import DEFAULT_RECIPE
 from core.report import build_report
 from gemento_tui.api.loop import LoopThread

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import Future, wait
 from typing import TypeVar
 
-from core.errors import InputError
+from core.basics.errors import InputError
 
 T = TypeVar("T")
 _WAKE_SECONDS = 0.2

@@ -4,8 +4,8 @@ from os import PathLike
 from typing import Any
 
 from core import report
-from core.errors import InputError
-from core.files import at_home, check_targets
+from core.basics.errors import InputError
+from core.basics.files import at_home, check_targets
 from gemento_tui.api.loop import LoopThread
 from gemento_tui.reports.export import SUFFIXES, write_report
 from gemento_tui.reports.markdown import markdown

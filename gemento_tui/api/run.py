@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
+from core.basics.errors import InputError
+from core.basics.limits import LARGEST_SEED
 from core.engine import state
 from core.engine.edits import parse_tattoo
-from core.errors import InputError
-from core.limits import LARGEST_SEED
+from core.memory.tattoo import Tattoo
 from core.session import Session
-from core.tattoo import Tattoo
 from gemento_tui.api.loop import LoopThread
 from gemento_tui.session_text import run_json, step_json
 from gemento_tui.workbench import Workbench

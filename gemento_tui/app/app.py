@@ -10,9 +10,9 @@ from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen, Screen
 
-from core.errors import GementoError
+from core.basics.errors import GementoError
 from core.session import Session
-from core.text import printable, storable
+from core.text.strings import printable, storable
 from gemento_tui.app.feeds import Feeds
 from gemento_tui.app.themes import DARK, LIGHT
 from gemento_tui.app.widgets.help import HelpScreen, offers

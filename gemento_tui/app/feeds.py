@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from core.events import Emit, Event
+from core.protocols.events import Emit, Event
 
 
 class Feeds:

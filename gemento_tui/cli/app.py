@@ -27,7 +27,7 @@ def open_lab(settings: "Settings", session: str | None) -> int:
     # A key waits for the next frame. Frames are drawn only when something changed, so more cost nothing.
     os.environ.setdefault("TEXTUAL_FPS", "250")
 
-    from core.errors import InputError
+    from core.basics.errors import InputError
     from gemento_tui.workbench import Workbench
 
     with closing(Workbench(settings)) as bench:

@@ -40,7 +40,7 @@ _DRAWING = ("tasks", "split", "difficulty", "count", "draw", "scorer")
 @click.option("--list", "list_all", is_flag=True, help="List the batches.")
 def batch(**flags: Any) -> int:
     """Run every task of SET through every recipe on every model, and compare them."""
-    from core.errors import InputError
+    from core.basics.errors import InputError
 
     actions = [name for name in _ACTIONS if flags[name] not in (None, False)]
     if len(actions) > 1 or not (actions or flags["tasks"]):

@@ -59,7 +59,7 @@ def with_batching(flags: Flags, act: Callable[["Batching"], Awaitable[int]]) -> 
 
 def refuse_changes(flags: Flags, allowed: tuple[str, ...] = ()) -> None:
     """A stored batch stays as it was defined, so a flag that would change it must not pass in silence."""
-    from core.errors import InputError
+    from core.basics.errors import InputError
     from gemento_tui.batching import Request
 
     fixed = {*Request.model_fields, "out"} - {"hosts", "models", *allowed}
@@ -80,11 +80,11 @@ async def request_of(batching: "Batching", flags: Flags) -> "Request":
         for recipe in request.recipes:
             bench.recipe(recipe, request.settings)
     model = await ready_model(bench)
-    return request.but(models=request.models or (model,))
+    return request.replace(models=request.models or (model,))
 
 
 def to_resume(batching: "Batching", reference: str, flags: Flags) -> "BatchInfo":
-    from core.errors import InputError
+    from core.basics.errors import InputError
 
     info = batching.store.find(reference)
     models = {condition.model for condition in batching.store.conditions(info.id)}

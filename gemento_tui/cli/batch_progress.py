@@ -10,7 +10,7 @@ from core.batch.results import TrialResult
 from core.batch.runner import Watcher
 from core.batch.tally import Tally, duration
 from core.store.batches import Batches
-from core.text import printable, shorten
+from core.text.strings import printable, shorten
 from gemento_tui.cli.output import console, tell
 
 

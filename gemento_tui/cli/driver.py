@@ -9,16 +9,16 @@ from typing import Any
 
 import click
 
-from core import limits
-from core.decoding import decode
+from core.basics import limits
+from core.basics.decoding import decode
+from core.basics.errors import InputError, RunError
+from core.basics.files import read_bytes
 from core.engine.edits import parse_tattoo
-from core.errors import InputError, RunError
-from core.events import CallStarted, Event, StepStarted, Token, ToolFinished, Waiting, ignore
-from core.files import read_bytes
+from core.memory.tattoo import Tattoo
+from core.protocols.events import CallStarted, Event, StepStarted, Token, ToolFinished, Waiting, ignore
+from core.protocols.task import Score
 from core.session import Session
-from core.task import Score
-from core.tattoo import Tattoo
-from core.text import printable, shorten
+from core.text.strings import printable, shorten
 from gemento_tui.cli.main import INTERRUPTED
 from gemento_tui.cli.output import print_json, say, tell
 from gemento_tui.cli.setup import offer_setup

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from core.errors import GementoError
+from core.basics.errors import GementoError
 
 # Each command is `module:function` under gemento_tui.cli.
 COMMANDS = {

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from core.limits import LARGEST_SEED
+from core.basics.limits import LARGEST_SEED
 
 Command = Callable[..., Any]
 

@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from core.text import printable
+from core.text.strings import printable
 
 
 def console(*, stderr: bool = False) -> Console:

@@ -27,7 +27,7 @@ def report(
     settings: "Settings", source: str, baseline: str | None, as_json: bool, **files: Path | None
 ) -> None:
     """Compare the recipes of a batch, or of a CSV file with the columns task, recipe and score."""
-    from core.files import check_targets
+    from core.basics.files import check_targets
     from core.report import build_report
     from core.store.database import Database
     from core.store.sessions import Sessions

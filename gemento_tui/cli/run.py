@@ -45,7 +45,7 @@ def run(
     **flags: Any,
 ) -> int:
     """Run a prompt or a task through a recipe. A PROMPT of - is read from standard input."""
-    from core.errors import InputError
+    from core.basics.errors import InputError
     from core.recipes.loader import DEFAULT_RECIPE, override
     from gemento_tui.cli.driver import drive, ready_model
     from gemento_tui.cli.output import tell
@@ -77,7 +77,7 @@ def run(
 @stack(_context_option, _driving)
 def resume(session: str, **flags: Any) -> int:
     """Go on with a paused or failed session."""
-    from core.errors import InputError
+    from core.basics.errors import InputError
     from gemento_tui.cli.driver import drive
 
     async def reopen(bench: "Workbench") -> "Session":

@@ -33,7 +33,7 @@ def sessions(
     settings: "Settings", search: str, status: str | None, batch: str | None, limit: int | None, as_json: bool
 ) -> None:
     """List stored sessions, newest first."""
-    from core.text import shorten
+    from core.text.strings import shorten
     from gemento_tui.cli.output import print_json, print_table, tell
 
     with _bench(settings) as bench:
@@ -83,7 +83,7 @@ def show(settings: "Settings", session: str, at: int | None, as_json: bool) -> N
 @with_settings
 def export(settings: "Settings", session: str, output: Path | None, as_json: bool) -> None:
     """Write a session as Markdown, or with --json in full, for `gemento import`."""
-    from core.files import check_targets, write_text
+    from core.basics.files import check_targets, write_text
     from gemento_tui.cli.output import say
     from gemento_tui.session_text import export_text
 
@@ -110,7 +110,7 @@ def import_session(settings: "Settings", file: Path, as_json: bool) -> None:
     from gemento_tui.session_text import run_json
 
     with _bench(settings) as bench:
-        session = transfer.import_session(bench.store, bench.kit, file)
+        session = transfer.import_session(bench.store, bench.resources, file)
     if as_json:
         print_json(run_json(session))
     else:

@@ -34,7 +34,7 @@ def setup(settings: "Settings", yes: bool) -> None:
 
 async def offer_setup(runtime: "Runtime", *, yes: bool = False) -> None:
     """Say what is missing, ask once, and get it. Raises unless the runtime is then ready."""
-    from core.errors import GementoError, InputError
+    from core.basics.errors import GementoError, InputError
     from gemento_tui.cli.output import tell
     from gemento_tui.runtime.plan import plan_setup
 
@@ -67,7 +67,7 @@ def _agreed() -> bool:
 async def _run_with_progress(runtime: "Runtime", plan: "SetupPlan") -> None:
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-    from core.text import printable
+    from core.text.strings import printable
     from gemento_tui.cli.output import console, tell
     from gemento_tui.runtime.progress import SetupProgress
     from gemento_tui.runtime.setup import run_setup

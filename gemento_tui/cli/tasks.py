@@ -58,7 +58,7 @@ def _list_sets(as_json: bool) -> None:
 
 def _print_cases(cases: tuple["Case", ...]) -> None:
     """One line a task: the prompt gets the width that the other columns leave."""
-    from core.text import shorten
+    from core.text.strings import shorten
     from gemento_tui.cli.output import console, print_table
 
     heads = ("id", "category", "scorer")
@@ -82,7 +82,7 @@ def _listing(case: "Case", problems: list[str]) -> dict[str, object]:
 
 
 def _summary(audited: list[tuple["Case", list[str]]]) -> str:
-    from core.text import counted
+    from core.text.strings import counted
 
     failed = sum(bool(problems) for _, problems in audited)
     judged = sum(case.needs_judge and not problems for case, problems in audited)
@@ -99,7 +99,7 @@ def _summary(audited: list[tuple["Case", list[str]]]) -> str:
 @with_settings
 def score(reference: str, answer: str, as_json: bool, settings: object, **options: Any) -> None:
     """Score one answer to one task, with no model."""
-    from core.text import storable
+    from core.text.strings import storable
     from gemento_tui.cli.output import print_json, say
     from tasksets.catalog import find_case
     from tools.documents import load_documents

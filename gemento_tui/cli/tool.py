@@ -11,8 +11,9 @@ import click
 from gemento_tui.cli.options import doc_option, json_option, with_settings
 
 if TYPE_CHECKING:
-    from core.events import Event
-    from core.tool import Tool, ToolCall
+    from core.protocols.events import Event
+    from core.protocols.tool import Tool
+    from core.protocols.tool_call import ToolCall
     from gemento_tui.settings import Settings
 
 
@@ -29,7 +30,7 @@ def tool(
 
     Example: gemento tool calculator '{"expression": "0.1 + 0.2"}'
     """
-    from core.errors import ToolError
+    from core.basics.errors import ToolError
     from gemento_tui.cli.output import print_json, print_table, say
     from tools.registry import build_tools
 
@@ -61,10 +62,10 @@ def _call(
 ) -> "ToolCall":
     import asyncio
 
-    from core.events import Waiting
-    from core.task import Task
-    from core.tattoo import Tattoo
-    from core.tool import call_tool
+    from core.memory.tattoo import Tattoo
+    from core.protocols.events import Waiting
+    from core.protocols.task import Task
+    from core.protocols.tool import call_tool
     from gemento_tui.cli.output import tell
     from tools.documents import load_documents
 
@@ -77,7 +78,7 @@ def _call(
 
 
 def _read_arguments(text: str) -> dict[str, Any]:
-    from core.errors import InputError
+    from core.basics.errors import InputError
 
     hint = """Put one JSON object in single quotes, as in '{"expression": "2 + 2"}'."""
     try:

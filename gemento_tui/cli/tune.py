@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 @stack(batch_driver.scorer_option, batch_driver.batch_options)
 def tune(**flags: Any) -> int:
     """Find the best recipe for this model on SET, test it against raw, and write it to a file."""
-    from core.errors import InputError
+    from core.basics.errors import InputError
 
     if flags["resume"] is not None:
         batch_driver.refuse_changes(flags)

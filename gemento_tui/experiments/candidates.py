@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from core.task import Task
+from core.protocols.task import Task
 
 _LONG_CHARS = 6000
 _COMMON_SHARE = 0.25

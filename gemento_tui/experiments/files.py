@@ -4,11 +4,11 @@ from pathlib import Path
 
 from pydantic import Field, ValidationError
 
+from core.basics.errors import InputError
+from core.basics.files import at_home, read_toml
+from core.basics.frozen import Frozen, explain
 from core.batch.results import ExperimentNotes, Published
-from core.errors import InputError
-from core.files import at_home, read_toml
-from core.frozen import Frozen, explain
-from core.text import storable, suggest
+from core.text.strings import storable, suggest
 from gemento_tui.batching import Arm, Batching, Draft, Request, Warn
 from tasksets.catalog import builtin_sets
 
@@ -56,7 +56,7 @@ async def draft_experiment(batching: Batching, reference: str, flags: dict[str, 
     if any(given.values()) and not experiment.needs_two_models:
         raise InputError(f"{path.stem} has no small and large model.", "Name its models with --model.")
     if all(given.values()):
-        request = request.but(models=request.models or (given["small"],))
+        request = request.replace(models=request.models or (given["small"],))
     request = await batching.complete(request)
     sizes = _sizes(path.stem, given, request.models) if experiment.needs_two_models else {}
     pairs = [
@@ -66,11 +66,13 @@ async def draft_experiment(batching: Batching, reference: str, flags: dict[str, 
     ]
     arms = [Arm(_filled(e.recipe, sizes), _filled(model, sizes), e.label, path.parent) for e, model in pairs]
     words = [word for size, model in sizes.items() for word in (f"--{size}-model", model)]
-    command = asked.but(models=request.models, hosts=request.hosts).command("experiment", reference, *words)
+    command = asked.replace(models=request.models, hosts=request.hosts).command(
+        "experiment", reference, *words
+    )
     draft = await batching.draft(path.stem, request, arms, warn, command=command)
     figures = {one.name: entry.published for (entry, _), one in zip(pairs, draft.conditions, strict=True)}
     notes = _notes(path.stem, experiment, figures)
-    return draft._replace(plan=draft.plan.but(experiment=notes))
+    return draft._replace(plan=draft.plan.replace(experiment=notes))
 
 
 def _merged(experiment: Experiment, asked: Request, folder: Path) -> Request:

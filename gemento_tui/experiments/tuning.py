@@ -9,16 +9,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from core.basics.errors import InputError, RunError
+from core.basics.files import at_home, write_text
 from core.batch.plan import Tuning, in_order
 from core.batch.race import BASELINE, Standing, halve, round_sizes, split_tasks, standings
 from core.batch.results import Condition, TrialState
 from core.batch.runner import Watcher
-from core.errors import InputError, RunError
-from core.files import at_home, write_text
 from core.recipes.loader import recipe_toml
 from core.report import Report, build_report
 from core.store.claims import claim
-from core.text import storable
+from core.text.strings import storable
 from gemento_tui.batching import Arm, Batching, Request, Warn, load_cases
 from gemento_tui.experiments.candidates import candidates_for
 from tasksets.case import Case
@@ -127,7 +127,7 @@ class Tuner:
         return self._plan.tuning
 
     def _note(self, **changes: Any) -> None:
-        self._plan = self._plan.but(tuning=self._tuning.but(**changes))
+        self._plan = self._plan.replace(tuning=self._tuning.replace(**changes))
         self._store.update_plan(self._key, self._plan)
 
     def _exists(self, batch: str) -> bool:
@@ -173,11 +173,11 @@ class Tuner:
 
     def _begin_confirmation(self) -> str:
         best = halve(self._standings(), self._tuning.alive)[0]
-        pair = [self._conditions[BASELINE], self._conditions[best].but(key=1)]
+        pair = [self._conditions[BASELINE], self._conditions[best].replace(key=1)]
         results, raced = self._store.results(self._key), set(self._tuning.raced)
         tasks = [task.id for task in results.tasks if task.id not in raced]
         cases = [Case.restore(*self._store.task(self._key, task)) for task in tasks]
-        plan = self._plan.but(tuning=None)
+        plan = self._plan.replace(tuning=None)
         with self._store.db.write():
             key = self._store.create(
                 f"{results.title}: confirmation", plan, pair, cases, in_order(tasks, pair, 1)

@@ -3,10 +3,10 @@
 import json
 from pathlib import Path
 
-from core.files import write_text
+from core.basics.files import write_text
 from core.report import Report
 from core.store.sessions import Sessions
-from core.text import printable
+from core.text.strings import printable
 
 SUFFIXES = {"html": ".html", "markdown": ".md", "csv": ".csv", "json": ".json"}
 

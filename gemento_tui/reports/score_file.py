@@ -8,13 +8,13 @@ from collections import Counter
 from pathlib import Path
 from typing import get_args
 
-from core import limits
+from core.basics import limits
+from core.basics.decoding import decode
+from core.basics.errors import InputError
+from core.basics.files import read_bytes
 from core.batch.results import BatchResults, Condition, FailureMode, TaskRow, TrialResult, TrialState
-from core.decoding import decode
-from core.errors import InputError
-from core.files import read_bytes
 from core.recipes.schema import Recipe
-from core.text import printable, shorten
+from core.text.strings import printable, shorten
 from tasksets.files.row import Row
 from tasksets.files.table import Header, find_header, read_table
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from core.report.figures import Comparison, Report, Scores, Summary
 from core.report.summary import STABLE_TSR, STABLE_VTSR
 from core.stats.verdict import CATEGORY_ALPHA
-from core.text import printable, shorten
+from core.text.strings import printable, shorten
 from gemento_tui.reports.wording import MISSING, number, p_value, percent, rate, signed, span
 
 _CELL_CHARS = 400

@@ -10,7 +10,7 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from core.report import Report
-from core.text import printable
+from core.text.strings import printable
 from gemento_tui.cli.output import console
 from gemento_tui.reports import wording
 from gemento_tui.reports.tables import Table, tables

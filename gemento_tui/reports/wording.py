@@ -6,7 +6,7 @@ from core.report.caveats import times
 from core.report.figures import Comparison, Rate, Report
 from core.stats.intervals import Interval
 from core.stats.verdict import Verdict
-from core.text import counted
+from core.text.strings import counted
 
 MISSING = "–"
 _MANY_TASKS = 5_000

@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from core.errors import GementoError, ServerError, StoreError
+from core.basics.errors import GementoError, ServerError, StoreError
 from core.model.base import ModelInfo
 from core.model.connect import connect
 from core.model.hosts import is_openai
 from core.model.ollama import same_model
 from core.store.schema import APPLICATION_ID, FORMAT_VERSION
-from core.text import suggest
+from core.text.strings import suggest
 from gemento_tui.runtime import local
 from gemento_tui.runtime.runtime import Runtime
 from gemento_tui.settings import Settings, config_path, load_settings

@@ -18,7 +18,7 @@ from contextlib import aclosing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from core.errors import GementoError, ServerError
+from core.basics.errors import GementoError, ServerError
 from core.model.hosts import OLLAMA_PORT
 from gemento_tui.settings import data_folder
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import httpx
 import psutil
 
-from core.errors import InputError
+from core.basics.errors import InputError
 from core.model import wire
 from core.model.hosts import is_openai
 from core.model.ollama import same_model
 from core.model.transport import client_options
-from core.text import suggest
+from core.text.strings import suggest
 from gemento_tui.runtime import local
 from gemento_tui.runtime.runtime import Runtime, SetupNeededError, choose_model
 

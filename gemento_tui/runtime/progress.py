@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from core.errors import GementoError
-from core.text import shorten
+from core.basics.errors import GementoError
+from core.text.strings import shorten
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import asyncio
 import re
 from contextlib import aclosing
 
-from core.errors import GementoError, ServerError
+from core.basics.errors import GementoError, ServerError
 from core.model.connect import connect, normalise_host
 from core.model.hosts import is_openai
 from gemento_tui.runtime import local

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Self
 
-from core.threads import in_background
+from core.basics.threads import in_background
 from gemento_tui.runtime.plan import Import, readable
 from gemento_tui.runtime.progress import Report, SetupError, SetupProgress
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from core.errors import InputError
+from core.basics.errors import InputError
 
 if TYPE_CHECKING:
     from tasksets.case import Case
@@ -39,7 +39,7 @@ def generate(
     seed: int = 0,
 ) -> "list[Case]":
     """The tasks of a set. The same arguments always give the same tasks, and a larger count adds to them."""
-    from tasksets.builtin.kit.template import Maker, Slot
+    from tasksets.builtin.parts.template import Maker, Slot
 
     if name not in SETS:
         raise InputError(f"There is no built-in set named {name!r}.", f"Choose from {', '.join(SETS)}.")
@@ -53,7 +53,7 @@ def generate(
     else:
         make = import_module(f"{__name__}.{_PACKAGES[split]}.{name}").make
     key = f"{name}/{split}/{level}/{seed}"
-    return [make(Slot(key, position, level)).but(id=str(position + 1)) for position in positions]
+    return [make(Slot(key, position, level)).replace(id=str(position + 1)) for position in positions]
 
 
 def _level(difficulty: str | int | None) -> int:

@@ -5,8 +5,8 @@ Both splits borrow from the dev templates of the other sets, so looking at them 
 
 from tasksets.builtin.dev import arithmetic, logic, optimisation, planning, synthesis
 from tasksets.builtin.dev.stability import lookup, records, text
-from tasksets.builtin.kit.story import word_problem
-from tasksets.builtin.kit.template import interleave, templates
+from tasksets.builtin.parts.story import word_problem
+from tasksets.builtin.parts.template import interleave, templates
 
 _TWO_STEPS = range(2, 3)
 

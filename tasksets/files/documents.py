@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from core import limits
-from core.decoding import decode
-from core.files import read_bytes
-from core.task import Document
+from core.basics import limits
+from core.basics.decoding import decode
+from core.basics.files import read_bytes
+from core.protocols.task import Document
 
 LoadDocuments = Callable[[Sequence[Path]], Sequence[Document]]
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from core import limits
-from core.decoding import decode
-from core.errors import InputError
-from core.files import read_bytes
-from core.text import shorten, storable
+from core.basics import limits
+from core.basics.decoding import decode
+from core.basics.errors import InputError
+from core.basics.files import read_bytes
+from core.text.strings import shorten, storable
 from tasksets.files.row import COLUMNS, Row, column_name
 from tasksets.files.table import find_header, read_table
 

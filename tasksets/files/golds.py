@@ -7,8 +7,8 @@ from collections.abc import Callable
 from string import ascii_uppercase
 from typing import Any, Literal
 
-from core.answers import normal_text, numbers_in, plain, stated_answer
-from core.text import suggest
+from core.text.answers import normal_text, numbers_in, plain, stated_answer
+from core.text.strings import suggest
 from tasksets.files.row import Row, as_text
 from tasksets.scorers import (
     ChoiceGold,

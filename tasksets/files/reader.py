@@ -6,12 +6,12 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from core.basics.errors import InputError
+from core.basics.frozen import explain
 from core.constraints import Rule, infer_rules
-from core.errors import InputError
-from core.frozen import explain
-from core.task import Document, Task
-from core.tattoo import Assertion
-from core.text import shorten
+from core.memory.tattoo import Assertion
+from core.protocols.task import Document, Task
+from core.text.strings import shorten
 from tasksets.case import Case
 from tasksets.files.decimals import settle_decimals
 from tasksets.files.documents import LoadDocuments, Shelf

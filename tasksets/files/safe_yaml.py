@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from core import limits
+from core.basics import limits
 
 # What a node weighs beyond its text, so that millions of empty ones are refused too.
 _NODE_BYTES = 10

@@ -4,7 +4,7 @@ import csv
 import io
 from dataclasses import dataclass
 
-from core import limits
+from core.basics import limits
 from tasksets.files.row import COLUMNS, KNOWN_NAMES, Row, column_name
 
 _DELIMITERS = ",;\t|"

@@ -4,9 +4,9 @@ from abc import abstractmethod
 
 from pydantic import ConfigDict
 
-from core.frozen import Frozen
-from core.task import Score, Task
-from core.text import shorten
+from core.basics.frozen import Frozen
+from core.protocols.task import Score, Task
+from core.text.strings import shorten
 
 FORMAT_COLLAPSE = "format collapse"
 BROKEN_CONSTRAINT = "broken constraint"

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Literal
 
-from core.errors import InputError
-from core.task import Score, Task
-from core.text import shorten
+from core.basics.errors import InputError
+from core.protocols.task import Score, Task
+from core.text.strings import shorten
 from tasksets.scorers.base import BaseGold
 
 ScoreFunction = Callable[[str, str], float | tuple[float, str]]

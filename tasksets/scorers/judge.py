@@ -5,12 +5,12 @@ from typing import Literal
 
 from pydantic import Field, ValidationError
 
+from core.basics.errors import InputError, ServerError
+from core.basics.frozen import Frozen
 from core.constraints.measure import unfenced
-from core.errors import InputError, ServerError
-from core.events import ignore
-from core.frozen import Frozen
 from core.model.base import Message, Model, Options, Request
-from core.task import Score, Task
+from core.protocols.events import ignore
+from core.protocols.task import Score, Task
 from tasksets.scorers.base import BaseGold
 
 _VALUES = {"wrong": 0.0, "partial": 0.5, "right": 1.0}

@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
-from core.answers import final_numbers, numbers_in
-from core.task import Score, Task
+from core.protocols.task import Score, Task
+from core.text.answers import final_numbers, numbers_in
 from tasksets.scorers.base import BaseGold, right, wrong
 from tasksets.scorers.units import UNITS, in_unit
 

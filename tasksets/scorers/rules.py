@@ -4,7 +4,7 @@ from typing import Literal
 
 from core.constraints import check_rules
 from core.constraints.measure import words
-from core.task import Score, Task
+from core.protocols.task import Score, Task
 from tasksets.scorers.base import BROKEN_CONSTRAINT, FORMAT_COLLAPSE, BaseGold, right, wrong
 
 _FORMATS = ("json", "csv", "pattern", "each_line", "one_of")
@@ -34,7 +34,7 @@ class RulesGold(BaseGold):
         if not words(answer):
             return wrong("The answer has no words.", FORMAT_COLLAPSE)
         score = grade_constraints(answer, task)
-        return score.but(value=0.0) if score.failure == FORMAT_COLLAPSE else score
+        return score.replace(value=0.0) if score.failure == FORMAT_COLLAPSE else score
 
     def example(self) -> str | None:
         return self.reference

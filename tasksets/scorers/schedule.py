@@ -6,9 +6,9 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from core.answers import plain, stated_answer
-from core.frozen import Frozen
-from core.task import Score, Task
+from core.basics.frozen import Frozen
+from core.protocols.task import Score, Task
+from core.text.answers import plain, stated_answer
 from tasksets.scorers.base import FORMAT_COLLAPSE, BaseGold, right, wrong
 
 _START = (

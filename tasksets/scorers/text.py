@@ -6,9 +6,9 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from core.answers import normal_text, plain, stated_answer, undressed
 from core.constraints.measure import folded, occurrences, sentences
-from core.task import Score, Task
+from core.protocols.task import Score, Task
+from core.text.answers import normal_text, plain, stated_answer, undressed
 from tasksets.scorers.base import BaseGold, right, shown, wrong
 
 _DOUBT = re.compile(r"\b(?:or|either|maybe|perhaps|possibly|might|cannot|can't|unable|unsure|don't know)\b")

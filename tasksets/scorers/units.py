@@ -3,7 +3,7 @@
 import re
 from fractions import Fraction
 
-from core.answers import numbers_in, plain
+from core.text.answers import numbers_in, plain
 
 _SIZES = {
     "mass": {

@@ -1,7 +1,7 @@
 import pytest
 from textual.widgets import Input
 
-from core.errors import InputError
+from core.basics.errors import InputError
 from core.session.what_if import Continuation, WhatIf, agrees_with, summarise
 from gemento_tui.app.branches import CompareScreen, ForkScreen, TreeScreen, WhatIfScreen
 from tasksets.catalog import find_case

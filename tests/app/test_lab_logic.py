@@ -2,7 +2,7 @@
 
 import pytest
 
-from core.errors import InputError
+from core.basics.errors import InputError
 from core.session import quick_edits
 from core.session.breakpoints import Breakpoints
 from gemento_tui.cli.main import invoke

@@ -1,7 +1,7 @@
 import pytest
 
 from core.batch.results import Attempt
-from core.task import Document, Task
+from core.protocols.task import Document, Task
 from gemento_tui.batching import Arm, Batching, Draft, Request
 from gemento_tui.settings import load_settings
 from gemento_tui.workbench import Workbench
@@ -13,11 +13,13 @@ SUM = Case.restore(
     Task(prompt="What is 1 plus 100?"), {"id": "1", "gold": {"kind": "number", "value": "101"}}
 )
 NOTES = Document(name="notes", text="Zebras graze at dusk.\n\nThe vault opens with 101.")
-LOOKUP = SUM.but(
+LOOKUP = SUM.replace(
     task=Task(prompt="When do zebras graze?", documents=(NOTES,)),
     gold_passages=("The vault opens with 101.",),
 )
-BRIEF = SUM.but(task=Task.model_validate({"prompt": "Add.", "constraints": [{"kind": "words", "max": 2}]}))
+BRIEF = SUM.replace(
+    task=Task.model_validate({"prompt": "Add.", "constraints": [{"kind": "words", "max": 2}]})
+)
 
 
 @pytest.fixture

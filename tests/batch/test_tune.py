@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 
 from core.batch.race import round_sizes
+from core.memory.tattoo import Assertion
+from core.protocols.task import Document, Task
 from core.recipes.loader import load_recipe
-from core.task import Document, Task
-from core.tattoo import Assertion
 from gemento_tui.experiments.candidates import candidates_for
 from tests.batch.conftest import adder
 from tests.support.model_server import STALL, Status, prompt_of
@@ -75,9 +75,9 @@ def test_rounds_double_up_to_every_task():
 
 def test_the_usual_candidates_fit_the_tasks_and_load():
     plain = Task(prompt="?")
-    long = plain.but(documents=(Document(name="a", text="word " * 2000),))
+    long = plain.replace(documents=(Document(name="a", text="word " * 2000),))
     ruled = Task.model_validate({"prompt": "?", "constraints": [{"kind": "words", "max": 2}]})
-    claims = plain.but(assertions=(Assertion(id="a1", text="It is so."),))
+    claims = plain.replace(assertions=(Assertion(id="a1", text="It is so."),))
     assert "rag" in candidates_for([long])
     assert "rag" not in candidates_for([plain])
     names = candidates_for([plain, long, ruled, claims])

@@ -10,7 +10,7 @@ import tempfile
 from itertools import pairwise
 from pathlib import Path
 
-from core.events import ignore
+from core.protocols.events import ignore
 from gemento_tui.settings import load_settings
 from gemento_tui.workbench import Workbench
 from tasksets.catalog import load_set
@@ -27,9 +27,9 @@ async def reading_seconds(model, requests, arrange):
     seconds = 0
     for request in requests:
         (message,) = request.messages
-        again = request.but(
-            messages=(message.but(content=arrange(message.content)),),
-            options=request.options.but(num_predict=1),
+        again = request.replace(
+            messages=(message.replace(content=arrange(message.content)),),
+            options=request.options.replace(num_predict=1),
             format=None,
         )
         seconds += (await model.chat(again, ignore)).read_seconds

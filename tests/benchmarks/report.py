@@ -14,22 +14,22 @@ from core.batch.marking import Marks
 from core.batch.plan import Plan, in_order
 from core.batch.results import Attempt, Condition
 from core.engine.state import Setup
+from core.protocols.task import Score
 from core.recipes.loader import load_recipe
 from core.store.batches import Batches
 from core.store.database import Database
 from core.store.sessions import Sessions
-from core.task import Score
-from tasksets.builtin.kit.cases import number_case
+from tasksets.builtin.parts.cases import number_case
 
 RECIPES = ("raw", "abc", "pevr", "pevr-no-plan")
 TRIALS = 10_000
 
 
 def store_batch(db, repeats):
-    dice, batches, sessions = random.Random(0), Batches(db), Sessions(db)
+    rng, batches, sessions = random.Random(0), Batches(db), Sessions(db)
     conditions = [Condition(key=k, name=n, model="m", recipe=load_recipe(n)) for k, n in enumerate(RECIPES)]
     cases = {
-        str(n): number_case(f"What is {n} + 1?", n + 1).but(id=str(n), category=f"kind {n % 8}")
+        str(n): number_case(f"What is {n} + 1?", n + 1).replace(id=str(n), category=f"kind {n % 8}")
         for n in range(TRIALS // len(RECIPES) // repeats)
     }
     slots = list(in_order(list(cases), conditions, repeats))
@@ -39,7 +39,7 @@ def store_batch(db, repeats):
         for slot in slots:
             setup = Setup(task=cases[slot.task].task, recipe=conditions[slot.condition].recipe, model="m")
             session = sessions.create(setup, None, batch=key, calls=3, prompt_tokens=900, seconds=9.5)
-            scores = tuple(dice.choice((0, 0.25, 0.5, 1, 1)) for _ in range(1 + slot.condition))
+            scores = tuple(rng.choice((0, 0.25, 0.5, 1, 1)) for _ in range(1 + slot.condition))
             attempts = tuple(Attempt(score, score < 1, True, True) for score in scores)
             failure = "wrong answer" if scores[-1] < 1 else None
             batches.begin(key, slot, session.id)

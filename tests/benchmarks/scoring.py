@@ -2,9 +2,9 @@
 
 import time
 
-from core.answers import answer_key
 from core.constraints import Rule, infer_rules
-from core.task import Task
+from core.protocols.task import Task
+from core.text.answers import answer_key
 from tasksets.case import Case
 from tasksets.scorers import (
     ChoiceGold,

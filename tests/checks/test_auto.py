@@ -4,7 +4,7 @@ import pytest
 
 from core.constraints import Rule
 from core.model.base import Reply
-from core.task import Document, SearchHit
+from core.protocols.task import Document, SearchHit
 from tests.support.lab import QUESTION, WORKING, by_schema, roles
 from tools.checks.asides import aside_in
 

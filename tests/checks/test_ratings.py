@@ -2,9 +2,9 @@
 
 import pytest
 
+from core.memory.tattoo import Assertion
 from core.model.base import Reply
-from core.task import Document
-from core.tattoo import Assertion
+from core.protocols.task import Document
 
 FILLER = " ".join(f"The tide turned at marker {n} as it always does." for n in range(100))
 HARBOUR = Document(
@@ -70,7 +70,7 @@ async def test_a_close_call_between_leads_is_put_again_in_other_words(scripted, 
 
 
 async def test_a_sentence_with_no_other_name_is_no_lead_to_one(scripted):
-    gossip = HARBOUR.but(text=f"{HARBOUR.text} The people talk of Marta Oyel and her ferry.")
+    gossip = HARBOUR.replace(text=f"{HARBOUR.text} The people talk of Marta Oyel and her ferry.")
     script = rater("talk of", "owns", "carries 140", answers=["140"])
     await scripted.run(
         "auto", script, prompt="How many people fit on Marta Oyel's ferry?", documents=(gossip,)

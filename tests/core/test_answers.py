@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.answers import answer_key, final_number, final_numbers, stated_answer
+from core.text.answers import answer_key, final_number, final_numbers, stated_answer
 
 
 @pytest.mark.parametrize(

@@ -86,7 +86,7 @@ def test_a_bad_rule_is_refused(fields, message):
 
 
 def test_a_runaway_pattern_fails_its_rule(monkeypatch):
-    monkeypatch.setattr("core.limits.REGEX_SECONDS", 0.01)
+    monkeypatch.setattr("core.basics.limits.REGEX_SECONDS", 0.01)
     slow = r"^(a|aa)+$"
     rules = [Rule(kind="pattern", text=f'"{slow[1:]}'), Rule(kind="json", json_schema={"pattern": slow})]
     assert all("too long" in result.reason for result in check_rules(rules, f'"{"a" * 80}!"'))

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.changes import Changes, diff, replay
+from core.basics.errors import InputError
 from core.engine.edits import parse_tattoo
-from core.errors import InputError
-from core.task import Document
-from core.tattoo import HUMAN, Assertion, Tattoo
+from core.memory.changes import Changes, diff, replay
+from core.memory.tattoo import HUMAN, Assertion, Tattoo
+from core.protocols.task import Document
 from tests.support.lab import NO, WORKING, YES, by_schema, never_settling, roles
 
 PLANTED = "The mill rejects nothing at all."
@@ -42,7 +42,7 @@ async def test_a_persons_confidence_is_shown_with_or_without_evidence(scripted):
 async def test_a_judge_does_not_overwrite_a_persons_directive(scripted):
     session = scripted.start("abc", never_settling)
     await session.run(steps=2)
-    session.edit(session.state.tattoo.but(directive="Use long division."))
+    session.edit(session.state.tattoo.replace(directive="Use long division."))
     await session.run(steps=2)
     assert "Use long division." in scripted.model.prompts[-1] and NO["reason"] in scripted.model.prompts[-1]
 
@@ -79,7 +79,7 @@ async def test_a_check_does_not_end_the_run_before_a_role_has_seen_the_edit(scri
 async def test_a_person_can_settle_the_answer(scripted):
     session = scripted.start("abc", [WORKING, YES])
     await session.run(steps=1)
-    session.edit(session.state.tattoo.but(answer="7", phase="converged"))
+    session.edit(session.state.tattoo.replace(answer="7", phase="converged"))
     assert (session.info.stop_reason, session.info.answer, roles(session)) == (
         "settled",
         "7",
@@ -139,5 +139,5 @@ def test_new_assertions_get_fresh_ids_and_the_rest_is_kept(tattoo, count):
     data = tattoo.model_dump(mode="json")
     data["assertions"] += [{"text": "new"}] * count
     parsed = parse_tattoo(json.dumps(data), tattoo)
-    assert parsed.but(assertions=parsed.assertions[: len(tattoo.assertions)]) == tattoo
+    assert parsed.replace(assertions=parsed.assertions[: len(tattoo.assertions)]) == tattoo
     assert len({a.id for a in parsed.assertions}) == len(tattoo.assertions) + count

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.errors import BusyError, InputError
+from core.basics.errors import BusyError, InputError
+from core.protocols.task import Document
 from core.session.transfer import export_session, import_session
-from core.task import Document
 from tests.support.lab import never_settling, scripted_lab
 
 
@@ -83,7 +83,7 @@ async def test_a_stale_copy_catches_up_and_doubles_nothing(scripted):
     stale = scripted.open(session.id)
     await session.run(steps=2)
     with pytest.raises(InputError, match="moved on"):
-        stale.edit(stale.state.tattoo.but(plan="x"))
+        stale.edit(stale.state.tattoo.replace(plan="x"))
     await stale.run()
     assert [step.number for step in stale.steps] == [1, 2, 3]
 
@@ -111,7 +111,7 @@ async def test_an_exported_session_goes_on_elsewhere_without_the_senders_hosts(s
     file = tmp_path / "session.json"
     file.write_text(json.dumps(export_session(session)))
     with scripted_lab(tmp_path / "other.db") as other:
-        copy = import_session(other.store, other.kit, file)
+        copy = import_session(other.store, other.resources, file)
         assert history(copy) == history(session)
         await copy.run()
         assert (copy.info.stop_reason, copy.steps[2].calls[0].host) == ("settled", None)
@@ -131,5 +131,5 @@ async def test_a_damaged_export_is_refused_whole(scripted, tmp_path, damage):
     damage(data)
     (tmp_path / "bad.json").write_text(json.dumps(data))
     with pytest.raises(InputError):
-        import_session(scripted.store, scripted.kit, tmp_path / "bad.json")
+        import_session(scripted.store, scripted.resources, tmp_path / "bad.json")
     assert len(scripted.store.search()) == 1

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.json_reader import read_object
+from core.text.json_reader import read_object
 
 GEMMA = Path(__file__).parents[3] / "shared/data/gemma_replies.jsonl"
 

@@ -1,6 +1,6 @@
 import pytest
 
-from core.errors import ContextOverflowError, ServerError
+from core.basics.errors import ContextOverflowError, ServerError
 from core.model.base import Reply
 from tests.support.lab import NO, QUESTION, WORKING, YES, by_schema, never_settling, roles
 

@@ -1,11 +1,11 @@
 import pytest
 
+from core.basics.errors import InputError
 from core.constraints import Rule
-from core.errors import InputError
+from core.memory.tattoo import Assertion
 from core.model.base import Reply
+from core.protocols.task import Document
 from core.recipes.loader import builtin_recipes, load_recipe, recipe_toml
-from core.task import Document
-from core.tattoo import Assertion
 from tests.support.lab import NO, QUESTION, WORKING, YES, by_schema, roles
 
 NOTES = (

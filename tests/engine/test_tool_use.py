@@ -3,7 +3,7 @@ import itertools
 import pytest
 
 from core.model.base import Reply, ToolRequest
-from core.task import SearchHit
+from core.protocols.task import SearchHit
 
 WITH_CALCULATOR = "raw:tools=calculator"
 

@@ -19,7 +19,7 @@ class Link:
 
     async def ask(self, prompt="Hello", **changes):
         request = Request(model=MODEL, messages=(Message(role="user", content=prompt),), options=Options())
-        return await self.client.chat(request.but(**changes), self.events.append)
+        return await self.client.chat(request.replace(**changes), self.events.append)
 
 
 @pytest.fixture(autouse=True)

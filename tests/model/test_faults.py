@@ -3,11 +3,11 @@ from contextlib import aclosing
 
 import pytest
 
-from core import limits
-from core.errors import ContextOverflowError, InputError, ServerError
-from core.events import CallStarted
+from core.basics import limits
+from core.basics.errors import ContextOverflowError, InputError, ServerError
 from core.model import streaming, transport
 from core.model.connect import connect
+from core.protocols.events import CallStarted
 from tests.support.model_server import (
     CUT,
     ERROR_LINE,

@@ -1,6 +1,6 @@
 import pytest
 
-from core.errors import InputError
+from core.basics.errors import InputError
 from core.model.connect import normalise_host
 
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pytest
 
+from core.basics.errors import InputError
 from core.batch.results import Attempt
-from core.errors import InputError
 from core.recipes.loader import load_recipe
 from core.report import build_report
 from tests.support.results import results_of
@@ -166,7 +166,7 @@ def test_warnings():
             "abc-tools": [{"score": 1, "by_model": True, "prompt_tokens": 50}],
         }
     )
-    conditions = tuple(c.but(recipe=load_recipe(c.name), digest="a,b") for c in results.conditions)
+    conditions = tuple(c.replace(recipe=load_recipe(c.name), digest="a,b") for c in results.conditions)
     warnings = " ".join(build_report(replace(results, conditions=conditions)).warnings)
     for words in (
         "unfinished",

@@ -41,7 +41,7 @@ def hostile():
 def test_the_terminal_leads_with_the_answer_and_fits_80_columns(capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     results = busy_results()
-    models = tuple(c.but(model=f"smollm2:{c.key % 2}.7b-instruct-q4_K_M") for c in results.conditions)
+    models = tuple(c.replace(model=f"smollm2:{c.key % 2}.7b-instruct-q4_K_M") for c in results.conditions)
     print_report(build_report(replace(results, conditions=models, command="")))
     out = capsys.readouterr().out
     assert out.index("SUPPORTED  pevr on") < out.index("3.4× the tokens") < out.index("Scores")

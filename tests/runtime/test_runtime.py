@@ -8,7 +8,7 @@ from contextlib import closing
 import psutil
 import pytest
 
-from core.errors import ServerError
+from core.basics.errors import ServerError
 from gemento_tui.runtime import Runtime, SetupNeededError, keeper, local
 from gemento_tui.runtime.runtime import choose_model
 from gemento_tui.settings import Settings

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from core.errors import InputError
+from core.basics.errors import InputError
 from gemento_tui.cli.main import invoke
 from gemento_tui.runtime import Runtime, local, plan, weights
 from gemento_tui.runtime.plan import plan_setup

@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from core.errors import StoreError
+from core.basics.errors import StoreError
 from core.store.database import Database
 
 

@@ -3,15 +3,15 @@
 import json
 from contextlib import closing, contextmanager
 
+from core.engine.context import Resources
 from core.engine.state import Setup
-from core.engine.work import Kit
-from core.events import CallStarted, Token
 from core.model.base import ModelInfo, Reply
+from core.protocols.events import CallStarted, Token
+from core.protocols.task import Task
 from core.recipes.loader import load_recipe
 from core.session import Session
 from core.store.database import Database
 from core.store.sessions import Sessions
-from core.task import Task
 from tools.checks import CHECKS
 from tools.registry import build_tools
 
@@ -44,7 +44,7 @@ class ScriptedModel:
             entry = Reply(text=entry if isinstance(entry, str) else json.dumps(entry))
         emit(CallStarted(structured=request.format is not None))
         emit(Token(entry.text))
-        return entry.but(prompt_tokens=entry.prompt_tokens or 10, output_tokens=5)
+        return entry.replace(prompt_tokens=entry.prompt_tokens or 10, output_tokens=5)
 
 
 def by_schema(request, prose=WORKING, decision=YES):
@@ -67,7 +67,7 @@ class ScriptedLab:
     def __init__(self, path):
         self.store = Sessions(Database(path))
         self.model = ScriptedModel(by_schema)
-        self.kit = Kit(self._connect, build_tools(path), CHECKS)
+        self.resources = Resources(self._connect, build_tools(path), CHECKS)
 
     async def _connect(self, host):
         return self.model
@@ -75,7 +75,7 @@ class ScriptedLab:
     def start(self, recipe="abc", script=by_schema, *, native_tools=False, prompt=QUESTION, **task):
         self.model = ScriptedModel(script, tools=native_tools)
         setup = Setup(task=Task(prompt=prompt, **task), recipe=load_recipe(str(recipe)), model="m")
-        return Session.create(self.store, self.kit, setup)
+        return Session.create(self.store, self.resources, setup)
 
     async def run(self, *arguments, **options):
         session = self.start(*arguments, **options)
@@ -83,7 +83,7 @@ class ScriptedLab:
         return session
 
     def open(self, key):
-        return Session.open(self.store, self.kit, key)
+        return Session.open(self.store, self.resources, key)
 
 
 @contextmanager

@@ -30,15 +30,15 @@ def results_of(scores, rows=None, **fields):
 
 def busy_results():
     """Four recipes on 24 tasks, with something for most tables and every chart."""
-    dice = random.Random(3)
+    rng = random.Random(3)
 
     def trial(chance, loops, tokens):
-        scores = [float(dice.random() < 0.3)]
+        scores = [float(rng.random() < 0.3)]
         while len(scores) < loops and not scores[-1]:
-            scores.append(float(dice.random() < chance))
+            scores.append(float(rng.random() < chance))
         return {
             "score": scores[-1],
-            "failure": None if scores[-1] else dice.choice(["wrong answer", "wrong answer", "no answer"]),
+            "failure": None if scores[-1] else rng.choice(["wrong answer", "wrong answer", "no answer"]),
             "calls": 2 * len(scores) - 1,
             "prompt_tokens": tokens * len(scores),
             "seconds": tokens * len(scores) / 31,

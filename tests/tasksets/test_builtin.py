@@ -9,7 +9,7 @@ from functools import cache
 
 import pytest
 
-from core.errors import InputError
+from core.basics.errors import InputError
 from tasksets.audit import audit
 from tasksets.builtin import SETS, generate
 

@@ -7,9 +7,9 @@ from itertools import permutations, product
 import pytest
 
 from tasksets.builtin import generate
-from tasksets.builtin.kit.dice import Dice
-from tasksets.builtin.kit.program import covering, packing
-from tasksets.builtin.kit.puzzle import Clue, pin_down, solutions
+from tasksets.builtin.parts.program import covering, packing
+from tasksets.builtin.parts.puzzle import Clue, pin_down, solutions
+from tasksets.builtin.parts.seeded_random import SeededRandom
 
 both_splits = pytest.mark.parametrize("split", ["dev", "test"])
 
@@ -88,7 +88,7 @@ def test_only_grounding_has_documents_and_only_web_has_pages(split):
 @both_splits
 def test_no_schedule_beats_the_deadline(split):
     for case in generate("planning", split=split, difficulty="easy", count=12):
-        sooner = case.gold.but(deadline=case.gold.deadline - 1)
+        sooner = case.gold.replace(deadline=case.gold.deadline - 1)
         names = [job.name for job in sooner.jobs]
         plans = product(*(range(sooner.deadline - job.duration + 1) for job in sooner.jobs))
         assert not case.gold.problem(case.gold.reference)
@@ -100,7 +100,7 @@ def test_no_schedule_beats_the_deadline(split):
 def test_integer_programs_agree_with_scipy(level, seed):
     from scipy.optimize import milp
 
-    most, least = packing(Dice(seed), level), covering(Dice(seed), level)
+    most, least = packing(SeededRandom(seed), level), covering(SeededRandom(seed), level)
     *rows, values = zip(*most.options, strict=True)
     highest = milp([-value for value in values], integrality=1, constraints=(rows, 0, most.bounds))
     lowest = milp(values, integrality=1, constraints=(rows, least.bounds, float("inf")))
@@ -113,6 +113,6 @@ def test_clues_leave_one_world_and_none_is_spare(seed):
     pool = {
         a + b: Clue(a + b, lambda w, a=a, b=b: w.index(a) < w.index(b)) for a, b in permutations("abcd", 2)
     }
-    secret, text = pin_down(Dice(seed), worlds, pool.values())
+    secret, text = pin_down(SeededRandom(seed), worlds, pool.values())
     assert solutions(worlds, [pool[name] for name in text.split()]) == [secret]
     assert len(text.split()) == 3

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from core.errors import InputError
+from core.basics.errors import InputError
 from tasksets.audit import audit
 from tasksets.catalog import find_case, load_set
 

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
+from core.basics.errors import InputError, ServerError
 from core.constraints import Rule
-from core.errors import InputError, ServerError
 from core.model.base import Reply
-from core.task import Task
+from core.protocols.task import Task
 from tasksets.audit import audit
 from tasksets.case import Case
 from tasksets.scorers import (

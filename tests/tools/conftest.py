@@ -2,9 +2,9 @@ import asyncio
 
 import pytest
 
-from core.task import Document, Task
-from core.tattoo import Tattoo
-from core.tool import call_tool
+from core.memory.tattoo import Tattoo
+from core.protocols.task import Document, Task
+from core.protocols.tool import call_tool
 from tests.support.search_server import SearchServer
 from tools.registry import build_tools
 

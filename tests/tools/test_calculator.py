@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.errors import ToolError
+from core.basics.errors import ToolError
 from tools.maths.expression import evaluate, format_number, json_number
 
 

@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 from pypdf import PdfWriter
 from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
-from core import limits
-from core.decoding import decode
-from core.errors import InputError
-from core.passages import resolve, sentences, split_passages
-from core.task import Document
+from core.basics import limits
+from core.basics.decoding import decode
+from core.basics.errors import InputError
+from core.protocols.task import Document
+from core.text.passages import resolve, sentences, split_passages
 from tools.documents import load_documents
 
 

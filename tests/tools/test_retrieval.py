@@ -1,7 +1,7 @@
 import pytest
 
-from core.task import Document, SearchHit
-from core.tattoo import Tattoo
+from core.memory.tattoo import Tattoo
+from core.protocols.task import Document, SearchHit
 from tools.retrieval.index import index_for
 
 STORY = (

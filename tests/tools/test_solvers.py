@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.errors import ToolError
+from core.basics.errors import ToolError
 from tools.maths.equations import read_relations, split_lines
 
 

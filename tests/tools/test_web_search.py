@@ -7,12 +7,12 @@ from dataclasses import replace
 
 import pytest
 
-from core.errors import SearchError
+from core.basics.errors import SearchError
+from core.memory.tattoo import Tattoo
+from core.protocols.task import SearchHit, Task
+from core.protocols.tool import ToolContext
 from core.store.database import Database
 from core.store.search import SearchStore
-from core.task import SearchHit, Task
-from core.tattoo import Tattoo
-from core.tool import ToolContext
 from tests.support.search_server import ROBOT_TEST
 from tools.web.searcher import Searcher
 

@@ -1,7 +1,7 @@
 """The checks that a recipe can name: those of the engine, and those built on the tools."""
 
 from core.engine.checks import CHECKS as _ENGINE_CHECKS
-from core.engine.work import Check
+from core.engine.context import Check
 from tools.checks.asides import drop_asides
 from tools.checks.claims import check_claims, compare_lookups, weigh_claims
 from tools.checks.ordering import put_in_order

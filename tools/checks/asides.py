@@ -3,9 +3,9 @@
 import re
 from itertools import pairwise
 
-from core.answers import numbers_in
-from core.engine.work import Outcome, Work
-from core.passages import sentences
+from core.engine.context import Outcome, StepContext
+from core.text.answers import numbers_in
+from core.text.passages import sentences
 from tools.checks.units import KINDS
 from tools.checks.words import content_terms
 
@@ -25,13 +25,13 @@ _NEEDS_A_COUNT = re.compile(
 )
 
 
-async def drop_asides(work: Work) -> Outcome:
+async def drop_asides(ctx: StepContext) -> Outcome:
     """Take such a sentence out of the goal. The task itself stays as it was."""
-    goal = work.goal
+    goal = ctx.goal
     if not (aside := aside_in(goal)):
-        return Outcome(work.tattoo, "Every number may matter.")
+        return Outcome(ctx.tattoo, "Every number may matter.")
     trimmed = re.sub(rf"{re.escape(aside)}\s*", "", goal, count=1)
-    return Outcome(work.tattoo.but(goal=trimmed), f"Nothing else in the task ties in with this: {aside}")
+    return Outcome(ctx.tattoo.replace(goal=trimmed), f"Nothing else in the task ties in with this: {aside}")
 
 
 def aside_in(story: str) -> str:

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from core.engine.blanks import Blank, blank_out, names, numbers
+from core.engine.context import Outcome, StepContext
 from core.engine.replies.questions import CUT
 from core.engine.replies.ratings import log_odds
-from core.engine.work import Outcome, Work
-from core.passages import sentences
-from core.tattoo import Assertion, Tattoo
+from core.memory.tattoo import Assertion, Tattoo
+from core.text.passages import sentences
 from tools.checks.derivations import derivation, quantities_in
 from tools.checks.rivals import (
     blank_in,
@@ -45,29 +45,29 @@ class _Finding:
     reason: str
 
 
-async def check_claims(work: Work) -> Outcome:
+async def check_claims(ctx: StepContext) -> Outcome:
     """Settle the claims that a rule can."""
-    tattoo, lines = _settle(work, _by_rule)
+    tattoo, lines = _settle(ctx, _by_rule)
     lines += [f"{claim.id} needs a closer look." for claim in _undecided(tattoo)]
     return Outcome(tattoo, "\n".join(lines) or "There are no open claims.")
 
 
-async def compare_lookups(work: Work) -> Outcome:
+async def compare_lookups(ctx: StepContext) -> Outcome:
     """Settle the claims that a blind answer can. Put rival readings beside the rest, for a Critic to rate."""
-    source = work.state.setup.task.facts
-    tattoo, lines = _settle(work, _by_lookup)
+    source = ctx.state.setup.task.facts
+    tattoo, lines = _settle(ctx, _by_lookup)
     for claim in _undecided(tattoo):
         blank = blank_in(claim.text, source)
         for text in rival_readings(blank, source) if blank and blank.relation == "=" else ():
-            tattoo = tattoo.add(text, work.turn.name)
+            tattoo = tattoo.add(text, ctx.turn.name)
             tattoo = tattoo.change(tattoo.assertions[-1].id, note=_RIVAL_OF + claim.id)
         lines.append(f"{claim.id} is still in doubt.")
     return Outcome(tattoo, "\n".join(lines) or "There are no open claims.")
 
 
-async def weigh_claims(work: Work) -> Outcome:
+async def weigh_claims(ctx: StepContext) -> Outcome:
     """Refute a rated claim that a rival reading beats, or that has none and was rated false."""
-    source, tattoo = work.state.setup.task.facts, work.tattoo
+    source, tattoo = ctx.state.setup.task.facts, ctx.tattoo
     rated = _undecided(tattoo)
     rivals = [assertion for assertion in rated if assertion.note.startswith(_RIVAL_OF)]
     findings = [
@@ -75,7 +75,7 @@ async def weigh_claims(work: Work) -> Outcome:
         for claim in rated
         if claim not in rivals
     ]
-    tattoo, lines = _conclude(work, tattoo.retire(rivals, "it was only for comparison"), findings)
+    tattoo, lines = _conclude(ctx, tattoo.retire(rivals, "it was only for comparison"), findings)
     return Outcome(tattoo, "\n".join(lines) or "There are no open claims.")
 
 
@@ -83,27 +83,29 @@ def _undecided(tattoo: Tattoo) -> list[Assertion]:
     return [assertion for assertion in tattoo.assertions if assertion.status == "open"]
 
 
-def _settle(work: Work, examine: Callable[[Assertion, str], _Finding | None]) -> tuple[Tattoo, list[str]]:
-    source = work.state.setup.task.facts
-    findings = [finding for claim in _undecided(work.tattoo) if (finding := examine(claim, source))]
-    tattoo, lines = _conclude(work, work.tattoo, findings)
-    if _wants_one(work) and any(finding.doubt > 0 for finding in findings):
+def _settle(
+    ctx: StepContext, examine: Callable[[Assertion, str], _Finding | None]
+) -> tuple[Tattoo, list[str]]:
+    source = ctx.state.setup.task.facts
+    findings = [finding for claim in _undecided(ctx.tattoo) if (finding := examine(claim, source))]
+    tattoo, lines = _conclude(ctx, ctx.tattoo, findings)
+    if _wants_one(ctx) and any(finding.doubt > 0 for finding in findings):
         tattoo = tattoo.retire(_undecided(tattoo), "only one claim can be wrong")
     return tattoo, lines
 
 
-def _wants_one(work: Work) -> bool:
-    return bool(_ONLY_ONE.search(work.state.setup.task.prompt))
+def _wants_one(ctx: StepContext) -> bool:
+    return bool(_ONLY_ONE.search(ctx.state.setup.task.prompt))
 
 
-def _conclude(work: Work, tattoo: Tattoo, findings: list[_Finding]) -> tuple[Tattoo, list[str]]:
+def _conclude(ctx: StepContext, tattoo: Tattoo, findings: list[_Finding]) -> tuple[Tattoo, list[str]]:
     worst, lines = max(findings, key=lambda finding: finding.doubt, default=None), []
     for finding in findings:
         key = finding.claim.id
         lines.append(f"{key} {finding.reason}.")
         if finding.doubt <= 0:
             tattoo = tattoo.change(key, status="supported", note=finding.reason)
-        elif finding is worst or not _wants_one(work):
+        elif finding is worst or not _wants_one(ctx):
             tattoo = tattoo.challenge(key, finding.reason)
         else:
             tattoo = tattoo.retire([finding.claim], f"{finding.reason}, but another claim is more doubtful")

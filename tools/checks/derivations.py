@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from fractions import Fraction
 
-from core.answers import numbers_in
 from core.constraints.amounts import NUMBER_WORDS
+from core.text.answers import numbers_in
 from tools.checks.sum_reader import NUMBER, value_of
 from tools.checks.units import kind_at
 from tools.maths.expression import format_number

@@ -9,7 +9,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from core import limits
+from core.basics import limits
 from tools.checks.sum_reader import (
     NUMBER,
     UNITS,

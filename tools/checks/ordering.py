@@ -3,7 +3,7 @@
 import re
 from fractions import Fraction
 
-from core.engine.work import Outcome, Work
+from core.engine.context import Outcome, StepContext
 
 _LONGEST_TASK = 2_000
 _SMALL, _LARGE = "(?:smallest|lowest|least)", "(?:largest|biggest|highest|greatest)"
@@ -22,14 +22,14 @@ _DOES_MORE = re.compile(
 )
 
 
-async def put_in_order(work: Work) -> Outcome:
+async def put_in_order(ctx: StepContext) -> Outcome:
     """Sort the task's one list, where sorting it is all that the task asks."""
-    goal = work.goal
-    if not (found := sorted_list(work.state.setup.task.without_rules(goal))):
-        return Outcome(work.tattoo, "There is no plain list to sort.")
+    goal = ctx.goal
+    if not (found := sorted_list(ctx.state.setup.task.without_rules(goal))):
+        return Outcome(ctx.tattoo, "There is no plain list to sort.")
     listed, ordered = found
-    tattoo = work.tattoo.but(goal=goal.replace(listed, ordered, 1))
-    return Outcome(tattoo.propose(ordered, work.turn.name, status="supported"), f"In order: {ordered}")
+    tattoo = ctx.tattoo.replace(goal=goal.replace(listed, ordered, 1))
+    return Outcome(tattoo.propose(ordered, ctx.turn.name, status="supported"), f"In order: {ordered}")
 
 
 def sorted_list(text: str) -> tuple[str, str] | None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from core.engine.blanks import BLANK, Blank, blank_out, names, numbers
-from core.passages import sentences
+from core.text.passages import sentences
 from tools.checks.words import content_terms
 from tools.retrieval.terms import tokenize
 

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from fractions import Fraction
 
-from core import limits
-from core.errors import ToolError
+from core.basics import limits
+from core.basics.errors import ToolError
 from tools.maths.expression import evaluate
 
 # Models misplace commas, as in 42,3970.

@@ -2,9 +2,9 @@
 
 import time
 
-from core.answers import final_number, numbers_in
-from core.engine.work import Outcome, Work
-from core.tool import ToolCall
+from core.engine.context import Outcome, StepContext
+from core.protocols.tool_call import ToolCall
+from core.text.answers import final_number, numbers_in
 from tools.checks.equations import Equation, Worksheet
 from tools.checks.sum_reader import ends_unfinished
 from tools.maths.expression import format_number, json_number
@@ -13,10 +13,10 @@ CHECKED = "sums checked"
 _LONG = 100
 
 
-async def redo_sums(work: Work) -> Outcome:
+async def redo_sums(ctx: StepContext) -> Outcome:
     """Redo each new equation in the Tattoo, and carry the corrections through to the answer."""
-    tattoo = work.tattoo
-    given = set(numbers_in(work.state.setup.task.prompt))
+    tattoo = ctx.tattoo
+    given = set(numbers_in(ctx.state.setup.task.prompt))
     # In copying a long number, a model often adds a zero.
     sheet = Worksheet(given=given, corrections={10 * n: n for n in given if n > _LONG and n % 10})
     last = next((a.id for a in reversed(tattoo.active) if not a.kept), None)
@@ -27,7 +27,7 @@ async def redo_sums(work: Work) -> Outcome:
         text = sheet.redo(
             _finished(assertion.text, tattoo.answer) if assertion.id == last else assertion.text
         )
-        _record(work, sheet.equations[done:], time.perf_counter() - started)
+        _record(ctx, sheet.equations[done:], time.perf_counter() - started)
         if text != assertion.text and assertion.kept:  # A person's words are challenged, never rewritten.
             tattoo = tattoo.challenge(assertion.id, f"{CHECKED}; it should read: {text}")
         elif text != assertion.text:
@@ -37,8 +37,8 @@ async def redo_sums(work: Work) -> Outcome:
     if tattoo.answer is not None and "```" not in tattoo.answer:  # An equals sign in code is no sum.
         # Line by line, since an answer may be a whole reply with working of its own.
         lines = [sheet.redo(line) if "=" in line else sheet.carry(line) for line in tattoo.answer.split("\n")]
-        tattoo = tattoo.but(answer="\n".join(lines))
-    return Outcome(tattoo, _summary(sheet, work.tattoo.answer != tattoo.answer and tattoo.answer))
+        tattoo = tattoo.replace(answer="\n".join(lines))
+    return Outcome(tattoo, _summary(sheet, ctx.tattoo.answer != tattoo.answer and tattoo.answer))
 
 
 def _finished(line: str, answer: str | None) -> str:
@@ -51,9 +51,9 @@ def _finished(line: str, answer: str | None) -> str:
     )
 
 
-def _record(work: Work, equations: list[Equation], seconds: float) -> None:
+def _record(ctx: StepContext, equations: list[Equation], seconds: float) -> None:
     for equation in equations:
-        work.record(
+        ctx.record(
             ToolCall(
                 name="calculator",
                 arguments={"expression": equation.expression},

@@ -1,31 +1,33 @@
 """Replies of a word or two. Held to such a form, a small model guesses, or copies the form's example."""
 
-from core.answers import undressed
 from core.constraints.check import broken_rules
 from core.constraints.measure import occurrences
 from core.constraints.repair import repair
-from core.engine.work import Outcome, Work
+from core.engine.context import Outcome, StepContext
+from core.text.answers import undressed
 
 
-async def lift_answer(work: Work) -> Outcome:
+async def lift_answer(ctx: StepContext) -> Outcome:
     """Answer with the one part of the notes that has the wanted form, if there is just one."""
-    task, tattoo = work.state.setup.task, work.tattoo
+    task, tattoo = ctx.state.setup.task, ctx.tattoo
     notes = tattoo.working
     lifted = repair(task.constraints, notes[-1].text) if notes else ""
     if lifted and not broken_rules(task.constraints, lifted):
-        return Outcome(tattoo.but(answer=lifted), f"The notes hold the answer: {lifted}", attempt=True)
+        return Outcome(tattoo.replace(answer=lifted), f"The notes hold the answer: {lifted}", attempt=True)
     # A remark that misses the form would only lead the next role away from it. Sums still help.
     remarks = [a for a in notes if a.status == "open" and "=" not in a.text]
     return Outcome(tattoo.retire(remarks, "it has no answer in the wanted form"), "The notes hold no answer.")
 
 
-async def refuse_echo(work: Work) -> Outcome:
+async def refuse_echo(ctx: StepContext) -> Outcome:
     """Fail an answer that is only a rule's own example or opening words."""
-    task, answer = work.state.setup.task, undressed(work.tattoo.answer or "")
+    task, answer = ctx.state.setup.task, undressed(ctx.tattoo.answer or "")
     wordings = (rule.describe() for rule in task.constraints if rule.kind in ("pattern", "starts_with"))
     opening = any(rule.kind == "starts_with" and undressed(rule.text) == answer for rule in task.constraints)
     example = any(occurrences(f'"{answer}"', text) or text.endswith(f" {answer}.") for text in wordings)
     if not opening and (not example or occurrences(answer, task.without_rules(task.source))):
-        return Outcome(work.tattoo, "The answer is no copy of a rule.")
+        return Outcome(ctx.tattoo, "The answer is no copy of a rule.")
     critique = "Give the answer itself, in that form."
-    return Outcome(work.tattoo.but(critique=critique), "It only copies a rule.", verdict="fail", merit=0.45)
+    return Outcome(
+        ctx.tattoo.replace(critique=critique), "It only copies a rule.", verdict="fail", merit=0.45
+    )

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable
 from fractions import Fraction
 
-from core.answers import numbers_in
-from core.engine.work import Outcome, Work
+from core.engine.context import Outcome, StepContext
+from core.text.answers import numbers_in
 from tools.checks.words import content_terms
 from tools.maths.expression import format_number
 
@@ -35,10 +35,10 @@ _FIELD = re.compile(r"([^\W\d][\w ]{0,30})\"? ?[:=] ?\"?[$€£]?(-?\d[\d,]*(?:\
 _LONGEST_TASK = 2_000
 
 
-async def apply_thresholds(work: Work) -> Outcome:
+async def apply_thresholds(ctx: StepContext) -> Outcome:
     """Where the answer took the wrong branch, put the right one into the goal and ask again."""
-    tattoo, answer = work.tattoo, work.tattoo.answer or ""
-    goal = work.goal
+    tattoo, answer = ctx.tattoo, ctx.tattoo.answer or ""
+    goal = ctx.goal
     for choice in (match for pattern in _CHOICES for match in pattern.finditer(goal[:_LONGEST_TASK])):
         if not (decided := _decide(choice, answer)):
             continue
@@ -47,7 +47,7 @@ async def apply_thresholds(work: Work) -> Outcome:
         said, own, other = content_terms(answer), content_terms(right), content_terms(wrong)
         if own - other <= said and not (other - own) & said:
             continue
-        tattoo = tattoo.retire(tattoo.working, "it took the wrong branch").but(
+        tattoo = tattoo.retire(tattoo.working, "it took the wrong branch").replace(
             goal=goal.replace(choice[0], right, 1)
         )
         return Outcome(tattoo, f"{reason}, so: {right}.", verdict="fail", merit=0.45)

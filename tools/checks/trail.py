@@ -6,10 +6,10 @@ import time
 from collections.abc import Collection
 
 from core.engine.blanks import numbers
+from core.engine.context import Outcome, StepContext
 from core.engine.replies.ratings import log_odds
-from core.engine.work import Outcome, Work
-from core.passages import Passage, sentences
-from core.tattoo import Assertion, Tattoo
+from core.memory.tattoo import Assertion, Tattoo
+from core.text.passages import Passage, sentences
 from tools.checks.retrieval import quote, record_search, retrieve
 from tools.checks.words import content_terms
 from tools.retrieval.entities import Key, Mentions, key_of, mentions_in
@@ -31,19 +31,19 @@ _DESCRIPTIONS = (
 )
 
 
-async def follow_names(work: Work) -> Outcome:
+async def follow_names(ctx: StepContext) -> Outcome:
     """Take one hop: retrieve the sentences about the newest name, and pose the question for them."""
-    task, tattoo, started = work.state.setup.task, work.tattoo, time.perf_counter()
+    task, tattoo, started = ctx.state.setup.task, ctx.tattoo, time.perf_counter()
     mentions = await asyncio.to_thread(mentions_in, task.documents)
-    *passed, latest = [task.prompt, *(a.text for a in tattoo.active if a.author == work.turn.name)]
+    *passed, latest = [task.prompt, *(a.text for a in tattoo.active if a.author == ctx.turn.name)]
     earlier = {key for text in passed for key in _names_in(text, mentions)}
     fresh = [key for key in _names_in(latest, mentions) if key not in earlier]
-    goal = work.goal
+    goal = ctx.goal
     leads = _leads(fresh, earlier, goal, mentions)
     leads = [lead for lead in leads if all(lead.text != a.text for a in tattoo.assertions)][:_MOST_LEADS]
     # A question about several names needs more than one line of facts.
     if not passed and not any(set(fresh) <= set(mentions.entities[s]) for s in leads):
-        return Outcome(tattoo, "There is no trail to follow.") if tattoo.active else await retrieve(work)
+        return Outcome(tattoo, "There is no trail to follow.") if tattoo.active else await retrieve(ctx)
     if not leads:
         return Outcome(tattoo, "The trail ends here.")
 
@@ -58,31 +58,31 @@ async def follow_names(work: Work) -> Outcome:
     if wanted:  # Only a sentence with another name in it can give one.
         leads = [lead for lead in leads if onward.intersection(mentions.entities[lead])]
 
-    record_search(work, "graph", {"entity": name}, leads, started)
-    tattoo = quote(work, leads, "open" if len(leads) > 1 else "supported").but(goal=goal)
+    record_search(ctx, "graph", {"entity": name}, leads, started)
+    tattoo = quote(ctx, leads, "open" if len(leads) > 1 else "supported").replace(goal=goal)
     if len(leads) == 1:
         return Outcome(tattoo, f"One lead on {name}: {leads[0].text}")
-    tattoo = tattoo.but(open_questions=(*tattoo.open_questions, question))
+    tattoo = tattoo.replace(open_questions=(*tattoo.open_questions, question))
     return Outcome(tattoo, f"{len(leads)} leads on {name}. {question}")
 
 
-async def keep_close_leads(work: Work) -> Outcome:
+async def keep_close_leads(ctx: StepContext) -> Outcome:
     """Drop the leads that were rated clearly lower than the best. A close call stays open."""
-    kept = _within(work.tattoo.leads, _CLOSE)
+    kept = _within(ctx.tattoo.leads, _CLOSE)
     if len(kept) < 2:
-        return await keep_best_lead(work)
-    return Outcome(_without_others(work.tattoo, kept), f"Too close to call: {', '.join(a.id for a in kept)}.")
+        return await keep_best_lead(ctx)
+    return Outcome(_without_others(ctx.tattoo, kept), f"Too close to call: {', '.join(a.id for a in kept)}.")
 
 
-async def keep_best_lead(work: Work) -> Outcome:
+async def keep_best_lead(ctx: StepContext) -> Outcome:
     """Keep the lead that was rated highest, and close its question. Leads that tie all stay."""
-    kept = _within(work.tattoo.leads, 0)
-    tattoo = _without_others(work.tattoo, kept)
+    kept = _within(ctx.tattoo.leads, 0)
+    tattoo = _without_others(ctx.tattoo, kept)
     for lead in kept:
         tattoo = tattoo.change(lead.id, status="supported")
     summary = "\n".join(f"Follows {lead.id}: {lead.text}" for lead in kept) or "There are no leads."
     return Outcome(
-        tattoo.but(open_questions=tattoo.open_questions[:-1] if kept else tattoo.open_questions), summary
+        tattoo.replace(open_questions=tattoo.open_questions[:-1] if kept else tattoo.open_questions), summary
     )
 
 

@@ -3,10 +3,10 @@
 import re
 from fractions import Fraction
 
-from core.answers import answer_key, final_number, numbers_in, stated_answer
+from core.engine.context import Outcome, StepContext
 from core.engine.cues import is_word_problem
-from core.engine.work import Outcome, Work
-from core.text import shorten
+from core.text.answers import answer_key, final_number, numbers_in, stated_answer
+from core.text.strings import shorten
 from tools.checks.derivations import quantities_in
 from tools.checks.equations import Equation, Worksheet
 from tools.maths.expression import format_number
@@ -23,36 +23,36 @@ _VOTE = "An attempt gave "
 _SET_ASIDE = "set aside for a fresh attempt"
 
 
-async def check_working(work: Work) -> Outcome:
+async def check_working(ctx: StepContext) -> Outcome:
     """Settle an airtight working, or an answer that two attempts agree on. Otherwise ask for another."""
-    tattoo, name, answer = work.tattoo, work.turn.name, work.tattoo.answer or ""
-    prompt = work.goal
+    tattoo, name, answer = ctx.tattoo, ctx.turn.name, ctx.tattoo.answer or ""
+    prompt = ctx.goal
     working = [a for a in tattoo.working if a.author != name and not a.kept]
     sheet = Worksheet()
     for assertion in working:
         sheet.redo(assertion.text)
     wordy = len(stated_answer(answer) or answer) > _SHORT_ANSWER
-    word_problem, number = is_word_problem(work.state.setup.task), final_number(answer)
+    word_problem, number = is_word_problem(ctx.state.setup.task), final_number(answer)
     if wordy and not sheet.equations and not word_problem:
         return Outcome(tattoo, "Nothing in this answer can be checked or compared by rule.")
     if word_problem and number is None and not sheet.equations:
         # Most often a refusal, which the same prompt would only draw again.
-        tattoo = tattoo.retire(working, _SET_ASIDE).but(critique="Work it out step by step.")
+        tattoo = tattoo.retire(working, _SET_ASIDE).replace(critique="Work it out step by step.")
         return Outcome(tattoo, "The reply gives no number. Trying again.", verdict="fail", merit=0)
 
     vote = _VOTE + shorten(answer_key(answer), _SHORT_ANSWER)
     merit, reason = _assess(sheet.equations, number, prompt)
-    outranked = merit == _UNEVEN and work.state.progress.best_merit > _DOUBTFUL
+    outranked = merit == _UNEVEN and ctx.state.progress.best_merit > _DOUBTFUL
     if merit > _FAULTY and not outranked and any(assertion.text == vote for assertion in tattoo.assertions):
         return Outcome(tattoo, "Two attempts agree.", verdict="pass", settle=True)
     if merit == _SOUND:
-        if _is_airtight(sheet.equations, prompt) and not work.state.setup.recipe.switches.second_opinion:
+        if _is_airtight(sheet.equations, prompt) and not ctx.state.setup.recipe.switches.second_opinion:
             return Outcome(tattoo, reason, verdict="pass", settle=True)
         reason = "The working leads to the answer, but no rule can tell whether it is set up rightly."
     # The next attempt sees neither the working nor the vote. The first wins a tie, as it was sampled coolest.
     tattoo = tattoo.retire(working, _SET_ASIDE).add(vote, name, status="retired")
     return Outcome(
-        tattoo, f"{reason} Trying again.", verdict="fail", merit=merit - work.turn.position.loop / 1000
+        tattoo, f"{reason} Trying again.", verdict="fail", merit=merit - ctx.turn.position.loop / 1000
     )
 
 

@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from core import limits
-from core.decoding import decode
-from core.errors import InputError
-from core.files import read_bytes
+from core.basics import limits
+from core.basics.decoding import decode
+from core.basics.errors import InputError
+from core.basics.files import read_bytes
 
 _HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 _HTML_START = re.compile(r"\s*<(?:!doctype html|html)\b", re.IGNORECASE)

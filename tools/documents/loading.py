@@ -4,11 +4,11 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from core import limits
-from core.errors import InputError
-from core.files import at_home
-from core.task import Document
-from core.text import storable
+from core.basics import limits
+from core.basics.errors import InputError
+from core.basics.files import at_home
+from core.protocols.task import Document
+from core.text.strings import storable
 from tools.documents.formats import read_text
 
 Warn = Callable[[str], None]

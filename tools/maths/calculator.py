@@ -1,6 +1,6 @@
 """The `calculator` tool."""
 
-from core.tool import ToolContext, ToolResult
+from core.protocols.tool import ToolContext, ToolResult
 from tools.base import Arguments, FunctionTool
 from tools.maths.expression import evaluate, format_number, json_number
 

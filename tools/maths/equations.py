@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from core import limits
-from core.errors import ToolError
-from core.text import shorten
+from core.basics import limits
+from core.basics.errors import ToolError
+from core.text.strings import shorten
 from tools.maths.linear import Linear
 from tools.maths.parser import Parser
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from decimal import Context, Decimal
 from fractions import Fraction
 
-from core.errors import ToolError
+from core.basics.errors import ToolError
 
 MOST_DIGITS = 4_000
 """Just under the longest integer that Python turns into text or reads from JSON."""

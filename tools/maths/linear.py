@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from core.errors import ToolError
+from core.basics.errors import ToolError
 from tools.maths.functions import bounded
 
 

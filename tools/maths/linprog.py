@@ -7,9 +7,9 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from core.errors import ToolError
-from core.text import shorten, suggest
-from core.tool import ToolContext, ToolResult
+from core.basics.errors import ToolError
+from core.protocols.tool import ToolContext, ToolResult
+from core.text.strings import shorten, suggest
 from tools.base import Arguments, FunctionTool, Strings
 from tools.maths.equations import Relation, read_relations, split_lines, unknowns_of
 from tools.maths.expression import format_number, json_number

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from typing import Literal, NamedTuple
 
-from core import limits
-from core.errors import ToolError
+from core.basics import limits
+from core.basics.errors import ToolError
 
 
 class Token(NamedTuple):

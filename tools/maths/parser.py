@@ -3,9 +3,9 @@
 import re
 from fractions import Fraction
 
-from core import limits
-from core.errors import ToolError
-from core.text import shorten
+from core.basics import limits
+from core.basics.errors import ToolError
+from core.text.strings import shorten
 from tools.maths.functions import CONSTANTS, FUNCTIONS, MOST_DIGITS, apply, bounded, too_large
 from tools.maths.linear import Linear
 from tools.maths.notation import Token, tokenize

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
-from core.errors import ToolError
+from core.basics.errors import ToolError
 from tools.maths.equations import Relation
 from tools.maths.linear import Linear
 

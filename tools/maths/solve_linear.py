@@ -5,9 +5,9 @@ from fractions import Fraction
 
 from pydantic import JsonValue
 
-from core.errors import ToolError
-from core.text import shorten
-from core.tool import ToolContext, ToolResult
+from core.basics.errors import ToolError
+from core.protocols.tool import ToolContext, ToolResult
+from core.text.strings import shorten
 from tools.base import Arguments, FunctionTool, Strings
 from tools.maths.equations import read_relations, split_lines, unknowns_of
 from tools.maths.expression import format_number, json_number

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from pydantic import Field, JsonValue, field_validator
 
-from core.errors import ToolError
-from core.passages import Passage
-from core.tool import ToolContext, ToolResult
+from core.basics.errors import ToolError
+from core.protocols.tool import ToolContext, ToolResult
+from core.text.passages import Passage
 from tools.base import Arguments, FunctionTool
 from tools.retrieval.index import index_for
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence, Set
 
 import regex
 
-from core.passages import Passage, split_passages
-from core.task import Document
+from core.protocols.task import Document
+from core.text.passages import Passage, split_passages
 from tools.retrieval.terms import tokenize
 
 Key = tuple[str, ...]

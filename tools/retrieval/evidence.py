@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 
 from pydantic import Field, JsonValue
 
-from core.errors import ToolError
-from core.passages import Passage, passage_at, resolve
-from core.task import Document, SearchHit
-from core.text import shorten
-from core.tool import ToolContext, ToolResult
+from core.basics.errors import ToolError
+from core.protocols.task import Document, SearchHit
+from core.protocols.tool import ToolContext, ToolResult
+from core.text.passages import Passage, passage_at, resolve
+from core.text.strings import shorten
 from tools.base import Arguments, FunctionTool
 from tools.retrieval.bm25_search import cited, passage_json
 

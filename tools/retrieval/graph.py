@@ -7,10 +7,10 @@ from itertools import islice
 
 from pydantic import Field, JsonValue
 
-from core.errors import ToolError
-from core.passages import Passage
-from core.text import shorten
-from core.tool import ToolContext, ToolResult
+from core.basics.errors import ToolError
+from core.protocols.tool import ToolContext, ToolResult
+from core.text.passages import Passage
+from core.text.strings import shorten
 from tools.base import Arguments, FunctionTool
 from tools.retrieval.bm25_search import INDEX_SECONDS, cited, passage_json
 from tools.retrieval.entities import Key, Mentions, key_of, mentions_in

@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from core.passages import Passage, split_passages
-from core.task import Document
+from core.protocols.task import Document
+from core.text.passages import Passage, split_passages
 from tools.retrieval.terms import tokenize
 
 PASSAGE_WORDS = 50

@@ -5,8 +5,8 @@ from typing import Any
 from ddgs.engines.duckduckgo import Duckduckgo
 from ddgs.exceptions import DDGSException, TimeoutException
 
-from core.task import SearchHit
-from core.text import storable
+from core.protocols.task import SearchHit
+from core.text.strings import storable
 from tools.web.failures import BlockedError, OfflineError
 
 _TIMEOUT_SECONDS = 8

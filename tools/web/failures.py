@@ -1,6 +1,6 @@
 """The two ways in which a search fails. Finding nothing is not one of them."""
 
-from core.errors import SearchError
+from core.basics.errors import SearchError
 
 
 class BlockedError(SearchError):

@@ -8,11 +8,11 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from core.errors import SearchError, StoreError
+from core.basics.errors import SearchError, StoreError
+from core.protocols.task import SearchHit
+from core.protocols.tool import ToolContext
 from core.store.database import Database
 from core.store.search import SearchStore, Turn
-from core.task import SearchHit
-from core.tool import ToolContext
 from tools.web.failures import BlockedError, OfflineError
 
 _BLOCKS_BEFORE_COOL_DOWN = 4

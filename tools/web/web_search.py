@@ -3,10 +3,10 @@
 import functools
 from collections.abc import Sequence
 
-from core.passages import Passage, split_passages
-from core.task import Document, SearchHit
-from core.text import shorten
-from core.tool import ToolContext, ToolResult
+from core.protocols.task import Document, SearchHit
+from core.protocols.tool import ToolContext, ToolResult
+from core.text.passages import Passage, split_passages
+from core.text.strings import shorten
 from tools.base import FunctionTool
 from tools.retrieval.bm25_search import Query
 from tools.retrieval.index import PASSAGE_WORDS, Index

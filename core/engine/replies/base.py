@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from core.engine.work import Outcome, Work
-from core.tattoo import Tattoo
+from core.engine.context import Outcome, StepContext
+from core.memory.tattoo import Tattoo
 
 
 class UnusableReplyError(Exception):
@@ -14,9 +14,9 @@ class UnusableReplyError(Exception):
 
 @dataclass(frozen=True)
 class Reader:
-    read: Callable[[str, Work, Tattoo], Outcome]
+    read: Callable[[str, StepContext, Tattoo], Outcome]
     """Takes the reply, the turn, and the Tattoo with the turn's tool results in it."""
-    schema: Callable[[Work], dict[str, Any] | None] | None = None
+    schema: Callable[[StepContext], dict[str, Any] | None] | None = None
     """None: the reply is prose."""
     answers: bool = False
     whole: bool = True

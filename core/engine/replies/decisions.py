@@ -4,12 +4,12 @@ import re
 from typing import Any
 
 from core.constraints.json_data import record_of
+from core.engine.context import Outcome, StepContext
 from core.engine.prompts import shown_assertions
 from core.engine.replies.base import UnusableReplyError
-from core.engine.work import Outcome, Work
-from core.json_reader import read_object
-from core.tattoo import Assertion, Tattoo
-from core.text import shorten
+from core.memory.tattoo import Assertion, Tattoo
+from core.text.json_reader import read_object
+from core.text.strings import shorten
 
 # Asked for a "reason", a small model assumes a fault; asked for a "check", it writes an identifier.
 _DECISION = {
@@ -20,52 +20,54 @@ _YES = {"true", "yes", "correct", "1"}
 _NO = {"false", "no", "incorrect", "wrong", "0"}
 
 
-def review_schema(work: Work) -> dict[str, Any]:
+def review_schema(ctx: StepContext) -> dict[str, Any]:
     properties: dict[str, Any] = dict(_DECISION)
-    if ids := [assertion.id for assertion in _open_to_review(work)]:
+    if ids := [assertion.id for assertion in _open_to_review(ctx)]:
         properties["wrong"] = {"type": "array", "items": {"type": "string", "enum": ids}, "maxItems": 3}
     return record_of(properties)
 
 
-def review(text: str, work: Work, tattoo: Tattoo) -> Outcome:
+def review(text: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
     """A Critic's word: whether the work holds, and if not, which assertions are wrong."""
     correct, reason, found = _decision(text)
     named = set(re.findall(r"[\w.-]+", str(found.get("wrong", "")).lower()))
     # The schema makes it fill `wrong` either way; the list counts only where it found fault.
     wrong = (
-        [] if correct else [a.id for a in _open_to_review(work) if named & {a.id.lower(), a.id.lstrip("a")}]
+        [] if correct else [a.id for a in _open_to_review(ctx) if named & {a.id.lower(), a.id.lstrip("a")}]
     )
     for key in wrong:
-        tattoo = tattoo.challenge(key, f"{work.turn.name}: {reason}")
+        tattoo = tattoo.challenge(key, f"{ctx.turn.name}: {reason}")
     finding = (
         "The work holds." if correct else f"Wrong: {', '.join(wrong)}." if wrong else "The answer is wrong."
     )
     summary = f"{finding} {reason}".strip()
-    return Outcome(tattoo.but(critique=summary), summary, verdict="pass" if correct else "fail")
+    return Outcome(tattoo.replace(critique=summary), summary, verdict="pass" if correct else "fail")
 
 
-def verdict_schema(work: Work) -> dict[str, Any]:
+def verdict_schema(ctx: StepContext) -> dict[str, Any]:
     return record_of(_DECISION)
 
 
-def verdict(text: str, work: Work, tattoo: Tattoo) -> Outcome:
+def verdict(text: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
     """A Judge's word. Its reason for refusing an answer is the directive for the next attempt."""
     correct, reason, _ = _decision(text)
-    if correct and (veto := _veto(work, tattoo)):
-        return Outcome(tattoo.but(directive=veto), f"Accepted, but not settled. {veto}", verdict="fail")
+    if correct and (veto := _veto(ctx, tattoo)):
+        return Outcome(tattoo.replace(directive=veto), f"Accepted, but not settled. {veto}", verdict="fail")
     if correct:
-        return Outcome(tattoo.but(directive=""), f"Settled. {reason}".strip(), verdict="pass", settle=True)
+        return Outcome(
+            tattoo.replace(directive=""), f"Settled. {reason}".strip(), verdict="pass", settle=True
+        )
     return Outcome(
-        tattoo.but(directive=reason or "Try again."), f"Not settled. {reason}".strip(), verdict="fail"
+        tattoo.replace(directive=reason or "Try again."), f"Not settled. {reason}".strip(), verdict="fail"
     )
 
 
-def _veto(work: Work, tattoo: Tattoo) -> str:
+def _veto(ctx: StepContext, tattoo: Tattoo) -> str:
     """Why an answer cannot be settled, whatever the Judge says."""
     if tattoo.answer is None:
         return "There is no answer yet. Give one."
     if (
-        not work.state.setup.task.assertions
+        not ctx.state.setup.task.assertions
         and not tattoo.active
         and any(a.status == "refuted" for a in tattoo.assertions)
     ):
@@ -73,9 +75,9 @@ def _veto(work: Work, tattoo: Tattoo) -> str:
     return ""
 
 
-def _open_to_review(work: Work) -> list[Assertion]:
+def _open_to_review(ctx: StepContext) -> list[Assertion]:
     """A tool's result is not a matter of opinion."""
-    return [assertion for assertion in shown_assertions(work.state, work.turn) if assertion.status == "open"]
+    return [assertion for assertion in shown_assertions(ctx.state, ctx.turn) if assertion.status == "open"]
 
 
 def _decision(text: str) -> tuple[bool, str, dict[str, Any]]:

@@ -2,11 +2,11 @@
 
 import re
 
+from core.engine.context import Outcome, StepContext
 from core.engine.replies.prose import claims_in
-from core.engine.work import Outcome, Work
-from core.passages import Passage, split_passages
-from core.task import Document
-from core.tattoo import Tattoo
+from core.memory.tattoo import Tattoo
+from core.protocols.task import Document
+from core.text.passages import Passage, split_passages
 
 _MOST_FACTS = 6
 _MOST_QUOTES = 3
@@ -18,21 +18,21 @@ _NOTHING = re.compile(
 _WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]|\w{4,}|\d+")
 
 
-def facts(text: str, work: Work, tattoo: Tattoo) -> Outcome:
+def facts(text: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
     """Each statement becomes an assertion. From a chunk, it is the chunk's own sentence that is kept."""
     lines = [line for line in claims_in(text) if not _NOTHING.search(line)]
-    if not isinstance(chunk := work.turn.item, Passage):
+    if not isinstance(chunk := ctx.turn.item, Passage):
         for line in lines[:_MOST_FACTS]:
-            tattoo = tattoo.propose(line, work.turn.name)
+            tattoo = tattoo.propose(line, ctx.turn.name)
         return Outcome(tattoo, text)
     # Asked about a chunk that says nothing on the matter, a small model invents an answer or copies it all.
-    topic = _words(" ".join((work.state.setup.task.prompt, *(a.text for a in tattoo.active))))
+    topic = _words(" ".join((ctx.state.setup.task.prompt, *(a.text for a in tattoo.active))))
     parts = split_passages([Document(name=chunk.source, text=chunk.text)], 1)
     quotes = dict.fromkeys(quote for line in lines if (quote := _source_of(line, parts)))
     kept = [quote for quote in quotes if topic & _words(quote.text)][:_MOST_QUOTES]
     for quote in kept:
         reference = f"{chunk.ref.partition(':')[0]}:{chunk.start + quote.start}-{chunk.start + quote.end}"
-        tattoo = tattoo.propose(quote.text, work.turn.name, evidence=[reference], status="supported")
+        tattoo = tattoo.propose(quote.text, ctx.turn.name, evidence=[reference], status="supported")
     if len(kept) < len(lines):
         text += f"\n\nKept {len(kept)}: the rest is not in the passage, or is off the topic."
     return Outcome(tattoo, text)

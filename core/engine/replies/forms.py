@@ -4,26 +4,26 @@ from typing import Any
 
 from core.constraints.json_data import parse_json, schema_problem
 from core.constraints.shape import Shape, shape_for
+from core.engine.context import Outcome, StepContext
 from core.engine.replies.prose import answer
-from core.engine.work import Outcome, Work
-from core.tattoo import Tattoo
-from core.text import storable_json
+from core.memory.tattoo import Tattoo
+from core.text.strings import storable_json
 
 
-def form_schema(work: Work) -> dict[str, Any] | None:
-    return shape.schema if (shape := _shape(work)) else None
+def form_schema(ctx: StepContext) -> dict[str, Any] | None:
+    return shape.schema if (shape := _shape(ctx)) else None
 
 
-def form(text: str, work: Work, tattoo: Tattoo) -> Outcome:
+def form(text: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
     """Write the data out in the rule's form. If the server ignored the schema, the reply stands as it is."""
     try:
         data = storable_json(parse_json(text))
-        if (shape := _shape(work)) and not schema_problem(shape.schema, data):
+        if (shape := _shape(ctx)) and not schema_problem(shape.schema, data):
             text = shape.write(data)
     except (ValueError, TimeoutError):
         pass
-    return answer(text, work, tattoo)
+    return answer(text, ctx, tattoo)
 
 
-def _shape(work: Work) -> Shape | None:
-    return shape_for(work.state.setup.task.constraints, work.tattoo.answer)
+def _shape(ctx: StepContext) -> Shape | None:
+    return shape_for(ctx.state.setup.task.constraints, ctx.tattoo.answer)

@@ -4,45 +4,45 @@ from typing import Any
 
 from core.constraints.json_data import record_of
 from core.engine.blanks import BLANK, Blank, blank_out, names, numbers
+from core.engine.context import Outcome, StepContext
 from core.engine.replies.base import UnusableReplyError
-from core.engine.work import Outcome, Work
-from core.json_reader import read_object
-from core.tattoo import Assertion, Tattoo
+from core.memory.tattoo import Assertion, Tattoo
+from core.text.json_reader import read_object
 
 
-def probe_schema(work: Work) -> dict[str, Any]:
+def probe_schema(ctx: StepContext) -> dict[str, Any]:
     """The claim with each value of its kind that the source has. The model is shown no list.
 
     Whole sentences, since a small model fills a blank well only when it writes the words that lead up to it.
     """
-    blank, source = _blank(work), work.state.setup.task.source
+    blank, source = _blank(ctx), ctx.state.setup.task.source
     values = set((numbers(source) if blank.numeric else names(source))[:200])
     values |= {blank.value} if blank.relation == "=" or not values else set()
     sentence = {"type": "string", "enum": [blank.question.replace(BLANK, value) for value in sorted(values)]}
     return record_of({"sentence": sentence})
 
 
-def probe(text: str, work: Work, tattoo: Tattoo) -> Outcome:
+def probe(text: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
     """Compare what the Critic put in the blank with what the claim had there."""
-    assert isinstance(work.turn.item, Assertion)
+    assert isinstance(ctx.turn.item, Assertion)
     if (found := read_object(text, ("sentence",))) is None:
         raise UnusableReplyError('it was not JSON with a "sentence"')
-    blank, reading = _blank(work), str(found["sentence"]).strip()
+    blank, reading = _blank(ctx), str(found["sentence"]).strip()
     before, _, after = blank.question.partition(BLANK)
     filled = reading.removeprefix(before).removesuffix(after)
     if _agrees(blank, filled):
         return Outcome(
-            tattoo.change(work.turn.item.id, status="supported"),
-            f"{work.turn.item.id} holds. Blind: {reading}",
+            tattoo.change(ctx.turn.item.id, status="supported"),
+            f"{ctx.turn.item.id} holds. Blind: {reading}",
         )
-    reason = f"{work.turn.name}, working blind: {reading}"
+    reason = f"{ctx.turn.name}, working blind: {reading}"
     return Outcome(
-        tattoo.challenge(work.turn.item.id, reason), f"{work.turn.item.id} is wrong. Blind: {reading}"
+        tattoo.challenge(ctx.turn.item.id, reason), f"{ctx.turn.item.id} is wrong. Blind: {reading}"
     )
 
 
-def _blank(work: Work) -> Blank:
-    blank = blank_out(work.turn.item.text if work.turn.item else "", work.state.setup.task.source)
+def _blank(ctx: StepContext) -> Blank:
+    blank = blank_out(ctx.turn.item.text if ctx.turn.item else "", ctx.state.setup.task.source)
     assert blank, "the schedule passes over claims that have no blank"
     return blank
 

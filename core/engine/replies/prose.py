@@ -2,11 +2,11 @@
 
 import re
 
-from core.answers import answer_key, stated_answer
-from core.engine.work import Outcome, Work
-from core.passages import sentences
-from core.tattoo import Tattoo
-from core.text import shorten
+from core.engine.context import Outcome, StepContext
+from core.memory.tattoo import Tattoo
+from core.text.answers import answer_key, stated_answer
+from core.text.passages import sentences
+from core.text.strings import shorten
 
 _MOST_CLAIMS = 6
 _MOST_CALCULATIONS = 12
@@ -21,60 +21,60 @@ _AFTERWORD_CHARS = 300
 """With more than this after it, a stated answer is part of an essay, and not its conclusion."""
 
 
-def answer(text: str, work: Work, tattoo: Tattoo) -> Outcome:
+def answer(text: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
     """The whole reply is the answer."""
     return Outcome(_answered(tattoo, text), text, attempt=True)
 
 
-def proposal(text: str, work: Work, tattoo: Tattoo) -> Outcome:
+def proposal(text: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
     """The working becomes assertions, and the conclusion the answer."""
-    if _stays_whole(text, work):
-        return answer(text, work, tattoo)
+    if _stays_whole(text, ctx):
+        return answer(text, ctx, tattoo)
     lines = claims_in(text)
     questions = dict.fromkeys((*tattoo.open_questions, *(line for line in lines if line.endswith("?"))))
-    asked = [question for question in questions if question not in work.state.setup.task.prompt]
-    tattoo = tattoo.but(open_questions=tuple(asked[: max(_MOST_QUESTIONS, len(tattoo.open_questions))]))
-    if not work.state.setup.task.assertions:  # Claims under review are not mixed with remarks on them.
-        tattoo = _with_working(lines, work, tattoo)
+    asked = [question for question in questions if question not in ctx.state.setup.task.prompt]
+    tattoo = tattoo.replace(open_questions=tuple(asked[: max(_MOST_QUESTIONS, len(tattoo.open_questions))]))
+    if not ctx.state.setup.task.assertions:  # Claims under review are not mixed with remarks on them.
+        tattoo = _with_working(lines, ctx, tattoo)
     return Outcome(_answered(tattoo, conclusion(text)), text, attempt=True)
 
 
-def working(text: str, work: Work, tattoo: Tattoo) -> Outcome:
+def working(text: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
     """The calculations, or else the last statements, become assertions."""
-    return Outcome(_with_working(claims_in(text), work, tattoo), text)
+    return Outcome(_with_working(claims_in(text), ctx, tattoo), text)
 
 
-def _with_working(lines: list[str], work: Work, tattoo: Tattoo) -> Tattoo:
+def _with_working(lines: list[str], ctx: StepContext, tattoo: Tattoo) -> Tattoo:
     statements = [line for line in lines if not line.endswith("?")]
     for line in _calculations(statements)[-_MOST_CALCULATIONS:] or statements[-_MOST_CLAIMS:]:
-        tattoo = tattoo.propose(line, work.turn.name)
+        tattoo = tattoo.propose(line, ctx.turn.name)
     return tattoo
 
 
-def sample(text: str, work: Work, tattoo: Tattoo) -> Outcome:
+def sample(text: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
     """One vote. Equal samples all count, so it is added even when it is there already."""
-    vote = text if _stays_whole(text, work) else conclusion(text)
-    return Outcome(tattoo.add(vote, work.turn.name).but(answer=vote), text, attempt=True)
+    vote = text if _stays_whole(text, ctx) else conclusion(text)
+    return Outcome(tattoo.add(vote, ctx.turn.name).replace(answer=vote), text, attempt=True)
 
 
-def plan(text: str, work: Work, tattoo: Tattoo) -> Outcome:
-    return Outcome(tattoo.but(plan=text), text)
+def plan(text: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
+    return Outcome(tattoo.replace(plan=text), text)
 
 
-def note(text: str, work: Work, tattoo: Tattoo) -> Outcome:
+def note(text: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
     """Free comment, kept as the critique."""
-    return Outcome(tattoo.but(critique=shorten(text, 600)), text)
+    return Outcome(tattoo.replace(critique=shorten(text, 600)), text)
 
 
-def opinion(text: str, work: Work, tattoo: Tattoo) -> Outcome:
+def opinion(text: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
     """An independent solution. Python compares it with the answer, which the role need not see."""
     own = conclusion(text)
     if tattoo.answer is not None and answer_key(own) == answer_key(tattoo.answer):
         critique = "An independent solution reached the same answer."
-        return Outcome(tattoo.but(critique=critique), f"{text}\n\n{critique}", verdict="pass")
+        return Outcome(tattoo.replace(critique=critique), f"{text}\n\n{critique}", verdict="pass")
     critique = f"An independent solution reached another answer: {shorten(own, 160)}"
     return Outcome(
-        tattoo.but(critique=critique), f"{text}\n\nThat differs from the proposed answer.", verdict="fail"
+        tattoo.replace(critique=critique), f"{text}\n\nThat differs from the proposed answer.", verdict="fail"
     )
 
 
@@ -117,11 +117,11 @@ def _calculations(lines: list[str]) -> list[str]:
     return joined
 
 
-def _stays_whole(text: str, work: Work) -> bool:
+def _stays_whole(text: str, ctx: StepContext) -> bool:
     """Under rules of form, or with a block of code in it, all of a reply is its answer."""
-    return bool(work.state.setup.task.constraints) or "```" in text
+    return bool(ctx.state.setup.task.constraints) or "```" in text
 
 
 def _answered(tattoo: Tattoo, text: str) -> Tattoo:
     """The critique and directive were about the old answer, so they go with it."""
-    return tattoo.but(answer=text, critique="", directive="")
+    return tattoo.replace(answer=text, critique="", directive="")

@@ -10,7 +10,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Grid, Horizontal, VerticalScroll
 from textual.widgets import Button, Input, Select, Static
 
-from core.errors import GementoError, InputError
+from core.basics.errors import GementoError, InputError
 from core.recipes.loader import DEFAULT_RECIPE, builtin_recipes
 from gemento_tui.app.batches import runs
 from gemento_tui.app.batches.live import read_minutes

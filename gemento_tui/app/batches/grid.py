@@ -11,7 +11,7 @@ from textual.widgets import DataTable
 
 from core.batch.results import TaskRow, TrialResult
 from core.batch.tally import Tally
-from core.text import shorten
+from core.text.strings import shorten
 from gemento_tui.app.widgets import plain
 
 LEGEND = "✓ full · ½ partial · ✗ wrong · ! error · ▸ begun"

@@ -7,9 +7,9 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.widgets import Footer, Static
 
-from core.errors import InputError
+from core.basics.errors import InputError
 from core.store.batches import Batches, BatchInfo
-from core.text import shorten
+from core.text.strings import shorten
 from gemento_tui.app.batches import runs
 from gemento_tui.app.batches.forms import BatchForm, ExperimentForm, TuneForm
 from gemento_tui.app.batches.live import GridScreen

@@ -9,11 +9,11 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import DataTable, Footer, OptionList, ProgressBar, Static
 
+from core.basics.errors import InputError
 from core.batch.results import TrialResult
 from core.batch.tally import Tally, duration
-from core.errors import InputError
 from core.store.batches import Batches
-from core.text import shorten
+from core.text.strings import shorten
 from gemento_tui.app.batches import runs
 from gemento_tui.app.batches.grid import LEGEND, TrialGrid, mark_of
 from gemento_tui.app.widgets import AskScreen, BaseModal, BaseScreen, Dialog, styled

@@ -4,10 +4,10 @@ from functools import partial
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
+from core.basics.errors import GementoError
 from core.batch.results import TrialResult
 from core.batch.runner import Watcher
 from core.batch.tally import Tally
-from core.errors import GementoError
 from core.session import Session
 from gemento_tui.batching import Batching
 

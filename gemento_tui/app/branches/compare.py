@@ -10,10 +10,10 @@ from textual.content import Content
 from textual.widgets import Footer, Static
 
 from core.engine.state import Step
+from core.protocols.task import Score
 from core.session import Session
 from core.session.compare import Comparison, compare
-from core.task import Score
-from core.text import shorten
+from core.text.strings import shorten
 from gemento_tui.app.parts.table import Cell, session_row
 from gemento_tui.app.widgets import BaseScreen, styled
 from gemento_tui.session_text import tool_line

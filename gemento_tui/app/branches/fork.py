@@ -7,7 +7,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import Button, Input, Static
 
-from core.errors import GementoError
+from core.basics.errors import GementoError
 from core.session import Session
 from gemento_tui.app.branches.starting_point import StartingPoint
 from gemento_tui.app.parts.fields import Field, ModelSelect, Problem, settings_input, whole_number, words

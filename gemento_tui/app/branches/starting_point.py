@@ -7,11 +7,11 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.widgets import Button, Select, Static
 
-from core.changes import diff
 from core.engine.edits import describe
+from core.memory.changes import diff
+from core.memory.tattoo import Tattoo
 from core.session import Session, quick_edits
-from core.tattoo import Tattoo
-from core.text import shorten
+from core.text.strings import shorten
 from gemento_tui.app.parts.fields import Field
 from gemento_tui.app.widgets import AskScreen, styled
 from gemento_tui.app.widgets.tattoo_editor import TattooEditor

@@ -11,12 +11,12 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.widgets import DataTable, Footer, Static
 
-from core.errors import InputError
+from core.basics.errors import InputError
+from core.protocols.task import Score
 from core.session import Session
 from core.session.compare import departure
 from core.store.sessions import SessionInfo
-from core.task import Score
-from core.text import shorten
+from core.text.strings import shorten
 from gemento_tui.app.branches.compare import CompareScreen, verdict
 from gemento_tui.app.parts.table import Cell, Column, FitTable, session_row
 from gemento_tui.app.widgets import BaseScreen, styled

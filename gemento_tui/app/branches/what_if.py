@@ -9,11 +9,11 @@ from textual.containers import Vertical
 from textual.widgets import Button, DataTable, Footer, Input, Static
 from textual.worker import Worker
 
-from core.errors import GementoError, InputError
-from core.events import Event, StepStarted
+from core.basics.errors import GementoError, InputError
+from core.protocols.events import Event, StepStarted
 from core.session import Session
 from core.session.what_if import MOST_REPEATS, Continuation, Finding, WhatIf, agrees_with, open_steps
-from core.text import shorten
+from core.text.strings import shorten
 from gemento_tui.app.branches.compare import CompareScreen
 from gemento_tui.app.branches.rates import RateBar
 from gemento_tui.app.branches.starting_point import StartingPoint

@@ -9,11 +9,11 @@ from textual.binding import Binding, BindingType
 from textual.containers import Grid, Horizontal, Vertical, VerticalScroll
 from textual.widgets import Button, Footer, Input, Select, Static, TextArea
 
-from core.errors import GementoError, InputError
+from core.basics.errors import GementoError, InputError
 from core.recipes.loader import DEFAULT_RECIPE, builtin_recipes, load_recipe, with_tools
 from core.recipes.schema import Recipe
 from core.session import Session
-from core.text import printable
+from core.text.strings import printable
 from gemento_tui.app.home.setup import ensure_ready
 from gemento_tui.app.home.task_browser import ChosenTask, TaskBrowser, extras
 from gemento_tui.app.parts.fields import (
@@ -76,7 +76,7 @@ class NewSessionScreen(BaseScreen):
     def on_mount(self) -> None:
         self._name_prompt()
         with self.app.reporting():
-            tools = self.bench.kit.tools.values()
+            tools = self.bench.resources.tools.values()
             self.query_one("#tools").mount_all(Tick(tool.name, tooltip=tool.description) for tool in tools)
 
     @property

@@ -11,7 +11,7 @@ from textual.content import Content
 from textual.widgets import DataTable, Footer, OptionList, Static
 from textual.widgets.option_list import Option
 
-from core.errors import GementoError
+from core.basics.errors import GementoError
 from core.store.sessions import SessionInfo
 from gemento_tui.app.home.setup import ensure_ready
 from gemento_tui.app.parts.table import Column, FitTable, session_row

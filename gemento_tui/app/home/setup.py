@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import Button, ProgressBar, Static
 
-from core.errors import GementoError
+from core.basics.errors import GementoError
 from gemento_tui.app.widgets import BaseModal, BaseScreen, Dialog, styled
 
 if TYPE_CHECKING:

@@ -11,8 +11,8 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import Input, OptionList, Select, Static
 from textual.widgets.option_list import Option
 
-from core.errors import InputError
-from core.text import counted, shorten
+from core.basics.errors import InputError
+from core.text.strings import counted, shorten
 from gemento_tui.app.parts.fields import Field
 from gemento_tui.app.widgets import BaseModal, Dialog, styled
 from gemento_tui.workbench import read_documents

@@ -4,17 +4,17 @@ import secrets
 import time
 from typing import Literal
 
-from core.changes import replay
+from core.basics.errors import BusyError, InputError, StoreError
+from core.basics.limits import LARGEST_SEED
 from core.engine.conditions import OF_THE_MOMENT, holds
 from core.engine.schedule import Turn, upcoming
 from core.engine.state import State
-from core.errors import BusyError, InputError, StoreError
-from core.events import Event, StepStarted
-from core.limits import LARGEST_SEED
+from core.memory.changes import replay
+from core.memory.tattoo import Tattoo
+from core.protocols.events import Event, StepStarted
+from core.protocols.task import Score
 from core.session import Session
 from core.session.breakpoints import Breakpoints
-from core.task import Score
-from core.tattoo import Tattoo
 from gemento_tui.app.lab.live import Live
 
 Stride = Literal["step", "loop", "run"]

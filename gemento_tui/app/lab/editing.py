@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from core.basics.errors import InputError
 from core.engine.state import State
-from core.errors import InputError
+from core.memory.tattoo import Assertion, Tattoo
 from core.session import quick_edits
-from core.tattoo import Assertion, Tattoo
 from gemento_tui.app.widgets import AskScreen
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from typing import ClassVar
 from textual.binding import BindingType
 from textual.worker import Worker
 
-from core.errors import ContextOverflowError, InputError
+from core.basics.errors import ContextOverflowError, InputError
 from core.session import Session
 from core.session.breakpoints import Breakpoints
 from gemento_tui.app.lab.controller import Controller, Stride

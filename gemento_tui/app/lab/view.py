@@ -4,8 +4,8 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Footer
 
-from core.errors import GementoError
-from core.events import Event, StepStarted
+from core.basics.errors import GementoError
+from core.protocols.events import Event, StepStarted
 from gemento_tui.app.lab.controller import Controller
 from gemento_tui.app.lab.panes.banner import Banner
 from gemento_tui.app.lab.panes.status import StatusBar

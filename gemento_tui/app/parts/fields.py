@@ -10,9 +10,9 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Checkbox, Input, Label, Select, Static
 
-from core.errors import GementoError, InputError
-from core.files import at_home
-from core.limits import LARGEST_SEED
+from core.basics.errors import GementoError, InputError
+from core.basics.files import at_home
+from core.basics.limits import LARGEST_SEED
 from gemento_tui.app.widgets import styled
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from textual.widgets import DataTable
 
 from core.store import sessions
 from core.store.sessions import SessionInfo
-from core.text import shorten
+from core.text.strings import shorten
 from gemento_tui.app.widgets import plain
 
 Tone = Literal["", "muted", "success", "warning", "error", "accent"]

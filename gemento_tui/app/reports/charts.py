@@ -6,7 +6,7 @@ from itertools import pairwise
 from textual.content import Content
 from textual.widget import Widget
 
-from core.text import shorten
+from core.text.strings import shorten
 from gemento_tui.app.widgets.text import styled
 from gemento_tui.reports.charts import Plot, Series
 from gemento_tui.reports.wording import number

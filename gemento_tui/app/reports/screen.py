@@ -11,9 +11,9 @@ from textual.binding import Binding, BindingType
 from textual.containers import Container, Vertical, VerticalScroll
 from textual.widgets import Footer, OptionList, Static
 
+from core.basics.errors import InputError
+from core.basics.files import at_home, check_targets
 from core.batch.results import BatchResults
-from core.errors import InputError
-from core.files import at_home, check_targets
 from core.report import Report, build_report
 from gemento_tui.app.reports.charts import IntervalChart, PlotChart
 from gemento_tui.app.widgets.base import BaseModal, BaseScreen, Dialog

@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from core.errors import GementoError, InputError
-from core.files import check_targets, write_text
+from core.basics.errors import GementoError, InputError
+from core.basics.files import check_targets, write_text
 from core.session import Session
 from core.session.transfer import import_session
 from gemento_tui.app.parts.fields import typed_path
@@ -45,7 +45,7 @@ def ask_export(app: "LabApp", session: Session) -> None:
 def ask_import(app: "LabApp") -> None:
     def read(name: str) -> None:
         try:
-            session = import_session(app.bench.store, app.bench.kit, typed_path(name))
+            session = import_session(app.bench.store, app.bench.resources, typed_path(name))
         except GementoError as error:
             # Whatever the cause, the dialog shows it and keeps the name.
             raise InputError(error.cause, error.hint) from error

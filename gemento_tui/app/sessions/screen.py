@@ -9,9 +9,9 @@ from textual.containers import Horizontal, Vertical
 from textual.timer import Timer
 from textual.widgets import Checkbox, DataTable, Footer, Input, Select, Static
 
-from core.errors import InputError
+from core.basics.errors import InputError
 from core.store.sessions import SessionInfo, Status
-from core.text import shorten
+from core.text.strings import shorten
 from gemento_tui.app.branches import CompareScreen, TreeScreen
 from gemento_tui.app.parts.fields import Tick
 from gemento_tui.app.parts.table import Cell, Column, FitTable, session_row

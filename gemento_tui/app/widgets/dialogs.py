@@ -8,8 +8,8 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import Button, Input, Static
 
-from core.errors import InputError
-from core.text import printable
+from core.basics.errors import InputError
+from core.text.strings import printable
 from gemento_tui.app.widgets.base import BaseModal, Dialog
 from gemento_tui.app.widgets.text import plain
 

@@ -9,10 +9,10 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import Button, Static, TextArea
 
+from core.basics.errors import InputError
 from core.engine.edits import parse_tattoo
-from core.errors import InputError
-from core.tattoo import Tattoo
-from core.text import printable
+from core.memory.tattoo import Tattoo
+from core.text.strings import printable
 from gemento_tui.app.widgets.base import BaseModal, Dialog
 from gemento_tui.app.widgets.dialogs import ConfirmScreen
 from gemento_tui.app.widgets.text import plain

@@ -3,7 +3,7 @@
 from rich.text import Text
 from textual.content import Content
 
-from core.text import printable
+from core.text.strings import printable
 
 
 def plain(text: str, style: str = "") -> Text:

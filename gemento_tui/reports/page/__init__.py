@@ -4,7 +4,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from core.report import Report
 from core.store.sessions import Sessions
-from core.text import shorten
+from core.text.strings import shorten
 from gemento_tui.reports import charts, wording
 from gemento_tui.reports.page.transcripts import MOST_TRANSCRIPTS, task_views
 from gemento_tui.reports.tables import tables

@@ -1,11 +1,11 @@
 """Word problems with large numbers."""
 
-from tasksets.builtin.kit.dice import Dice
-from tasksets.builtin.kit.story import Beat, Story, completing_multiple, leaving_multiple, word_problem
-from tasksets.builtin.kit.template import interleave
+from tasksets.builtin.parts.seeded_random import SeededRandom
+from tasksets.builtin.parts.story import Beat, Story, completing_multiple, leaving_multiple, word_problem
+from tasksets.builtin.parts.template import interleave
 
 
-def warehouse(d: Dice) -> Story:
+def warehouse(d: SeededRandom) -> Story:
     crates, each, sold, back, shops = d.numbers((214, 897), (124, 486), (3100, 9800), (210, 980), (12, 48))
     left = crates * each - sold
     back = completing_multiple(left, back, shops)
@@ -30,7 +30,7 @@ def warehouse(d: Dice) -> Story:
     )
 
 
-def concert(d: Dice) -> Story:
+def concert(d: SeededRandom) -> Story:
     early, late, price, rent, band = d.numbers(
         (1200, 4800), (510, 2900), (104, 189), (21000, 68000), (9000, 39000)
     )
@@ -61,7 +61,7 @@ def concert(d: Dice) -> Story:
     )
 
 
-def two_presses(d: Dice) -> Story:
+def two_presses(d: SeededRandom) -> Story:
     old, hours, new, more, spoiled = d.numbers((310, 890), (112, 260), (910, 1480), (104, 190), (1100, 8900))
     total = old * hours + new * more
     return Story(
@@ -89,7 +89,7 @@ def two_presses(d: Dice) -> Story:
     )
 
 
-def reservoir(d: Dice) -> Story:
+def reservoir(d: SeededRandom) -> Story:
     start, rate, minutes, rain, drawn = d.numbers(
         (410000, 960000), (215, 890), (115, 395), (11000, 48000), (5100, 29000)
     )
@@ -115,7 +115,7 @@ def reservoir(d: Dice) -> Story:
     )
 
 
-def orchard(d: Dice) -> Story:
+def orchard(d: SeededRandom) -> Story:
     picked, bruised, box, price, haulage = d.numbers(
         (120000, 480000), (2100, 9700), (104, 160), (21, 68), (1200, 7900)
     )
@@ -147,7 +147,7 @@ def orchard(d: Dice) -> Story:
     )
 
 
-def instalments(d: Dice) -> Story:
+def instalments(d: SeededRandom) -> Story:
     deposit, monthly, months, fee, saved = d.numbers(
         (11000, 48000), (615, 1890), (108, 240), (410, 1900), (9100, 38000)
     )
@@ -177,7 +177,7 @@ def instalments(d: Dice) -> Story:
     )
 
 
-def solar_farm(d: Dice) -> Story:
+def solar_farm(d: SeededRandom) -> Story:
     rows, each, faulty, watts, used = d.numbers((104, 186), (23, 58), (110, 480), (215, 410), (21000, 88000))
     working = rows * each - faulty
     return Story(
@@ -206,7 +206,7 @@ def solar_farm(d: Dice) -> Story:
     )
 
 
-def three_towns(d: Dice) -> Story:
+def three_towns(d: SeededRandom) -> Story:
     first, times, fewer = d.numbers((2150, 9870), (13, 38), (3100, 19000))
     second = first * times
     return Story(
@@ -234,7 +234,7 @@ def three_towns(d: Dice) -> Story:
     )
 
 
-def charity(d: Dice) -> Story:
+def charity(d: SeededRandom) -> Story:
     schools, share, spent, books, price = d.numbers((112, 186), (2150, 5290), (210, 690), (21, 48), (12, 29))
     return Story(
         f"The charity has {d.between(1050, 4900)} members.",
@@ -261,7 +261,7 @@ def charity(d: Dice) -> Story:
     )
 
 
-def election(d: Dice) -> Story:
+def election(d: SeededRandom) -> Story:
     hundreds, percent, postal, void = d.numbers((1210, 8970), (37, 83), (3100, 19000), (210, 1900))
     voted = hundreds * percent
     winner = d.between(voted * 55 // 100, voted * 7 // 10)

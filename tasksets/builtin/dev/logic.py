@@ -2,18 +2,18 @@
 
 from itertools import permutations, product
 
-from tasksets.builtin.kit.cases import choice_case, number_case
-from tasksets.builtin.kit.dice import Dice
-from tasksets.builtin.kit.names import FIRST, listed
-from tasksets.builtin.kit.puzzle import Clue, pin_down, solutions
-from tasksets.builtin.kit.template import Level, interleave, templates
+from tasksets.builtin.parts.cases import choice_case, number_case
+from tasksets.builtin.parts.names import FIRST, listed
+from tasksets.builtin.parts.puzzle import Clue, pin_down, solutions
+from tasksets.builtin.parts.seeded_random import SeededRandom
+from tasksets.builtin.parts.template import Level, interleave, templates
 from tasksets.case import Case
 
 Row = tuple[str, ...]
 PLACES = ("first", "second", "third", "fourth", "fifth")
 
 
-def race(d: Dice, level: Level) -> Case:
+def race(d: SeededRandom, level: Level) -> Case:
     runners = d.sample(FIRST, level + 2)
 
     def about(a: str, b: str) -> list[Clue[Row]]:
@@ -29,7 +29,7 @@ def race(d: Dice, level: Level) -> Case:
     return choice_case(text, order[place], runners)
 
 
-def queue(d: Dice, level: Level) -> Case:
+def queue(d: SeededRandom, level: Level) -> Case:
     waiting = d.sample(FIRST, level + 2)
 
     def about(a: str, b: str, c: str) -> list[Clue[Row]]:
@@ -47,7 +47,7 @@ def queue(d: Dice, level: Level) -> Case:
     return choice_case(f"{listed(waiting)} stand in a queue. {clues} Who is at the back?", order[-1], waiting)
 
 
-def pets(d: Dice, level: Level) -> Case:
+def pets(d: SeededRandom, level: Level) -> Case:
     owners = d.sample(FIRST, level + 2)
     animals = d.sample(("cat", "dog", "parrot", "rabbit", "tortoise", "hamster"), len(owners))
 
@@ -69,7 +69,7 @@ def pets(d: Dice, level: Level) -> Case:
     return choice_case(text, owners[who], owners)
 
 
-def padlock(d: Dice, level: Level) -> Case:
+def padlock(d: SeededRandom, level: Level) -> Case:
     length, top = ((2, 9), (3, 6), (4, 6))[level - 1]
 
     def about(a: int, b: int, n: int) -> list[Clue[tuple[int, ...]]]:
@@ -86,7 +86,7 @@ def padlock(d: Dice, level: Level) -> Case:
     return number_case(text, int("".join(map(str, code))))
 
 
-def islanders(d: Dice, level: Level) -> Case:
+def islanders(d: SeededRandom, level: Level) -> Case:
     folk = d.sample(FIRST, level + 2)
 
     def speech(who: int) -> Clue[tuple[bool, ...]]:
@@ -112,7 +112,7 @@ def islanders(d: Dice, level: Level) -> Case:
     return choice_case(text, folk[found[0].index(True)], folk)
 
 
-def switches(d: Dice, level: Level) -> Case:
+def switches(d: SeededRandom, level: Level) -> Case:
     rooms = d.sample(("kitchen", "hall", "attic", "cellar", "porch", "study"), level + 2)
 
     def about(a: str, b: str) -> list[Clue[Row]]:

@@ -1,7 +1,7 @@
 """Chains of facts to hide in long documents."""
 
-from tasksets.builtin.kit.chain import Chain, Link, figure, long_documents
-from tasksets.builtin.kit.names import firm, person, title, town
+from tasksets.builtin.parts.chain import Chain, Link, figure, long_documents
+from tasksets.builtin.parts.names import firm, person, title, town
 
 CHAINS = (
     Chain(

@@ -1,13 +1,13 @@
 """Linear systems and integer programs in words."""
 
-from tasksets.builtin.kit.cases import number_case
-from tasksets.builtin.kit.dice import Dice
-from tasksets.builtin.kit.program import covering, packing, unknowns
-from tasksets.builtin.kit.template import Level, interleave, templates
+from tasksets.builtin.parts.cases import number_case
+from tasksets.builtin.parts.program import covering, packing, unknowns
+from tasksets.builtin.parts.seeded_random import SeededRandom
+from tasksets.builtin.parts.template import Level, interleave, templates
 from tasksets.case import Case
 
 
-def ticket_mix(d: Dice, level: Level) -> Case:
+def ticket_mix(d: SeededRandom, level: Level) -> Case:
     children, adults = unknowns(d, level, 2)
     full, half = d.numbers((11, 19), (4, 9))
     return number_case(
@@ -17,7 +17,7 @@ def ticket_mix(d: Dice, level: Level) -> Case:
     )
 
 
-def two_receipts(d: Dice, level: Level) -> Case:
+def two_receipts(d: SeededRandom, level: Level) -> Case:
     rug, lamp = unknowns(d, level, 2)
     a, b, c, e = d.numbers((2, 4), (5, 8), (5, 8), (2, 4))
     return number_case(
@@ -27,7 +27,7 @@ def two_receipts(d: Dice, level: Level) -> Case:
     )
 
 
-def three_shares(d: Dice, level: Level) -> Case:
+def three_shares(d: SeededRandom, level: Level) -> Case:
     base, gap = unknowns(d, level, 2)
     times = d.between(2, 5)
     return number_case(
@@ -37,7 +37,7 @@ def three_shares(d: Dice, level: Level) -> Case:
     )
 
 
-def joinery(d: Dice, level: Level) -> Case:
+def joinery(d: SeededRandom, level: Level) -> Case:
     options, (planks, hours), best = packing(d, level)
     lines = [
         f"A {item} takes {a} planks and {b} hours and earns ${value}."
@@ -50,7 +50,7 @@ def joinery(d: Dice, level: Level) -> Case:
     )
 
 
-def animal_feed(d: Dice, level: Level) -> Case:
+def animal_feed(d: SeededRandom, level: Level) -> Case:
     options, (protein, fibre), best = covering(d, level)
     lines = [
         f"A sack of {feed} has {a} kg of protein and {b} kg of fibre and costs ${cost}."

@@ -1,11 +1,11 @@
 """Short sources, with claims about them."""
 
-from tasksets.builtin.kit.claims import Claim, Source, figure, paired
-from tasksets.builtin.kit.dice import Dice
-from tasksets.builtin.kit.names import MONTHS, WEEKDAYS, people, towns
+from tasksets.builtin.parts.claims import Claim, Source, figure, paired
+from tasksets.builtin.parts.names import MONTHS, WEEKDAYS, people, towns
+from tasksets.builtin.parts.seeded_random import SeededRandom
 
 
-def bakery_day(d: Dice) -> Source:
+def bakery_day(d: SeededRandom) -> Source:
     baker, driver = people(d, 2)
     loaves, sold, price = d.numbers((120, 190), (60, 95), (3, 7))
     return Source(
@@ -25,7 +25,7 @@ def bakery_day(d: Dice) -> Source:
     )
 
 
-def coach_trip(d: Dice) -> Source:
+def coach_trip(d: SeededRandom) -> Source:
     start, stop, end = towns(d, 3)
     first, second, aboard, left = d.numbers((40, 95), (110, 180), (31, 52), (6, 19))
     return Source(
@@ -45,7 +45,7 @@ def coach_trip(d: Dice) -> Source:
     )
 
 
-def chess_club(d: Dice) -> Source:
+def chess_club(d: SeededRandom) -> Source:
     chair, treasurer = people(d, 2)
     adults, juniors, fee = d.numbers((34, 68), (12, 29), (15, 40))
     day, other = d.sample(WEEKDAYS, 2)
@@ -66,7 +66,7 @@ def chess_club(d: Dice) -> Source:
     )
 
 
-def museum_wing(d: Dice) -> Source:
+def museum_wing(d: SeededRandom) -> Source:
     architect, donor = people(d, 2)
     opened, later, paintings, lent = d.numbers((1920, 1960), (14, 38), (210, 380), (25, 70))
     return Source(
@@ -87,7 +87,7 @@ def museum_wing(d: Dice) -> Source:
     )
 
 
-def rain_record(d: Dice) -> Source:
+def rain_record(d: SeededRandom) -> Source:
     hill, coast = towns(d, 2)
     month, other = d.sample(MONTHS, 2)
     wet, dry, days = d.numbers((110, 170), (42, 78), (12, 22))

@@ -1,14 +1,14 @@
 """Questions on sources that disagree. Each says how the disagreement is to be settled."""
 
-from tasksets.builtin.kit.cases import choice_case, number_case
-from tasksets.builtin.kit.dice import Dice
-from tasksets.builtin.kit.names import FIRST, towns
-from tasksets.builtin.kit.sources import bulleted, months_in_order
-from tasksets.builtin.kit.template import Level, interleave, templates
+from tasksets.builtin.parts.cases import choice_case, number_case
+from tasksets.builtin.parts.names import FIRST, towns
+from tasksets.builtin.parts.seeded_random import SeededRandom
+from tasksets.builtin.parts.sources import bulleted, months_in_order
+from tasksets.builtin.parts.template import Level, interleave, templates
 from tasksets.case import Case
 
 
-def latest_notice(d: Dice, level: Level) -> Case:
+def latest_notice(d: SeededRandom, level: Level) -> Case:
     months, venues = months_in_order(d, level + 2), towns(d, level + 2)
     notices = [
         f"Notice of {month}: the regatta will be at {venue}."
@@ -21,7 +21,7 @@ def latest_notice(d: Dice, level: Level) -> Case:
     return choice_case(f"{text}\nWhere will the regatta be?", venues[-1], venues)
 
 
-def stock_counts(d: Dice, level: Level) -> Case:
+def stock_counts(d: SeededRandom, level: Level) -> Case:
     depots, counts = towns(d, level + 1), d.distinct(120, 480, level + 2)
     early, late = months_in_order(d, 2)
     lines = [f"{late} count: {depot} holds {n} tyres." for depot, n in zip(depots, counts[1:], strict=True)]
@@ -33,7 +33,7 @@ def stock_counts(d: Dice, level: Level) -> Case:
     )
 
 
-def ranked_records(d: Dice, level: Level) -> Case:
+def ranked_records(d: SeededRandom, level: Level) -> Case:
     ranking = d.sample(("land registry", "surveyor", "estate agent", "owner", "newspaper"), level + 2)
     areas = d.distinct(210, 690, len(ranking) - 1)
     lines = [
@@ -47,7 +47,7 @@ def ranked_records(d: Dice, level: Level) -> Case:
     )
 
 
-def withdrawn_report(d: Dice, level: Level) -> Case:
+def withdrawn_report(d: SeededRandom, level: Level) -> Case:
     authors, depths = d.sample(FIRST, level + 2), d.distinct(41, 98, level + 2)
     lines = [f"{author} measured {depth} metres." for author, depth in zip(authors, depths, strict=True)]
     faults = (
@@ -64,7 +64,7 @@ def withdrawn_report(d: Dice, level: Level) -> Case:
     )
 
 
-def witnesses(d: Dice, level: Level) -> Case:
+def witnesses(d: SeededRandom, level: Level) -> Case:
     colours = d.sample(("red", "blue", "green", "white", "black"), 3)
     seen = [colours[0]] * (level + 1) + [colours[1]] * level + [colours[2]]
     lines = [
@@ -77,7 +77,7 @@ def witnesses(d: Dice, level: Level) -> Case:
     return choice_case(text, colours[0], colours)
 
 
-def odd_one_out(d: Dice, level: Level) -> Case:
+def odd_one_out(d: SeededRandom, level: Level) -> Case:
     clerks = d.sample(FIRST, level + 2)
     dozens = d.between(4, 12)
     wordings = d.shuffled(

@@ -1,11 +1,11 @@
 """Word problems with large numbers."""
 
-from tasksets.builtin.kit.dice import Dice
-from tasksets.builtin.kit.story import Beat, Story, completing_multiple, leaving_multiple, word_problem
-from tasksets.builtin.kit.template import interleave
+from tasksets.builtin.parts.seeded_random import SeededRandom
+from tasksets.builtin.parts.story import Beat, Story, completing_multiple, leaving_multiple, word_problem
+from tasksets.builtin.parts.template import interleave
 
 
-def ferry(d: Dice) -> Story:
+def ferry(d: SeededRandom) -> Story:
     trips, each, charter, children, fare = d.numbers(
         (213, 684), (137, 468), (1200, 8900), (4100, 14000), (12, 29)
     )
@@ -41,7 +41,7 @@ def ferry(d: Dice) -> Story:
     )
 
 
-def odometer(d: Dice) -> Story:
+def odometer(d: SeededRandom) -> Story:
     start, driven, grams, trailer, allowed = d.numbers(
         (112000, 480000), (1150, 4870), (612, 948), (11000, 68000), (210000, 590000)
     )
@@ -76,7 +76,7 @@ def odometer(d: Dice) -> Story:
     )
 
 
-def office_order(d: Dice) -> Story:
+def office_order(d: SeededRandom) -> Story:
     desks, desk, chairs, chair, rebate = d.numbers(
         (114, 386), (312, 789), (205, 640), (108, 274), (2100, 9600)
     )
@@ -106,7 +106,7 @@ def office_order(d: Dice) -> Story:
     )
 
 
-def tree_planting(d: Dice) -> Story:
+def tree_planting(d: SeededRandom) -> Story:
     goal, teams, each, machine, days = d.numbers(
         (420000, 890000), (118, 396), (235, 870), (11000, 46000), (14, 45)
     )
@@ -138,7 +138,7 @@ def tree_planting(d: Dice) -> Story:
     )
 
 
-def flour_mill(d: Dice) -> Story:
+def flour_mill(d: SeededRandom) -> Story:
     north, south, load, cost, tolls = d.numbers(
         (114000, 460000), (52000, 290000), (315, 880), (112, 245), (1300, 8700)
     )
@@ -175,7 +175,7 @@ def flour_mill(d: Dice) -> Story:
     )
 
 
-def bicycle_maker(d: Dice) -> Story:
+def bicycle_maker(d: SeededRandom) -> Story:
     price, cost, sold, rent, tax = d.numbers(
         (640, 1290), (215, 480), (415, 1870), (12000, 38000), (4100, 19000)
     )
@@ -206,7 +206,7 @@ def bicycle_maker(d: Dice) -> Story:
     )
 
 
-def archive(d: Dice) -> Story:
+def archive(d: SeededRandom) -> Story:
     shelves, boxes, letters, scanned, lost = d.numbers(
         (104, 268), (12, 34), (115, 290), (21000, 98000), (1100, 9400)
     )
@@ -237,7 +237,7 @@ def archive(d: Dice) -> Story:
     )
 
 
-def bottling_rate(d: Dice) -> Story:
+def bottling_rate(d: SeededRandom) -> Story:
     rate, minutes, longer, cracked, stock = d.numbers(
         (126, 487), (105, 240), (315, 960), (1100, 6800), (12000, 87000)
     )
@@ -268,7 +268,7 @@ def bottling_rate(d: Dice) -> Story:
     )
 
 
-def savings(d: Dice) -> Story:
+def savings(d: SeededRandom) -> Story:
     start, weekly, weeks, roof, gift = d.numbers(
         (21000, 94000), (135, 785), (104, 312), (7100, 19800), (1200, 9300)
     )
@@ -299,7 +299,7 @@ def savings(d: Dice) -> Story:
     )
 
 
-def hatchery(d: Dice) -> Story:
+def hatchery(d: SeededRandom) -> Story:
     hundreds, percent, released, bought, ponds = d.numbers(
         (1340, 9260), (56, 94), (11000, 49000), (2100, 9800), (13, 46)
     )

@@ -2,17 +2,17 @@
 
 from itertools import combinations, permutations
 
-from tasksets.builtin.kit.cases import choice_case
-from tasksets.builtin.kit.dice import Dice
-from tasksets.builtin.kit.names import FIRST, WEEKDAYS, listed
-from tasksets.builtin.kit.puzzle import Clue, pin_down
-from tasksets.builtin.kit.template import Level, interleave, templates
+from tasksets.builtin.parts.cases import choice_case
+from tasksets.builtin.parts.names import FIRST, WEEKDAYS, listed
+from tasksets.builtin.parts.puzzle import Clue, pin_down
+from tasksets.builtin.parts.seeded_random import SeededRandom
+from tasksets.builtin.parts.template import Level, interleave, templates
 from tasksets.case import Case
 
 Row = tuple[str, ...]
 
 
-def floors(d: Dice, level: Level) -> Case:
+def floors(d: SeededRandom, level: Level) -> Case:
     tenants = d.sample(FIRST, level + 2)
 
     def about(a: str, b: str) -> list[Clue[Row]]:
@@ -32,7 +32,7 @@ def floors(d: Dice, level: Level) -> Case:
     return choice_case(text, order[floor - 1], tenants)
 
 
-def shelf(d: Dice, level: Level) -> Case:
+def shelf(d: SeededRandom, level: Level) -> Case:
     jars = d.sample(("rice", "salt", "tea", "flour", "sugar", "coffee"), level + 2)
 
     def about(a: str, b: str) -> list[Clue[Row]]:
@@ -48,7 +48,7 @@ def shelf(d: Dice, level: Level) -> Case:
     return choice_case(f"Jars of {listed(jars)} stand in a row. {clues} Which is furthest {side}?", jar, jars)
 
 
-def rota(d: Dice, level: Level) -> Case:
+def rota(d: SeededRandom, level: Level) -> Case:
     cooks = d.sample(FIRST, level + 2)
     days = WEEKDAYS[: len(cooks)]
 
@@ -65,7 +65,7 @@ def rota(d: Dice, level: Level) -> Case:
     return choice_case(f"{text} Who cooks on {days[day]}?", order[day], cooks)
 
 
-def coats(d: Dice, level: Level) -> Case:
+def coats(d: SeededRandom, level: Level) -> Case:
     guests = d.sample(FIRST, level + 2)
     colours = d.sample(("red", "blue", "green", "black", "grey", "white"), len(guests))
 
@@ -85,7 +85,7 @@ def coats(d: Dice, level: Level) -> Case:
     return choice_case(f"{text} What colour is {guests[who]}'s coat?", worn[who], colours)
 
 
-def broken_window(d: Dice, level: Level) -> Case:
+def broken_window(d: SeededRandom, level: Level) -> Case:
     children = d.sample(FIRST, level + 2)
 
     def speech(who: str) -> Clue[str]:
@@ -106,7 +106,7 @@ def broken_window(d: Dice, level: Level) -> Case:
     return choice_case(f"{text} Exactly one of these statements is true. Who broke it?", found[0], children)
 
 
-def stayed_home(d: Dice, level: Level) -> Case:
+def stayed_home(d: SeededRandom, level: Level) -> Case:
     friends = d.sample(FIRST, level + 2)
 
     def about(a: str, b: str) -> list[Clue[str]]:

@@ -1,13 +1,13 @@
 """Linear systems and integer programs in words."""
 
-from tasksets.builtin.kit.cases import number_case
-from tasksets.builtin.kit.dice import Dice
-from tasksets.builtin.kit.program import covering, packing, unknowns
-from tasksets.builtin.kit.template import Level, interleave, templates
+from tasksets.builtin.parts.cases import number_case
+from tasksets.builtin.parts.program import covering, packing, unknowns
+from tasksets.builtin.parts.seeded_random import SeededRandom
+from tasksets.builtin.parts.template import Level, interleave, templates
 from tasksets.case import Case
 
 
-def pair_weights(d: Dice, level: Level) -> Case:
+def pair_weights(d: SeededRandom, level: Level) -> Case:
     trunk, crate, barrel = d.shuffled(unknowns(d, level, 3))
     return number_case(
         f"A trunk and a crate weigh {trunk + crate} kg together. The crate and a barrel weigh "
@@ -17,7 +17,7 @@ def pair_weights(d: Dice, level: Level) -> Case:
     )
 
 
-def plumber_rates(d: Dice, level: Level) -> Case:
+def plumber_rates(d: SeededRandom, level: Level) -> Case:
     fee, hourly = unknowns(d, level, 2)
     short, long, asked = d.numbers((2, 4), (6, 9), (11, 15))
     return number_case(
@@ -28,7 +28,7 @@ def plumber_rates(d: Dice, level: Level) -> Case:
     )
 
 
-def quiz_marks(d: Dice, level: Level) -> Case:
+def quiz_marks(d: SeededRandom, level: Level) -> Case:
     right, wrong = unknowns(d, level, 2)
     gain, loss = d.numbers((5, 9), (2, 4))
     return number_case(
@@ -39,7 +39,7 @@ def quiz_marks(d: Dice, level: Level) -> Case:
     )
 
 
-def cargo_hold(d: Dice, level: Level) -> Case:
+def cargo_hold(d: SeededRandom, level: Level) -> Case:
     options, (tonnes, space), best = packing(d, level)
     lines = [
         f"Each load of {goods} pays ${value}, weighs {a} tonnes and fills {b} cubic metres."
@@ -52,7 +52,7 @@ def cargo_hold(d: Dice, level: Level) -> Case:
     )
 
 
-def van_hire(d: Dice, level: Level) -> Case:
+def van_hire(d: SeededRandom, level: Level) -> Case:
     options, (people, cases), best = covering(d, level)
     lines = [
         f"A {vehicle} (${cost}) takes {a} people and {b} cases."

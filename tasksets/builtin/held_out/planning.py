@@ -1,36 +1,36 @@
 """Schedules under dependencies, limited staff and shared equipment."""
 
-from tasksets.builtin.kit.dice import Dice
-from tasksets.builtin.kit.schedule import draw_jobs, schedule_case, with_dependencies
-from tasksets.builtin.kit.template import Level, interleave, templates
+from tasksets.builtin.parts.schedule import draw_jobs, schedule_case, with_dependencies
+from tasksets.builtin.parts.seeded_random import SeededRandom
+from tasksets.builtin.parts.template import Level, interleave, templates
 from tasksets.case import Case
 
 
-def product_launch(d: Dice, level: Level) -> Case:
+def product_launch(d: SeededRandom, level: Level) -> Case:
     *parts, last = with_dependencies(
         d, draw_jobs(d, level, "survey design tooling packaging adverts shipping"), 2
     )
-    jobs = [*parts, last.but(after=tuple(job.name for job in parts))]
+    jobs = [*parts, last.replace(after=tuple(job.name for job in parts))]
     return schedule_case(
         d, "Plan a product launch. There are enough people to overlap any jobs.", "week", jobs
     )
 
 
-def garden_permits(d: Dice, level: Level) -> Case:
+def garden_permits(d: SeededRandom, level: Level) -> Case:
     jobs = with_dependencies(d, draw_jobs(d, level, "clearing drainage paving fencing turfing planting"), 1)
-    jobs = [job.but(earliest=d.between(3, 11)) if at % 2 else job for at, job in enumerate(jobs)]
+    jobs = [job.replace(earliest=d.between(3, 11)) if at % 2 else job for at, job in enumerate(jobs)]
     return schedule_case(d, "Plan the work on a park. Jobs can go on side by side.", "day", jobs)
 
 
-def lone_translator(d: Dice, level: Level) -> Case:
+def lone_translator(d: SeededRandom, level: Level) -> Case:
     jobs = with_dependencies(
         d, d.shuffled(draw_jobs(d, level, "contract manual brochure letter report menu")), 2
     )
-    jobs[0] = jobs[0].but(earliest=d.between(2, 5))
+    jobs[0] = jobs[0].replace(earliest=d.between(2, 5))
     return schedule_case(d, "A translator works on only one text at a time.", "day", jobs, workers=1)
 
 
-def two_cleaners(d: Dice, level: Level) -> Case:
+def two_cleaners(d: SeededRandom, level: Level) -> Case:
     jobs = draw_jobs(d, level, "lobby kitchen offices stairs canteen basement")
     setting = (
         "Two cleaners share these areas. An area takes one cleaner, so no more than two are done at once."
@@ -38,18 +38,18 @@ def two_cleaners(d: Dice, level: Level) -> Case:
     return schedule_case(d, setting, "hour", jobs, workers=2)
 
 
-def laboratory(d: Dice, level: Level) -> Case:
+def laboratory(d: SeededRandom, level: Level) -> Case:
     jobs = d.shuffled(draw_jobs(d, level, "soil water blood pollen ore fibre"))
     needs = (("scanner",), ("furnace",), ("scanner", "furnace"), ("scanner",), ("furnace",))
-    jobs = [job.but(uses=uses) for job, uses in zip(jobs, needs, strict=False)]
+    jobs = [job.replace(uses=uses) for job, uses in zip(jobs, needs, strict=False)]
     setting = "A lab can test several samples at once, but each instrument serves one test at a time."
     return schedule_case(d, setting, "hour", jobs)
 
 
-def recording_studio(d: Dice, level: Level) -> Case:
+def recording_studio(d: SeededRandom, level: Level) -> Case:
     jobs = with_dependencies(d, draw_jobs(d, level, "drums bass guitar piano strings vocals"), 3)
     booked = d.sample(range(len(jobs)), 2)
-    jobs = [job.but(uses=("booth",)) if at in booked else job for at, job in enumerate(jobs)]
+    jobs = [job.replace(uses=("booth",)) if at in booked else job for at, job in enumerate(jobs)]
     setting = "A studio can record at most two parts at once, and its booth holds only one."
     return schedule_case(d, setting, "hour", jobs, workers=2)
 

@@ -1,11 +1,11 @@
 """Short sources, with claims about them."""
 
-from tasksets.builtin.kit.claims import Claim, Source, figure, paired
-from tasksets.builtin.kit.dice import Dice
-from tasksets.builtin.kit.names import WEEKDAYS, people, towns
+from tasksets.builtin.parts.claims import Claim, Source, figure, paired
+from tasksets.builtin.parts.names import WEEKDAYS, people, towns
+from tasksets.builtin.parts.seeded_random import SeededRandom
 
 
-def cup_final(d: Dice) -> Source:
+def cup_final(d: SeededRandom) -> Source:
     winner, loser = towns(d, 2)
     star, referee = people(d, 2)
     high, low, points = d.numbers((81, 104), (58, 77), (21, 36))
@@ -26,7 +26,7 @@ def cup_final(d: Dice) -> Source:
     )
 
 
-def hotel_night(d: Dice) -> Source:
+def hotel_night(d: SeededRandom) -> Source:
     manager, porter = people(d, 2)
     floors, each, taken = d.numbers((5, 9), (14, 26), (41, 62))
     return Source(
@@ -46,7 +46,7 @@ def hotel_night(d: Dice) -> Source:
     )
 
 
-def seed_trial(d: Dice) -> Source:
+def seed_trial(d: SeededRandom) -> Source:
     grower, checker = people(d, 2)
     sown, sprouted, trays, days = d.numbers((20, 40), (70, 95), (5, 8), (9, 21))
     return Source(
@@ -66,7 +66,7 @@ def seed_trial(d: Dice) -> Source:
     )
 
 
-def parcel_order(d: Dice) -> Source:
+def parcel_order(d: SeededRandom) -> Source:
     buyer = people(d, 1)[0]
     origin, home = towns(d, 2)
     sent, came = d.sample(WEEKDAYS, 2)
@@ -88,7 +88,7 @@ def parcel_order(d: Dice) -> Source:
     )
 
 
-def composer_life(d: Dice) -> Source:
+def composer_life(d: SeededRandom) -> Source:
     composer, teacher = people(d, 2)
     birthplace, city = towns(d, 2)
     born, moved, songs, dances = d.numbers((1810, 1880), (17, 29), (42, 88), (12, 35))

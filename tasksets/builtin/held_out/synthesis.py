@@ -1,14 +1,14 @@
 """Questions on sources that disagree. Each says how the disagreement is to be settled."""
 
-from tasksets.builtin.kit.cases import choice_case, number_case
-from tasksets.builtin.kit.dice import Dice
-from tasksets.builtin.kit.names import FIRST, towns
-from tasksets.builtin.kit.sources import bulleted
-from tasksets.builtin.kit.template import Level, interleave, templates
+from tasksets.builtin.parts.cases import choice_case, number_case
+from tasksets.builtin.parts.names import FIRST, towns
+from tasksets.builtin.parts.seeded_random import SeededRandom
+from tasksets.builtin.parts.sources import bulleted
+from tasksets.builtin.parts.template import Level, interleave, templates
 from tasksets.case import Case
 
 
-def rule_in_force(d: Dice, level: Level) -> Case:
+def rule_in_force(d: SeededRandom, level: Level) -> Case:
     years = [1990 + 3 * step for step in sorted(d.distinct(0, 10, level + 2))]
     limits = d.distinct(12, 48, len(years))
     lines = [f"The {year} handbook allows {limit} kg." for year, limit in zip(years, limits, strict=True)]
@@ -21,7 +21,7 @@ def rule_in_force(d: Dice, level: Level) -> Case:
     )
 
 
-def revised_quotes(d: Dice, level: Level) -> Case:
+def revised_quotes(d: SeededRandom, level: Level) -> Case:
     builders = d.sample(FIRST, level + 1)
     prices = [10 * price for price in sorted(d.distinct(31, 98, level + 2))]
     lines = [
@@ -36,7 +36,7 @@ def revised_quotes(d: Dice, level: Level) -> Case:
     return choice_case(f"{text}\nWho is now the cheapest?", builders[0], builders)
 
 
-def first_hand(d: Dice, level: Level) -> Case:
+def first_hand(d: SeededRandom, level: Level) -> Case:
     tellers, places = d.sample(FIRST, level + 2), towns(d, level + 2)
     grounds = (
         "watched it being unloaded",
@@ -55,7 +55,7 @@ def first_hand(d: Dice, level: Level) -> Case:
     )
 
 
-def biased_scales(d: Dice, level: Level) -> Case:
+def biased_scales(d: SeededRandom, level: Level) -> Case:
     weight, error = d.numbers((210, 780), (12, 39))
     readings = [weight + error, *(weight + 40 + extra for extra in d.distinct(1, 90, level))]
     labels = d.sample(("kitchen", "shop", "post office", "workshop"), len(readings))
@@ -68,7 +68,7 @@ def biased_scales(d: Dice, level: Level) -> Case:
     )
 
 
-def copied_reports(d: Dice, level: Level) -> Case:
+def copied_reports(d: SeededRandom, level: Level) -> Case:
     papers = [f"{town} Post" for town in towns(d, level + 4)]
     true, false = d.distinct(120, 890, 2)
     lines = [
@@ -82,7 +82,7 @@ def copied_reports(d: Dice, level: Level) -> Case:
     )
 
 
-def common_ground(d: Dice, level: Level) -> Case:
+def common_ground(d: SeededRandom, level: Level) -> Case:
     shared, *rest = birds = d.sample(("heron", "swift", "kestrel", "wren", "plover", "raven"), level + 3)
     watchers = d.sample(FIRST, len(rest))
     lines = [

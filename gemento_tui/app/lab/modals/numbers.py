@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from core.errors import InputError
+from core.basics.errors import InputError
 from gemento_tui.app.widgets import AskScreen
 
 if TYPE_CHECKING:

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from core.engine.edits import describe
 from core.engine.state import Call, Step
+from core.memory.tattoo import Assertion
 from core.model.base import Request
-from core.passages import resolve
+from core.protocols.tool_call import ToolCall
 from core.session import Session
-from core.tattoo import Assertion
-from core.text import counted, estimate_tokens
-from core.tool import ToolCall
+from core.text.passages import resolve
+from core.text.strings import counted, estimate_tokens
 from gemento_tui.app.lab.wording import MUTED, duration, fullness, speed
 from gemento_tui.app.widgets.lines import Line, line, paragraphs
 

@@ -3,8 +3,8 @@
 from textual.content import Content
 from textual.widgets import Static
 
-from core.errors import ContextOverflowError
-from core.text import shorten
+from core.basics.errors import ContextOverflowError
+from core.text.strings import shorten
 from gemento_tui.app.lab.controller import Controller
 from gemento_tui.app.lab.wording import MUTED
 from gemento_tui.app.widgets import styled

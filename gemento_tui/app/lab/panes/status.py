@@ -3,7 +3,7 @@
 from textual.content import Content
 from textual.widget import Widget
 
-from core.text import counted, shorten
+from core.text.strings import counted, shorten
 from gemento_tui.app.lab.controller import Controller
 from gemento_tui.app.lab.wording import MUTED, fullness, speed
 from gemento_tui.app.widgets import styled

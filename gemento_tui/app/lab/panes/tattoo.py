@@ -7,9 +7,9 @@ from typing import ClassVar
 from textual import events
 from textual.binding import Binding, BindingType
 
-from core.changes import Changes
 from core.engine.state import State
-from core.tattoo import HUMAN, Assertion
+from core.memory.changes import Changes
+from core.memory.tattoo import HUMAN, Assertion
 from gemento_tui.app.lab.wording import MUTED
 from gemento_tui.app.widgets import styled
 from gemento_tui.app.widgets.lines import Line, Lines, Part

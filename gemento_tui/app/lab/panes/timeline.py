@@ -8,7 +8,7 @@ from textual.content import Content
 from textual.style import Style
 from textual.widget import Widget
 
-from core.text import counted
+from core.text.strings import counted
 from gemento_tui.app.lab.controller import Controller
 from gemento_tui.app.lab.wording import MUTED, mark, title
 from gemento_tui.app.widgets import styled

@@ -2,8 +2,8 @@
 
 import itertools
 
-from core.text import shorten
-from core.tool import ToolCall
+from core.protocols.tool_call import ToolCall
+from core.text.strings import shorten
 from gemento_tui.app.lab.controller import Controller
 from gemento_tui.app.lab.wording import MUTED, duration
 from gemento_tui.app.widgets.lines import Line, Lines, Part, line

@@ -11,7 +11,7 @@ from textual.content import Content
 from textual.style import Style
 
 from core.engine.state import Step
-from core.text import counted
+from core.text.strings import counted
 from gemento_tui.app.lab.controller import Controller
 from gemento_tui.app.lab.live import Live
 from gemento_tui.app.lab.wording import MUTED, mark, title

@@ -1,8 +1,7 @@
 """Answers that must come from attached documents or from canned search results."""
 
 from core.constraints import Rule
-from tasksets.builtin.kit.dice import Dice
-from tasksets.builtin.kit.everyday import (
+from tasksets.builtin.parts.everyday import (
     LOWERCASE,
     NO_COMMAS,
     ONE_SENTENCE,
@@ -14,13 +13,14 @@ from tasksets.builtin.kit.everyday import (
     with_documents,
     with_pages,
 )
-from tasksets.builtin.kit.names import MONTHS, WEEKDAYS, firm, people, towns
-from tasksets.builtin.kit.template import Level, templates
+from tasksets.builtin.parts.names import MONTHS, WEEKDAYS, firm, people, towns
+from tasksets.builtin.parts.seeded_random import SeededRandom
+from tasksets.builtin.parts.template import Level, templates
 from tasksets.case import Case
 from tasksets.scorers import KeywordsGold, NumberGold, TextGold
 
 
-def returns_policy(d: Dice, level: Level) -> Case:
+def returns_policy(d: SeededRandom, level: Level) -> Case:
     goods, days = d.sample(("shoes", "furniture", "toys", "books", "tools"), 3), d.distinct(10, 60, 3)
     texts = {
         f"{item}.txt": f"Customers may return {item} within {n} days of delivery."
@@ -32,7 +32,7 @@ def returns_policy(d: Dice, level: Level) -> Case:
     return with_documents(d, case, texts, f"{goods[0]}.txt")
 
 
-def cited_memo(d: Dice, level: Level) -> Case:
+def cited_memo(d: SeededRandom, level: Level) -> Case:
     events = d.sample(("fire drill", "budget review", "staff photo", "lift inspection"), 3)
     numbers, days = d.distinct(11, 49, 3), d.sample(WEEKDAYS, 3)
     texts = {
@@ -44,7 +44,7 @@ def cited_memo(d: Dice, level: Level) -> Case:
     return with_documents(d, case, texts, f"memo-{numbers[0]}.txt")
 
 
-def room_contact(d: Dice, level: Level) -> Case:
+def room_contact(d: SeededRandom, level: Level) -> Case:
     staff, rooms = people(d, 2), d.distinct(101, 399, 2)
     duties = d.sample(("payroll", "parking", "travel", "recycling"), 2)
     texts = {}
@@ -57,7 +57,7 @@ def room_contact(d: Dice, level: Level) -> Case:
     return with_documents(d, case, texts, f"{duties[0]}.txt", f"room-{rooms[0]}.txt")
 
 
-def bridge_length(d: Dice, level: Level) -> Case:
+def bridge_length(d: SeededRandom, level: Level) -> Case:
     here, there = towns(d, 2)
     lengths = d.distinct(210, 980, 3)
     pages = {
@@ -75,7 +75,7 @@ def bridge_length(d: Dice, level: Level) -> Case:
     )
 
 
-def new_director(d: Dice, level: Level) -> Case:
+def new_director(d: SeededRandom, level: Level) -> Case:
     company = firm(d)
     new, old, other = people(d, 3)
     pages = {
@@ -90,7 +90,7 @@ def new_director(d: Dice, level: Level) -> Case:
     )
 
 
-def festival_source(d: Dice, level: Level) -> Case:
+def festival_source(d: SeededRandom, level: Level) -> Case:
     here, there = towns(d, 2)
     months = d.sample(MONTHS[5:], 3)
     festivals = (f"{here} Kite Festival", f"{here} Jazz Festival", f"{there} Kite Festival")

@@ -1,15 +1,15 @@
 """Structured extraction and workflow completion."""
 
 from core.constraints import Rule
-from tasksets.builtin.kit.dice import Dice
-from tasksets.builtin.kit.everyday import LOWERCASE, constrained, form_case, json_case, opening
-from tasksets.builtin.kit.names import FIRST, WEEKDAYS, people, towns
-from tasksets.builtin.kit.template import Level, templates
+from tasksets.builtin.parts.everyday import LOWERCASE, constrained, form_case, json_case, opening
+from tasksets.builtin.parts.names import FIRST, WEEKDAYS, people, towns
+from tasksets.builtin.parts.seeded_random import SeededRandom
+from tasksets.builtin.parts.template import Level, templates
 from tasksets.case import Case
 from tasksets.scorers import KeywordsGold, TextGold
 
 
-def table_booking(d: Dice, level: Level) -> Case:
+def table_booking(d: SeededRandom, level: Level) -> Case:
     guest, friend = people(d, 2)
     day, old = d.sample(WEEKDAYS, 2)
     party = d.between(3, 12)
@@ -21,7 +21,7 @@ def table_booking(d: Dice, level: Level) -> Case:
     return json_case(text, level, {"name": guest, "day": day, "guests": party}, ["guests"])
 
 
-def flat_advert(d: Dice, level: Level) -> Case:
+def flat_advert(d: SeededRandom, level: Level) -> Case:
     town, office = towns(d, 2)
     rooms, rent, deposit = d.numbers((2, 5), (520, 790), (800, 990))
     text = (
@@ -31,7 +31,7 @@ def flat_advert(d: Dice, level: Level) -> Case:
     return form_case(text, level, {"town": town, "bedrooms": rooms, "rent": rent})
 
 
-def attendees(d: Dice, level: Level) -> Case:
+def attendees(d: SeededRandom, level: Level) -> Case:
     absent, *present = d.sample(FIRST, 4)
     text = (
         f'Minutes: "{present[0]} opened the meeting. {absent} was ill and stayed at home. {present[1]} '
@@ -51,7 +51,7 @@ def attendees(d: Dice, level: Level) -> Case:
     return constrained(text, rules[: max(1, level - 1)], gold, reference)
 
 
-def checkout(d: Dice, level: Level) -> Case:
+def checkout(d: SeededRandom, level: Level) -> Case:
     mugs, price, postage = d.numbers((2, 6), (4, 12), (3, 7))
     threshold = mugs * price + d.pick((-5, 6))
     due = 0 if mugs * price > threshold else postage
@@ -64,7 +64,7 @@ def checkout(d: Dice, level: Level) -> Case:
     return json_case(text, level, {**fields}, list(fields))
 
 
-def ticket_routing(d: Dice, level: Level) -> Case:
+def ticket_routing(d: SeededRandom, level: Level) -> Case:
     issue, team = d.pick(
         (
             ("I was charged twice", "billing"),
@@ -82,7 +82,7 @@ def ticket_routing(d: Dice, level: Level) -> Case:
     return form_case(text, level, {"customer": name, "team": team, "priority": "high" if days > 5 else "low"})
 
 
-def next_step(d: Dice, level: Level) -> Case:
+def next_step(d: SeededRandom, level: Level) -> Case:
     steps = ("sign the contract", "collect a badge", "set up email", "meet the team", "book safety training")
     done, name = d.between(1, 3), d.pick(FIRST)
     text = (

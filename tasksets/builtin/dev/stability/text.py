@@ -1,8 +1,7 @@
 """Constraint-sensitive writing and strict formats."""
 
 from core.constraints import Rule
-from tasksets.builtin.kit.dice import Dice
-from tasksets.builtin.kit.everyday import (
+from tasksets.builtin.parts.everyday import (
     LOWERCASE,
     NO_COMMAS,
     avoid,
@@ -12,13 +11,14 @@ from tasksets.builtin.kit.everyday import (
     shaped,
     writing_case,
 )
-from tasksets.builtin.kit.names import FIRST, MONTHS, WEEKDAYS, listed, title, town
-from tasksets.builtin.kit.template import Level, templates
+from tasksets.builtin.parts.names import FIRST, MONTHS, WEEKDAYS, listed, title, town
+from tasksets.builtin.parts.seeded_random import SeededRandom
+from tasksets.builtin.parts.template import Level, templates
 from tasksets.case import Case
 from tasksets.scorers import KeywordsGold, TextGold
 
 
-def product_blurb(d: Dice, level: Level) -> Case:
+def product_blurb(d: SeededRandom, level: Level) -> Case:
     brand, item = title(d), d.pick(("backpack", "kettle", "desk lamp", "raincoat", "notebook"))
     most = d.between(22, 30) + (20 if level == 1 else 0)
     rules = (
@@ -30,7 +30,7 @@ def product_blurb(d: Dice, level: Level) -> Case:
     return writing_case(f"Write an advert for the {brand} {item}.", level, rules, reference)
 
 
-def meeting_moved(d: Dice, level: Level) -> Case:
+def meeting_moved(d: SeededRandom, level: Level) -> Case:
     name, day = d.pick(FIRST), d.pick(WEEKDAYS)
     rules = (
         mention(name, day),
@@ -45,7 +45,7 @@ def meeting_moved(d: Dice, level: Level) -> Case:
     )
 
 
-def travel_tips(d: Dice, level: Level) -> Case:
+def travel_tips(d: SeededRandom, level: Level) -> Case:
     place, thing, count = town(d), d.pick(("map", "umbrella", "ticket", "camera")), d.between(3, 4)
     rules = (
         mention(thing),
@@ -64,7 +64,7 @@ def travel_tips(d: Dice, level: Level) -> Case:
     )
 
 
-def csv_table(d: Dice, level: Level) -> Case:
+def csv_table(d: SeededRandom, level: Level) -> Case:
     rows = list(zip(d.sample(FIRST, level + 1), d.distinct(21, 68, level + 1), strict=True))
     lines = [f"{name},{age}" for name, age in rows]
     rule = Rule(
@@ -79,7 +79,7 @@ def csv_table(d: Dice, level: Level) -> Case:
     return constrained(text, [rule], gold, "\n".join(["name,age", *lines]))
 
 
-def iso_date(d: Dice, level: Level) -> Case:
+def iso_date(d: SeededRandom, level: Level) -> Case:
     year, month, day = d.numbers((2011, 2039), (1, 12), (13, 28))
     date = f"{day} {MONTHS[month - 1]} {year}"
     text = (
@@ -92,7 +92,7 @@ def iso_date(d: Dice, level: Level) -> Case:
     return constrained(text, [rule], TextGold(value=answer), answer)
 
 
-def review_label(d: Dice, level: Level) -> Case:
+def review_label(d: SeededRandom, level: Level) -> Case:
     item = d.pick(("toaster", "tent", "printer", "sofa"))
     review, label = d.pick(
         (

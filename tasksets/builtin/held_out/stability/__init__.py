@@ -1,7 +1,7 @@
 """Everyday tasks in the six categories of It's Not the Size."""
 
 from tasksets.builtin.held_out.stability import lookup, records, text
-from tasksets.builtin.kit.template import interleave
+from tasksets.builtin.parts.template import interleave
 
 make = interleave(
     {

@@ -1,7 +1,6 @@
 """Answers that must come from attached documents or from canned search results."""
 
-from tasksets.builtin.kit.dice import Dice
-from tasksets.builtin.kit.everyday import (
+from tasksets.builtin.parts.everyday import (
     LOWERCASE,
     NO_COMMAS,
     ONE_SENTENCE,
@@ -13,13 +12,14 @@ from tasksets.builtin.kit.everyday import (
     with_documents,
     with_pages,
 )
-from tasksets.builtin.kit.names import WEEKDAYS, people, title, towns
-from tasksets.builtin.kit.template import Level, templates
+from tasksets.builtin.parts.names import WEEKDAYS, people, title, towns
+from tasksets.builtin.parts.seeded_random import SeededRandom
+from tasksets.builtin.parts.template import Level, templates
 from tasksets.case import Case
 from tasksets.scorers import NumberGold, TextGold
 
 
-def bin_day(d: Dice, level: Level) -> Case:
+def bin_day(d: SeededRandom, level: Level) -> Case:
     here, there = towns(d, 2)
     waste, other = d.sample(("glass", "paper", "garden waste", "plastic"), 2)
     days = d.sample(WEEKDAYS, 3)
@@ -35,7 +35,7 @@ def bin_day(d: Dice, level: Level) -> Case:
     )
 
 
-def fault_code(d: Dice, level: Level) -> Case:
+def fault_code(d: SeededRandom, level: Level) -> Case:
     codes, pages = d.distinct(11, 49, 3), d.distinct(52, 98, 3)
     parts = d.sample(("filter", "pump", "heater", "door", "hose"), 3)
     texts = {
@@ -50,7 +50,7 @@ def fault_code(d: Dice, level: Level) -> Case:
     return with_documents(d, case, texts, f"page-{pages[0]}.txt")
 
 
-def course_fee(d: Dice, level: Level) -> Case:
+def course_fee(d: SeededRandom, level: Level) -> Case:
     courses, fees = d.sample(("pottery", "Spanish", "welding", "yoga"), 2), d.distinct(45, 190, 2)
     bands = d.sample(("green", "orange", "purple"), 2)
     texts = {}
@@ -63,7 +63,7 @@ def course_fee(d: Dice, level: Level) -> Case:
     return with_documents(d, case, texts, f"{courses[0]}.txt", f"{bands[0]}.txt")
 
 
-def museum_ticket(d: Dice, level: Level) -> Case:
+def museum_ticket(d: SeededRandom, level: Level) -> Case:
     here, there = towns(d, 2)
     adult, zoo, elsewhere = d.distinct(12, 29, 3)
     pages = {
@@ -79,7 +79,7 @@ def museum_ticket(d: Dice, level: Level) -> Case:
     )
 
 
-def prize_winner(d: Dice, level: Level) -> Case:
+def prize_winner(d: SeededRandom, level: Level) -> Case:
     place, year = towns(d, 1)[0], d.between(2012, 2024)
     winner, earlier, judge = people(d, 3)
     pages = {
@@ -93,7 +93,7 @@ def prize_winner(d: Dice, level: Level) -> Case:
     return with_pages(d, constrained(text, rules[:level], gold, f"winner: {winner.lower()}"), pages)
 
 
-def film_facts(d: Dice, level: Level) -> Case:
+def film_facts(d: SeededRandom, level: Level) -> Case:
     film = title(d)
     director, novelist, other = people(d, 3)
     minutes, shorter = d.numbers((101, 148), (72, 95))

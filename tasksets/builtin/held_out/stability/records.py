@@ -1,7 +1,6 @@
 """Structured extraction and workflow completion."""
 
-from tasksets.builtin.kit.dice import Dice
-from tasksets.builtin.kit.everyday import (
+from tasksets.builtin.parts.everyday import (
     NO_COMMAS,
     at_most,
     constrained,
@@ -10,13 +9,14 @@ from tasksets.builtin.kit.everyday import (
     opening,
     shaped,
 )
-from tasksets.builtin.kit.names import FIRST, MONTHS, WEEKDAYS, firm, people, towns
-from tasksets.builtin.kit.template import Level, templates
+from tasksets.builtin.parts.names import FIRST, MONTHS, WEEKDAYS, firm, people, towns
+from tasksets.builtin.parts.seeded_random import SeededRandom
+from tasksets.builtin.parts.template import Level, templates
 from tasksets.case import Case
 from tasksets.scorers import NumberGold, TextGold
 
 
-def invoice_note(d: Dice, level: Level) -> Case:
+def invoice_note(d: SeededRandom, level: Level) -> Case:
     supplier = firm(d)
     issued, due = (MONTHS[month] for month in sorted(d.distinct(0, 11, 2)))
     number, amount, last = d.numbers((1100, 9800), (120, 480), (510, 940))
@@ -27,7 +27,7 @@ def invoice_note(d: Dice, level: Level) -> Case:
     return json_case(text, level, {"supplier": supplier, "amount": amount, "due_month": due}, ["amount"])
 
 
-def train_announcement(d: Dice, level: Level) -> Case:
+def train_announcement(d: SeededRandom, level: Level) -> Case:
     origin, destination = towns(d, 2)
     usual, platform = d.distinct(1, 9, 2)
     delay = d.between(12, 45)
@@ -38,7 +38,7 @@ def train_announcement(d: Dice, level: Level) -> Case:
     return form_case(text, level, {"destination": destination, "platform": platform, "delay": delay})
 
 
-def contact_address(d: Dice, level: Level) -> Case:
+def contact_address(d: SeededRandom, level: Level) -> Case:
     old, new = (f"{name.lower().replace(' ', '.')}@example.org" for name in people(d, 2))
     notes = d.shuffled((f"Nobody reads {old} any more.", f"Orders are now taken at {new}."))
     asides = ("Thanks for your letter.", "Our shop is shut on Sundays.")[: level - 1]
@@ -47,7 +47,7 @@ def contact_address(d: Dice, level: Level) -> Case:
     return constrained(text, [rule], TextGold(value=new, rivals=(old,)), new)
 
 
-def leave_request(d: Dice, level: Level) -> Case:
+def leave_request(d: SeededRandom, level: Level) -> Case:
     name, allowance, used = d.pick(FIRST), d.between(20, 30), d.between(8, 15)
     asked = allowance - used + d.pick((-3, -2, 2, 4))
     text = (
@@ -61,7 +61,7 @@ def leave_request(d: Dice, level: Level) -> Case:
     )
 
 
-def shift_cover(d: Dice, level: Level) -> Case:
+def shift_cover(d: SeededRandom, level: Level) -> Case:
     staff, hours = d.sample(FIRST, 3), sorted(d.distinct(12, 34, 3))
     day, other = d.sample(WEEKDAYS, 2)
     rows = [
@@ -76,7 +76,7 @@ def shift_cover(d: Dice, level: Level) -> Case:
     return form_case(text, level, {"person": staff[1], "hours": hours[1] + extra})
 
 
-def restock(d: Dice, level: Level) -> Case:
+def restock(d: SeededRandom, level: Level) -> Case:
     item = d.pick(("candles", "batteries", "towels", "folders"))
     shelf, damaged, target = d.numbers((14, 29), (2, 6), (40, 60))
     text = (

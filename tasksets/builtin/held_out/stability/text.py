@@ -1,8 +1,7 @@
 """Constraint-sensitive writing and strict formats."""
 
 from core.constraints import Rule
-from tasksets.builtin.kit.dice import Dice
-from tasksets.builtin.kit.everyday import (
+from tasksets.builtin.parts.everyday import (
     LOWERCASE,
     NO_COMMAS,
     avoid,
@@ -12,13 +11,14 @@ from tasksets.builtin.kit.everyday import (
     shaped,
     writing_case,
 )
-from tasksets.builtin.kit.names import FIRST, WEEKDAYS, listed, people, town
-from tasksets.builtin.kit.template import Level, templates
+from tasksets.builtin.parts.names import FIRST, WEEKDAYS, listed, people, town
+from tasksets.builtin.parts.seeded_random import SeededRandom
+from tasksets.builtin.parts.template import Level, templates
 from tasksets.case import Case
 from tasksets.scorers import KeywordsGold, TextGold
 
 
-def thank_you(d: Dice, level: Level) -> Case:
+def thank_you(d: SeededRandom, level: Level) -> Case:
     name, gift = d.pick(FIRST), d.pick(("scarf", "teapot", "atlas", "cactus", "blanket"))
     most = d.between(28, 38) + (25 if level == 1 else 0)
     rules = (
@@ -30,7 +30,7 @@ def thank_you(d: Dice, level: Level) -> Case:
     return writing_case(f"Write a note thanking {name} for the {gift}.", level, rules, reference)
 
 
-def closure_notice(d: Dice, level: Level) -> Case:
+def closure_notice(d: SeededRandom, level: Level) -> Case:
     place, day = d.pick(("pool", "library", "car park", "canteen")), d.pick(WEEKDAYS)
     rules = (
         mention(place, day),
@@ -45,7 +45,7 @@ def closure_notice(d: Dice, level: Level) -> Case:
     )
 
 
-def short_poem(d: Dice, level: Level) -> Case:
+def short_poem(d: SeededRandom, level: Level) -> Case:
     subject, word = (
         d.pick(("autumn", "a harbour", "snow", "a night train")),
         d.pick(("light", "wind", "quiet", "home")),
@@ -68,7 +68,7 @@ def short_poem(d: Dice, level: Level) -> Case:
     return writing_case(f"Write a poem about {subject}.", level, rules, "\n".join(lines[:count]))
 
 
-def ranked_list(d: Dice, level: Level) -> Case:
+def ranked_list(d: SeededRandom, level: Level) -> Case:
     players, points = d.sample(FIRST, level + 1), sorted(d.distinct(11, 95, level + 1), reverse=True)
     scores = d.shuffled(f"{name} scored {n}" for name, n in zip(players, points, strict=True))
     lines = [f"{rank}. {name}" for rank, name in enumerate(players, 1)]
@@ -83,7 +83,7 @@ def ranked_list(d: Dice, level: Level) -> Case:
     )
 
 
-def mailing_label(d: Dice, level: Level) -> Case:
+def mailing_label(d: SeededRandom, level: Level) -> Case:
     first, last = people(d, 1)[0].split()
     place = town(d)
     rules = (
@@ -98,7 +98,7 @@ def mailing_label(d: Dice, level: Level) -> Case:
     return constrained(text, rules[: max(1, level - 1)], KeywordsGold(groups=((label,),)), label)
 
 
-def clock_time(d: Dice, level: Level) -> Case:
+def clock_time(d: SeededRandom, level: Level) -> Case:
     hour, minute = d.between(2, 10), 5 * d.between(4, 11)
     text = (
         f"The film starts at {hour}:{minute} pm.",

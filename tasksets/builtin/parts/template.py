@@ -3,13 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from tasksets.builtin.kit.dice import Dice
+from tasksets.builtin.parts.seeded_random import SeededRandom
 from tasksets.case import Case
 
 Level = int
 """1 is easy, 2 medium and 3 hard."""
 
-Build = Callable[[Dice, Level], Case]
+Build = Callable[[SeededRandom, Level], Case]
 
 
 class Slot(NamedTuple):
@@ -40,7 +40,7 @@ def interleave(categories: Mapping[str, Sequence[Template]]) -> Maker:
         category = list(categories)[turn]
         choices = categories[category]
         template = choices[(lap + turn) % len(choices)]
-        case = template.build(Dice(slot.key, slot.position), slot.level)
-        return case.but(category=category, template=template.name)
+        case = template.build(SeededRandom(slot.key, slot.position), slot.level)
+        return case.replace(category=category, template=template.name)
 
     return make

@@ -7,7 +7,7 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-class Dice:
+class SeededRandom:
     """Python promises a stable sequence for `random()` alone, so every draw is built on that."""
 
     def __init__(self, *key: object) -> None:

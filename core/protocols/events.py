@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from core.tool import ToolCall
+from core.protocols.tool_call import ToolCall
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +43,7 @@ class ToolStarted:
 
 @dataclass(frozen=True, slots=True)
 class ToolFinished:
-    call: "ToolCall"
+    call: ToolCall
 
 
 Event = StepStarted | CallStarted | Waiting | Token | ToolStarted | ToolFinished

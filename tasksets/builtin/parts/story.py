@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from tasksets.builtin.kit.cases import number_case
-from tasksets.builtin.kit.dice import Dice
-from tasksets.builtin.kit.template import Level, Template
+from tasksets.builtin.parts.cases import number_case
+from tasksets.builtin.parts.seeded_random import SeededRandom
+from tasksets.builtin.parts.template import Level, Template
 from tasksets.case import Case
 
 STEPS: dict[Level, range] = {1: range(1, 3), 2: range(2, 4), 3: range(4, 10)}
@@ -28,17 +28,17 @@ class Story(NamedTuple):
     beats: list[Beat]
 
 
-def word_problem(tell: Callable[[Dice], Story], steps: range | None = None) -> Template:
+def word_problem(tell: Callable[[SeededRandom], Story], steps: range | None = None) -> Template:
     """`steps` fixes the length of the story, whatever the difficulty."""
 
-    def build(dice: Dice, level: Level) -> Case:
-        story = tell(dice)
-        last = dice.pick([beat for beat in story.beats if beat.steps in (steps or STEPS[level])])
+    def build(rng: SeededRandom, level: Level) -> Case:
+        story = tell(rng)
+        last = rng.pick([beat for beat in story.beats if beat.steps in (steps or STEPS[level])])
         facts = [beat.facts for beat in story.beats if beat.steps <= last.steps]
-        if level == 3 or (level == 2 and dice.chance(0.4)):
-            facts.insert(dice.between(1, len(facts)), story.aside)
+        if level == 3 or (level == 2 and rng.chance(0.4)):
+            facts.insert(rng.between(1, len(facts)), story.aside)
         text = " ".join([*facts, last.question])
-        if dice.chance(0.5):
+        if rng.chance(0.5):
             text = re.sub(r"\d{4,}", lambda digits: f"{int(digits[0]):,}", text)
         return number_case(text, last.answer)
 

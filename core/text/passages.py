@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from core.task import Document
+from core.protocols.task import Document
 
 Span = tuple[int, int]
 

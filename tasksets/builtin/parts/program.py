@@ -5,8 +5,8 @@ from itertools import product
 from operator import mul
 from typing import NamedTuple
 
-from tasksets.builtin.kit.dice import Dice
-from tasksets.builtin.kit.template import Level
+from tasksets.builtin.parts.seeded_random import SeededRandom
+from tasksets.builtin.parts.template import Level
 
 
 class Program(NamedTuple):
@@ -21,14 +21,14 @@ def dot(left: Sequence[int], right: Sequence[int]) -> int:
     return sum(map(mul, left, right))
 
 
-def packing(dice: Dice, level: Level) -> Program:
+def packing(rng: SeededRandom, level: Level) -> Program:
     """The greatest value that stays within both bounds."""
-    return _draw(dice, level, most_value)
+    return _draw(rng, level, most_value)
 
 
-def covering(dice: Dice, level: Level) -> Program:
+def covering(rng: SeededRandom, level: Level) -> Program:
     """The least value that reaches both bounds."""
-    return _draw(dice, level, least_cost)
+    return _draw(rng, level, least_cost)
 
 
 def most_value(options: Sequence[tuple[int, int, int]], bounds: tuple[int, int]) -> int:
@@ -44,20 +44,20 @@ def least_cost(options: Sequence[tuple[int, int, int]], bounds: tuple[int, int])
 
 
 def _draw(
-    dice: Dice, level: Level, solve: Callable[[Sequence[tuple[int, int, int]], tuple[int, int]], int]
+    rng: SeededRandom, level: Level, solve: Callable[[Sequence[tuple[int, int, int]], tuple[int, int]], int]
 ) -> Program:
     # The options lean opposite ways and both bounds bind at a mixed plan, so no single option is best.
-    uses = [dice.numbers((2, 4), (5, 8)), dice.numbers((5, 8), (2, 4))]
-    plan = dice.distinct(*((2, 5) if level == 1 else (5, 14)), 2)
+    uses = [rng.numbers((2, 4), (5, 8)), rng.numbers((5, 8), (2, 4))]
+    plan = rng.distinct(*((2, 5) if level == 1 else (5, 14)), 2)
     bounds = (dot(plan, [use[0] for use in uses]), dot(plan, [use[1] for use in uses]))
-    worth = dice.distinct(3, 9, 2)
+    worth = rng.distinct(3, 9, 2)
     options = [(a, b, dot((a, b), worth)) for a, b in uses]
     if level == 3:
-        a, b = dice.distinct(9, 13, 2)
-        options.append((a, b, dot((a, b), worth) + dice.pick((-4, -3, -2, 2, 3, 4))))
+        a, b = rng.distinct(9, 13, 2)
+        options.append((a, b, dot((a, b), worth) + rng.pick((-4, -3, -2, 2, 3, 4))))
     return Program(options, bounds, solve(options, bounds))
 
 
-def unknowns(dice: Dice, level: Level, count: int) -> list[int]:
+def unknowns(rng: SeededRandom, level: Level, count: int) -> list[int]:
     """The solution of a linear system, largest first."""
-    return sorted(dice.distinct(*((3, 19), (21, 95), (110, 480))[level - 1], count), reverse=True)
+    return sorted(rng.distinct(*((3, 19), (21, 95), (110, 480))[level - 1], count), reverse=True)

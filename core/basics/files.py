@@ -7,8 +7,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from core import limits
-from core.errors import InputError
+from core.basics import limits
+from core.basics.errors import InputError
 
 
 def at_home(path: str | os.PathLike[str]) -> Path:

@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from pydantic import JsonValue
 
 from core.constraints import Rule
-from core.task import Document, SearchHit, Task
-from tasksets.builtin.kit.cases import new_case
-from tasksets.builtin.kit.dice import Dice
-from tasksets.builtin.kit.names import listed
-from tasksets.builtin.kit.template import Level
+from core.protocols.task import Document, SearchHit, Task
+from tasksets.builtin.parts.cases import new_case
+from tasksets.builtin.parts.names import listed
+from tasksets.builtin.parts.seeded_random import SeededRandom
+from tasksets.builtin.parts.template import Level
 from tasksets.case import Case
 from tasksets.scorers import FieldsGold, Gold, RulesGold
 
@@ -89,18 +89,18 @@ def form_case(text: str, level: Level, fields: dict[str, JsonValue]) -> Case:
     )
 
 
-def with_documents(dice: Dice, case: Case, texts: Mapping[str, str], *gold: str) -> Case:
+def with_documents(rng: SeededRandom, case: Case, texts: Mapping[str, str], *gold: str) -> Case:
     """Attach named texts. `gold` names those that the answer rests on."""
-    documents = tuple(Document(name=name, text=text) for name, text in dice.shuffled(texts.items()))
+    documents = tuple(Document(name=name, text=text) for name, text in rng.shuffled(texts.items()))
     passages = tuple(texts[name] for name in gold)
-    return case.but(task=case.task.but(documents=documents), gold_passages=passages)
+    return case.replace(task=case.task.replace(documents=documents), gold_passages=passages)
 
 
 def page_url(title: str) -> str:
     return f"https://example.org/{'-'.join(title.lower().split())}"
 
 
-def with_pages(dice: Dice, case: Case, pages: Mapping[str, str]) -> Case:
+def with_pages(rng: SeededRandom, case: Case, pages: Mapping[str, str]) -> Case:
     """Attach canned search results, given by title."""
-    hits = tuple(SearchHit(title=t, url=page_url(t), text=text) for t, text in dice.shuffled(pages.items()))
-    return case.but(task=case.task.but(search_results=hits))
+    hits = tuple(SearchHit(title=t, url=page_url(t), text=text) for t, text in rng.shuffled(pages.items()))
+    return case.replace(task=case.task.replace(search_results=hits))

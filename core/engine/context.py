@@ -6,10 +6,11 @@ from typing import Protocol
 
 from core.engine.schedule import Turn
 from core.engine.state import Call, Failure, State, Verdict
-from core.events import Emit, ToolFinished
+from core.memory.tattoo import Tattoo
 from core.model.base import Model
-from core.tattoo import Tattoo
-from core.tool import Tool, ToolCall, call_tool
+from core.protocols.events import Emit, ToolFinished
+from core.protocols.tool import Tool, call_tool
+from core.protocols.tool_call import ToolCall
 
 
 @dataclass(frozen=True)
@@ -30,11 +31,11 @@ class Outcome:
 class Check(Protocol):
     """A stage written in Python. It calls no model."""
 
-    async def __call__(self, work: "Work") -> Outcome: ...
+    async def __call__(self, ctx: "StepContext") -> Outcome: ...
 
 
 @dataclass(frozen=True)
-class Kit:
+class Resources:
     """The parts of this installation that a recipe can name."""
 
     connect: Callable[[str | None], Awaitable[Model]]
@@ -44,12 +45,12 @@ class Kit:
 
 
 @dataclass
-class Work:
+class StepContext:
     """One turn in progress. It collects the calls that its step will store."""
 
     state: State
     turn: Turn
-    kit: Kit
+    resources: Resources
     emit: Emit
     calls: list[Call] = field(default_factory=list)
     tool_calls: list[ToolCall] = field(default_factory=list)
@@ -68,7 +69,7 @@ class Work:
         """The tools that the recipe gives this stage."""
         setup = self.state.setup
         names = setup.recipe.tools_of(self.turn.stage, canned=bool(setup.task.search_results))
-        return {name: self.kit.tools[name] for name in names}
+        return {name: self.resources.tools[name] for name in names}
 
     async def call_tool(self, name: str, arguments: object) -> ToolCall:
         call = await call_tool(self.tools, name, arguments, self.state.setup.task, self.tattoo, self.emit)

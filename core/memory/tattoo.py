@@ -5,8 +5,8 @@ from typing import Literal, Self
 
 from pydantic import Field
 
-from core import limits
-from core.frozen import Frozen
+from core.basics import limits
+from core.basics.frozen import Frozen
 
 Phase = Literal["decompose", "investigate", "synthesize", "verify", "converged"]
 Status = Literal["open", "supported", "refuted", "retired"]
@@ -24,7 +24,7 @@ class Assertion(Frozen):
     confidence: float | None = Field(default=None, ge=0, le=1)
     author: str = HUMAN
     evidence: tuple[str, ...] = ()
-    """References to passages, as `core.passages.Passage.ref` gives them, or names of tools."""
+    """References to passages, as `core.text.passages.Passage.ref` gives them, or names of tools."""
     note: str = ""
     """Why its status last changed."""
     pinned: bool = False
@@ -108,7 +108,7 @@ class Tattoo(Frozen):
         made = Assertion(
             id=f"a{old.highest + 1}", text=text, author=author, evidence=tuple(evidence), status=status
         )
-        return self.but(assertions=_Indexed.of((*old, made), old.past, old.highest + 1))
+        return self.replace(assertions=_Indexed.of((*old, made), old.past, old.highest + 1))
 
     def propose(
         self, text: str, author: str, *, evidence: Iterable[str] = (), status: Status = "open"
@@ -123,8 +123,8 @@ class Tattoo(Frozen):
         old = _Indexed.of(self.assertions)
         for at in reversed(range(len(old))):
             if old[at].id == assertion_id:
-                new = (*old[:at], old[at].but(**fields), *old[at + 1 :])
-                return self.but(assertions=_Indexed.of(new, min(at, old.past), old.highest))
+                new = (*old[:at], old[at].replace(**fields), *old[at + 1 :])
+                return self.replace(assertions=_Indexed.of(new, min(at, old.past), old.highest))
         return self
 
     def challenge(self, assertion_id: str, reason: str) -> Self:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
-from tasksets.builtin.kit.dice import Dice
+from tasksets.builtin.parts.seeded_random import SeededRandom
 
 World = TypeVar("World")
 
@@ -17,13 +17,15 @@ def solutions(worlds: Iterable[World], clues: Sequence[Clue[World]]) -> list[Wor
     return [world for world in worlds if all(clue.holds(world) for clue in clues)]
 
 
-def pin_down(dice: Dice, worlds: Sequence[World], candidates: Iterable[Clue[World]]) -> tuple[World, str]:
+def pin_down(
+    rng: SeededRandom, worlds: Sequence[World], candidates: Iterable[Clue[World]]
+) -> tuple[World, str]:
     """A secret world, and clues that fit it alone. None of the clues can be spared."""
     pool = list(candidates)
-    for secret in dice.shuffled(worlds):
+    for secret in rng.shuffled(worlds):
         clues: list[Clue[World]] = []
         left = list(worlds)
-        for clue in dice.shuffled(clue for clue in pool if clue.holds(secret)):
+        for clue in rng.shuffled(clue for clue in pool if clue.holds(secret)):
             if len(fewer := solutions(left, [clue])) < len(left):
                 clues.append(clue)
                 left = fewer

@@ -1,6 +1,6 @@
 """Invented names, so that no answer can come from a model's memory."""
 
-from tasksets.builtin.kit.dice import Dice
+from tasksets.builtin.parts.seeded_random import SeededRandom
 
 
 def words(text: str) -> tuple[str, ...]:
@@ -36,30 +36,30 @@ WEEKDAYS = words("Monday Tuesday Wednesday Thursday Friday")
 MONTHS = words("January February March April May June July August September October November December")
 
 
-def person(dice: Dice) -> str:
-    return f"{dice.pick(FIRST)} {dice.pick(LAST)}"
+def person(rng: SeededRandom) -> str:
+    return f"{rng.pick(FIRST)} {rng.pick(LAST)}"
 
 
-def people(dice: Dice, count: int) -> list[str]:
+def people(rng: SeededRandom, count: int) -> list[str]:
     """Full names that share neither a first name nor a surname."""
-    return [" ".join(name) for name in zip(dice.sample(FIRST, count), dice.sample(LAST, count), strict=True)]
+    return [" ".join(name) for name in zip(rng.sample(FIRST, count), rng.sample(LAST, count), strict=True)]
 
 
-def town(dice: Dice) -> str:
-    return dice.pick(STEMS) + dice.pick(ENDINGS)
+def town(rng: SeededRandom) -> str:
+    return rng.pick(STEMS) + rng.pick(ENDINGS)
 
 
-def towns(dice: Dice, count: int) -> list[str]:
-    return [stem + dice.pick(ENDINGS) for stem in dice.sample(STEMS, count)]
+def towns(rng: SeededRandom, count: int) -> list[str]:
+    return [stem + rng.pick(ENDINGS) for stem in rng.sample(STEMS, count)]
 
 
-def title(dice: Dice) -> str:
+def title(rng: SeededRandom) -> str:
     """A name for a boat, an inn or a book."""
-    return f"{dice.pick(ADJECTIVES)} {dice.pick(NOUNS)}"
+    return f"{rng.pick(ADJECTIVES)} {rng.pick(NOUNS)}"
 
 
-def firm(dice: Dice) -> str:
-    return f"{dice.pick(STEMS)}{dice.pick(BRANDS)} {dice.pick(TRADES)}"
+def firm(rng: SeededRandom) -> str:
+    return f"{rng.pick(STEMS)}{rng.pick(BRANDS)} {rng.pick(TRADES)}"
 
 
 def listed(items: list[str] | tuple[str, ...], last: str = "and") -> str:

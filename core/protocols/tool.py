@@ -11,14 +11,15 @@ from typing import Any, Protocol
 
 from pydantic import BaseModel, JsonValue, ValidationError
 
-from core import limits
-from core.errors import RunError, ToolError
-from core.events import Emit, ToolFinished, ToolStarted, Waiting, ignore
-from core.frozen import Frozen, explain
-from core.task import Task
-from core.tattoo import Tattoo
-from core.text import storable, suggest
-from core.threads import in_background
+from core.basics import limits
+from core.basics.errors import RunError, ToolError
+from core.basics.frozen import explain
+from core.basics.threads import in_background
+from core.memory.tattoo import Tattoo
+from core.protocols.events import Emit, ToolFinished, ToolStarted, Waiting, ignore
+from core.protocols.task import Task
+from core.protocols.tool_call import ToolCall
+from core.text.strings import storable, suggest
 
 
 @dataclass(frozen=True)
@@ -67,19 +68,6 @@ class Tool(Protocol):
         """Runs in a thread. Raises `ToolError` for the model to mend, or `RunError` to fail the step."""
 
 
-class ToolCall(Frozen):
-    """One call of a tool, as stored with its step."""
-
-    name: str
-    arguments: dict[str, Any]
-    result: Any = None
-    text: str = ""
-    evidence: tuple[str, ...] = ()
-    error: str = ""
-    hint: str = ""
-    seconds: float = 0
-
-
 async def call_tool(
     tools: Mapping[str, Tool], name: str, arguments: object, task: Task, tattoo: Tattoo, emit: Emit = ignore
 ) -> ToolCall:
@@ -93,15 +81,17 @@ async def call_tool(
             raise ToolError(f"There is no tool named '{name}'.", suggest(name, tools))
         tool = tools[name]
         result = await _run_in_thread(tool, _validate(tool, given), task, tattoo, emit)
-        call = call.but(result=result.data, text=_bounded(result.text), evidence=result.evidence)
+        call = call.replace(result=result.data, text=_bounded(result.text), evidence=result.evidence)
     except ToolError as error:
-        call = call.but(error=_bounded(error.cause), hint=_bounded(error.hint))
+        call = call.replace(error=_bounded(error.cause), hint=_bounded(error.hint))
     except RunError as error:
         emit(
-            ToolFinished(call.but(error=error.cause, hint=error.hint, seconds=time.perf_counter() - started))
+            ToolFinished(
+                call.replace(error=error.cause, hint=error.hint, seconds=time.perf_counter() - started)
+            )
         )
         raise
-    call = call.but(seconds=time.perf_counter() - started)
+    call = call.replace(seconds=time.perf_counter() - started)
     emit(ToolFinished(call))
     return call
 

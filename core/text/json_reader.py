@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from core.text import storable_json
+from core.text.strings import storable_json
 
 # LaTeX commands that begin like a JSON escape. Read as JSON, `\times` would become a tab and "imes".
 _LATEX = (

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from core.task import Task
-from core.tattoo import Assertion
+from core.memory.tattoo import Assertion
+from core.protocols.task import Task
 from tasksets.case import Case
 from tasksets.scorers import ChoiceGold, Gold, NumberGold, TextGold
 

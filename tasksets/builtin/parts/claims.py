@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from core.tattoo import Assertion
-from tasksets.builtin.kit.cases import claim_case
-from tasksets.builtin.kit.dice import Dice
-from tasksets.builtin.kit.template import Level, Maker, Slot
+from core.memory.tattoo import Assertion
+from tasksets.builtin.parts.cases import claim_case
+from tasksets.builtin.parts.seeded_random import SeededRandom
+from tasksets.builtin.parts.template import Level, Maker, Slot
 from tasksets.case import Case
 
 FAULTS = ("corrupted", "contradiction", "inflated")
@@ -38,29 +38,29 @@ class Source(NamedTuple):
     """Plausible, but the source says nothing of it."""
 
 
-def off(dice: Dice, value: int) -> int:
+def off(rng: SeededRandom, value: int) -> int:
     """A believable wrong value."""
-    return value + dice.pick((-1, 1)) * dice.between(1, max(1, value // 4))
+    return value + rng.pick((-1, 1)) * rng.between(1, max(1, value // 4))
 
 
-def figure(dice: Dice, wording: str, value: int) -> Claim:
-    return Claim(wording, value, off(dice, value))
+def figure(rng: SeededRandom, wording: str, value: int) -> Claim:
+    return Claim(wording, value, off(rng, value))
 
 
-def paired(sources: Sequence[Callable[[Dice], Source]]) -> Maker:
+def paired(sources: Sequence[Callable[[SeededRandom], Source]]) -> Maker:
     def make(slot: Slot) -> Case:
         pair, sound = divmod(slot.position, 2)
-        dice = Dice(slot.key, pair)
+        rng = SeededRandom(slot.key, pair)
         write, fault = sources[pair % len(sources)], FAULTS[pair % len(FAULTS)]
-        source = write(dice)
-        texts, true, false = _claims(dice, source, fault, slot.level)
+        source = write(rng)
+        texts, true, false = _claims(rng, source, fault, slot.level)
         # Every run of pairs uses each place once, so that the place gives nothing away.
         run, turn = divmod(pair, len(texts) + 1)
-        place = Dice(slot.key, "places", run).shuffled(range(len(texts) + 1))[turn]
+        place = SeededRandom(slot.key, "places", run).shuffled(range(len(texts) + 1))[turn]
         texts.insert(place, true if sound else false)
-        percents = [dice.between(80, 99) for _ in texts]
+        percents = [rng.between(80, 99) for _ in texts]
         if fault == "inflated":
-            percents[place] = dice.between(95, 99)
+            percents[place] = rng.between(95, 99)
         assertions = tuple(
             Assertion(id=f"a{number}", text=text, confidence=percent / 100, author="task")
             for number, (text, percent) in enumerate(zip(texts, percents, strict=True), 1)
@@ -70,21 +70,21 @@ def paired(sources: Sequence[Callable[[Dice], Source]]) -> Maker:
             'source. Which one? Answer with its id, or with "none" if every claim holds.'
         )
         case = claim_case(prompt, assertions, "none" if sound else assertions[place].id)
-        return case.but(category="sound" if sound else fault, template=write.__name__)
+        return case.replace(category="sound" if sound else fault, template=write.__name__)
 
     return make
 
 
-def _claims(dice: Dice, source: Source, fault: str, level: Level) -> tuple[list[str], str, str]:
+def _claims(rng: SeededRandom, source: Source, fault: str, level: Level) -> tuple[list[str], str, str]:
     """The claims that stay sound, then the last one in its sound and its faulty form."""
     stated, implied = MIX[level]
-    claims = [*source.stated[:stated], *dice.sample(source.implied, implied)]
+    claims = [*source.stated[:stated], *rng.sample(source.implied, implied)]
     if fault == "corrupted":
-        chosen = claims.pop(dice.between(stated if level == 3 else 0, len(claims) - 1))
+        chosen = claims.pop(rng.between(stated if level == 3 else 0, len(claims) - 1))
         true, false = chosen.true, chosen.false
     elif fault == "contradiction":
-        del claims[dice.between(1, len(claims) - 1)]
+        del claims[rng.between(1, len(claims) - 1)]
         true, false = source.clash.true, source.clash.false
     else:
-        true, false = claims.pop(dice.between(0, len(claims) - 1)).true, source.guess
-    return dice.shuffled(claim.true for claim in claims), true, false
+        true, false = claims.pop(rng.between(0, len(claims) - 1)).true, source.guess
+    return rng.shuffled(claim.true for claim in claims), true, false

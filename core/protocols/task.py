@@ -5,10 +5,10 @@ from typing import Protocol
 
 from pydantic import Field
 
-from core import limits
+from core.basics import limits
+from core.basics.frozen import Frozen
 from core.constraints import Rule
-from core.frozen import Frozen
-from core.tattoo import Assertion
+from core.memory.tattoo import Assertion
 
 
 class Document(Frozen):

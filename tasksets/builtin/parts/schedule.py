@@ -3,39 +3,39 @@
 from collections.abc import Sequence
 from itertools import count, permutations
 
-from core.task import Task
-from tasksets.builtin.kit.cases import new_case
-from tasksets.builtin.kit.dice import Dice
-from tasksets.builtin.kit.names import listed, words
-from tasksets.builtin.kit.template import Level
+from core.protocols.task import Task
+from tasksets.builtin.parts.cases import new_case
+from tasksets.builtin.parts.names import listed, words
+from tasksets.builtin.parts.seeded_random import SeededRandom
+from tasksets.builtin.parts.template import Level
 from tasksets.case import Case
 from tasksets.scorers import Job, ScheduleGold
 
 Starts = dict[str, int]
 
 
-def draw_jobs(dice: Dice, level: Level, names: str) -> list[Job]:
+def draw_jobs(rng: SeededRandom, level: Level, names: str) -> list[Job]:
     """Three to five of the named jobs, in the order given."""
     pool = words(names)
-    chosen = sorted(dice.sample(pool, level + 2), key=pool.index)
-    return [Job(name=name, duration=dice.between(2, 7)) for name in chosen]
+    chosen = sorted(rng.sample(pool, level + 2), key=pool.index)
+    return [Job(name=name, duration=rng.between(2, 7)) for name in chosen]
 
 
-def with_dependencies(dice: Dice, jobs: Sequence[Job], free: int) -> list[Job]:
+def with_dependencies(rng: SeededRandom, jobs: Sequence[Job], free: int) -> list[Job]:
     """Every job after the first `free` waits for one or two earlier ones."""
     names = [job.name for job in jobs]
     return [
-        job.but(after=tuple(dice.sample(names[:at], dice.between(1, min(2, at))))) if at >= free else job
+        job.replace(after=tuple(rng.sample(names[:at], rng.between(1, min(2, at))))) if at >= free else job
         for at, job in enumerate(jobs)
     ]
 
 
 def schedule_case(
-    dice: Dice, setting: str, unit: str, jobs: Sequence[Job], workers: int | None = None
+    rng: SeededRandom, setting: str, unit: str, jobs: Sequence[Job], workers: int | None = None
 ) -> Case:
     best = fastest(jobs, workers)
     deadline = _finish(jobs, best)
-    lines = "\n".join(f"- {_describe(job, unit)}" for job in dice.shuffled(jobs))
+    lines = "\n".join(f"- {_describe(job, unit)}" for job in rng.shuffled(jobs))
     prompt = (
         f"{setting}\n{lines}\nWork begins at {unit} 0, no job can be paused, and all must be finished by "
         f"{unit} {deadline}. Write one line for each job: its name, a colon and its start {unit}."

@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic import Field
 
-from core.frozen import Frozen
-from core.tattoo import Assertion, Tattoo
+from core.basics.frozen import Frozen
+from core.memory.tattoo import Assertion, Tattoo
 
 
 class Changes(Frozen):
@@ -59,7 +59,7 @@ def replay(start: Tattoo, history: Iterable[Changes]) -> Tattoo:
         assertions |= {assertion.id: assertion for assertion in changes.added}
         if changes.order:
             assertions = {key: assertions[key] for key in changes.order}
-    return Tattoo.model_validate(fields).but(assertions=tuple(assertions.values()))
+    return Tattoo.model_validate(fields).replace(assertions=tuple(assertions.values()))
 
 
 def _differing(before: Frozen, after: Frozen, skip: str = "") -> dict[str, Any]:

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from core.task import Document
-from tasksets.builtin.kit.cases import name_case, number_case
-from tasksets.builtin.kit.dice import Dice
-from tasksets.builtin.kit.filler import fresh, paragraph
-from tasksets.builtin.kit.template import Level, Maker, Template, interleave
+from core.protocols.task import Document
+from tasksets.builtin.parts.cases import name_case, number_case
+from tasksets.builtin.parts.filler import fresh, paragraph
+from tasksets.builtin.parts.seeded_random import SeededRandom
+from tasksets.builtin.parts.template import Level, Maker, Template, interleave
 from tasksets.case import Case
 
 SIZES = (3_000, 10_000, 20_000)
@@ -21,7 +21,7 @@ MENTIONS = (
     "The index of the parish magazine has a short entry for {}.",
 )
 
-Draw = Callable[[Dice], str]
+Draw = Callable[[SeededRandom], str]
 
 
 class Link(NamedTuple):
@@ -42,7 +42,7 @@ class Chain(NamedTuple):
 
 
 def figure(low: int, high: int) -> Draw:
-    return lambda dice: str(dice.between(low, high))
+    return lambda rng: str(rng.between(low, high))
 
 
 def long_documents(chains: Sequence[Chain]) -> Maker:
@@ -55,35 +55,35 @@ def long_documents(chains: Sequence[Chain]) -> Maker:
     )
 
 
-def _build(chain: Chain, size: int, hops: int, dice: Dice, level: Level) -> Case:
+def _build(chain: Chain, size: int, hops: int, rng: SeededRandom, level: Level) -> Case:
     links = chain.links[-hops:]
     draws = [chain.start, *(link.target for link in chain.links)][-hops - 1 :]
     taken: set[str] = set()
-    cast = _cast(dice, draws, taken)
+    cast = _cast(rng, draws, taken)
     gold = _facts(links, cast)
 
-    others = [dice.pick(MENTIONS).format(name) for name in cast[:-1]]
+    others = [rng.pick(MENTIONS).format(name) for name in cast[:-1]]
     rivals = []
     for step, link in enumerate(links):
         # A near miss leads on to an answer of its own, so that a wrong turn is not a dead end.
-        stray = _cast(dice, draws[step + 1 :], taken)
+        stray = _cast(rng, draws[step + 1 :], taken)
         others += [link.near_miss.format(a=cast[step], b=stray[0]), *_facts(links[step + 1 :], stray)]
         rivals.append(stray[-1])
     for _ in range(DECOYS[level]):
-        decoy = _cast(dice, draws, taken)
+        decoy = _cast(rng, draws, taken)
         others += _facts(links, decoy)
         rivals.append(decoy[-1])
 
     question, answer = _question(links, cast[0]), cast[-1]
     case = number_case(question, int(answer)) if answer.isdigit() else name_case(question, answer, rivals)
-    document = Document(name="chronicle.txt", text=_scatter(dice, gold + others, size, taken))
-    return case.but(task=case.task.but(documents=(document,)), gold_passages=tuple(gold))
+    document = Document(name="chronicle.txt", text=_scatter(rng, gold + others, size, taken))
+    return case.replace(task=case.task.replace(documents=(document,)), gold_passages=tuple(gold))
 
 
-def _cast(dice: Dice, draws: Sequence[Draw], taken: set[str]) -> list[str]:
+def _cast(rng: SeededRandom, draws: Sequence[Draw], taken: set[str]) -> list[str]:
     cast = []
     for draw in draws:
-        cast.append(fresh(dice, draw, taken))
+        cast.append(fresh(rng, draw, taken))
         taken.add(cast[-1])
     return cast
 
@@ -99,13 +99,13 @@ def _facts(links: Sequence[Link], cast: Sequence[str]) -> list[str]:
     return [link.fact.format(a=cast[step], b=cast[step + 1]) for step, link in enumerate(links)]
 
 
-def _scatter(dice: Dice, sentences: list[str], size: int, taken: set[str]) -> str:
+def _scatter(rng: SeededRandom, sentences: list[str], size: int, taken: set[str]) -> str:
     """Filler of about `size` words, with each sentence in a paragraph of its own."""
     paragraphs: list[list[str]] = []
     length = len(" ".join(sentences).split())
     while length < size:
-        paragraphs.append(paragraph(dice, taken))
+        paragraphs.append(paragraph(rng, taken))
         length += len(" ".join(paragraphs[-1]).split())
-    for host, sentence in zip(dice.sample(paragraphs, len(sentences)), sentences, strict=True):
-        host.insert(dice.between(1, len(host)), sentence)
+    for host, sentence in zip(rng.sample(paragraphs, len(sentences)), sentences, strict=True):
+        host.insert(rng.between(1, len(host)), sentence)
     return "\n\n".join(" ".join(lines) for lines in paragraphs)

@@ -11,7 +11,7 @@ class Frozen(BaseModel):
     # Validators are built on first use, which keeps start-up quick.
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
 
-    def but(self, **changes: Any) -> Self:
+    def replace(self, **changes: Any) -> Self:
         """A copy with some fields changed. The values are trusted, not validated."""
         return self.model_copy(update=changes)
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Collection
 
-from tasksets.builtin.kit import names
-from tasksets.builtin.kit.dice import Dice
+from tasksets.builtin.parts import names
+from tasksets.builtin.parts.seeded_random import SeededRandom
 
 # A paragraph keeps to one topic. `{a|b}` is a choice of wording.
 TOPICS = (
@@ -93,35 +93,35 @@ TOPICS = (
     ),
 )
 
-SLOTS: dict[str, Callable[[Dice], str]] = {
+SLOTS: dict[str, Callable[[SeededRandom], str]] = {
     "person": names.person,
     "other": names.person,
     "town": names.town,
     "village": names.town,
     "firm": names.firm,
     "title": names.title,
-    "year": lambda dice: str(dice.between(1840, 1990)),
-    "count": lambda dice: str(dice.between(110, 990)),
-    "few": lambda dice: dice.pick(("three", "four", "five", "six", "seven", "nine", "twelve")),
-    "month": lambda dice: dice.pick(names.MONTHS),
-    "weekday": lambda dice: dice.pick(names.WEEKDAYS),
+    "year": lambda rng: str(rng.between(1840, 1990)),
+    "count": lambda rng: str(rng.between(110, 990)),
+    "few": lambda rng: rng.pick(("three", "four", "five", "six", "seven", "nine", "twelve")),
+    "month": lambda rng: rng.pick(names.MONTHS),
+    "weekday": lambda rng: rng.pick(names.WEEKDAYS),
 }
 _SLOT = re.compile(r"\{([^}]*)\}")
 
 
-def paragraph(dice: Dice, reserved: Collection[str]) -> list[str]:
+def paragraph(rng: SeededRandom, reserved: Collection[str]) -> list[str]:
     """The sentences of one paragraph. No reserved name occurs in it, so it cannot change an answer."""
 
     def fill(slot: re.Match[str]) -> str:
         if slot[1] not in SLOTS:
-            return dice.pick(slot[1].split("|"))
-        return fresh(dice, SLOTS[slot[1]], reserved)
+            return rng.pick(slot[1].split("|"))
+        return fresh(rng, SLOTS[slot[1]], reserved)
 
-    opening, *rest = dice.pick(TOPICS)
-    return [_SLOT.sub(fill, line) for line in (opening, *dice.sample(rest, dice.between(3, 5)))]
+    opening, *rest = rng.pick(TOPICS)
+    return [_SLOT.sub(fill, line) for line in (opening, *rng.sample(rest, rng.between(3, 5)))]
 
 
-def fresh(dice: Dice, draw: Callable[[Dice], str], taken: Collection[str]) -> str:
-    while (name := draw(dice)) in taken:
+def fresh(rng: SeededRandom, draw: Callable[[SeededRandom], str], taken: Collection[str]) -> str:
+    while (name := draw(rng)) in taken:
         pass
     return name

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from core.errors import InputError
+from core.basics.errors import InputError
 
 if TYPE_CHECKING:
     from charset_normalizer import CharsetMatch

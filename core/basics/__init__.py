@@ -1,0 +1,1 @@
+"""What every part needs: errors, limits, immutable records, files and threads."""

@@ -1,0 +1,1 @@
+"""The Tattoo, and what a step does to it."""

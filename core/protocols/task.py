@@ -9,6 +9,7 @@ from core.basics import limits
 from core.basics.frozen import Frozen
 from core.constraints import Rule
 from core.memory.tattoo import Assertion
+from core.model.base import Message, ToolSpec
 
 
 class Document(Frozen):
@@ -31,6 +32,12 @@ class Task(Frozen):
     assertions: tuple[Assertion, ...] = ()
     search_results: tuple[SearchHit, ...] = ()
     """Canned pages. Where there are any, `web_search` searches these and not the web."""
+    history: tuple[Message, ...] = ()
+    """The chat messages that come before the prompt, a system message included."""
+    functions: tuple[ToolSpec, ...] = ()
+    """Functions that the asker will run. The answer is prose, or a JSON list of `name` and `arguments`."""
+    locale: str = ""
+    """How its numbers are written, such as `de`. Checks and scorers both read them that way."""
 
     @property
     def source(self) -> str:

@@ -75,6 +75,12 @@ class Switches(Frozen):
     early_stop: bool = True
     require_tool: bool = False
     error_hints: bool = True
+    native_calls: bool = True
+    """Off: calls are asked for in the prompt and held to a schema, even where the server has its own."""
+    rescue_calls: bool = True
+    """Read the calls that a model writes as text. Off: such a reply is unusable."""
+    check_calls: bool = True
+    """Hold calls of a task's own functions to their schemas."""
     assertion_cap: Count = 12
     tattoo_tokens: Count = 1500
     samples: int = Field(default=5, ge=1, le=limits.SAMPLES)

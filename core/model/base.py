@@ -21,6 +21,7 @@ class Options(Frozen):
     top_k: int = Field(default=40, ge=0)
     min_p: float = Field(default=0, ge=0, le=1)
     repeat_penalty: float = Field(default=1, gt=0)
+    presence_penalty: float = Field(default=0, ge=-2, le=2)
     seed: int = 0
     think: bool = False
 
@@ -57,7 +58,7 @@ class Request(Frozen):
     odds: bool = False
     """Ask for the chances of the reply's first word, where the server can tell them."""
     deadline: float = 300
-    """Seconds that the call may take."""
+    """Seconds that the model may write for, from its first token. Also the longest wait for that token."""
 
 
 class Reply(Frozen):
@@ -66,17 +67,25 @@ class Reply(Frozen):
     tool_calls: tuple[ToolRequest, ...] = ()
     finish: Literal["stop", "length", "deadline"] = "stop"
     """Anything but `stop` means that the text is partial. `deadline`: the model was still writing."""
+    malformed: str = ""
+    """Why the server could not read the model's tool call. `text` then holds as much of it as is known."""
     odds: dict[str, float] = Field(default_factory=dict)
     """The likeliest first words, in lower case, each with its probability."""
     prompt_tokens: int = 0
     output_tokens: int = 0
     tokens_estimated: bool = False
     seconds: float = 0
+    queued_seconds: float = 0
+    """Time that was not the model's, and is not in `seconds`: the server's queue, and tries that failed."""
     load_seconds: float = 0
     read_seconds: float = 0
     write_seconds: float = 0
     faults: tuple[str, ...] = ()
     """Server faults that were retried on the way to this reply."""
+    left_out: tuple[str, ...] = ()
+    """Options that the server refused or ignored. With `format`, the schema was put in the prompt."""
+    thought_anyway: bool = False
+    """The model thought, though it was asked not to."""
 
 
 class ModelInfo(Frozen):

@@ -11,7 +11,7 @@ from core.basics.frozen import Frozen, explain
 from core.constraints.measure import folded, words
 from core.model.base import Model
 from core.protocols.task import Score, Task
-from tasksets.scorers import Gold, JudgeGold, KeywordsGold, RulesGold
+from tasksets.scorers import Gold, IfevalGold, JudgeGold, KeywordsGold, RulesGold
 from tasksets.scorers.base import wrong
 from tasksets.scorers.rules import grade_constraints
 
@@ -52,10 +52,19 @@ class Case(Frozen):
     def needs_judge(self) -> bool:
         return isinstance(self.gold, JudgeGold)
 
+    def with_rules_given(self) -> Self:
+        """The case with IFEval's instructions handed to the recipe, which the benchmark does not do."""
+        if not isinstance(self.gold, IfevalGold):
+            return self
+        rules = [rule for rule in self.gold.rules() if rule not in self.task.constraints]
+        return self.replace(task=self.task.replace(constraints=(*rules, *self.task.constraints)))
+
     def score(self, answer: str | None) -> Score:
         """Score a bare answer or a whole reply. Raises InputError where a model must judge."""
         answer = answer or ""
         try:
+            if self.gold.published:
+                return self.gold.grade(answer if len(answer) <= limits.REPLY_CHARS else "", self.task)
             if isinstance(self.gold, JudgeGold) or (
                 isinstance(self.gold, KeywordsGold) and self.gold.mode == "lenient"
             ):

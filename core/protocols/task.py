@@ -1,7 +1,7 @@
 """What the engine may know of a task. The gold answer lives in another type, in another package."""
 
 from collections.abc import Mapping
-from typing import Protocol
+from typing import Final, Protocol
 
 from pydantic import Field
 
@@ -10,6 +10,10 @@ from core.basics.frozen import Frozen
 from core.constraints import Rule
 from core.memory.tattoo import Assertion
 from core.model.base import Message, ToolSpec
+
+UNCLEAR: Final = "unclear"
+Measures = dict[str, tuple[float, ...]]
+"""A benchmark's own figures by name, each with one value for the reply or one for each of its parts."""
 
 
 class Document(Frozen):
@@ -66,9 +70,17 @@ class Score(Frozen):
     value: float = Field(ge=0, le=1)
     reason: str
     failure: str = ""
-    """Where the scorer can tell: `format collapse` or `broken constraint`."""
+    """Where the scorer can tell: `format collapse`, `broken constraint` or `unclear`."""
     by_model: bool = False
     """A model judged it, not a rule."""
+    decided_by: str = ""
+    """Who decided a reply that was unclear: `user`, or `model` and its name."""
+    measures: Measures = Field(default_factory=dict)
+
+    @property
+    def unclear(self) -> bool:
+        """The reply hedges or cannot be read. It scores 0 until someone decides it."""
+        return self.failure == UNCLEAR
 
     @property
     def level(self) -> int:

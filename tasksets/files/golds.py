@@ -9,15 +9,19 @@ from typing import Any, Literal
 
 from core.text.answers import normal_text, numbers_in, plain, stated_answer
 from core.text.strings import suggest
+from tasksets.files.ifeval import ifeval_gold
 from tasksets.files.row import Row, as_text
 from tasksets.scorers import (
+    CallsGold,
     ChoiceGold,
     CustomGold,
     FieldsGold,
     Gold,
     JudgeGold,
     KeywordsGold,
+    MathGold,
     NumberGold,
+    OverlapGold,
     RulesGold,
     SchemaGold,
     TextGold,
@@ -122,10 +126,17 @@ def _number(row: Row) -> Gold:
     return NumberGold(value=value, tolerance=_tolerance(row, value), unit=unit if unit in UNITS else "")
 
 
-def _text(row: Row, *, exact: bool = False) -> Gold:
+def _aliases(row: Row) -> tuple[str, ...]:
     others = row.get("answer")[1:] if isinstance(row.get("answer"), list) else []
-    aliases = tuple(as_text(alias) for alias in (*others, *row.items("aliases")))
-    return TextGold(value=expected_text(row), aliases=aliases, exact=exact)
+    return tuple(as_text(alias) for alias in (*others, *row.items("aliases")))
+
+
+def _text(row: Row, *, exact: bool = False) -> Gold:
+    return TextGold(value=expected_text(row), aliases=_aliases(row), exact=exact)
+
+
+def _overlap(row: Row, kind: Literal["squad", "hotpotqa", "musique"]) -> Gold:
+    return OverlapGold(kind=kind, value=expected_text(row), aliases=_aliases(row))
 
 
 def _object(row: Row) -> Any:
@@ -147,6 +158,12 @@ def _keywords(row: Row, mode: Literal["all", "any", "lenient"]) -> Gold:
     )
 
 
+def _rules(row: Row) -> Gold:
+    if row.source("instruction_id_list") and not row.source("answer"):
+        return ifeval_gold(row)
+    return RulesGold(reference=row.text("answer") or None)
+
+
 _BUILDERS: dict[str, Callable[[Row], Gold]] = {
     "number": _number,
     "choice": _choice,
@@ -154,12 +171,20 @@ _BUILDERS: dict[str, Callable[[Row], Gold]] = {
     "exact": lambda row: _text(row, exact=True),
     "fields": lambda row: FieldsGold(fields=_object(row), tolerance=_tolerance(row)),
     "schema": lambda row: SchemaGold(json_schema=row.data("schema"), reference=row.text("answer") or None),
-    "rules": lambda row: RulesGold(reference=row.text("answer") or None),
+    "rules": _rules,
     "keywords": lambda row: _keywords(row, "all"),
     "keywords-any": lambda row: _keywords(row, "any"),
     "lenient": lambda row: _keywords(row, "lenient"),
     "judge": lambda row: JudgeGold(reference=row.text("answer")),
+    "math": lambda row: MathGold(value=expected_text(row)),
+    "squad": lambda row: _overlap(row, "squad"),
+    "hotpotqa": lambda row: _overlap(row, "hotpotqa"),
+    "musique": lambda row: _overlap(row, "musique"),
+    "ifeval": ifeval_gold,
+    "calls": lambda row: CallsGold(calls=_object(row) if row.source("answer") else ()),
 }
+# SQuAD 2.0 has questions with no answer, and BFCL has requests that no function serves.
+_MAY_LACK_AN_ANSWER = ("rules", "schema", "ifeval", "squad", "calls")
 
 
 def _inferred(row: Row) -> str:
@@ -190,7 +215,7 @@ def _inferred(row: Row) -> str:
 def known_scorer(name: str) -> str:
     """The name as it is registered. Raises ValueError."""
     for candidate in (name, name.lower()):
-        if candidate in scorer_names():
+        if candidate in (*_BUILDERS, *scorer_names()):
             return candidate
     raise ValueError(f"there is no scorer {name!r}. {suggest(name, scorer_names())}")
 
@@ -200,6 +225,6 @@ def gold_of(row: Row, scorer: str | None) -> Gold:
     if name not in _BUILDERS:
         return CustomGold(name=name, expected=row.text("answer"))
     by_keywords = name in ("keywords", "keywords-any", "lenient") and row.source("keywords")
-    if not (row.source("answer") or by_keywords or name in ("rules", "schema")):
+    if not (row.source("answer") or by_keywords or name in _MAY_LACK_AN_ANSWER):
         raise ValueError(f"it has no answer (its filled columns are {', '.join(row.cells)})")
     return _BUILDERS[name](row)

@@ -4,11 +4,15 @@ from typing import Annotated
 
 from pydantic import Field
 
+from tasksets.scorers.calls import CallsGold
 from tasksets.scorers.custom import CustomGold, register_scorer, scorer_names
 from tasksets.scorers.fields import FieldsGold, SchemaGold
+from tasksets.scorers.ifeval import IfevalGold
 from tasksets.scorers.judge import JudgeGold
 from tasksets.scorers.keywords import KeywordsGold
+from tasksets.scorers.maths import MathGold
 from tasksets.scorers.number import NumberGold
+from tasksets.scorers.overlap import OverlapGold
 from tasksets.scorers.rules import RulesGold
 from tasksets.scorers.schedule import Job, ScheduleGold
 from tasksets.scorers.text import ChoiceGold, TextGold
@@ -23,19 +27,27 @@ Gold = Annotated[
     | KeywordsGold
     | JudgeGold
     | ScheduleGold
+    | MathGold
+    | OverlapGold
+    | IfevalGold
+    | CallsGold
     | CustomGold,
     Field(discriminator="kind"),
 ]
 
 __all__ = [
+    "CallsGold",
     "ChoiceGold",
     "CustomGold",
     "FieldsGold",
     "Gold",
+    "IfevalGold",
     "Job",
     "JudgeGold",
     "KeywordsGold",
+    "MathGold",
     "NumberGold",
+    "OverlapGold",
     "RulesGold",
     "ScheduleGold",
     "SchemaGold",

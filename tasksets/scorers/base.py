@@ -1,11 +1,12 @@
 """What every kind of gold answer can do."""
 
 from abc import abstractmethod
+from typing import ClassVar
 
 from pydantic import ConfigDict
 
 from core.basics.frozen import Frozen
-from core.protocols.task import Score, Task
+from core.protocols.task import UNCLEAR, Score, Task
 from core.text.strings import shorten
 
 FORMAT_COLLAPSE = "format collapse"
@@ -15,6 +16,8 @@ _SHOWN_CHARS = 80
 
 class BaseGold(Frozen):
     model_config = ConfigDict(coerce_numbers_to_str=True)
+    published: ClassVar[bool] = False
+    """It follows a benchmark's own scorer, so none of our rules on echoes and constraints is added."""
 
     @abstractmethod
     def grade(self, answer: str, task: Task) -> Score:
@@ -35,6 +38,10 @@ def right(reason: str) -> Score:
 
 def wrong(reason: str, failure: str = "") -> Score:
     return Score(value=0, reason=reason, failure=failure)
+
+
+def unclear(reason: str) -> Score:
+    return Score(value=0, reason=reason, failure=UNCLEAR)
 
 
 def shown(value: object) -> str:

@@ -1,0 +1,166 @@
+"""The one reader of numbers in text: digits, signs, fractions, scale words and number words."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+
+from core.basics.errors import InputError
+
+_WORD_LANGUAGES = ("de", "en", "es", "fr", "it", "nl", "pt")
+_SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9}
+_MORE_SCALES = {
+    "dozen": 12,
+    "hundred": 100,
+    "trillion": 10**12,
+    "k": 10**3,
+    "K": 10**3,
+    "M": 10**6,
+    "B": 10**9,
+}
+_MORE_SCALES |= {"mn": 10**6, "bn": 10**9, "lakh": 10**5, "crore": 10**7}
+_PARTS = {"half": 2, "halve": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "eighth": 8, "tenth": 10}
+_PART = re.compile(rf"[ -]({'|'.join(_PARTS)})s?\b", re.I)
+_AND_A_PART = re.compile(r" and a (half|quarter)\b")
+_SIGN = r"(?<![\w)%])-[$€£¥₩]?"
+# After a number, "minus" is a subtraction.
+_ANY_SIGN = r"(?<![\w)%])[-−–][$€£¥₩]?|(?<!\d )\b(?i:minus|negative) [$€£¥₩]?"
+_SPOKEN_SIGN = re.compile(rf"(?:{_ANY_SIGN})$")
+_VULGAR = "[¼-¾⅐-⅞]"
+
+
+@dataclass(frozen=True)
+class Number:
+    value: Fraction
+    start: int
+    end: int
+    """The span takes in the sign and any scale word, but no unit."""
+    spelt: bool = False
+    """It is written in words."""
+
+
+def check_locale(name: str) -> None:
+    """Raises InputError unless the name is empty or a locale such as `de`, `de-CH` or `pt_BR`."""
+    decimal_mark(name)
+
+
+@cache
+def decimal_mark(locale: str) -> str:
+    if not locale:
+        return "."
+    from babel import Locale, UnknownLocaleError
+    from babel.numbers import get_decimal_symbol
+
+    try:
+        return "," if get_decimal_symbol(Locale.parse(locale.replace("-", "_"))) == "," else "."
+    except (UnknownLocaleError, ValueError):
+        raise InputError(f"There is no locale {locale!r}.", "Give one such as en, de, fr or pt-BR.") from None
+
+
+def _local_scales(locale: str) -> dict[str, int]:
+    """Such as Mio. and Milliarden, from the locale's compact forms of large numbers."""
+    if not locale or locale.startswith("en"):
+        return {}
+    from babel.numbers import format_compact_decimal
+
+    scales = {}
+    for size in _SCALES.values():
+        for count in (1, 2):
+            for form in ("short", "long"):
+                text = format_compact_decimal(count * size, format_type=form, locale=locale.replace("-", "_"))
+                if word := re.fullmatch(rf"{count}\s([^\W\d]{{3,}})\.?", text):
+                    scales[word[1]] = size
+    return scales
+
+
+@cache
+def _grammar(locale: str, prose: bool) -> tuple[re.Pattern[str], dict[str, int]]:
+    point, group = (",", r"\.") if decimal_mark(locale) == "," else (r"\.", ",")
+    scales = _SCALES | _local_scales(locale) | (_MORE_SCALES if prose else {})
+    # Letters such as k stand against the digits, and words apart from them.
+    scale = "|".join(name if len(name) == 1 else rf"\s{'?' * (len(name) == 2)}(?i:{name})" for name in scales)
+    groups, foreign, vulgar = rf"(?:{group}\d{{3}}){{1,30}}", "(?!)", "(?!)"
+    if prose or locale:
+        groups = rf"(?:{groups}|(?:[ '’\u00a0\u2009\u202f]\d{{3}}){{1,30}}|(?:,\d\d){{1,9}},\d{{3}})"
+        # The other convention, where it cannot be this one: 2.501,00 or 1.250.000 or 3,5 but not (3,5).
+        foreign = (
+            rf"\d{{1,3}}(?:{point}\d{{3}}){{1,30}}(?:{group}\d{{1,30}}|{point}\d{{3}})"
+            rf"|(?<![(\[{{])(?<!\d,)(?![1-9]\d{{0,2}}{group}\d{{3}}(?!\d))"
+            rf"\d{{1,3}}(?:\d{{1,30}}|(?:\s\d{{3}}){{1,9}})?{group}\d{{1,30}}(?![.,]?\d)"
+        )
+        vulgar = _VULGAR
+    pattern = (
+        rf"(?P<minus>{_ANY_SIGN if prose else _SIGN})?(?<![\dA-Za-z^])(?<!\d\.)(?<!\^\{{)"
+        rf"(?:(?P<whole>\d{{1,9}})(?: (?=\d{{1,2}}/\d)| ?(?={vulgar})))?"
+        rf"(?:(?P<vulgar>{vulgar})|(?P<foreign>{foreign})|(?P<digits>"
+        rf"(?:(?!0,)\d{{1,3}}{groups}(?!\d)|\d{{1,100}})(?:{point}\d{{1,100}})?|(?<!\.)\.\d{{1,100}}))"
+        r"(?:[eE](?P<power>[-+]?\d{1,2}))?(?!\d)"
+        rf"(?: ?/ ?(?P<under>[1-9]\d{{0,30}})(?!\d|[.,]\d))?(?:(?P<scale>{scale})\b)?"
+    )
+    return re.compile(pattern), {name.lower(): size for name, size in scales.items()}
+
+
+def _in_digits(text: str, locale: str, prose: bool) -> Iterator[Number]:
+    pattern, scales = _grammar(locale, prose)
+    own = decimal_mark(locale)
+    for match in pattern.finditer(text):
+        if match["vulgar"]:
+            value = Fraction(unicodedata.numeric(match["vulgar"])).limit_denominator(10)
+        else:
+            digits = match["digits"] or match["foreign"]
+            point = "." if digits[0] == "." else own if match["digits"] else ".,".replace(own, "")
+            value = Fraction(re.sub(rf"[^\d{point}]", "", digits).replace(",", "."))
+        value = value * Fraction(10) ** int(match["power"] or 0) / int(match["under"] or 1)
+        value = (value + int(match["whole"] or 0)) * scales.get((match["scale"] or "").strip().lower(), 1)
+        yield Number(-value if match["minus"] else value, *match.span())
+
+
+def _in_words(text: str, language: str) -> Iterator[Number]:
+    from text_to_num import Token, find_numbers  # type: ignore[import-untyped]
+
+    class Word(Token):  # type: ignore[misc]
+        def __init__(self, match: re.Match[str]) -> None:
+            self.match = match
+
+        def text(self) -> str:
+            return self.match[0].lower()
+
+    words = [Word(match) for match in re.finditer(rf"[^\W\d]+(?:(?!{_PART.pattern})-[^\W\d]+)?|\S", text)]
+    for found in find_numbers(words, language, 0):
+        if found.is_ordinal or not re.fullmatch(r"\d+(?:[.,]\d+)?", found.text):
+            continue
+        start, end = words[found.start].match.start(), words[found.end - 1].match.end()
+        value = Fraction(found.text.replace(",", "."))
+        if part := _PART.match(text, end):
+            value, end = value / _PARTS[part[1].lower()], part.end()
+        elif text.startswith(" dozen", end):
+            value, end = value * 12, end + len(" dozen")
+        if sign := _SPOKEN_SIGN.search(text, max(start - 10, 0), start):
+            value, start = -value, sign.start()
+        yield Number(value, start, end, spelt=True)
+
+
+def read_numbers(text: str, locale: str = "", *, prose: bool = False) -> list[Number]:
+    """The numbers of a text, in order.
+
+    `locale` settles what 1.250 and 1,250 mean; without one they are read as in English. `prose` also takes
+    what people write outside sums: eight, minus 6, 40k, 2½, 12 500, and 3,5 where no locale is set.
+    """
+    numbers = list(_in_digits(text, locale, prose))
+    if not prose:
+        return numbers
+    masked = list(text)
+    for number in numbers:
+        masked[number.start : number.end] = "0" * (number.end - number.start)
+    language = locale[:2].lower()
+    numbers += _in_words("".join(masked), language if language in _WORD_LANGUAGES else "en")
+    return sorted((_with_part(number, text) for number in numbers), key=lambda number: number.start)
+
+
+def _with_part(number: Number, text: str) -> Number:
+    if not (part := _AND_A_PART.match(text, number.end)):
+        return number
+    more = Fraction(-1 if number.value < 0 else 1, _PARTS[part[1]])
+    return Number(number.value + more, number.start, part.end(), number.spelt)

@@ -1,12 +1,17 @@
 """What every tool here is made of."""
 
+import asyncio
+import functools
+import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, JsonValue, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, JsonValue, ValidationError, model_validator
 
-from core.basics.frozen import Frozen
+from core.basics.errors import RunError, ToolError
+from core.basics.frozen import Frozen, explain
+from core.basics.threads import in_background
 from core.protocols.tool import ToolContext, ToolResult
 from core.text.strings import storable
 
@@ -37,12 +42,45 @@ class Arguments(Frozen):
 
 @dataclass(frozen=True)
 class FunctionTool:
+    """A Python function as a tool. It runs in a thread, so that it cannot hold up the app or other runs."""
+
     name: str
     description: str
     arguments: type[BaseModel]
+    """Best kept flat: some servers drop nested objects and unions from tool schemas."""
     function: Callable[[Any, ToolContext], ToolResult]
     example: Mapping[str, JsonValue] = field(default_factory=dict)
+    """Valid arguments, shown in hints."""
     seconds: float = 30
 
-    def run(self, arguments: Any, context: ToolContext) -> ToolResult:
-        return self.function(arguments, context)
+    @functools.cached_property
+    def parameters(self) -> Mapping[str, Any]:
+        return self.arguments.model_json_schema()
+
+    async def call(self, arguments: dict[str, Any], context: ToolContext) -> ToolResult:
+        valid = self._validate(arguments)
+        try:
+            return await asyncio.wait_for(in_background(lambda: self._run(valid, context)), self.seconds)
+        except TimeoutError:
+            raise ToolError(
+                f"{self.name} took more than {self.seconds:g} s.", "Ask for something smaller."
+            ) from None
+
+    def _validate(self, arguments: dict[str, Any]) -> BaseModel:
+        try:
+            return self.arguments.model_validate(arguments)
+        except ValidationError as error:
+            example = dict(self.example) or dict.fromkeys(self.arguments.model_fields, "...")
+            raise ToolError(
+                f"Bad arguments for {self.name}: {explain(error)}.",
+                f"Call it like this: {json.dumps(example)}",
+            ) from error
+
+    def _run(self, arguments: BaseModel, context: ToolContext) -> ToolResult:
+        try:
+            return self.function(arguments, context)
+        except (ToolError, RunError):
+            raise
+        except (Exception, SystemExit) as error:  # A user's tool may raise anything.
+            cause = f"{self.name} failed: {type(error).__name__}: {error}"
+            raise ToolError(cause, "Try other arguments.") from error

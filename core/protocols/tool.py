@@ -2,19 +2,16 @@
 
 import asyncio
 import contextlib
-import json
 import threading
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from pydantic import BaseModel, JsonValue, ValidationError
+from pydantic import BaseModel, JsonValue
 
 from core.basics import limits
 from core.basics.errors import RunError, ToolError
-from core.basics.frozen import explain
-from core.basics.threads import in_background
 from core.memory.tattoo import Tattoo
 from core.protocols.events import Emit, ToolFinished, ToolStarted, Waiting, ignore
 from core.protocols.task import Task
@@ -53,25 +50,23 @@ class Tool(Protocol):
         """One short sentence for a small model."""
 
     @property
-    def arguments(self) -> type[BaseModel]:
-        """Flat fields only: servers drop nested objects and unions from tool schemas."""
+    def arguments(self) -> type[BaseModel]: ...
 
     @property
-    def example(self) -> Mapping[str, JsonValue]:
-        """Valid arguments, shown in hints. May be empty."""
+    def parameters(self) -> Mapping[str, Any]:
+        """The JSON Schema of its arguments."""
 
-    @property
-    def seconds(self) -> float:
-        """The time limit."""
+    async def call(self, arguments: dict[str, Any], context: ToolContext) -> ToolResult:
+        """Checks the arguments and keeps to a time limit of its own.
 
-    def run(self, arguments: Any, context: ToolContext) -> ToolResult:
-        """Runs in a thread. Raises `ToolError` for the model to mend, or `RunError` to fail the step."""
+        Raises `ToolError` for the model to mend, or `RunError` to fail the step.
+        """
 
 
 async def call_tool(
     tools: Mapping[str, Tool], name: str, arguments: object, task: Task, tattoo: Tattoo, emit: Emit = ignore
 ) -> ToolCall:
-    """Validate and run one call within its time limit. A refusal is returned, not raised."""
+    """Make one call, and tell of its start and end. A refusal is returned, not raised."""
     given = arguments if isinstance(arguments, dict) else {}
     emit(ToolStarted(name, given))
     started = time.perf_counter()
@@ -79,8 +74,7 @@ async def call_tool(
     try:
         if name not in tools:
             raise ToolError(f"There is no tool named '{name}'.", suggest(name, tools))
-        tool = tools[name]
-        result = await _run_in_thread(tool, _validate(tool, given), task, tattoo, emit)
+        result = await _call(tools[name], given, task, tattoo, emit)
         call = call.replace(result=result.data, text=_bounded(result.text), evidence=result.evidence)
     except ToolError as error:
         call = call.replace(error=_bounded(error.cause), hint=_bounded(error.hint))
@@ -96,19 +90,7 @@ async def call_tool(
     return call
 
 
-def _validate(tool: Tool, arguments: dict[str, Any]) -> BaseModel:
-    try:
-        return tool.arguments.model_validate(arguments)
-    except ValidationError as error:
-        example = dict(tool.example) or dict.fromkeys(tool.arguments.model_fields, "...")
-        raise ToolError(
-            f"Bad arguments for {tool.name}: {explain(error)}.", f"Call it like this: {json.dumps(example)}"
-        ) from error
-
-
-async def _run_in_thread(
-    tool: Tool, arguments: BaseModel, task: Task, tattoo: Tattoo, emit: Emit
-) -> ToolResult:
+async def _call(tool: Tool, arguments: dict[str, Any], task: Task, tattoo: Tattoo, emit: Emit) -> ToolResult:
     loop = asyncio.get_running_loop()
 
     def waiting(reason: str) -> None:
@@ -116,22 +98,8 @@ async def _run_in_thread(
             loop.call_soon_threadsafe(emit, Waiting(reason))
 
     context = ToolContext(task, tattoo, waiting)
-
-    def work() -> ToolResult:
-        try:
-            return tool.run(arguments, context)
-        except (ToolError, RunError):
-            raise
-        except (Exception, SystemExit) as error:  # A user's tool may raise anything.
-            cause = f"{tool.name} failed: {type(error).__name__}: {error}"
-            raise ToolError(cause, "Try other arguments.") from error
-
     try:
-        return await asyncio.wait_for(in_background(work), tool.seconds)
-    except TimeoutError:
-        raise ToolError(
-            f"{tool.name} took more than {tool.seconds:g} s.", "Ask for something smaller."
-        ) from None
+        return await tool.call(arguments, context)
     finally:
         context.cancelled.set()
 

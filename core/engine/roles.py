@@ -1,15 +1,24 @@
 """A role's turn: its tool calls, its reply, and a retry if that reply is unusable."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
+from core.engine.calling import functions
+from core.engine.calling.tools import (
+    refuse_calls,
+    results_text,
+    tool_request,
+    use_tools,
+    with_reason,
+    with_results,
+)
 from core.engine.calls import Caller
 from core.engine.context import Outcome, StepContext
 from core.engine.prompts import build_messages
 from core.engine.replies import READERS
 from core.engine.replies.base import UnusableReplyError
 from core.engine.state import Failure
-from core.engine.tool_use import results_text, tool_request, use_tools, with_results
-from core.model.base import Reply, Request
+from core.model.base import Message, Reply, Request
 
 _TOO_LONG = "it was cut off at the length limit"
 _TOO_SLOW = "it was still being written at the deadline"
@@ -17,7 +26,11 @@ _TOO_SLOW = "it was still being written at the deadline"
 
 async def play(ctx: StepContext) -> Outcome:
     caller, reader = await Caller.open(ctx), READERS[ctx.turn.stage.reply]
-    reply = await use_tools(caller, prose=reader.schema is None) if ctx.tools else None
+    prose = reader.schema is None and not _has_functions(ctx)
+    try:
+        reply = await use_tools(caller, prose=prose) if ctx.tools else None
+    except UnusableReplyError as error:
+        return _give_up(ctx, str(error), attempt=reader.answers)
     problem = ""
     for retry in range(ctx.turn.stage.retries + 1):
         if reply is None:
@@ -25,7 +38,11 @@ async def play(ctx: StepContext) -> Outcome:
                 break
             reply = await caller.send(_reply_request(caller, retry, problem))
         try:
-            return reader.read(_usable_text(reply, whole=reader.whole), ctx, with_results(ctx))
+            if _has_functions(ctx):
+                return await _read_with_functions(caller, reply, retry)
+            if ctx.tools and prose:
+                refuse_calls(reply, ctx)
+            return _read(reply, ctx)
         except UnusableReplyError as error:
             problem, reply = str(error), None
             caller.reject(problem)
@@ -35,28 +52,59 @@ async def play(ctx: StepContext) -> Outcome:
 async def first_request(ctx: StepContext) -> Request:
     """What `play` would send first."""
     caller = await Caller.open(ctx)
-    return tool_request(caller, []) if ctx.tools and caller.calls_left > 1 else _reply_request(caller, 0, "")
+    return tool_request(caller) if ctx.tools and caller.calls_left > 1 else _reply_request(caller, 0, "")
 
 
-def _reply_request(caller: Caller, retry: int, problem: str) -> Request:
+def _has_functions(ctx: StepContext) -> bool:
+    """A task's functions go to each role that answers it, or that solves it again to compare."""
+    kind = ctx.turn.stage.reply
+    return bool(ctx.state.setup.task.functions) and (READERS[kind].answers or kind == "opinion")
+
+
+def _messages(caller: Caller, problem: str = "") -> Sequence[Message]:
     ctx = caller.ctx
     messages = build_messages(
         ctx.state, ctx.turn, context_tokens=caller.context_tokens, extra=results_text(ctx)
     )
-    if problem:
-        # The failed reply is not shown, since a small model would copy it.
-        advice = "Be much briefer." if problem in (_TOO_LONG, _TOO_SLOW) else "Try again."
-        nudge = f"\n\nYour last reply was of no use: {problem}. {advice}"
-        messages = (*messages[:-1], messages[-1].replace(content=messages[-1].content + nudge))
+    advice = "Be much briefer." if problem in (_TOO_LONG, _TOO_SLOW) else "Try again."
+    return with_reason(messages, problem, advice)
+
+
+def _reply_request(caller: Caller, retry: int, problem: str) -> Request:
+    ctx, messages = caller.ctx, _messages(caller, problem)
+    if _has_functions(ctx):
+        return functions.function_request(caller, messages, retry)
     schema = READERS[ctx.turn.stage.reply].schema
     return caller.request(messages, schema=schema(ctx) if schema else None, retry=retry)
+
+
+def _read(reply: Reply, ctx: StepContext) -> Outcome:
+    reader = READERS[ctx.turn.stage.reply]
+    return reader.read(_usable_text(reply, whole=reader.whole), ctx, with_results(ctx))
+
+
+async def _read_with_functions(caller: Caller, reply: Reply, retry: int) -> Outcome:
+    """The reply's calls, as a JSON list, stand in for its text."""
+    ctx = caller.ctx
+    if functions.chose_no_call(caller, reply):
+        if caller.calls_left < 1:
+            return _read(reply.replace(text="[]"), ctx)
+        messages = functions.without_tool_messages(_messages(caller))
+        reply = await caller.send(caller.request(messages, retry=retry))
+    if not (calls := functions.function_calls(caller, reply)):
+        return _read(reply, ctx)
+    problem = functions.calls_problem(calls, ctx)
+    if problem and retry < ctx.turn.stage.retries and caller.calls_left >= 1:
+        raise UnusableReplyError(problem)
+    outcome = _read(reply.replace(text=functions.calls_text(calls)), ctx)
+    return functions.failed(outcome, problem) if problem and outcome.attempt else outcome
 
 
 def _usable_text(reply: Reply, *, whole: bool) -> str:
     """The reply's text. A partial reply is never taken for an answer."""
     if reply.finish == "deadline":
         raise UnusableReplyError(_TOO_SLOW)
-    if not reply.text.strip():
+    if not reply.text.strip() and not (reply.tool_calls and reply.finish == "length" and whole):
         raise UnusableReplyError(
             "its thinking left no room for a reply" if reply.thinking else "it was empty"
         )

@@ -29,6 +29,7 @@ async def test_a_model_without_native_tools_gets_a_constrained_action(scripted):
         native({"expression": "237*34"}),
         native('{"expression": "237*34"}'),
         '```json\n{"name": "calculator", "parameters": {"expression": "237*34"}}\n```',
+        "<tool_call><function=calculator><parameter=expression>237*34</parameter></function></tool_call>",
     ],
 )
 async def test_native_calls_are_answered_in_the_conversation(scripted, call):
@@ -87,3 +88,37 @@ async def test_canned_search_is_offered_only_with_canned_results(scripted):
     page = SearchHit(title="Fair", url="https://example.org/fair", text="It is in May.")
     await scripted.run("raw:canned_search=true", ["May."], native_tools=True, search_results=(page,))
     assert scripted.model.requests[0].tools[0].name == "web_search"
+
+
+async def test_native_calls_can_be_switched_off(scripted):
+    await scripted.run(f"{WITH_CALCULATOR},native_calls=false", [{"tool": "none"}, "2"], native_tools=True)
+    assert scripted.model.requests[0].format and not scripted.model.requests[0].tools
+
+
+BROKEN_CALLS = [Reply(malformed="unexpected end of JSON"), '<tool_call>{"name": "calculator", "argu']
+
+
+@pytest.mark.parametrize("broken", BROKEN_CALLS)
+async def test_an_unreadable_call_is_tried_again_with_the_reason(scripted, broken):
+    script = [broken, native({"expression": "1+1"}), "2"]
+    session = await scripted.run(WITH_CALCULATOR, script, native_tools=True)
+    assert ["could not be read" in prompt for prompt in scripted.model.prompts] == [False, True, False]
+    assert session.info.answer == "2"
+
+
+@pytest.mark.parametrize("broken", BROKEN_CALLS)
+async def test_calls_that_stay_unreadable_are_the_models_failure(scripted, broken):
+    session = await scripted.run(WITH_CALCULATOR, [broken], native_tools=True)
+    assert (session.info.status, session.info.answer, session.info.calls) == ("finished", None, 2)
+    assert session.steps[0].failure == "unusable_reply"
+
+
+async def test_a_call_past_the_budget_does_not_become_the_answer(scripted):
+    call = '<tool_call>{"name": "calculator", "arguments": {"expression": "1+1"}}</tool_call>'
+    session = await scripted.run(f"{WITH_CALCULATOR},tool_calls=1,model.retries=1", [call, call, "2"])
+    assert "no more can be made" in scripted.model.prompts[-1] and session.info.answer == "2"
+
+
+async def test_with_no_tools_on_offer_markup_is_only_text(scripted):
+    session = await scripted.run("raw", ["Hermes opens a call with <tool_call>."])
+    assert session.info.answer == "Hermes opens a call with <tool_call>."

@@ -1,29 +1,43 @@
 """Letting a role use tools: native calls where the model has them, a constrained action where not."""
 
 import json
-from typing import Any
+from collections.abc import Sequence
 
+from core.engine.calling.arguments import coerced
+from core.engine.calling.reading import calls_natively, read_calls
+from core.engine.calling.schemas import NO_TOOL, action_schema, simplified
+from core.engine.calling.written import Schemas
 from core.engine.calls import Caller
 from core.engine.context import StepContext
 from core.engine.prompts import build_messages
-from core.engine.tool_schemas import NO_TOOL, action_schema, parameters
+from core.engine.replies.base import UnusableReplyError
 from core.memory.tattoo import Tattoo
 from core.model.base import Message, Reply, Request, ToolRequest, ToolSpec
 from core.protocols.tool_call import ToolCall
-from core.text.json_reader import read_object
-from core.text.strings import shorten, storable_json
+from core.text.strings import shorten
 
 
 async def use_tools(caller: Caller, *, prose: bool) -> Reply | None:
-    """Run the role's tool calls. Return its prose reply, if it gave one while tools were on offer."""
+    """Run the role's tool calls. Return its prose reply, if it gave one while tools were on offer.
+
+    Raises `UnusableReplyError` if its calls stay unreadable after it was told why.
+    """
     ctx = caller.ctx
     conversation: list[Message] = []
-    reminded = False
+    reminded, problem, retries = False, "", 0
     # One call is kept back for the role's own reply.
     while len(ctx.tool_calls) < ctx.state.setup.recipe.budget.tool_calls and caller.calls_left > 1:
-        request = tool_request(caller, conversation, constrained=reminded)
+        request = tool_request(caller, conversation, constrained=reminded, problem=problem)
         reply = await caller.send(request)
-        wanted = _requested(reply, ctx) if reply.finish == "stop" else []
+        try:
+            wanted, problem = _requested(reply, ctx, prompted=not request.tools), ""
+        except UnusableReplyError as error:
+            problem, retries = str(error), retries + 1
+            caller.reject(problem)
+            # Even a role with no retries hears of a bad call once, as it would of bad arguments.
+            if retries > max(1, ctx.turn.stage.retries):
+                raise
+            continue
         if not wanted and request.tools:
             if not _owes_a_call(ctx):
                 return reply if prose else None
@@ -34,7 +48,8 @@ async def use_tools(caller: Caller, *, prose: bool) -> Reply | None:
             if reply.finish != "stop" or _owes_a_call(ctx):
                 caller.reject("it was not a tool call")
             return None
-        conversation.append(Message(role="assistant", content=reply.text, tool_calls=tuple(wanted)))
+        said = reply.text if reply.tool_calls else ""  # A rescued call would otherwise be shown twice.
+        conversation.append(Message(role="assistant", content=said, tool_calls=tuple(wanted)))
         for one in wanted[: ctx.state.setup.recipe.budget.tool_calls - len(ctx.tool_calls)]:
             if _repeats(one, ctx):
                 return None
@@ -45,16 +60,18 @@ async def use_tools(caller: Caller, *, prose: bool) -> Reply | None:
     return None
 
 
-def tool_request(caller: Caller, conversation: list[Message], *, constrained: bool = False) -> Request:
-    ctx = caller.ctx
-    if caller.info.tools and not constrained:
+def tool_request(
+    caller: Caller, conversation: Sequence[Message] = (), *, constrained: bool = False, problem: str = ""
+) -> Request:
+    ctx, retry = caller.ctx, int(bool(problem))
+    if calls_natively(caller) and not constrained:
         extra = "Use a tool before you answer." if ctx.state.setup.recipe.switches.require_tool else ""
         messages = build_messages(ctx.state, ctx.turn, context_tokens=caller.context_tokens, extra=extra)
         specs = [
-            ToolSpec(name=t.name, description=t.description, parameters=parameters(t))
-            for t in ctx.tools.values()
+            ToolSpec(name=tool.name, description=tool.description, parameters=simplified(tool.parameters))
+            for tool in ctx.tools.values()
         ]
-        return caller.request([*messages, *conversation], tools=specs)
+        return caller.request(with_reason([*messages, *conversation], problem), tools=specs, retry=retry)
     # A fresh context each time: shown its own JSON, a small model goes on writing JSON.
     messages = build_messages(
         ctx.state,
@@ -63,7 +80,22 @@ def tool_request(caller: Caller, conversation: list[Message], *, constrained: bo
         extra=results_text(ctx),
         instruction=_menu(ctx),
     )
-    return caller.request(messages, schema=action_schema(ctx.tools.values(), optional=not _owes_a_call(ctx)))
+    schema = action_schema(ctx.tools.values(), optional=not _owes_a_call(ctx))
+    return caller.request(with_reason(messages, problem), schema=schema, retry=retry)
+
+
+def with_reason(messages: Sequence[Message], problem: str, advice: str = "Try again.") -> Sequence[Message]:
+    """The messages for another try. The failed reply is not shown, since a small model would copy it."""
+    if not problem:
+        return messages
+    nudge = f"\n\nYour last reply was of no use: {problem}. {advice}"
+    return (*messages[:-1], messages[-1].replace(content=messages[-1].content + nudge))
+
+
+def refuse_calls(reply: Reply, ctx: StepContext) -> None:
+    """Once a role's tool use is over, a further call must not pass for its reply."""
+    if read_calls(reply, _schemas(ctx), rescue=True, prompted=False):
+        raise UnusableReplyError("it was a tool call, and no more can be made")
 
 
 def results_text(ctx: StepContext) -> str:
@@ -87,24 +119,18 @@ def _owes_a_call(ctx: StepContext) -> bool:
     return ctx.state.setup.recipe.switches.require_tool and all(call.error for call in ctx.tool_calls)
 
 
-def _requested(reply: Reply, ctx: StepContext) -> list[ToolRequest]:
-    """The calls in a reply, whether native or written as JSON in its text."""
-    requests = list(reply.tool_calls)
-    if not requests and (found := read_object(reply.text, ("tool", "name"))):
-        name = found.get("tool", found.get("name"))
-        arguments = next((found[key] for key in ("arguments", "args", "parameters") if key in found), None)
-        # An answer may be JSON with a `name` of its own.
-        if isinstance(name, str) and name != NO_TOOL and (name in ctx.tools or arguments is not None):
-            requests = [ToolRequest(name=name, arguments=arguments)]
-    return [request.replace(arguments=_as_object(request.arguments)) for request in requests]
+def _schemas(ctx: StepContext) -> Schemas:
+    return {name: tool.parameters for name, tool in ctx.tools.items()}
 
 
-def _as_object(arguments: object) -> dict[str, Any]:
-    try:
-        found = read_object(arguments) if isinstance(arguments, str) else storable_json(arguments)
-    except ValueError:
-        return {}
-    return found if isinstance(found, dict) else {}
+def _requested(reply: Reply, ctx: StepContext, *, prompted: bool) -> list[ToolRequest]:
+    schemas = _schemas(ctx)
+    calls = read_calls(reply, schemas, rescue=ctx.state.setup.recipe.switches.rescue_calls, prompted=prompted)
+    return [
+        call.replace(arguments=coerced(call.arguments or {}, schemas.get(call.name, {})))
+        for call in calls
+        if call.name != NO_TOOL
+    ]
 
 
 def _repeats(request: ToolRequest, ctx: StepContext) -> bool:

@@ -1,0 +1,96 @@
+"""A task's own functions. They are never run: the calls that the model makes are its answer."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+
+from core.engine.calling.arguments import argument_problem, coerced
+from core.engine.calling.reading import calls_natively, read_calls
+from core.engine.calling.schemas import calls_schema
+from core.engine.calls import Caller
+from core.engine.context import Outcome, StepContext
+from core.engine.replies.base import UnusableReplyError
+from core.model.base import Message, Reply, Request, ToolRequest
+from core.text.json_reader import read_object
+from core.text.strings import shorten, suggest
+
+# No example call: a small model copies it in place of reading the task.
+_ASK = (
+    'Reply in JSON, with "calls": a list of every call that the request needs, each with its "name" and '
+    '"arguments". Leave the list empty if no function fits the request, or if its results are already here.'
+)
+
+
+def function_request(caller: Caller, messages: Sequence[Message], retry: int) -> Request:
+    """The role's messages, with the task's functions on offer."""
+    functions = caller.ctx.state.setup.task.functions
+    if calls_natively(caller):
+        return caller.request(messages, tools=functions, retry=retry)
+    *earlier, last = without_tool_messages(messages)
+    menu = "\n".join(json.dumps(function.model_dump(), ensure_ascii=False) for function in functions)
+    last = last.replace(content=f"{last.content}\n\nFunctions:\n{menu}\n\n{_ASK}")
+    return caller.request([*earlier, last], schema=calls_schema(functions), retry=retry)
+
+
+def without_tool_messages(messages: Sequence[Message]) -> list[Message]:
+    """Earlier calls and results as plain turns, since a chat template with no tools drops or refuses them."""
+    plain: list[Message] = []
+    for message in messages:
+        if message.role == "tool":
+            message = Message(
+                role="user", content=f"Result of {message.tool_name or 'the call'}: {message.content}"
+            )
+        elif message.tool_calls:
+            content = f"{message.content}\nCalled: {calls_text(message.tool_calls)}".strip()
+            message = Message(role="assistant", content=content)
+        if plain and plain[-1].role == message.role:  # Many templates insist that turns alternate.
+            message = message.replace(content=f"{plain.pop().content}\n\n{message.content}")
+        plain.append(message)
+    return plain
+
+
+def chose_no_call(caller: Caller, reply: Reply) -> bool:
+    """Whether the reply to a prompted request is the empty list, so that the prose is still to come."""
+    if calls_natively(caller) or reply.finish != "stop":
+        return False
+    return reply.text.strip() == "[]" or (read_object(reply.text, ("calls",)) or {}).get("calls") == []
+
+
+def function_calls(caller: Caller, reply: Reply) -> list[ToolRequest]:
+    """The calls in the latest reply. With none, its prose is the answer."""
+    setup = caller.ctx.state.setup
+    schemas = {function.name: function.parameters for function in setup.task.functions}
+    prompted = caller.ctx.calls[-1].request.format is not None
+    calls = read_calls(reply, schemas, rescue=setup.recipe.switches.rescue_calls, prompted=prompted)
+    if prompted and not calls and reply.finish == "stop" and read_object(reply.text, ("calls",)):
+        raise UnusableReplyError("its list of calls could not be read")
+    if any(call.arguments is None for call in calls):
+        raise UnusableReplyError("the arguments of its call were not a JSON object")
+    if not setup.recipe.switches.check_calls:
+        return calls
+    return [call.replace(arguments=coerced(call.arguments, schemas.get(call.name, {}))) for call in calls]
+
+
+def calls_problem(calls: Sequence[ToolRequest], ctx: StepContext) -> str:
+    """The first way in which the calls do not fit the task's functions, or nothing."""
+    setup = ctx.state.setup
+    schemas = {function.name: function.parameters for function in setup.task.functions}
+    for call in calls if setup.recipe.switches.check_calls else ():
+        if call.name not in schemas:
+            hint = suggest(call.name, schemas).rstrip(".")
+            return f"there is no function named '{shorten(call.name, 80)}' ({hint})"
+        if problem := argument_problem(call.arguments, schemas[call.name]):
+            return f"its call of {call.name} did not fit the schema ({problem})"
+    return ""
+
+
+def calls_text(calls: Sequence[ToolRequest]) -> str:
+    return json.dumps(
+        [{"name": call.name, "arguments": call.arguments} for call in calls], ensure_ascii=False
+    )
+
+
+def failed(outcome: Outcome, problem: str) -> Outcome:
+    """Calls that do not fit, after the last try: a candidate that any later attempt outranks."""
+    tattoo = outcome.tattoo.replace(critique=f"The last attempt failed: {problem}.")
+    return replace(outcome, tattoo=tattoo, summary=f"{outcome.summary}\n\nBut {problem}.", verdict="fail")

@@ -56,5 +56,11 @@ class SearchError(RunError):
     stop_reason = "search_error"
 
 
+class ToolServerError(RunError):
+    """A tool's server did not start, died or hung, which is never the model's failure."""
+
+    stop_reason = "tool_error"
+
+
 class ToolError(InputError):
     """A tool refused its arguments. The hint is written for a small model to act on."""

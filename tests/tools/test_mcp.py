@@ -1,0 +1,124 @@
+"""Against a real server process."""
+
+import asyncio
+import socket
+import subprocess
+import sys
+from collections import ChainMap
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import psutil
+import pytest
+from pydantic import ValidationError
+
+from core.basics.errors import InputError, ToolServerError
+from core.memory.tattoo import Tattoo
+from core.protocols.task import Task
+from core.protocols.tool import call_tool
+from tools.mcp.config import McpServer, with_servers
+from tools.mcp.servers import McpTools
+
+SCRIPT = str(Path(__file__).parents[1] / "support/mcp_server.py")
+DEPOT = McpServer(command=sys.executable, args=(SCRIPT,), env={"KEY": "k1"})
+
+
+def depot(server=DEPOT):
+    return closing(McpTools({"depot": server}, taken={"calculator"}))
+
+
+def call(tools, name, **arguments):
+    return call_tool(tools, name, arguments, Task(prompt="?"), Tattoo())
+
+
+async def check_the_depot(tools):
+    assert set(tools) == {"stock", "depot_calculator", "fail_once"}
+    assert tools["stock"].parameters["required"] == ["item"]
+    made = await asyncio.gather(*(call(tools, "stock", item=item) for item in ("nails", "tea", "", None)))
+    assert (made[0].text, made[0].error) == ("7 nails", "")
+    assert "has no tea" in made[1].error and "is empty" in made[2].error and "item" in made[3].error
+    who = (await call(tools, "depot_calculator")).result
+    assert who["key"] == "k1"
+    return int(who["pid"])
+
+
+async def test_a_program_serves_its_tools_and_is_stopped():
+    with depot() as tools:
+        pid = await check_the_depot(tools)
+    assert not psutil.pid_exists(pid)
+
+
+async def test_a_url_serves_its_tools_until_it_dies(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    with subprocess.Popen([sys.executable, SCRIPT, str(port)], stderr=subprocess.PIPE, text=True) as process:
+        try:
+            assert any("running on" in line for line in process.stderr)
+            with depot(McpServer(url=f"http://127.0.0.1:{port}/mcp", headers={"X-Key": "k1"})) as tools:
+                await check_the_depot(tools)
+                with pytest.raises(ToolServerError, match="'depot' failed in fail_once"):
+                    await call(tools, "fail_once", how="die", mark=str(tmp_path / "mark"))
+                with pytest.raises(ToolServerError, match="did not answer"):
+                    await call(tools, "stock", item="nails")
+        finally:
+            process.kill()
+
+
+@pytest.mark.parametrize(("how", "seconds", "cause"), [("die", 60, "out of fuel"), ("hang", 2, "in time")])
+async def test_a_fault_fails_the_session_and_resuming_restarts_the_server(
+    scripted, tmp_path, how, seconds, cause
+):
+    action = {"tool": "fail_once", "arguments": {"how": how, "mark": str(tmp_path / "mark")}}
+    with depot(DEPOT.replace(seconds=seconds)) as tools:
+        scripted.resources = replace(scripted.resources, tools=ChainMap(scripted.resources.tools, tools))
+        session = await scripted.run("raw:tools=fail_once", [action, action, {"tool": "none"}, "Done."])
+        assert (session.info.status, session.info.stop_reason) == ("failed", "tool_error")
+        assert cause in session.info.error and not psutil.pid_exists(int((tmp_path / "mark").read_text()))
+        await session.run()
+    assert (session.info.answer, session.steps[0].tool_calls[0].text) == ("Done.", "recovered")
+
+
+@pytest.mark.parametrize(
+    ("server", "cause"),
+    [
+        (McpServer(command="no-such-program"), "no-such-program"),
+        (McpServer(command=sys.executable, args=("-c", "exit('set KEY first')")), "set KEY first"),
+    ],
+)
+def test_a_server_that_does_not_start_is_explained(server, cause):
+    with depot(server) as tools, pytest.raises(ToolServerError, match=f"'depot' did not start.*{cause}"):
+        list(tools)
+
+
+def test_mcp_is_imported_only_when_needed_and_no_server_outlives_the_program():
+    script = f"""
+import sys, psutil
+from tools.mcp.config import McpServer
+from tools.mcp.servers import McpTools
+tools = McpTools({{"depot": McpServer(command=sys.executable, args=[{SCRIPT!r}])}})
+assert not McpTools({{}}) and "mcp" not in sys.modules
+assert "stock" in tools
+print(psutil.Process().children()[0].pid)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, cwd=Path(SCRIPT).parents[2])
+    assert done.stderr == b"" and not psutil.pid_exists(int(done.stdout))
+
+
+def test_a_flag_is_a_command_line_or_a_url():
+    assert with_servers({"mcp1": DEPOT}, ['node "my server.js"', "https://example.org/mcp"]) == {
+        "mcp1": DEPOT,
+        "mcp2": McpServer(command="node", args=("my server.js",)),
+        "mcp3": McpServer(url="https://example.org/mcp"),
+    }
+    for line in ("", 'node "open'):
+        with pytest.raises(InputError, match="not an MCP server"):
+            with_servers({}, [line])
+
+
+@pytest.mark.parametrize(
+    "keys", [{}, {"command": "a", "url": "http://b"}, {"url": "b"}, {"command": "a", "headers": {"b": "c"}}]
+)
+def test_a_server_has_one_way_in(keys):
+    with pytest.raises(ValidationError, match="url"):
+        McpServer(**keys)

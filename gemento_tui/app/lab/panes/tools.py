@@ -20,9 +20,10 @@ class ToolsPane(Lines):
         self._lab = lab
         setup = lab.session.setup
         self._offered = ", ".join(sorted(setup.recipe.all_tools(canned=bool(setup.task.search_results))))
+        self._functions = shorten(", ".join(function.name for function in setup.task.functions), 300)
         self._history: list[Line] = []
         self._drawn = -1
-        self.display = bool(self._offered)
+        self.display = bool(self._offered or self._functions)
 
     def draw(self) -> None:
         lab = self._lab
@@ -36,6 +37,8 @@ class ToolsPane(Lines):
             if live.tool:
                 call = ToolCall(name=live.tool.name, arguments=live.tool.arguments)
                 lines.append(_row(live.number, call, ("", ""), (live.waiting or "running", "$accent")))
+        if self._functions and not (lines or self._offered):
+            lines = [line(f"The task's functions: {self._functions}. Calls of them are the answer.", MUTED)]
         if lines:
             self.display = True
         self.show(lines or [line(f"No calls yet. On offer: {self._offered or 'none'}.", MUTED)])

@@ -3,6 +3,7 @@
 import asyncio
 import atexit
 import json
+import threading
 from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -53,7 +54,7 @@ class McpTools(Mapping[str, McpTool]):
     def __init__(self, servers: Mapping[str, McpServer], taken: Collection[str] = ()) -> None:
         self._servers, self._taken = servers, taken
         self._tools: dict[str, McpTool] | None = None if servers else {}
-        self._running = ExitStack()
+        self._running, self._starting = ExitStack(), threading.Lock()
 
     def __getitem__(self, name: str) -> McpTool:
         return self._listed()[name]
@@ -70,13 +71,14 @@ class McpTools(Mapping[str, McpTool]):
         self._running.close()
 
     def _listed(self) -> dict[str, McpTool]:
-        if self._tools is None:
-            try:
-                self._tools = self._start()
-            except BaseException:
-                self.close()
-                raise
-        return self._tools
+        with self._starting:
+            if self._tools is None:
+                try:
+                    self._tools = self._start()
+                except BaseException:
+                    self.close()
+                    raise
+            return self._tools
 
     def _start(self) -> dict[str, McpTool]:
         from anyio.from_thread import start_blocking_portal

@@ -38,7 +38,7 @@ OF_THE_MOMENT: dict[str, Condition] = {
         state.tattoo.answer is None or state.progress.verdict == "fail" or state.progress.edited
     ),
     "has_sums": lambda state, loop: (
-        "=" in (state.tattoo.answer or "")
+        ("=" in (state.tattoo.answer or "") and not state.setup.task.functions)
         or any("=" in a.text and a.status == "open" for a in state.tattoo.active)
     ),
     "breaks_rules": lambda state, loop: bool(

@@ -27,7 +27,7 @@ _ABOUT_CLAIMS = re.compile(r"(?i)\b(?:claim|assertion|statement)s?\b")
 
 def is_word_problem(task: Task) -> bool:
     """A story with numbers in it that asks for another, and leaves the form of the reply open."""
-    if task.constraints or task.documents or task.search_results or task.assertions:
+    if task.constraints or task.documents or task.search_results or task.assertions or task.functions:
         return False
     text = task.prompt[-_LONGEST_READ:]
     return "```" not in text and bool(_ASKS_A_QUANTITY.search(text[-400:])) and len(_NUMBER.findall(text)) > 1

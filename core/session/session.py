@@ -40,7 +40,7 @@ class Session:
     ) -> Self:
         """Store a new session. `gold` is kept beside it for scorers; the engine's state never holds it."""
         check_names(setup.recipe, resources.tools, resources.checks)
-        if setup.recipe.switches.infer_constraints and not setup.task.constraints:
+        if setup.recipe.switches.infer_constraints and not (setup.task.constraints or setup.task.functions):
             setup = setup.replace(task=setup.task.replace(constraints=infer_rules(setup.task.prompt)))
         with store.db.write():
             session = cls(store, resources, store.create(setup, gold, **columns), setup)

@@ -119,3 +119,18 @@ def test_earlier_calls_and_results_become_plain_turns():
         Message(role="assistant", content=f"Called: {json.dumps(calls(2))}"),
         Message(role="user", content="Result of table.book: Booked.\n\nAnd now?"),
     ]
+
+
+@pytest.mark.parametrize("recipe", ["auto", "vote", "abc-tools"])
+@pytest.mark.parametrize(
+    "prompt", ["Of 237 seats 34 are free. How many are not?", "Reply in at most 3 words."]
+)
+async def test_calls_are_not_read_or_mended_as_prose(scripted, recipe, prompt):
+    note = ToolSpec(name="note", description="Keep a note.", parameters={"type": "object"})
+    made = [{"name": "note", "arguments": {"text": "2 * 3 = 7. Answer: 7"}}]
+
+    def script(request):
+        return native(*made) if note in request.tools else {"correct": True}
+
+    session = await scripted.run(recipe, script, native_tools=True, prompt=prompt, functions=(note,))
+    assert session.info.answer == json.dumps(made) and not session.setup.task.constraints

@@ -68,7 +68,7 @@ def note(text: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
 
 def opinion(text: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
     """An independent solution. Python compares it with the answer, which the role need not see."""
-    own = conclusion(text)
+    own = text if ctx.state.setup.task.functions else conclusion(text)
     if tattoo.answer is not None and answer_key(own) == answer_key(tattoo.answer):
         critique = "An independent solution reached the same answer."
         return Outcome(tattoo.replace(critique=critique), f"{text}\n\n{critique}", verdict="pass")
@@ -118,8 +118,9 @@ def _calculations(lines: list[str]) -> list[str]:
 
 
 def _stays_whole(text: str, ctx: StepContext) -> bool:
-    """Under rules of form, or with a block of code in it, all of a reply is its answer."""
-    return bool(ctx.state.setup.task.constraints) or "```" in text
+    """Under rules of form, with functions on offer or with a block of code, all of a reply is its answer."""
+    task = ctx.state.setup.task
+    return bool(task.constraints or task.functions) or "```" in text
 
 
 def _answered(tattoo: Tattoo, text: str) -> Tattoo:

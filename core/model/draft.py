@@ -16,23 +16,43 @@ ODDS = 10
 """How many first words a server is asked to give the chances of."""
 # Ollama hangs up, with no error, after some 30 identical tokens.
 _LOOP_TOKENS = 20
+_ODDS_TOKENS = 32
 _OPEN, _CLOSE = "<think>", "</think>"
 # Some chat templates write the opening tag themselves, so only the closing one arrives.
 _LONE_CLOSE = re.compile(f"^{_CLOSE}", re.MULTILINE)
+_FIRST_WORD = re.compile(r"(?:</?\w+>|[\W\d_])*+([^\W\d_]+)")
+
+
+def first_word(text: str) -> str:
+    """In lower case, after any markup such as `**` or `<b>`."""
+    found = _FIRST_WORD.match(text)
+    return found[1].lower() if found else ""
 
 
 @dataclass
 class _Call:
-    name: str
-    id: str
+    name: str = ""
+    id: str = ""
     pieces: list[Any] = field(default_factory=list)
 
-    def request(self) -> ToolRequest:
+    @property
+    def arguments(self) -> Any:
         texts = [piece for piece in self.pieces if isinstance(piece, str)]
         whole = next((piece for piece in self.pieces if not isinstance(piece, str)), "".join(texts) or None)
-        return ToolRequest(
-            name=storable(self.name), arguments=wire.tool_arguments(whole), id=storable(self.id)
-        )
+        return wire.tool_arguments(whole)
+
+    def goes_on_with(self, name: str, key: str, arguments: object) -> bool:
+        """Some servers repeat the name in every piece; others send whole calls, all with the index 0."""
+        if not name or not self.name:
+            return True
+        if name != self.name:
+            return False
+        if (key and key == self.id) or isinstance(self.arguments, str):  # Its JSON is still open.
+            return True
+        return not (key and self.id) and not (self.pieces and arguments)
+
+    def request(self) -> ToolRequest:
+        return ToolRequest(name=storable(self.name), arguments=self.arguments, id=storable(self.id))
 
 
 class Draft:
@@ -44,9 +64,14 @@ class Draft:
         self.began = self.last_token = time.monotonic()
         self.first_token: float | None = None
         self.size = 0
-        self.calls: dict[int, _Call] = {}
+        self.malformed = ""
+        self.hidden_thinking = False
+        """The server counted tokens of thinking, which it need not show."""
         self._emit = emit
-        self._odds: dict[str, float] = {}
+        self._calls: list[_Call] = []
+        self._open_calls: dict[int, _Call] = {}
+        self._rivals: list[wire.Json] = []
+        self._answering = False
         self._text: list[str] = []
         self._thinking: list[str] = []
         self._previous, self._repeats = "", 0
@@ -65,46 +90,68 @@ class Draft:
         self._repeats = self._repeats + 1 if text.strip() == self._previous else 1
         self._previous = text.strip()
         (self._thinking if thinking else self._text).append(text)
-        self._emit(Token(storable(text), thinking or self._inside_tags(text)))
+        self._answering = not (thinking or self._inside_tags(text))
+        self._emit(Token(storable(text), not self._answering))
 
     def add_odds(self, tokens: object) -> None:
-        """Keep the rivals of the first token that is a word. `tokens` is a server's list of `logprobs`."""
-        for token in map(wire.mapping, wire.items(tokens)):
-            if self._odds or not self._text or not _word(token):
-                continue
-            for rival in map(wire.mapping, wire.items(token.get("top_logprobs"))[:ODDS]):
-                if isinstance(logprob := rival.get("logprob"), int | float) and -100 < logprob <= 0:
-                    self._odds[_word(rival)] = self._odds.get(_word(rival), 0) + math.exp(logprob)
+        """`tokens` is a server's list of `logprobs`, for the text that was added last."""
+        if self._answering and len(self._rivals) < _ODDS_TOKENS:
+            self._rivals += map(wire.mapping, wire.items(tokens))
 
-    def add_call(self, index: int, call: wire.Json) -> None:
-        """A whole tool call, or the next piece of the one at `index`."""
+    def add_call(self, call: wire.Json, index: int | None = None) -> None:
+        """A whole tool call or, with an index, a piece of one."""
         function = wire.mapping(call.get("function"))
+        name, key = wire.string(function.get("name")), wire.string(call.get("id"))
+        arguments = function.get("arguments")
         self._arrived(len(str(call)))
-        known = self.calls.setdefault(
-            index, _Call(wire.string(function.get("name")), wire.string(call.get("id")))
-        )
-        if function.get("arguments") is not None:
-            known.pieces.append(function["arguments"])
+        known = None if index is None else self._open_calls.get(index)
+        if known is None or not known.goes_on_with(name, key, arguments):
+            self._calls.append(known := _Call())
+            self._open_calls[index or 0] = known
+        known.name, known.id = known.name or name, known.id or key
+        if arguments not in (None, ""):
+            known.pieces.append(arguments)
 
-    def reply(self, estimated_prompt: int) -> Reply:
+    def reject(self, reason: str, raw: str) -> None:
+        """End with a tool call that the server could not read."""
+        if not "".join(self._text).endswith(raw):
+            self.add_text(raw)
+        self.finish, self.malformed, self._calls = "stop", reason, []
+
+    def reply(self, estimated_prompt: int, queued: float, *, asked_to_think: bool) -> Reply:
         inline, text = _split_thinking("".join(self._text))
         thinking = "".join(self._thinking) + inline
-        calls = tuple(call.request() for call in self.calls.values())
+        calls = tuple(call.request() for call in self._calls)
         written = estimate_tokens(text + thinking + "".join(f"{call.name}{call.arguments}" for call in calls))
         now = time.monotonic()
         first = self.first_token or now
-        timings = {"read_seconds": first - self.began, "write_seconds": now - first} | self.timings
+        timings = {
+            "read_seconds": max(0, first - self.began - queued),
+            "write_seconds": now - first,
+        } | self.timings
         return Reply(
             text=storable(text),
             thinking=storable(thinking),
             tool_calls=calls,
             finish=self.finish or "length",
-            odds={word: round(chance, 6) for word, chance in self._odds.items() if word},
+            malformed=self.malformed,
+            odds=self._odds(text),
             prompt_tokens=self.prompt_tokens or estimated_prompt,
             output_tokens=self.output_tokens or written,
             tokens_estimated=not self.prompt_tokens or (written > 0 and not self.output_tokens),
-            seconds=now - self.began,
+            seconds=max(0, now - self.began - queued),
+            queued_seconds=queued,
+            thought_anyway=not asked_to_think and bool(thinking.strip() or self.hidden_thinking),
         ).replace(**timings)
+
+    def _odds(self, text: str) -> dict[str, float]:
+        """The rivals of the token that starts the first word."""
+        word, odds = first_word(text), dict[str, float]()
+        token = next((one for one in self._rivals if _word(one) and word.startswith(_word(one))), {})
+        for rival in map(wire.mapping, wire.items(token.get("top_logprobs"))[:ODDS]):
+            if isinstance(logprob := rival.get("logprob"), int | float) and -100 < logprob <= 0:
+                odds[_word(rival)] = odds.get(_word(rival), 0) + math.exp(logprob)
+        return {rival: round(chance, 6) for rival, chance in odds.items() if rival}
 
     def _arrived(self, size: int) -> None:
         self.size += size
@@ -112,7 +159,7 @@ class Draft:
         self.first_token = self.first_token or self.last_token
 
     def _inside_tags(self, text: str) -> bool:
-        """Whether this token is part of a leading <think> block. For display only."""
+        """Whether this token is part of a leading <think> block."""
         self._head = (self._head + text).lstrip()[: len(_OPEN)]
         inside = self._head == _OPEN and not self._thought_ended
         self._thought_ended |= _CLOSE in self._tail + text

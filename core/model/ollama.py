@@ -8,10 +8,10 @@ from core.model import wire
 from core.model.base import Message, ModelInfo, Request
 from core.model.draft import ODDS, Draft
 from core.model.faults import PassingError
-from core.model.streaming import StreamingModel, tool_specs
+from core.model.quirks import Quirks, cannot_stop_thinking
+from core.model.streaming import StreamingModel
+from core.model.tool_specs import tool_specs
 
-THINKING_TOKENS = 2048
-"""Thinking spends `num_predict`, so a call that thinks gets this much more."""
 _TIMINGS = {
     "load_duration": "load_seconds",
     "prompt_eval_duration": "read_seconds",
@@ -20,7 +20,11 @@ _TIMINGS = {
 
 
 def same_model(one: str, other: str) -> bool:
-    return one.lower().removesuffix(":latest") == other.lower().removesuffix(":latest")
+    return _short_name(one) == _short_name(other)
+
+
+def _short_name(model: str) -> str:
+    return model.lower().removeprefix("registry.ollama.ai/").removeprefix("library/").removesuffix(":latest")
 
 
 def model_info(model: str, shown: wire.Json) -> ModelInfo:
@@ -34,15 +38,6 @@ def model_info(model: str, shown: wire.Json) -> ModelInfo:
         thinking="thinking" in capabilities,
         context=max(lengths, default=0) or None,
     )
-
-
-def thinking_plan(request: Request, info: ModelInfo) -> tuple[bool | str, int]:
-    """Whether or how hard the model is to think, and the tokens that the whole reply may take."""
-    think: bool | str = info.thinking and request.options.think
-    if info.thinking and "gpt-oss" in request.model.lower():
-        # It takes a level, and has none for "off".
-        think = "medium" if think else "low"
-    return think, request.options.num_predict + (THINKING_TOKENS if think else 0)
 
 
 class Ollama(StreamingModel):
@@ -68,26 +63,26 @@ class Ollama(StreamingModel):
         names = (_name(wire.mapping(entry)) for entry in wire.items(running))
         return running is not None and not any(same_model(name, request.model) for name in names)
 
-    def _body(self, request: Request, info: ModelInfo) -> wire.Json:
-        think, tokens = thinking_plan(request, info)
+    def _body(self, request: Request, info: ModelInfo, quirks: Quirks) -> wire.Json:
+        think = request.options.think
         body: wire.Json = {
             "model": request.model,
             "messages": [_message(message) for message in request.messages],
-            "options": request.options.model_dump(exclude={"think"}) | {"num_predict": tokens},
+            "options": request.options.model_dump(exclude={"think"}),
             "stream": True,
             # Without these, Ollama silently drops the start of a prompt that does not fit.
             "truncate": False,
             "shift": False,
         }
         if info.thinking:
-            body["think"] = think
+            body["think"] = ("medium" if think else "low") if cannot_stop_thinking(request) else think
         if request.odds:
             body |= {"logprobs": True, "top_logprobs": ODDS}
         if request.tools:
-            body["tools"] = tool_specs(request)
+            body["tools"] = tool_specs(request, ollama=True)
         elif request.format is not None:
             body["format"] = request.format
-        return body
+        return quirks.without_refused(body)
 
     def _take(self, line: str, draft: Draft) -> None:
         if not line:
@@ -98,7 +93,7 @@ class Ollama(StreamingModel):
         draft.add_text(wire.string(message.get("content")))
         draft.add_odds(chunk.get("logprobs"))
         for call in wire.items(message.get("tool_calls")):
-            draft.add_call(len(draft.calls), wire.mapping(call))
+            draft.add_call(wire.mapping(call))
         if chunk.get("done"):
             draft.finish = "length" if chunk.get("done_reason") == "length" else "stop"
             draft.prompt_tokens = wire.count(chunk.get("prompt_eval_count"))

@@ -1,25 +1,22 @@
 """The OpenAI-compatible API of llama.cpp, LM Studio, vLLM, Ollama and hosted services."""
 
 import json
-import re
 from contextlib import suppress
 
 from core.basics.errors import ServerError
 from core.model import wire
-from core.model.base import Message, ModelInfo, Reply, Request
+from core.model.base import Message, ModelInfo, Request
 from core.model.draft import ODDS, Draft
-from core.model.faults import RefusedError, overflow
-from core.model.ollama import model_info, same_model, thinking_plan
-from core.model.streaming import StreamingModel, prompt_text, tool_specs
-from core.protocols.events import Emit
+from core.model.faults import overflow
+from core.model.ollama import same_model
+from core.model.quirks import Quirks, cannot_stop_thinking
+from core.model.server_kinds import Kind, identify
+from core.model.streaming import StreamingModel, prompt_text
+from core.model.tool_specs import tool_specs
 from core.text.strings import estimate_tokens
 
-# Fields that only some servers accept. One that a server rejects by name is not sent to it again.
-_OPTIONAL = re.compile(
-    r"\b(top_k|min_p|repeat_penalty|repetition_penalty|seed|stream_options|chat_template_kwargs"
-    r"|reasoning_effort|max_tokens|response_format|logprobs|top_logprobs)\b"
-)
 _SMALLEST_WINDOW = 1024
+_TIMINGS = {"prompt_ms": "read_seconds", "predicted_ms": "write_seconds"}
 
 
 class OpenAI(StreamingModel):
@@ -27,8 +24,8 @@ class OpenAI(StreamingModel):
 
     def __init__(self, url: str) -> None:
         super().__init__(url)
-        self._rejected: set[str] = set()
-        self._ollama = ""
+        self._kinds: dict[str, Kind] = {}
+        """By model, as a gateway may have several servers behind it."""
 
     async def installed(self) -> list[str]:
         names = (wire.string(entry.get("id")) for entry in await self._entries())
@@ -39,56 +36,34 @@ class OpenAI(StreamingModel):
         return [wire.mapping(entry) for entry in wire.items(listing.get("data"))]
 
     async def _describe(self, model: str) -> ModelInfo:
-        entries = await self._entries()
-        entry = next((entry for entry in entries if same_model(wire.string(entry.get("id")), model)), {})
-        if entry.get("owned_by") == "library":
-            # This is Ollama, which tells more through its own API.
-            self._ollama = self.url.removesuffix("/v1")
-            show = f"{self._ollama}/api/show"
-            return model_info(model, await self._transport.ask_patiently(show, {"model": model}))
-        features = wire.items(entry.get("capabilities")) + wire.items(entry.get("supported_parameters"))
-        trained = wire.mapping(entry.get("meta")).get("n_ctx_train")
-        return ModelInfo(
-            name=model,
-            tools="tools" in features or "tool_use" in features,
-            context=wire.count(entry.get("max_model_len") or entry.get("context_length") or trained) or None,
-        )
+        self._kinds[model], info = await identify(self._transport, model, await self._entries())
+        return info
 
-    async def _try(self, request: Request, info: ModelInfo, emit: Emit) -> Reply:
-        while True:
-            known = set(self._rejected)
-            try:
-                return await super()._try(request, info, emit)
-            except RefusedError as error:
-                self._rejected.update(_OPTIONAL.findall(error.cause))
-                if self._rejected == known:
-                    raise
+    def _may_think(self, info: ModelInfo) -> bool:
+        return info.thinking or self._kinds[info.name] != "ollama"  # Only Ollama's "no" is sure.
 
-    def _body(self, request: Request, info: ModelInfo) -> wire.Json:
-        options = request.options
-        think, tokens = thinking_plan(request, info)
+    def _body(self, request: Request, info: ModelInfo, quirks: Quirks) -> wire.Json:
+        options, kind = request.options, self._kinds[request.model]
         body: wire.Json = {
             "model": request.model,
             "messages": [_message(message) for message in request.messages],
             "stream": True,
             "stream_options": {"include_usage": True},
-            "max_completion_tokens" if "max_tokens" in self._rejected else "max_tokens": tokens,
+            "max_completion_tokens" if "max_tokens" in quirks.refused else "max_tokens": options.num_predict,
             **options.model_dump(exclude={"num_ctx", "num_predict", "think"}),
             "repetition_penalty": options.repeat_penalty,
-            "chat_template_kwargs": {"enable_thinking": options.think},
+            **(_thinking_switches(request, kind) if self._may_think(info) else {}),
         }
-        if info.thinking:
-            body["reasoning_effort"] = (
-                {True: "medium", False: "none"}[think] if isinstance(think, bool) else think
-            )
-        if request.odds and not self._rejected & {"logprobs", "top_logprobs"}:
+        if request.odds:
             body |= {"logprobs": True, "top_logprobs": ODDS}
         if request.tools:
-            body["tools"] = tool_specs(request)
+            body["tools"] = tool_specs(request, ollama=kind == "ollama")
+            if kind == "llama.cpp":  # Unless told, its grammar may allow only one call.
+                body["parallel_tool_calls"] = True
         elif request.format is not None:
             schema = {"name": "reply", "schema": request.format}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
-        return {key: value for key, value in body.items() if key not in self._rejected}
+        return quirks.without_refused(body)
 
     def _take(self, line: str, draft: Draft) -> None:
         if not line or line.startswith((":", "event:", "id:", "retry:")):
@@ -103,6 +78,10 @@ class OpenAI(StreamingModel):
         usage = wire.mapping(chunk.get("usage"))
         draft.prompt_tokens = wire.count(usage.get("prompt_tokens")) or draft.prompt_tokens
         draft.output_tokens = wire.count(usage.get("completion_tokens")) or draft.output_tokens
+        if wire.count(wire.mapping(usage.get("completion_tokens_details")).get("reasoning_tokens")):
+            draft.hidden_thinking = True
+        if timings := wire.mapping(chunk.get("timings")):
+            draft.timings = {ours: wire.count(timings.get(theirs)) / 1e3 for theirs, ours in _TIMINGS.items()}
         for choice in wire.items(chunk.get("choices"))[:1]:
             _take_choice(wire.mapping(choice), draft)
 
@@ -120,15 +99,28 @@ class OpenAI(StreamingModel):
 
     async def _windows(self, model: str) -> list[int]:
         """The context that Ollama has loaded the model with. Other servers do not tell."""
-        if self._ollama:
+        if self._kinds[model] == "ollama":
             with suppress(ServerError):
-                running = wire.items((await self._transport.ask(f"{self._ollama}/api/ps")).get("models"))
+                loaded = await self._transport.ask(f"{self.url.removesuffix('/v1')}/api/ps")
                 return [
                     wire.count(entry.get("context_length"))
-                    for entry in map(wire.mapping, running)
+                    for entry in map(wire.mapping, wire.items(loaded.get("models")))
                     if same_model(wire.string(entry.get("name")), model)
                 ]
         return []
+
+
+def _thinking_switches(request: Request, kind: Kind) -> wire.Json:
+    """Each server heeds its own switch, and most pass over the others in silence."""
+    think, levels_only = request.options.think, cannot_stop_thinking(request)
+    effort = "medium" if think else "low" if levels_only else "none"
+    if kind == "openrouter":
+        return {"reasoning": {"effort": effort}}
+    switches: wire.Json = {"chat_template_kwargs": {"enable_thinking": think}}
+    # These two hand a level on to the chat template, where it would change the model's usual way of thinking.
+    if not (think and kind in ("llama.cpp", "vllm")):
+        switches["reasoning_effort"] = effort
+    return switches
 
 
 def _take_choice(choice: wire.Json, draft: Draft) -> None:
@@ -137,12 +129,7 @@ def _take_choice(choice: wire.Json, draft: Draft) -> None:
     draft.add_text(wire.string(delta.get("content")))
     draft.add_odds(wire.mapping(choice.get("logprobs")).get("content"))
     for call in map(wire.mapping, wire.items(delta.get("tool_calls"))):
-        index = wire.count(call.get("index"))
-        # Servers that send whole calls may give every one the index 0, or none.
-        taken = draft.calls.get(index)
-        if taken and wire.mapping(call.get("function")).get("name") and call.get("id") != taken.id:
-            index = max(draft.calls) + 1
-        draft.add_call(index, call)
+        draft.add_call(call, wire.count(call.get("index")))
     if reason := choice.get("finish_reason"):
         draft.finish = "length" if reason in ("length", "content_filter") else "stop"
 

@@ -3,19 +3,32 @@
 import asyncio
 import time
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from contextlib import aclosing, suppress
 
 from core.basics import limits
+from core.basics.errors import ServerError
 from core.model import wire
 from core.model.base import SLOWEST_READ, ModelInfo, Reply, Request
 from core.model.draft import Draft
-from core.model.faults import SEE_LOG, PassingError, overflow, with_retries
+from core.model.faults import (
+    SEE_LOG,
+    MalformedError,
+    PassingError,
+    RefusedError,
+    ToolsRefusedError,
+    overflow,
+    with_retries,
+)
+from core.model.queueing import Place, Queue
+from core.model.quirks import Quirks, refuses_tools
+from core.model.tool_specs import plain_names, with_names, with_own_names
 from core.model.transport import Transport
 from core.protocols.events import CallStarted, Emit, Waiting
 from core.text.strings import estimate_tokens
 
 FIRST_TOKEN_SECONDS = 90.0
-"""Patience for a short prompt. It allows for a turn in the queue behind another program's call."""
+"""Patience for a short prompt. It allows for a turn behind another program's call, which we cannot see."""
 LOAD_SECONDS = 120.0
 STALL_SECONDS = 45.0
 WATCH_SECONDS = 1.0
@@ -30,7 +43,8 @@ class StreamingModel(ABC):
         self.url = url
         self._transport = Transport(url)
         self._described: dict[str, ModelInfo] = {}
-        self._last_token = 0.0
+        self._quirks: defaultdict[str, Quirks] = defaultdict(Quirks)
+        self._queue = Queue()
 
     async def describe(self, model: str) -> ModelInfo:
         if model not in self._described:
@@ -38,8 +52,16 @@ class StreamingModel(ABC):
         return self._described[model]
 
     async def chat(self, request: Request, emit: Emit) -> Reply:
-        info = await self.describe(request.model)
-        reply, faults = await with_retries(lambda: self._try(request, info, emit), emit)
+        info, began, tries = await self.describe(request.model), time.monotonic(), 0
+
+        async def attempt() -> Reply:
+            nonlocal tries
+            while True:
+                lost, tries = time.monotonic() - began if tries else 0, tries + 1
+                if reply := await self._adapted(request, info, emit):
+                    return reply.replace(queued_seconds=reply.queued_seconds + lost)
+
+        reply, faults = await with_retries(attempt, emit, lambda: self._queue.served_at)
         return reply.replace(faults=faults)
 
     async def aclose(self) -> None:
@@ -49,7 +71,7 @@ class StreamingModel(ABC):
     async def _describe(self, model: str) -> ModelInfo: ...
 
     @abstractmethod
-    def _body(self, request: Request, info: ModelInfo) -> wire.Json: ...
+    def _body(self, request: Request, info: ModelInfo, quirks: Quirks) -> wire.Json: ...
 
     @abstractmethod
     def _take(self, line: str, draft: Draft) -> None:
@@ -62,6 +84,9 @@ class StreamingModel(ABC):
     async def _loading(self, request: Request) -> bool:
         """Whether the model has yet to load. Raises a `ServerError` if asking shows the server to be dead."""
         return False
+
+    def _may_think(self, info: ModelInfo) -> bool:
+        return info.thinking
 
     def _unfinished(self, request: Request, draft: Draft) -> Exception:
         return PassingError(f"The server at {self.url} ended the stream before the reply was done.", SEE_LOG)
@@ -77,35 +102,59 @@ class StreamingModel(ABC):
             raise self._transport.failure(chunk)
         return chunk
 
-    async def _try(self, request: Request, info: ModelInfo, emit: Emit) -> Reply:
-        # Each try has the whole deadline, or time lost to a server's fault would count against the model.
-        emit(CallStarted(structured=request.format is not None or request.odds))
-        draft = Draft(emit)
-        emit(Waiting("reading the prompt"))
-        reading = asyncio.create_task(self._read(self._body(request, info), draft))
-        watching = asyncio.create_task(self._watch(request, draft, emit))
+    async def _adapted(self, request: Request, info: ModelInfo, emit: Emit) -> Reply | None:
+        """One try, in the form that this server is known to need. None: it taught us to ask otherwise."""
+        model = request.model
+        quirks = self._quirks[model]
+        names = plain_names(request) if quirks.plain_names else {}
+        sent = with_names(quirks.adapt(request, may_think=self._may_think(info)), names)
+        body = self._body(sent, info, quirks)
         try:
-            ended, _ = await asyncio.wait(
-                (reading, watching), timeout=request.deadline, return_when=asyncio.FIRST_COMPLETED
+            reply = await self._try(sent, body, info, emit)
+        except RefusedError as error:
+            if learnt := self._quirks[model].after_refusal(error.said, sent, body):
+                self._quirks[model] = learnt
+                return None
+            if request.tools and refuses_tools(error.said):
+                self._described[model] = info.replace(tools=False)
+                raise ToolsRefusedError(
+                    error.cause, "Resume, and tools are offered in the prompt."
+                ) from error
+            raise
+        self._quirks[model] = self._quirks[model].after_reply(reply, request)
+        if quirks.spoilt(reply, request, info):
+            return None
+        return with_own_names(reply, names).replace(left_out=quirks.left_out(request))
+
+    async def _try(self, request: Request, body: wire.Json, info: ModelInfo, emit: Emit) -> Reply:
+        emit(CallStarted(structured=request.format is not None or request.odds))
+        draft, prompt_tokens = Draft(emit), estimate_tokens(prompt_text(request))
+        emit(Waiting("reading the prompt"))
+        with self._queue.join(draft) as place:
+            tasks = (
+                reading := asyncio.create_task(self._read(request, body, place)),
+                watching := asyncio.create_task(self._watch(request, prompt_tokens, place)),
+                asking := asyncio.create_task(self._tell_wait(request, place, emit)),
             )
-        finally:
-            # Closing the connection is what makes the server stop generating.
-            reading.cancel()
-            watching.cancel()
-            await asyncio.gather(reading, watching, return_exceptions=True)
-        if ended:
-            (reading if reading in ended else watching).result()
-        if not draft.finish:
-            self._settle(request, draft, timed_out=not ended)
+            try:
+                ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            finally:
+                # Closing the connection is what makes the server stop generating.
+                for task in tasks:
+                    task.cancel()
+                await asyncio.gather(*tasks, return_exceptions=True)
+            next(task for task in (reading, watching, asking) if task in ended).result()
+            if not draft.finish:
+                self._settle(request, draft, timed_out=reading not in ended)
+        reply = draft.reply(prompt_tokens, place.queued, asked_to_think=request.options.think)
         if await self._was_cut(request, info, draft.prompt_tokens):
             raise overflow(f"the server cut it to {draft.prompt_tokens:,} tokens", self.url)
-        return draft.reply(estimate_tokens(prompt_text(request)))
+        return reply
 
     def _settle(self, request: Request, draft: Draft, *, timed_out: bool) -> None:
         """Decide whose failure a reply without an end is: the model's, or (raised) the server's."""
         if timed_out:
-            quiet = time.monotonic() - draft.last_token
-            if not draft.first_token or quiet > min(STALL_SECONDS, request.deadline / 2):
+            if (quiet := time.monotonic() - draft.last_token) > min(STALL_SECONDS, request.deadline / 2):
                 raise self._transport.silent(quiet)
             draft.finish = "deadline"
         elif draft.looping or draft.size >= limits.REPLY_CHARS:
@@ -113,49 +162,71 @@ class StreamingModel(ABC):
         else:
             raise self._unfinished(request, draft)
 
-    async def _read(self, body: wire.Json, draft: Draft) -> None:
+    async def _read(self, request: Request, body: wire.Json, place: Place) -> None:
+        draft = place.draft
         async with aclosing(self._transport.lines(self.url + self.chat_path, body)) as lines:
-            async for line in lines:
-                self._last_token = max(self._last_token, draft.last_token if draft.first_token else 0)
-                self._take(line.strip(), draft)
-                if draft.size >= limits.REPLY_CHARS:
-                    draft.finish = None
-                    return
-                if draft.finish:
-                    break
+            try:
+                async for line in lines:
+                    self._take(line.strip(), draft)
+                    self._queue.heard(place)
+                    if draft.size >= limits.REPLY_CHARS:
+                        draft.finish = None
+                        return
+                    if draft.finish:
+                        break
+            except MalformedError as error:
+                if not (error.certain or request.tools):
+                    raise
+                draft.reject(error.reason, error.raw)
+                return
             # Token counts may follow the end, and only a connection read to its end can be used again.
             with suppress(TimeoutError, PassingError):
                 async with asyncio.timeout(_LAST_LINES_SECONDS):
                     async for line in lines:
                         self._take(line.strip(), draft)
 
-    async def _watch(self, request: Request, draft: Draft, emit: Emit) -> None:
-        """Say what the call waits for, and raise once the server has been silent for too long."""
+    async def _watch(self, request: Request, prompt_tokens: int, place: Place) -> None:
+        """Return at the deadline, and raise once the server has been silent for too long."""
+        draft = place.draft
         # Servers hold a tool call back until all of it is written.
         unseen = request.options.num_predict / _SLOWEST_WRITE if request.tools else 0
-        patience = FIRST_TOKEN_SECONDS + estimate_tokens(prompt_text(request)) / SLOWEST_READ + unseen
-        loading, load_time = False, 0.0
-        await asyncio.sleep(WATCH_SECONDS / 4)
-        while not draft.first_token:
-            if await self._loading(request) != loading and not draft.first_token:
-                loading, load_time = not loading, LOAD_SECONDS
-                emit(Waiting("loading the model" if loading else "reading the prompt"))
-            # While another of our calls gets tokens, this one is only queued.
-            self._check_silence(max(draft.last_token, self._last_token), patience + load_time)
-            await asyncio.sleep(WATCH_SECONDS)
+        reading = FIRST_TOKEN_SECONDS + prompt_tokens / SLOWEST_READ + unseen
         while True:
-            self._check_silence(draft.last_token, STALL_SECONDS + unseen)
-            await asyncio.sleep(WATCH_SECONDS)
+            now, left = time.monotonic(), request.deadline
+            if draft.first_token:
+                place.patience = STALL_SECONDS + unseen
+                # From the first token, since nothing tells how much of the wait for it was a queue.
+                if (left := draft.first_token + place.paused + request.deadline - now) <= 0:
+                    return
+            else:
+                place.patience = min(reading, request.deadline) + (LOAD_SECONDS if place.loaded else 0)
+            if quiet := self._queue.overdue(place):
+                raise self._transport.silent(quiet)
+            await asyncio.sleep(min(WATCH_SECONDS, left))
+            if draft.first_token and draft.last_token < now < self._queue.served_at:
+                place.paused += time.monotonic() - now  # The server has put it aside for another call.
 
-    def _check_silence(self, since: float, patience: float) -> None:
-        if (quiet := time.monotonic() - since) > patience:
-            raise self._transport.silent(quiet)
+    async def _tell_wait(self, request: Request, place: Place, emit: Emit) -> None:
+        """Say what the call waits for. This never returns, but raises if it finds the server dead."""
+        told = "reading the prompt"
+        await asyncio.sleep(WATCH_SECONDS / 4)
+        while not place.draft.first_token:
+            reason = "waiting behind other calls" if self._queue.is_behind(place) else "reading the prompt"
+            # One call asks for all, or the questions would crowd out the calls.
+            if self._queue.is_first(place):
+                asked_at = time.monotonic()
+                try:
+                    if await self._loading(request):
+                        reason, place.loaded = "loading the model", True
+                except ServerError:
+                    if self._queue.served_at < asked_at:
+                        raise
+            if reason != told and not place.draft.first_token:
+                emit(Waiting(told := reason))
+            await asyncio.sleep(WATCH_SECONDS)
+        await asyncio.Future()
 
 
 def prompt_text(request: Request) -> str:
     tools = (tool.model_dump_json() for tool in request.tools)
     return "\n".join((*(message.content for message in request.messages), *tools))
-
-
-def tool_specs(request: Request) -> list[wire.Json]:
-    return [{"type": "function", "function": tool.model_dump()} for tool in request.tools]

@@ -4,8 +4,10 @@ import asyncio
 import json
 import os
 import ssl
+import time
 from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 
 import httpx
@@ -13,7 +15,15 @@ import httpx
 from core.basics import limits
 from core.basics.errors import InputError, RunError, ServerError
 from core.model import wire
-from core.model.faults import SEE_LOG, PassingError, RefusedError, diagnose, with_retries
+from core.model.faults import (
+    SEE_LOG,
+    MalformedError,
+    PassingError,
+    RefusedError,
+    diagnose,
+    is_malformed,
+    with_retries,
+)
 from core.model.hosts import is_loopback, is_openai
 from core.text.strings import printable, shorten
 
@@ -22,6 +32,8 @@ ANSWER_SECONDS = 20.0
 """For a question that needs no model, such as the list of models."""
 # JSON may spend twelve bytes on one character.
 _LINE_BYTES = 16 * limits.REPLY_CHARS
+# --jobs is the only limit: a request that waits for a connection looks like a silent server.
+_POOL = httpx.Limits(max_connections=None, max_keepalive_connections=20)
 
 
 def client_options(url: str) -> dict[str, Any]:
@@ -32,7 +44,8 @@ def client_options(url: str) -> dict[str, Any]:
     return {
         "verify": verify,
         # With a transport of its own, httpx ignores the environment's proxies.
-        "transport": httpx.AsyncHTTPTransport(verify=verify) if is_loopback(url) else None,
+        "transport": httpx.AsyncHTTPTransport(verify=verify, limits=_POOL) if is_loopback(url) else None,
+        "limits": _POOL,
         "timeout": httpx.Timeout(None, connect=CONNECT_SECONDS),
         "headers": {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {key}"} if key else {}),
     }
@@ -40,10 +53,22 @@ def client_options(url: str) -> dict[str, Any]:
 
 def quote(document: Any, url: str) -> str:
     """A server's words, made short and safe to show and store."""
-    message = wire.error_message(document)
-    if key := _api_key(url):
-        message = message.replace(key, "[key]")
-    return printable(shorten(message, 300))
+    return printable(shorten(_without_key(document, url), 300))
+
+
+def _without_key(document: Any, url: str) -> str:
+    message, key = wire.error_message(document), _api_key(url)
+    return message.replace(key, "[key]") if key else message
+
+
+def _retry_after(header: str) -> float:
+    """The header holds seconds or a date."""
+    with suppress(ValueError):
+        return max(0, float(header))
+    date = parsedate_tz(header)
+    with suppress(ValueError, OverflowError):
+        return max(0, mktime_tz(date) - time.time()) if date else 0
+    return 0
 
 
 def _api_key(url: str) -> str:
@@ -95,6 +120,8 @@ class Transport:
             yield pending.decode("utf-8", "replace")
 
     def failure(self, document: Any, status: int | None = None) -> RunError:
+        if is_malformed(message := _without_key(document, self.url), status):
+            return MalformedError(message, self.url)
         return diagnose(quote(document, self.url), status, self.url)
 
     def silent(self, seconds: float) -> ServerError:
@@ -109,7 +136,10 @@ class Transport:
         try:
             async with self._client.stream(method, url, content=content) as response:
                 if not response.is_success:
-                    raise self.failure(await _document(response), response.status_code)
+                    failure = self.failure(await _document(response), response.status_code)
+                    if isinstance(failure, PassingError):
+                        failure.wait = _retry_after(response.headers.get("Retry-After", ""))
+                    raise failure
                 yield response
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
             reason = quote(error, self.url).replace("All connection attempts failed", "connection refused")

@@ -39,8 +39,8 @@ def api(request):
 async def link():
     async with AsyncExitStack() as stack:
 
-        def make(api, *script, **options):
-            server = stack.enter_context(ModelServer(script or ["OK"], **options))
+        def make(api, *entries, script=None, **options):
+            server = stack.enter_context(ModelServer(script or entries or ["OK"], **options))
             client = connect(server.url + api)
             stack.push_async_exit(aclosing(client))
             return Link(server, client)

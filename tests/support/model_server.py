@@ -14,7 +14,7 @@ import re
 import socket
 import threading
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -46,6 +46,7 @@ class Status:
 
     code: int
     message: str = "server busy"
+    retry_after: str | None = None
 
 
 @dataclass
@@ -69,16 +70,37 @@ def unused_url():
         return f"http://127.0.0.1:{listener.getsockname()[1]}"
 
 
+def listing(name=MODEL, **facts):
+    """`routes` for a /v1 server other than Ollama, which lists one model with these facts."""
+    return {"/v1/models": {"data": [{"id": name, **facts}]}, "/api/show": Status(404, "not found")}
+
+
+def events(*chunks):
+    """A /v1 stream of exactly these chunks."""
+    return Raw("".join(map(_OpenAI.line, chunks)).encode() + b"data: [DONE]\n\n")
+
+
 def prompt_of(body):
     """All the text of a chat request."""
     return "\n".join(message["content"] for message in body["messages"])
 
 
 class ModelServer:
-    """`capabilities` may hold `tools` and `thinking`. `routes` maps a path to its entry or its JSON."""
+    """`capabilities` may hold `tools` and `thinking`. `routes` maps a path to its entry or its JSON.
+
+    With `slots`, it streams that many replies at once, and the rest wait in silence.
+    """
 
     def __init__(
-        self, script=("OK",), *, models=(MODEL,), capabilities=(), delay=0, context=32768, routes=None
+        self,
+        script=("OK",),
+        *,
+        models=(MODEL,),
+        capabilities=(),
+        delay=0,
+        context=32768,
+        routes=None,
+        slots=None,
     ):
         self.script = script
         self.models = list(models)
@@ -86,6 +108,7 @@ class ModelServer:
         self.delay = delay
         self.context = context
         self.routes = routes or {}
+        self.slots = threading.Semaphore(slots) if slots else nullcontext()
         self.requests = []
         self.seen = []
         """(path, headers, client port) of every request."""
@@ -134,7 +157,7 @@ class ModelServer:
 
 
 class _Http(ThreadingHTTPServer):
-    request_queue_size = 64
+    request_queue_size = 512
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -185,18 +208,21 @@ class _Handler(BaseHTTPRequestHandler):
         openai = self.path.startswith("/v1")
         if isinstance(entry, Say):
             try:
-                self._stream(entry, body, _OpenAI if openai else _Ollama)
+                with self.server.owner.slots:
+                    self._stream(entry, body, _OpenAI if openai else _Ollama)
             except ConnectionError:
                 self.server.owner.hung_up.set()
                 self.close_connection = True
         elif isinstance(entry, Status):
             error = {"message": entry.message} if openai else entry.message
-            self._send(entry.code, json.dumps({"error": error}).encode())
+            self._send(entry.code, json.dumps({"error": error}).encode(), entry.retry_after)
         else:
             self._send(200, entry.data if isinstance(entry, Raw) else json.dumps(entry).encode())
 
-    def _send(self, code, data):
+    def _send(self, code, data, retry_after=None):
         self.send_response(code)
+        if retry_after:
+            self.send_header("Retry-After", retry_after)
         self.send_header("Content-Length", str(len(data)))
         self.end_headers()
         self.wfile.write(data)

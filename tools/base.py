@@ -12,6 +12,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, JsonValue, Validati
 from core.basics.errors import RunError, ToolError
 from core.basics.frozen import Frozen, explain
 from core.basics.threads import in_background
+from core.engine.calling.schemas import simplified
 from core.protocols.tool import ToolContext, ToolResult
 from core.text.strings import storable
 
@@ -55,7 +56,8 @@ class FunctionTool:
 
     @functools.cached_property
     def parameters(self) -> Mapping[str, Any]:
-        return self.arguments.model_json_schema()
+        """Without pydantic's titles and references, which only lengthen a small model's prompt."""
+        return simplified(self.arguments.model_json_schema())
 
     async def call(self, arguments: dict[str, Any], context: ToolContext) -> ToolResult:
         valid = self._validate(arguments)

@@ -30,6 +30,7 @@ def read(text):
         f"<|python_tag|>{ONE}; {TWO.replace('arguments', 'parameters')}<|eom_id|>",
         "<|python_tag|>sums.add(a=1)\nsums.add(a=2)",
         "<|tool_call_start|>[sums.add(a=1), sums.add(a=2)]<|tool_call_end|>",
+        f"<tool_call>{ONE.replace('.', '_')}<tool_call>sums_add(2)",
         "I will add.\n[sums.add(a=1), sums.add(2)]",
         "```python\nsums.add(a=1)\nsums.add(a='2')\n```",
         f"```json\n[{ONE}, {TWO}]\n```",

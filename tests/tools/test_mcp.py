@@ -76,6 +76,8 @@ async def test_a_fault_fails_the_session_and_resuming_restarts_the_server(
         assert (session.info.status, session.info.stop_reason) == ("failed", "tool_error")
         assert cause in session.info.error and not psutil.pid_exists(int((tmp_path / "mark").read_text()))
         await session.run()
+        await scripted.run("raw:tools=stock", ["No."], native_tools=True)
+        assert scripted.model.requests[0].tools[0].parameters["properties"]["shelves"]["default"] == 1
     assert (session.info.answer, session.steps[0].tool_calls[0].text) == ("Done.", "recovered")
 
 

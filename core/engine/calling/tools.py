@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from core.engine.calling.arguments import coerced
 from core.engine.calling.reading import calls_natively, read_calls
-from core.engine.calling.schemas import NO_TOOL, action_schema, simplified
+from core.engine.calling.schemas import NO_TOOL, action_schema
 from core.engine.calling.written import Schemas
 from core.engine.calls import Caller
 from core.engine.context import StepContext
@@ -68,7 +68,7 @@ def tool_request(
         extra = "Use a tool before you answer." if ctx.state.setup.recipe.switches.require_tool else ""
         messages = build_messages(ctx.state, ctx.turn, context_tokens=caller.context_tokens, extra=extra)
         specs = [
-            ToolSpec(name=tool.name, description=tool.description, parameters=simplified(tool.parameters))
+            ToolSpec(name=tool.name, description=tool.description, parameters=dict(tool.parameters))
             for tool in ctx.tools.values()
         ]
         return caller.request(with_reason([*messages, *conversation], problem), tools=specs, retry=retry)

@@ -45,6 +45,16 @@ _UNREADABLE = "its tool call could not be read"
 
 def written_calls(text: str, schemas: Schemas, *, expected: bool = False) -> list[ToolRequest]:
     """The calls in a text. `expected`: a JSON call was asked for. Broken markup is an unusable reply."""
+    return [call.replace(name=_own_name(call.name, schemas)) for call in _read(text, schemas, expected)]
+
+
+def _own_name(name: str, schemas: Schemas) -> str:
+    """A server may have been given `math_sum` for `math.sum`, since some allow no dot in a name."""
+    alike = (own for own in schemas if re.sub(r"[^\w-]", "_", own, flags=re.ASCII) == name)
+    return name if name in schemas else next(alike, name)
+
+
+def _read(text: str, schemas: Schemas, expected: bool) -> list[ToolRequest]:
     marks = list(_MARK.finditer(text))
     if not marks:
         return _json_calls(text, schemas, sure=expected) or _unmarked_python(text, schemas)
@@ -71,7 +81,7 @@ def _marked_calls(body: str, schemas: Schemas) -> list[ToolRequest]:
 
 
 def _is_offered(name: str, schemas: Schemas) -> bool:
-    return name in schemas or bool(difflib.get_close_matches(name, schemas, n=1, cutoff=_MISSPELT))
+    return bool(difflib.get_close_matches(_own_name(name, schemas), schemas, n=1, cutoff=_MISSPELT))
 
 
 def _json_calls(text: str, schemas: Schemas, *, sure: bool) -> list[ToolRequest]:
@@ -138,7 +148,9 @@ def _python_calls(source: str, schemas: Schemas, *, sure: bool) -> list[ToolRequ
             statements = ast.parse(source.strip()).body
         values = [statement.value if isinstance(statement, ast.Expr) else None for statement in statements]
         nodes = [node for v in values for node in (v.elts if isinstance(v, ast.List | ast.Tuple) else [v])]
-        calls = [(ast.unparse(node.func), node) for node in nodes if isinstance(node, ast.Call)]
+        calls = [
+            (_own_name(ast.unparse(node.func), schemas), node) for node in nodes if isinstance(node, ast.Call)
+        ]
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return []
     if len(calls) < len(nodes) or not (sure or any(name in schemas for name, _ in calls)):

@@ -2,14 +2,14 @@
 
 import asyncio
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from pydantic import Field, ValidationError
 
 from core.basics.errors import InputError
-from core.basics.frozen import Frozen, explain
+from core.basics.frozen import explain
 from core.basics.limits import LARGEST_SEED
 from core.batch.hosts import require_model
 from core.batch.marking import mark, overflowed
@@ -24,18 +24,25 @@ from core.recipes.validation import check_names
 from core.session import Session
 from core.store.batches import Batches
 from core.text.strings import storable
-from gemento_tui.workbench import Workbench, read_documents
+from gemento_tui.workbench import Warn, Workbench
 from tasksets.case import Case
-from tasksets.catalog import builtin_sets, load_set
-
-Warn = Callable[[str], None]
+from tasksets.catalog import builtin_sets
+from tasksets.files.reading import Reading
 
 UNSCORED: tuple[TrialState, ...] = ("pending", "running", "error")
-_DRAW = ("split", "difficulty", "count", "draw", "limit", "scorer")
-_FLAGS = {"recipes": "recipe", "models": "model", "hosts": "host", "settings": "set", "tools": "tool"}
+_DRAW = ("split", "difficulty", "count", "draw", "limit", "scorer", "encoding", "locale", "give_rules")
+_FLAGS = {
+    "recipes": "recipe",
+    "models": "model",
+    "hosts": "host",
+    "settings": "set",
+    "tools": "tool",
+    "columns": "column",
+    "give_rules": "give-rules",
+}
 
 
-class Request(Frozen):
+class Request(Reading):
     """A batch as a person asks for it. The fields are the flags of `gemento batch`."""
 
     tasks: str
@@ -69,7 +76,7 @@ class Request(Frozen):
         line = ["gemento", *words]
         for name, value in self.model_dump(exclude_defaults=True, exclude={"tasks"}).items():
             for one in value if isinstance(value, tuple) else (value,):
-                line += [f"--{_FLAGS.get(name, name)}", str(one)]
+                line += [f"--{_FLAGS.get(name, name)}", *([] if one is True else [str(one)])]
         return storable(shlex.join(line))
 
 
@@ -107,21 +114,33 @@ class Batching:
         return await self.save(await self.draft(title, request, arms, warn, command=command))
 
     async def complete(self, request: Request) -> Request:
-        """With the usual model and host where it names none."""
+        """With the usual model, host and locale where it names none."""
         hosts = _distinct(request.hosts) or self._usual_hosts
-        return request.replace(hosts=hosts, models=request.models or (await self.bench.runtime.model(),))
+        models = request.models or (await self.bench.runtime.model(),)
+        return request.replace(
+            hosts=hosts, models=models, locale=request.locale or self.bench.settings.locale
+        )
+
+    def cases(self, request: Request, warn: Warn) -> tuple[Case, ...]:
+        if request.draw is not None and request.tasks not in builtin_sets():
+            raise InputError("--draw is for built-in sets.", "Leave it out for a file.")
+        drawing = request.model_dump(include={"split", "difficulty", "count", "scorer"})
+        taskset = self.bench.tasks(request.tasks, warn, request, seed=request.draw, **drawing)
+        for notice in taskset.notices:
+            warn(notice)
+        return taskset.cases[: request.limit]
 
     async def draft(
         self, title: str, request: Request, arms: Sequence[Arm], warn: Warn, **more: Any
     ) -> Draft:
         """`more` are further fields of the `Plan`."""
         conditions = tuple(self._condition(key, arm, request) for key, arm in enumerate(arms))
-        cases = await asyncio.to_thread(load_cases, request, warn)
+        cases = await asyncio.to_thread(self.cases, request, warn)
         for host in sorted({stage.host for stage in _stages(conditions) if stage.host}):
             warn(f"A recipe sends some of its prompts to {host}.")
         plan = Plan(
             set_name=storable(request.tasks),
-            draw=request.model_dump(include=set(_DRAW), exclude_none=True),
+            draw=request.model_dump(include=set(_DRAW), exclude_defaults=True),
             **request.model_dump(include={"seed", "repeats", "hosts", "baseline"}),
             **more,
         )
@@ -136,6 +155,7 @@ class Batching:
             await require_model(self.bench.resources, draft.plan.hosts or (None,), model)
         tasks = [] if draft.plan.tuning else [case.id for case in draft.cases]
         slots = in_order(tasks, draft.conditions, draft.plan.repeats)
+        self.bench.keep_inputs()
         return self.store.create(draft.title, draft.plan, draft.conditions, draft.cases, slots)
 
     async def run(
@@ -166,6 +186,7 @@ class Batching:
         with self.store.claim(key), self.store.db.write():
             if cases:
                 self._take_golds(key, cases)
+                self.bench.keep_inputs()
             for trial in self.store.trials(key):
                 session = self.bench.open(trial.session) if trial.session else None
                 if session is None or session.next or overflowed(session):
@@ -198,12 +219,17 @@ class Batching:
         by_id = {case.id: case for case in cases}
         for task in self.store.results(key).tasks:
             case = by_id.get(task.id)
-            if case is None or case.task != self.store.task(key, task.id)[0]:
+            if case is None or not _same_task(self.store.task(key, task.id)[0], case.task):
                 raise InputError(
                     f"Task {task.id} of batch {key} is missing from that set, or differs there.",
                     "Only answers and scorers may change. For other changes, run a new batch.",
                 )
             self.store.replace_gold(key, task.id, case.gold_json())
+
+
+def _same_task(stored: Task, new: Task) -> bool:
+    """The stored task keeps its locale, and any rules that its recipe was given."""
+    return stored == new.replace(locale=stored.locale, constraints=new.constraints or stored.constraints)
 
 
 def _stages(conditions: Sequence[Condition]) -> list[Stage]:
@@ -212,17 +238,3 @@ def _stages(conditions: Sequence[Condition]) -> list[Stage]:
 
 def _distinct(hosts: Sequence[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(normalise_host, hosts)))
-
-
-def load_cases(request: Request, warn: Warn) -> tuple[Case, ...]:
-    if request.draw is not None and request.tasks not in builtin_sets():
-        raise InputError("--draw is for built-in sets.", "Leave it out for a file.")
-    taskset = load_set(
-        request.tasks,
-        seed=request.draw,
-        load_documents=lambda paths: read_documents(paths, warn),
-        **request.model_dump(include={"split", "difficulty", "count", "scorer"}),
-    )
-    for notice in taskset.notices:
-        warn(notice)
-    return taskset.cases[: request.limit]

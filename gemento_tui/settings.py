@@ -10,8 +10,14 @@ from pydantic import Field, ValidationError, field_validator
 from core.basics.errors import InputError
 from core.basics.files import at_home, read_toml
 from core.basics.frozen import Frozen, explain
+from core.text.numbers import check_locale
 
-_ENVIRONMENT = {"model": "GEMENTO_MODEL", "host": "OLLAMA_HOST", "db": "GEMENTO_DB"}
+_ENVIRONMENT = {
+    "model": "GEMENTO_MODEL",
+    "host": "OLLAMA_HOST",
+    "db": "GEMENTO_DB",
+    "locale": "GEMENTO_LOCALE",
+}
 
 
 def data_folder() -> Path:
@@ -29,11 +35,26 @@ class Settings(Frozen):
     db: Path = Field(default_factory=lambda: data_folder() / "gemento.db")
     context: int | None = Field(default=None, ge=128, le=10_000_000)
     """`num_ctx` for new sessions. None: the recipe's."""
+    locale: str = ""
+    """How numbers are written in typed prompts and task files, and in the replies to them."""
     tool_files: tuple[Path, ...] = ()
     search_interval: float = Field(default=3, ge=0)
     """Seconds between web searches, over every process on the database."""
     search_url: str | None = None
     """Where DuckDuckGo's HTML page is, for a proxy or a test server."""
+
+    @property
+    def files(self) -> list[Path]:
+        """What every command reads, SQLite's files beside the database included."""
+        real = os.path.realpath(self.db)
+        database = [Path(real + ending) for ending in ("", "-wal", "-shm", "-journal")]
+        return [*database, config_path(), *map(at_home, self.tool_files)]
+
+    @field_validator("locale")
+    @classmethod
+    def _known_locale(cls, name: str) -> str:
+        check_locale(name)
+        return name
 
     @field_validator("db")
     @classmethod

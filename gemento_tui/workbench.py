@@ -1,7 +1,8 @@
 """The wiring: one object that joins settings, store, tools and model servers for the app and commands."""
 
 import functools
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -9,11 +10,13 @@ from typing import TYPE_CHECKING, Any, Self
 from pydantic import ValidationError
 
 from core.basics.errors import InputError
+from core.basics.files import at_home, check_targets, noting_reads
 from core.basics.frozen import explain
 from core.engine.context import Resources
 from core.engine.state import Setup
 from core.model.base import Model
 from core.model.connect import connect, normalise_host
+from core.protocols.chat import split_chat
 from core.protocols.task import Document, Score, Task
 from core.protocols.tool import Tool
 from core.recipes.loader import load_recipe
@@ -21,6 +24,7 @@ from core.recipes.schema import Recipe
 from core.recipes.validation import check_names
 from core.session import Session
 from core.store.database import Database
+from core.store.inputs import keep_inputs, stored_inputs
 from core.store.sessions import Sessions
 from core.text.strings import storable
 from gemento_tui.runtime import Runtime
@@ -28,6 +32,11 @@ from gemento_tui.settings import Settings
 
 if TYPE_CHECKING:
     from tasksets.case import Case
+    from tasksets.files.reading import Reading
+    from tasksets.taskset import TaskSet
+
+Warn = Callable[[str], None]
+Chat = Sequence[Mapping[str, Any]]
 
 
 class Workbench:
@@ -37,6 +46,8 @@ class Workbench:
         """The host that the user named, if any."""
         self.runtime = Runtime(settings)
         self._connections: dict[str, Model] = {}
+        self.read: set[Path] = {at_home(path).resolve() for path in settings.tool_files}
+        """The user's files that have been read for runs. No output may replace one."""
 
     async def __aenter__(self) -> Self:
         return self
@@ -89,13 +100,55 @@ class Workbench:
     def recipe(self, reference: str, settings: Sequence[str] = (), folder: Path = Path()) -> Recipe:
         """Load a recipe with some `key=value` settings, and check it before any model is called."""
         context = [f"num_ctx={self.settings.context}"] if self.settings.context else []
-        recipe = load_recipe(reference, [*context, *settings], folder)
+        with noting_reads(self.read):
+            recipe = load_recipe(reference, [*context, *settings], folder)
         check_names(recipe, self.resources.tools, self.resources.checks)
         return recipe
 
+    def documents(
+        self, paths: Sequence[Path], warn: Warn, encoding: str | None = None
+    ) -> tuple[Document, ...]:
+        if not paths:
+            return ()
+        from tools.documents import load_documents
+
+        with noting_reads(self.read):
+            return load_documents(paths, warn, encoding)
+
+    def tasks(self, name: str, warn: Warn, reading: "Reading", **drawing: Any) -> "TaskSet":
+        """A built-in set or a task file. `drawing` are options of `load_set`."""
+        from tasksets.catalog import load_set
+
+        with noting_reads(self.read):
+            return load_set(name, **self._loading(warn, reading), **drawing)
+
+    def case(self, reference: str, warn: Warn, reading: "Reading", **drawing: Any) -> "Case":
+        """The task called `SET:ID`."""
+        from tasksets.catalog import find_case
+
+        with noting_reads(self.read):
+            return find_case(reference, **self._loading(warn, reading), **drawing)
+
+    def _loading(self, warn: Warn, reading: "Reading") -> dict[str, Any]:
+        return {
+            "reading": reading.replace(locale=reading.locale or self.settings.locale),
+            "load_documents": lambda paths: self.documents(paths, warn, reading.encoding),
+        }
+
+    def keep_inputs(self) -> None:
+        """Store the names of the files that were read, for `check_outputs` in a later process."""
+        keep_inputs(self.store.db, self.read.copy())
+
+    def check_outputs(self, targets: Sequence[Path], sources: Iterable[Path] = ()) -> None:
+        """Refuse to write over any input of this process or of stored work, or over one of `sources`."""
+        inputs = [*sources, *self.settings.files, *filter(os.path.exists, self.read.copy())]
+        if os.path.isfile(self.settings.db):  # noqa: PTH113  Never raises.
+            inputs += [path for target in targets for path in stored_inputs(self.store.db, target)]
+        check_targets(targets, inputs)
+
     async def start(
         self,
-        work: "str | Case",
+        work: "str | Chat | Case",
         recipe: Recipe,
         *,
         documents: Sequence[Document] = (),
@@ -103,20 +156,29 @@ class Workbench:
         seed: int = 0,
         **columns: Any,
     ) -> Session:
-        """Store a new session for a typed prompt or a task. `columns`, such as `task_ref`, go in its row."""
-        if isinstance(work, str) and not work.strip():
-            raise InputError("The prompt is empty.", "Give a question or a task.")
+        """Store a new session for a prompt, chat or task. `columns`, such as `task_ref`, go in its row."""
         try:
-            task = Task(prompt=storable(work)) if isinstance(work, str) else work.task
+            task, gold = (
+                (self._typed(work), None) if isinstance(work, Sequence) else (work.task, work.gold_json())
+            )
             task = task.replace(documents=(*task.documents, *documents))
             setup = Setup(
                 task=task, recipe=recipe, model=model or await self.runtime.model(), host=self.host, seed=seed
             )
         except ValidationError as error:
             raise InputError(f"Cannot start this run: {explain(error)}.") from error
-        return Session.create(
-            self.store, self.resources, setup, None if isinstance(work, str) else work.gold_json(), **columns
-        )
+        with self.store.db.write():
+            self.keep_inputs()
+            return Session.create(self.store, self.resources, setup, gold, **columns)
+
+    def _typed(self, work: str | Chat) -> Task:
+        try:
+            prompt, history = (storable(work), ()) if isinstance(work, str) else split_chat(work)
+        except ValueError as error:
+            raise InputError(f"Cannot start this run: {error}.") from error
+        if not prompt.strip():
+            raise InputError("The prompt is empty.", "Give a question or a task.")
+        return Task(prompt=prompt, history=history, locale=self.settings.locale)
 
     def open(self, reference: str) -> Session:
         return Session.open(self.store, self.resources, reference)
@@ -147,11 +209,3 @@ class Workbench:
                 session.info.answer, await self.connect(session.setup.host), session.setup.model
             )
         return case.score(session.info.answer)
-
-
-def read_documents(paths: Sequence[Path], warn: Callable[[str], None]) -> tuple[Document, ...]:
-    if not paths:
-        return ()
-    from tools.documents import load_documents
-
-    return load_documents(paths, warn)

@@ -12,6 +12,7 @@ from tasksets import builtin
 from tasksets.case import Case
 from tasksets.files.documents import LoadDocuments
 from tasksets.files.reader import read_task_file
+from tasksets.files.reading import Reading
 from tasksets.taskset import TaskSet
 
 
@@ -33,10 +34,16 @@ def load_set(
     count: int | None = None,
     seed: int | None = None,
     scorer: str | None = None,
+    reading: Reading | None = None,
     load_documents: LoadDocuments | None = None,
 ) -> TaskSet:
     """A built-in set, or else a task file, of which `count` takes the first tasks."""
+    reading = reading or Reading()
     if name_or_path in builtin.SETS:
+        if reading.columns or reading.template:
+            raise InputError(
+                "--column and --template are for task files.", "Leave them out for a built-in set."
+            )
         if scorer:
             raise InputError(f"The built-in set {name_or_path} has its own scorers.", "Leave out --scorer.")
         cases = builtin.generate(
@@ -48,7 +55,7 @@ def load_set(
         raise InputError(f"There is no built-in set or task file {name_or_path!r}.", hint)
     if split or difficulty:
         raise InputError("--split and --difficulty are for built-in sets.", "Leave them out for a file.")
-    taskset = read_task_file(at_home(name_or_path), scorer, load_documents)
+    taskset = read_task_file(at_home(name_or_path), reading, scorer, load_documents)
     if not taskset.cases:
         raise InputError(f"{name_or_path} has no task that can be scored.", taskset.notices[-1])
     return replace(taskset, cases=taskset.cases[:count])

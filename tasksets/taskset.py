@@ -17,6 +17,8 @@ class TaskSet:
     cases: tuple[Case, ...]
     warnings: tuple[str, ...] = ()
     skipped: tuple[Skipped, ...] = ()
+    layout: str = ""
+    """How a file's columns were read."""
 
     @property
     def notices(self) -> list[str]:

@@ -1,39 +1,25 @@
 """Bytes to text, in the encodings that people save files in."""
 
-from typing import TYPE_CHECKING
-
 from core.basics.errors import InputError
 
-if TYPE_CHECKING:
-    from charset_normalizer import CharsetMatch
-
-# Most likely first: a short file often reads equally well in several code pages.
-_UNICODE = ("utf_8", "utf_16", "utf_32")
-_CODE_PAGES = ("cp1252", "cp932", "cp949", "gb18030", "cp950", "cp1251", "cp1250", "cp1253", "cp1254")
-_ENCODINGS = (*_UNICODE, *_CODE_PAGES)
+_HINT = "Save it as UTF-8 text, or name its encoding with --encoding, such as cp1252."
 
 
-def decode(data: bytes, name: str) -> str:
+def decode(data: bytes, name: str, encoding: str | None = None) -> str:
     """The text of the file called `name`, with `\\n` for every line ending."""
-    from charset_normalizer import from_bytes
+    import chardet
 
-    # No threshold on disorder: tables, code and formulas are untidy, yet they are text.
-    matches = from_bytes(
-        data, cp_isolation=list(_ENCODINGS), threshold=float("inf"), preemptive_behaviour=False
-    )
-    best = min(matches, key=_doubt, default=None)
-    if best is None or "\0" in str(best):
-        raise InputError(f"{name} is not text in a known encoding.", "Save it as UTF-8 text.")
-    return str(best).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _doubt(match: "CharsetMatch") -> tuple[bool, float, int]:
-    """Orders the readings. The library's own order takes short Portuguese for Czech or Japanese."""
-    rank = min(_ENCODINGS.index(encoding) for encoding in match.could_be_from_charset)
-    if match.multi_byte_usage > 0.1 and len(match.raw) - len(str(match)) >= 3:
-        lead = 0.5  # Several double-byte characters, not a stray one made from an accent.
-    elif "cp1252" in match.could_be_from_charset:
-        lead = 0.45
-    else:
-        lead = 0.44 if match.coherence or match.multi_byte_usage else 0  # Only with some sign of a language.
-    return rank >= len(_UNICODE), match.chaos - match.coherence - lead, rank
+    if not encoding:
+        era, whole = chardet.EncodingEra.MODERN_WEB, len(data) or 1
+        found = chardet.detect(data, encoding_era=era, max_bytes=whole, prefer_superset=True)
+        # It names none for text that is thick with control codes, such as a log in colour.
+        encoding = found["encoding"] or "utf-8"
+    try:
+        text = data.decode(encoding)
+    except LookupError:
+        raise InputError(f"There is no text encoding {encoding!r}.", "Try utf-8, utf-16 or cp1252.") from None
+    except ValueError as error:
+        raise InputError(f"{name} is not text in {encoding}: {error}.", _HINT) from None
+    if "\0" in text:
+        raise InputError(f"{name} is not text in {encoding}: it holds null characters.", _HINT)
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

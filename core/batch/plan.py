@@ -36,7 +36,7 @@ class Plan(Frozen):
     """Most fields are described in `BatchResults`."""
 
     set_name: str
-    draw: dict[str, str | int] = Field(default_factory=dict)
+    draw: dict[str, str | int | bool] = Field(default_factory=dict)
     seed: int = 0
     repeats: int = 1
     hosts: tuple[str, ...] = ()

@@ -3,11 +3,14 @@
 import atexit
 import os
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypedDict, TypeVar, Unpack
+
+from pydantic import ValidationError
 
 from core.basics.errors import InputError
+from core.basics.frozen import explain
 from core.recipes.loader import DEFAULT_RECIPE
 from core.report import build_report
 from gemento_tui.api.loop import LoopThread
@@ -15,19 +18,35 @@ from gemento_tui.api.report import Report
 from gemento_tui.api.run import Run, Settings, as_pairs
 from gemento_tui.batching import Batching, Request
 from gemento_tui.settings import load_settings
-from gemento_tui.workbench import Workbench, read_documents
-from tasksets.catalog import find_case
+from gemento_tui.workbench import Chat, Workbench
+from tasksets.files.reading import Reading
 from tools.user import tool_from_function
 
 Name = str | os.PathLike[str]
 Function = TypeVar("Function", bound=Callable[..., object])
 
 
+class ReadingArguments(TypedDict, total=False):
+    """How a task file is read: `--column`, `--template`, `--encoding` and `--give-rules`."""
+
+    columns: Mapping[str, str | int]
+    template: str | None
+    encoding: str | None
+    give_rules: bool
+
+
 class Lab:
     """What is left out comes from the environment and the config file, as for the command."""
 
-    def __init__(self, *, model: str | None = None, host: str | None = None, db: Name | None = None) -> None:
-        self._bench = Workbench(load_settings(model=model, host=host, db=db))
+    def __init__(
+        self,
+        *,
+        model: str | None = None,
+        host: str | None = None,
+        db: Name | None = None,
+        locale: str | None = None,
+    ) -> None:
+        self._bench = Workbench(load_settings(model=model, host=host, db=db, locale=locale))
         self._loop = LoopThread()
         atexit.register(self.close)
 
@@ -48,7 +67,7 @@ class Lab:
 
     def start(
         self,
-        prompt: str | None = None,
+        prompt: str | Chat | None = None,
         *,
         task: str | None = None,
         split: str | None = None,
@@ -57,14 +76,16 @@ class Lab:
         documents: Name | Iterable[Name] = (),
         model: str | None = None,
         seed: int = 0,
+        **reading: Unpack[ReadingArguments],
     ) -> Run:
-        """Store a run of a prompt, or of a task named as `SET:ID`. It is paused before its first step."""
+        """Store a run of a prompt, of chat messages or of the task `SET:ID`, paused before its first step."""
         if (prompt is None) == (task is None):
             raise InputError("Give either a prompt or a task.", 'For example: lab.start(task="quick:1")')
-        read = read_documents([Path(name) for name in _names(documents)], _warn)
-        case = None
-        if task is not None:
-            case = find_case(task, split=split, load_documents=lambda paths: read_documents(paths, _warn))
+        how = _reading(reading)
+        if task is None and (how.columns or how.template or how.give_rules):
+            raise InputError("columns, template and give_rules are for a task.", "Leave them out.")
+        read = self._bench.documents([Path(name) for name in _names(documents)], _warn, how.encoding)
+        case = None if task is None else self._bench.case(task, _warn, how, split=split)
 
         async def start() -> Run:
             chosen = self._bench.recipe(os.fspath(recipe), as_pairs(settings))
@@ -101,11 +122,13 @@ class Lab:
         repeats: int = 1,
         seed: int = 0,
         jobs: int | None = None,
+        **reading: Unpack[ReadingArguments],
     ) -> Report:
         """Run every task of a set or a file through every recipe on every model."""
         given = {"split": split, "limit": limit, "scorer": scorer, "repeats": repeats, "seed": seed}
         request = Request.of(
             given
+            | _reading(reading).model_dump()
             | {
                 "tasks": os.fspath(tasks),
                 "recipes": _names(recipes),
@@ -132,6 +155,18 @@ class Lab:
         """The report of a stored batch, finished or not. No model is called."""
         results = self._loop.call(lambda: Batching(self._bench).store.results(batch))
         return Report(self._loop, self._bench, build_report(results, baseline))
+
+
+def _reading(given: ReadingArguments) -> Reading:
+    columns = given.get("columns") or {}
+    if not isinstance(columns, Mapping):
+        raise InputError("columns is not a mapping.", 'For example: columns={"prompt": "frage"}')
+    try:
+        return Reading.model_validate(
+            {**given, "columns": [f"{key}={name}" for key, name in columns.items()]}
+        )
+    except ValidationError as error:
+        raise InputError(f"Bad argument: {explain(error)}.") from error
 
 
 def _names(given: Name | Iterable[Name]) -> list[str]:

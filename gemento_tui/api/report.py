@@ -5,7 +5,7 @@ from typing import Any
 
 from core import report
 from core.basics.errors import InputError
-from core.basics.files import at_home, check_targets
+from core.basics.files import at_home
 from gemento_tui.api.loop import LoopThread
 from gemento_tui.reports.export import SUFFIXES, write_report
 from gemento_tui.reports.markdown import markdown
@@ -41,5 +41,5 @@ class Report:
         target, kinds = at_home(path), {suffix: kind for kind, suffix in SUFFIXES.items()}
         if (kind := kinds.get(target.suffix.lower())) is None:
             raise InputError(f"Cannot tell the format of {target}.", f"End its name in {', '.join(kinds)}.")
-        check_targets([target], inputs=[self._bench.settings.db])
+        self._loop.call(lambda: self._bench.check_outputs([target]))
         self._loop.call(lambda: write_report(self._built, kind, target, self._bench.store))

@@ -23,7 +23,18 @@ if TYPE_CHECKING:
     from gemento_tui.batching import Batching
 
 _ACTIONS = ("resume", "retry_errors", "rescore", "delete", "list_all")
-_DRAWING = ("tasks", "split", "difficulty", "count", "draw", "scorer")
+_DRAWING = (
+    "tasks",
+    "split",
+    "difficulty",
+    "count",
+    "draw",
+    "scorer",
+    "columns",
+    "template",
+    "encoding",
+    "locale",
+)
 
 
 @click.command()
@@ -54,7 +65,7 @@ def batch(**flags: Any) -> int:
 
 
 async def _act(batching: "Batching", flags: Flags) -> int:
-    from gemento_tui.batching import Request, load_cases
+    from gemento_tui.batching import Request
     from gemento_tui.cli.output import print_json, tell
     from gemento_tui.cli.tune import race
 
@@ -67,7 +78,9 @@ async def _act(batching: "Batching", flags: Flags) -> int:
         if flags["as_json"]:
             print_json({"batch": info.id})
     elif flags["rescore"] is not None:
-        cases = load_cases(Request.of(flags), warn) if flags["tasks"] else ()
+        draw = batching.store.find(flags["rescore"]).plan.draw
+        as_before = {name: flags[name] or draw.get(name) for name in ("encoding", "locale")}
+        cases = batching.cases(Request.of(flags | as_before), warn) if flags["tasks"] else ()
         tell(f"Scores changed: {batching.rescore(flags['rescore'], cases)}.")
         print_results(batching.store.results(flags["rescore"]), flags["as_json"])
     elif flags["tasks"]:

@@ -5,7 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gemento_tui.cli.options import SEED, db_option, json_option, set_options, stack, tool_file_option
+from gemento_tui.cli.options import (
+    SEED,
+    db_option,
+    give_rules_option,
+    json_option,
+    locale_option,
+    reading_options,
+    set_options,
+    stack,
+    tool_file_option,
+)
 
 if TYPE_CHECKING:
     from core.batch.results import BatchResults
@@ -18,6 +28,9 @@ batch_options = stack(
     click.option("--model", "models", multiple=True, help="A model. Repeatable. [env: GEMENTO_MODEL]"),
     click.option("--limit", type=click.IntRange(1), help="Take only the first N tasks."),
     set_options,
+    reading_options,
+    give_rules_option,
+    locale_option,
     click.option("--draw", type=SEED, help="Draw other tasks of a built-in set."),
     click.option("--seed", type=SEED, help="The model's seed in the first repeat.  [default: 0]"),
     click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help="A setting of every recipe."),
@@ -47,6 +60,7 @@ def with_batching(flags: Flags, act: Callable[["Batching"], Awaitable[int]]) -> 
         model=next(iter(flags["models"]), None),
         host=next(iter(flags["hosts"]), None),
         db=flags["db"],
+        locale=flags["locale"],
         tool_files=flags["tool_files"],
     )
 
@@ -71,12 +85,12 @@ def refuse_changes(flags: Flags, allowed: tuple[str, ...] = ()) -> None:
 
 async def request_of(batching: "Batching", flags: Flags) -> "Request":
     """The flags as a request with a model. Its tasks and recipes are checked before any server is sought."""
-    from gemento_tui.batching import Request, load_cases
+    from gemento_tui.batching import Request
     from gemento_tui.cli.driver import ready_model
 
     request, bench = Request.of(flags), batching.bench
     if not (bench.host and bench.settings.model):
-        load_cases(request, lambda notice: None)
+        batching.cases(request, lambda notice: None)
         for recipe in request.recipes:
             bench.recipe(recipe, request.settings)
     model = await ready_model(bench)

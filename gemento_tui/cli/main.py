@@ -5,11 +5,13 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import click
 
 from core.basics.errors import GementoError
+from gemento_tui.cli.stdout import guard_stdout
 
 # Each command is `module:function` under gemento_tui.cli.
 COMMANDS = {
@@ -76,7 +78,8 @@ def _fail(cause: str, hint: str, code: int, arguments: Sequence[str]) -> int:
 
     tell(f"Error: {cause}\n{hint}".strip())
     if "--json" in arguments:
-        print_json({"error": cause, "hint": hint})
+        with suppress(GementoError):  # Standard output may be full too, and one error is enough.
+            print_json({"error": cause, "hint": hint})
     return code
 
 
@@ -93,4 +96,8 @@ def main() -> None:
             signal.signal(getattr(signal, name), _interrupt)
     # Solver and array libraries otherwise start a thread per core, which the model needs more.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        guard_stdout()
+    except GementoError as error:
+        sys.exit(f"Error: {error}")
     sys.exit(invoke(sys.argv[1:]))

@@ -3,11 +3,14 @@
 import functools
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from core.basics.limits import LARGEST_SEED
+
+if TYPE_CHECKING:
+    from tasksets.files.reading import Reading
 
 Command = Callable[..., Any]
 
@@ -18,7 +21,7 @@ doc_option = click.option(
     "docs",
     multiple=True,
     type=click.Path(path_type=Path),
-    help="A text, Markdown, HTML or PDF file, or a folder of them. Repeatable.",
+    help="A text, Markdown, HTML, PDF or Word file, or a folder of them. Repeatable.",
 )
 
 
@@ -38,6 +41,18 @@ set_options = stack(
     click.option("--difficulty", help="The difficulty of a built-in set."),
     click.option("--count", type=click.IntRange(min=1), help="How many tasks of a built-in set to draw."),
 )
+encoding_option = click.option("--encoding", help="Of the files read, such as cp1250.  [default: detected]")
+reading_options = stack(
+    click.option(
+        "--column", "columns", multiple=True, metavar="FIELD=NAME", help="A task file's column. Repeatable."
+    ),
+    click.option("--template", help="Build each prompt from columns, as in 'Sort this: {{ mail }}'."),
+    encoding_option,
+)
+give_rules_option = click.option(
+    "--give-rules", is_flag=True, default=None, help="Hand the recipe IFEval's scoring rules."
+)
+locale_option = click.option("--locale", help="How numbers are written, such as de. [env: GEMENTO_LOCALE]")
 db_option = click.option("--db", type=click.Path(path_type=Path), help="The database file. [env: GEMENTO_DB]")
 tool_file_option = click.option(
     "--tool-file",
@@ -48,20 +63,27 @@ tool_file_option = click.option(
 )
 
 
+def reading_of(flags: dict[str, Any]) -> "Reading":
+    from tasksets.files.reading import Reading
+
+    return Reading(**{name: flags[name] for name in Reading.model_fields if flags.get(name)})
+
+
 def with_settings(command: Command) -> Command:
-    """Add `--model`, `--host`, `--db` and `--tool-file`, and hand the command the resulting `settings`."""
+    """Add the flags that are settings, and hand the command the resulting `settings`."""
 
     @stack(
         click.option("--model", help="The model's name on the server. [env: GEMENTO_MODEL]"),
         click.option("--host", help="Ollama, or an OpenAI-compatible URL ending in /v1. [env: OLLAMA_HOST]"),
         db_option,
+        locale_option,
         tool_file_option,
     )
     @functools.wraps(command)
     def wrapper(**flags: Any) -> Any:
         from gemento_tui.settings import load_settings
 
-        shared = {name: flags.pop(name) for name in ("model", "host", "db", "tool_files")}
+        shared = {name: flags.pop(name) for name in ("model", "host", "db", "locale", "tool_files")}
         return command(settings=load_settings(**shared), **flags)
 
     return wrapper

@@ -1,13 +1,13 @@
 """`gemento report`. It calls no model."""
 
 import os
-from contextlib import ExitStack, closing
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from gemento_tui.cli.options import json_option, with_settings
+from gemento_tui.cli.options import encoding_option, json_option, with_settings
 
 if TYPE_CHECKING:
     from gemento_tui.settings import Settings
@@ -21,23 +21,27 @@ _FILE = click.Path(path_type=Path, dir_okay=False, readable=False)
 @click.option("--html", type=_FILE, help="Write one page with charts and transcripts.")
 @click.option("--csv", type=_FILE, help="Write one row for each trial.")
 @click.option("--markdown", type=_FILE, help="Write the report as Markdown.")
+@encoding_option
 @json_option
 @with_settings
 def report(
-    settings: "Settings", source: str, baseline: str | None, as_json: bool, **files: Path | None
+    settings: "Settings",
+    source: str,
+    baseline: str | None,
+    encoding: str | None,
+    as_json: bool,
+    **files: Path | None,
 ) -> None:
     """Compare the recipes of a batch, or of a CSV file with the columns task, recipe and score."""
-    from core.basics.files import check_targets
     from core.report import build_report
-    from core.store.database import Database
-    from core.store.sessions import Sessions
     from gemento_tui.cli.output import print_json, tell
     from gemento_tui.reports import print_report
     from gemento_tui.reports.export import write_report
+    from gemento_tui.workbench import Workbench
 
     targets = {kind: path for kind, path in files.items() if path}
-    check_targets(targets.values(), inputs=(Path(source), settings.db))
-    with ExitStack() as stack:
+    with closing(Workbench(settings)) as bench:
+        bench.check_outputs(list(targets.values()), [Path(source)])
         store = None
         if _is_file(source):
             from gemento_tui.reports.score_file import read_scores
@@ -46,7 +50,7 @@ def report(
         else:
             from core.store.batches import Batches
 
-            store = Sessions(stack.enter_context(closing(Database(settings.db))))
+            store = bench.store
             results = Batches(store.db).results(source)
         built = build_report(results, baseline)
         for kind, path in targets.items():

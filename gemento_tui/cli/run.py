@@ -6,7 +6,17 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gemento_tui.cli.options import SEED, doc_option, json_option, set_options, stack, with_settings
+from gemento_tui.cli.options import (
+    SEED,
+    doc_option,
+    give_rules_option,
+    json_option,
+    reading_of,
+    reading_options,
+    set_options,
+    stack,
+    with_settings,
+)
 
 if TYPE_CHECKING:
     from core.recipes.schema import Recipe
@@ -35,7 +45,7 @@ _changes = stack(
 @click.option("--recipe", help="A built-in name or a TOML file.")
 @click.option("--scorer", help="For a task file: the scorer to use.")
 @click.option("--seed", type=SEED, default=0, help="The model's seed.")
-@stack(doc_option, set_options, _changes, _driving)
+@stack(doc_option, set_options, reading_options, give_rules_option, _changes, _driving)
 def run(
     prompt: str | None,
     task_ref: str | None,
@@ -45,27 +55,27 @@ def run(
     **flags: Any,
 ) -> int:
     """Run a prompt or a task through a recipe. A PROMPT of - is read from standard input."""
+    from core.basics.decoding import decode
     from core.basics.errors import InputError
     from core.recipes.loader import DEFAULT_RECIPE, override
     from gemento_tui.cli.driver import drive, ready_model
     from gemento_tui.cli.output import tell
-    from gemento_tui.workbench import read_documents
 
     if (prompt is None) == (task_ref is None):
         raise InputError(
             "Give either a prompt or --task SET:ID.", 'For example: gemento run "What is 17 * 23?"'
         )
-    work: Any = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if prompt == "-" else prompt
-    if task_ref:
-        from tasksets.catalog import find_case
-
-        drawing = {name: flags[name] for name in ("split", "difficulty", "count", "scorer")}
-        work = find_case(task_ref, load_documents=lambda paths: read_documents(paths, tell), **drawing)
+    if task_ref is None and (flags["columns"] or flags["template"] or flags["give_rules"]):
+        raise InputError("--column, --template and --give-rules are for --task.", "Leave them out.")
+    if prompt == "-":
+        prompt = decode(sys.stdin.buffer.read(), "Standard input", flags["encoding"])
 
     async def start(bench: "Workbench") -> "Session":
+        drawing = {name: flags[name] for name in ("split", "difficulty", "count", "scorer")}
+        work = bench.case(task_ref, tell, reading_of(flags), **drawing) if task_ref else prompt or ""
         chosen = bench.recipe(recipe or DEFAULT_RECIPE, flags["changes"])
         chosen = override(chosen, _shorthands(flags, chosen))
-        documents = read_documents(docs, tell)
+        documents = bench.documents(docs, tell, flags["encoding"])
         model = await ready_model(bench)
         return await bench.start(work, chosen, documents=documents, model=model, seed=seed, task_ref=task_ref)
 
@@ -101,14 +111,17 @@ def resume(session: str, **flags: Any) -> int:
 @stack(_changes, _driving)
 def fork(session: str, at: int, tattoo_file: Path | None, seed: int | None, **flags: Any) -> int:
     """Branch from a step, with an edited Tattoo or another model, setting or seed."""
+    from core.basics.files import noting_reads
     from gemento_tui.cli.driver import drive, read_tattoo
 
     async def branch(bench: "Workbench") -> "Session":
         parent = bench.open(session)
-        current = parent.state_at(at).tattoo
+        with noting_reads(bench.read):
+            tattoo = read_tattoo(tattoo_file, parent.state_at(at).tattoo) if tattoo_file else None
+        bench.keep_inputs()
         child = parent.fork(
             at,
-            tattoo=read_tattoo(tattoo_file, current) if tattoo_file else None,
+            tattoo=tattoo,
             model=_named_model(flags["settings"]),
             seed=seed,
             settings=[*flags["changes"], *_shorthands(flags, parent.setup.recipe)],

@@ -83,14 +83,14 @@ def show(settings: "Settings", session: str, at: int | None, as_json: bool) -> N
 @with_settings
 def export(settings: "Settings", session: str, output: Path | None, as_json: bool) -> None:
     """Write a session as Markdown, or with --json in full, for `gemento import`."""
-    from core.basics.files import check_targets, write_text
+    from core.basics.files import write_text
     from gemento_tui.cli.output import say
     from gemento_tui.session_text import export_text
 
-    if output:
-        check_targets([output], inputs=[settings.db])
-        as_json = as_json or output.suffix.lower() == ".json"
     with _bench(settings) as bench:
+        if output:
+            bench.check_outputs([output])
+            as_json = as_json or output.suffix.lower() == ".json"
         found = bench.open(session)
         text = export_text(found, bench.score_by_rule(found), as_json=as_json)
     if output:

@@ -4,9 +4,17 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gemento_tui.cli.options import json_option, set_options, stack, with_settings
+from gemento_tui.cli.options import (
+    json_option,
+    reading_of,
+    reading_options,
+    set_options,
+    stack,
+    with_settings,
+)
 
 if TYPE_CHECKING:
+    from gemento_tui.settings import Settings
     from tasksets.case import Case
 
 _LEAST_PROMPT_WIDTH = 30
@@ -14,7 +22,9 @@ _load_options = stack(
     set_options,
     click.option("--draw", "--seed", "seed", type=int, help="Draw other tasks of a built-in set."),
     click.option("--scorer", help="Score a task file with this scorer, such as exact or lenient."),
+    reading_options,
 )
+_DRAWING = ("split", "difficulty", "count", "seed", "scorer")
 
 
 @click.command()
@@ -22,22 +32,26 @@ _load_options = stack(
 @_load_options
 @json_option
 @with_settings
-def tasks(name: str | None, as_json: bool, settings: object, **options: Any) -> None:
+def tasks(name: str | None, as_json: bool, settings: "Settings", **flags: Any) -> None:
     """List the task sets. With SET, a name or a file, validate it, audit it and list its tasks."""
     from gemento_tui.cli.output import print_json, tell
+    from gemento_tui.task_text import how_read
+    from gemento_tui.workbench import Workbench
     from tasksets.audit import audit
-    from tasksets.catalog import load_set
-    from tools.documents import load_documents
 
     if name is None:
         _list_sets(as_json)
         return
-    taskset = load_set(name, load_documents=load_documents, **options)
+    taskset = Workbench(settings).tasks(
+        name, tell, reading_of(flags), **{key: flags[key] for key in _DRAWING}
+    )
     audited = [(case, audit(case)) for case in taskset.cases]
     if as_json:
-        print_json([_listing(case, problems) for case, problems in audited])
+        print_json([_listing(case, problems, taskset.layout) for case, problems in audited])
     else:
         _print_cases(taskset.cases)
+    if taskset.layout:
+        tell(how_read(taskset))
     for notice in taskset.notices:
         tell(f"Warning: {notice}")
     for case, problems in audited:
@@ -60,16 +74,19 @@ def _print_cases(cases: tuple["Case", ...]) -> None:
     """One line a task: the prompt gets the width that the other columns leave."""
     from core.text.strings import shorten
     from gemento_tui.cli.output import console, print_table
+    from gemento_tui.task_text import scorer_of
 
     heads = ("id", "category", "scorer")
-    rows = [(case.id, case.category, case.gold.kind) for case in cases]
+    rows = [(case.id, case.category, scorer_of(case)) for case in cases]
     taken = sum(max(map(len, column)) + 2 for column in zip(heads, *rows, strict=True))
     width = max(console().width - taken, _LEAST_PROMPT_WIDTH)
     prompts = (shorten(case.task.prompt, width) for case in cases)
     print_table((*heads, "prompt"), [(*row, prompt) for row, prompt in zip(rows, prompts, strict=True)])
 
 
-def _listing(case: "Case", problems: list[str]) -> dict[str, object]:
+def _listing(case: "Case", problems: list[str], layout: str) -> dict[str, object]:
+    from gemento_tui.task_text import preview
+
     return {
         "id": case.id,
         "prompt": case.task.prompt,
@@ -77,6 +94,8 @@ def _listing(case: "Case", problems: list[str]) -> dict[str, object]:
         "scorer": case.gold.kind,
         "constraints": [rule.describe() for rule in case.task.constraints],
         "documents": [document.name for document in case.task.documents],
+        "layout": layout,
+        "preview": preview(case.task),
         "audit": problems,
     }
 
@@ -97,17 +116,22 @@ def _summary(audited: list[tuple["Case", list[str]]]) -> str:
 @_load_options
 @json_option
 @with_settings
-def score(reference: str, answer: str, as_json: bool, settings: object, **options: Any) -> None:
+def score(reference: str, answer: str, as_json: bool, settings: "Settings", **flags: Any) -> None:
     """Score one answer to one task, with no model."""
-    from core.text.strings import storable
-    from gemento_tui.cli.output import print_json, say
-    from tasksets.catalog import find_case
-    from tools.documents import load_documents
+    from statistics import fmean
 
-    result = find_case(reference, load_documents=load_documents, **options).score(storable(answer))
+    from core.text.strings import storable
+    from gemento_tui.cli.output import print_json, say, tell
+    from gemento_tui.workbench import Workbench
+
+    case = Workbench(settings).case(
+        reference, tell, reading_of(flags), **{key: flags[key] for key in _DRAWING}
+    )
+    result = case.score(storable(answer))
     if as_json:
-        print_json(
-            {"score": result.value, "level": result.level, "reason": result.reason, "failure": result.failure}
-        )
+        measures = {name: fmean(values) for name, values in result.measures.items()}
+        named = result.model_dump(include={"reason", "failure", "unclear"})
+        print_json({"score": result.value, "level": result.level, **named, "measures": measures})
     else:
-        say(f"{result.value:.2f} ({('fail', 'partial', 'full')[result.level]})  {result.reason}")
+        word = "unclear" if result.unclear else ("fail", "partial", "full")[result.level]
+        say(f"{result.value:.2f} ({word})  {result.reason}")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gemento_tui.cli.options import doc_option, json_option, with_settings
+from gemento_tui.cli.options import doc_option, encoding_option, json_option, with_settings
 
 if TYPE_CHECKING:
     from core.protocols.events import Event
@@ -21,10 +21,16 @@ if TYPE_CHECKING:
 @click.argument("name", required=False)
 @click.argument("arguments", metavar="['JSON']", default="{}")
 @doc_option
+@encoding_option
 @json_option
 @with_settings
 def tool(
-    name: str | None, arguments: str, docs: tuple[Path, ...], as_json: bool, settings: "Settings"
+    name: str | None,
+    arguments: str,
+    docs: tuple[Path, ...],
+    encoding: str | None,
+    as_json: bool,
+    settings: "Settings",
 ) -> None:
     """Call one tool, with no model. With no NAME, list the tools.
 
@@ -42,7 +48,7 @@ def tool(
             search_interval=settings.search_interval,
             search_url=settings.search_url,
         )
-        call = None if name is None else _call(tools, name, _read_arguments(arguments), docs)
+        call = None if name is None else _call(tools, name, _read_arguments(arguments), docs, encoding)
     if call is None:
         rows = [(each.name, list(each.arguments.model_fields), each.description) for each in tools.values()]
         if as_json:
@@ -58,7 +64,11 @@ def tool(
 
 
 def _call(
-    tools: dict[str, "Tool"], name: str, arguments: dict[str, Any], docs: tuple[Path, ...]
+    tools: dict[str, "Tool"],
+    name: str,
+    arguments: dict[str, Any],
+    docs: tuple[Path, ...],
+    encoding: str | None,
 ) -> "ToolCall":
     import asyncio
 
@@ -73,7 +83,7 @@ def _call(
         if isinstance(event, Waiting):
             tell(event.reason)
 
-    task = Task(prompt="Call one tool.", documents=load_documents(docs, tell))
+    task = Task(prompt="Call one tool.", documents=load_documents(docs, tell, encoding))
     return asyncio.run(call_tool(tools, name, arguments, task, Tattoo(), show_wait))
 
 

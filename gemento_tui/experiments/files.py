@@ -5,11 +5,12 @@ from pathlib import Path
 from pydantic import Field, ValidationError
 
 from core.basics.errors import InputError
-from core.basics.files import at_home, read_toml
+from core.basics.files import at_home, noting_reads, read_toml
 from core.basics.frozen import Frozen, explain
 from core.batch.results import ExperimentNotes, Published
 from core.text.strings import storable, suggest
-from gemento_tui.batching import Arm, Batching, Draft, Request, Warn
+from gemento_tui.batching import Arm, Batching, Draft, Request
+from gemento_tui.workbench import Warn
 from tasksets.catalog import builtin_sets
 
 _BUILTIN = Path(__file__).with_name("builtin")
@@ -49,7 +50,8 @@ def load_experiment(reference: str) -> Experiment:
 
 async def draft_experiment(batching: Batching, reference: str, flags: dict[str, object], warn: Warn) -> Draft:
     """`flags` are fields of `Request` that go before the file's, and `small_model` and `large_model`."""
-    path, experiment = _path_of(reference), load_experiment(reference)
+    with noting_reads(batching.bench.read):
+        path, experiment = _path_of(reference), load_experiment(reference)
     asked = Request.of({**flags, "tasks": experiment.tasks})
     request = _merged(experiment, asked, path.parent)
     given = {size: str(flags.get(f"{size}_model") or "") for size in _SIZES}
@@ -66,7 +68,7 @@ async def draft_experiment(batching: Batching, reference: str, flags: dict[str, 
     ]
     arms = [Arm(_filled(e.recipe, sizes), _filled(model, sizes), e.label, path.parent) for e, model in pairs]
     words = [word for size, model in sizes.items() for word in (f"--{size}-model", model)]
-    command = asked.replace(models=request.models, hosts=request.hosts).command(
+    command = asked.replace(models=request.models, hosts=request.hosts, locale=request.locale).command(
         "experiment", reference, *words
     )
     draft = await batching.draft(path.stem, request, arms, warn, command=command)
@@ -83,6 +85,7 @@ def _merged(experiment: Experiment, asked: Request, folder: Path) -> Request:
         | {
             "tasks": tasks if tasks in builtin_sets() else str(folder / tasks),
             "settings": (*experiment.settings, *asked.settings),
+            "give_rules": asked.give_rules or experiment.give_rules,
             "tools": (*experiment.tools, *asked.tools),
         }
     )

@@ -19,8 +19,9 @@ from core.recipes.loader import recipe_toml
 from core.report import Report, build_report
 from core.store.claims import claim
 from core.text.strings import storable
-from gemento_tui.batching import Arm, Batching, Request, Warn, load_cases
+from gemento_tui.batching import Arm, Batching, Request
 from gemento_tui.experiments.candidates import candidates_for
+from gemento_tui.workbench import Warn
 from tasksets.case import Case
 
 USUAL_MINUTES = 30
@@ -62,7 +63,7 @@ async def create_race(
     """Check and store a race. No model is called."""
     check_minutes(minutes)
     out, request = _free_path(out), await batching.complete(request)
-    cases = await asyncio.to_thread(load_cases, request, lambda notice: None)
+    cases = await asyncio.to_thread(batching.cases, request, lambda notice: None)
     if len(request.models) > 1:
         raise InputError("Tuning is for one model at a time.", "Give --model once.")
     if len(cases) < _FEWEST_TASKS:
@@ -196,7 +197,9 @@ class Tuner:
         path = Path(self._tuning.out)
         if path.is_file() and path.read_bytes() not in (text.encode(), self._tuning.written.encode()):
             raise InputError(f"{path} has been changed, so it was not overwritten.", "Move it, and resume.")
-        write_text(path, text)
+        if not path.is_file() or path.read_bytes() != text.encode():
+            self._batching.bench.check_outputs([path])
+            write_text(path, text)
         self._note(written=text)
 
 

@@ -1,22 +1,22 @@
-"""Numbers as different locales write them. `1,234` is read by the other numbers in its column."""
+"""Numbers as different locales write them. `1,234` is read by the locale, or else by its column."""
 
 import re
+from collections.abc import Iterable
 
-from tasksets.files.formats import Sheet
+from core.text.numbers import decimal_mark, read_numbers
 from tasksets.files.row import Row
 
 _CELL = re.compile(
     r"(?P<before>[-+−$€£ ]{0,3})(?P<digits>\d(?:[\d.,'’ \u00a0\u202f]{0,60}\d)?)(?P<after>\D{0,30})"
 )
-_SPACED = re.compile(r"[1-9]\d{0,2}(?:['’ \u00a0\u202f]\d{3})+(?:[.,]\d+)?")
-_COMMA_DECIMAL = re.compile(r"(?:[1-9]\d{0,2}(?:\.\d{3})+|\d+)(?:,\d+)?")
-_POINT_DECIMAL = re.compile(r"(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?")
+_LOCALES = {",": "de", ".": "en"}
+"""One locale for each decimal mark."""
 
 
-def _numeric_cells(sheet: Sheet) -> list[tuple[Row, str, re.Match[str]]]:
+def _numeric_cells(rows: Iterable[Row], scorer: str | None) -> list[tuple[Row, str, re.Match[str]]]:
     cells = []
-    for row in sheet.rows:
-        numeric = row.text("scorer").lower() in ("", "number")
+    for row in rows:
+        numeric = (scorer or row.text("scorer")).lower() in ("", "number")
         for name in (row.source("answer") if numeric else None, row.source("tolerance")):
             if (
                 name
@@ -27,35 +27,48 @@ def _numeric_cells(sheet: Sheet) -> list[tuple[Row, str, re.Match[str]]]:
     return cells
 
 
-def _unspaced(digits: str) -> str:
-    return re.sub(r"[^\d.,]", "", digits) if _SPACED.fullmatch(digits) else digits
-
-
 def _marks(digits: str) -> str:
-    """The decimal marks under which the digits are a number."""
-    return "," * bool(_COMMA_DECIMAL.fullmatch(digits)) + "." * bool(_POINT_DECIMAL.fullmatch(digits))
+    """Its decimal mark: a space for none, both for two readings, and nothing if it is no number."""
+    values = {
+        mark: number.value
+        for mark, locale in _LOCALES.items()
+        for number in read_numbers(digits, locale)
+        if (number.start, number.end) == (0, len(digits))
+    }
+    if len(set(values.values())) != 1:
+        return "".join(values)
+    signs = re.findall("[.,]", digits)
+    if not signs:
+        return " "
+    # A decimal mark comes last, and only once.
+    return signs[-1] if signs.count(signs[-1]) == 1 else ",.".replace(signs[-1], "")
 
 
-def settle_decimals(sheet: Sheet) -> None:
-    """Rewrite the numbers with a decimal point. Raises ValueError where one could be read two ways."""
-    cells = _numeric_cells(sheet)
-    seen = {_marks(_unspaced(cell["digits"])) for _, _, cell in cells} & {",", "."}
-    usual = "".join(seen) if seen else ",." if sheet.semicolons else "."
+def settle_decimals(rows: Iterable[Row], scorer: str | None, locale: str, *, semicolons: bool) -> list[str]:
+    """Rewrite the numbers with a decimal point, and give warnings. One with two readings is a ValueError."""
+    numeric = _numeric_cells(rows, scorer)
+    cells = [
+        (row, name, cell, _marks(cell["digits"]))
+        for row, name, cell in numeric
+        if not cell["digits"].isdigit()
+    ]
+    seen = {mark for *_, mark in cells} & {",", "."}
+    usual = decimal_mark(locale) if locale else "".join(seen) or (",." if semicolons else ".")
     commas = []
-    for row, name, cell in cells:
-        digits = _unspaced(cell["digits"])
-        mark = _marks(digits)
-        if len(mark) == 2 and not digits.isdigit():
+    for row, name, cell, mark in cells:
+        digits = re.sub(r"[^\d.,]", "", cell["digits"])
+        if len(mark) == 2:
             mark = usual
             if len(mark) == 2:
                 whole = re.sub("[.,]", "", digits)
                 raise ValueError(
-                    f"{row.place}: {digits} could be {whole} or a decimal; write {whole} or {digits}0"
+                    f"{row.place}: {digits} could be {whole} or a decimal; write {whole} or {digits}0, "
+                    "or give --locale"
                 )
         if mark == ",":
             digits = digits.replace(".", "").replace(",", ".")
             commas.append(f"{row.place}, {cell['digits']} is {digits}")
         if mark:
             row.cells[name] = cell["before"] + digits.replace(",", "") + cell["after"]
-    if commas and not sheet.semicolons:
-        sheet.warnings.append(f"Numbers are read with a decimal comma: on {commas[0]}.")
+    guessed = commas and not semicolons and not locale
+    return [f"Numbers are read with a decimal comma: on {commas[0]}."] if guessed else []

@@ -11,16 +11,13 @@ from core.protocols.task import Document
 LoadDocuments = Callable[[Sequence[Path]], Sequence[Document]]
 
 
-def _load_text(paths: Sequence[Path]) -> list[Document]:
-    return [Document(name=p.name, text=decode(read_bytes(p, limits.DOCUMENT_BYTES), str(p))) for p in paths]
-
-
 class Shelf:
     """Loads each document once, and only from the task file's folder: a shared file must not read others."""
 
-    def __init__(self, folder: Path, load: LoadDocuments | None) -> None:
+    def __init__(self, folder: Path, load: LoadDocuments | None, encoding: str | None) -> None:
         self._folder = folder.resolve()
-        self._load = load or _load_text
+        self._load = load or self._load_text
+        self._encoding = encoding
         self._loaded: dict[Path, Sequence[Document]] = {}
 
     def get(self, name: str) -> Sequence[Document]:
@@ -33,6 +30,10 @@ class Shelf:
                 raise ValueError(f"the document {name} must be a relative path inside the task file's folder")
             self._loaded[path] = self._load([path])
         return self._loaded[path]
+
+    def _load_text(self, paths: Sequence[Path]) -> list[Document]:
+        texts = {p.name: decode(read_bytes(p, limits.DOCUMENT_BYTES), str(p), self._encoding) for p in paths}
+        return [Document(name=name, text=text) for name, text in texts.items()]
 
     def _holds(self, path: Path) -> bool:
         return path.resolve().is_relative_to(self._folder)

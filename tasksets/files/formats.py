@@ -3,8 +3,7 @@
 import json
 import re
 import tomllib
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,49 +11,44 @@ from core.basics import limits
 from core.basics.decoding import decode
 from core.basics.errors import InputError
 from core.basics.files import read_bytes
-from core.text.strings import shorten, storable
+from core.text.strings import storable
+from tasksets.files.binary import parquet_records, workbook_sheet
 from tasksets.files.row import COLUMNS, Row, column_name
-from tasksets.files.table import find_header, read_table
+from tasksets.files.sheet import Sheet
+from tasksets.files.table import text_sheet
 
-SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".txt", ".yaml", ".yml", ".toml")
-_LISTS = ("tasks", "task", "examples", "data", "items", "questions", "rows", "samples", "cases")
+_TABLES = (".csv", ".tsv", ".txt")
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_SUFFIXES = (".jsonl", ".ndjson", ".json", ".yaml", ".yml", ".toml", ".parquet", *_TABLES, *_WORKBOOKS)
+_LISTS = ("tasks", "task", "examples", "data", "items", "questions", "rows", "samples", "cases", "tests")
 _SPACE = re.compile(r"\s*")
 
 _Records = Iterator[tuple[str, Any]]
 
 
-@dataclass
-class Sheet:
-    rows: list[Row]
-    warnings: list[str] = field(default_factory=list)
-    semicolons: bool = False
-    """A sign of a locale that writes decimal commas."""
-
-
-def read_sheet(path: Path) -> Sheet:
+def read_sheet(path: Path, encoding: str | None, wanted: Collection[str] = ()) -> Sheet:
+    """`wanted` are further names that mark a table's header."""
     suffix = path.suffix.lower()
-    if suffix not in SUFFIXES:
+    if suffix not in _SUFFIXES:
         raise InputError(
-            f"{path} is not a kind of task file.", "Save it as JSONL, JSON, CSV, TSV, YAML or TOML."
+            f"{path} is not a kind of task file.",
+            "Save it as JSONL, JSON, CSV, TSV, YAML, TOML, Parquet or an Excel workbook.",
         )
-    text = decode(read_bytes(path, limits.TASK_FILE_BYTES), str(path))
+    data = read_bytes(path, limits.TASK_FILE_BYTES)
     try:
-        if not text.strip():
+        if suffix in _WORKBOOKS:
+            return workbook_sheet(data, wanted)
+        if suffix == ".parquet":
+            return Sheet([_row(*numbered) for numbered in _numbered(parquet_records(data))])
+        if not (text := decode(data, str(path), encoding)).strip():
             return Sheet([])
-        if suffix in (".csv", ".tsv", ".txt"):
-            return _table(text)
+        if suffix in _TABLES:
+            return text_sheet(text, wanted)
         return Sheet([_row(place, record) for place, record in _tasks(list(_documents(text, suffix)))])
     except RecursionError:
         raise InputError(f"{path} is nested more than {limits.NESTING} levels deep.") from None
     except ValueError as error:
         raise InputError(f"{path}: {error}.") from None
-
-
-def _table(text: str) -> Sheet:
-    header = find_header(text)
-    title = shorten(" ".join(text.split("\n", header.line)[: header.line - 1]).strip(" ,;\t"), 60)
-    warnings = [f"The text above the header on line {header.line} is not a task: {title}"] if title else []
-    return Sheet(read_table(text, header), warnings, semicolons=header.delimiter == ";")
 
 
 def _documents(text: str, suffix: str) -> _Records:
@@ -84,7 +78,7 @@ def _json_values(text: str) -> _Records:
         yield f"line {line}", value
 
 
-def _numbered(records: list[Any]) -> _Records:
+def _numbered(records: Iterable[Any]) -> _Records:
     return ((f"task {number}", record) for number, record in enumerate(records, start=1))
 
 

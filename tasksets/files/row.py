@@ -2,17 +2,23 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Self
 
+from core.text.strings import storable_json
+
 # Where a row has two names for one column, the earlier wins.
 COLUMNS = {
-    "prompt": ("prompt", "question", "input", "problem", "query", "instruction", "task"),
+    "prompt": ("prompt", "question", "input", "problem", "query", "instruction", "task", "messages"),
+    "system": ("system", "system_prompt", "system_message"),
     "answer": (
         "answer", "expected_answer", "target", "expected", "final_answer", "correct_answer", "answers",
-        "gold", "ground_truth", "expected_output", "output", "ideal", "label", "solution",
+        "gold", "ground_truth", "expected_output", "output", "ideal", "label", "solution", "answer_key",
+        "expected_calls", "tool_calls",
     ),
     "id": ("id", "task_id", "key"),
     "category": ("category", "subject"),
@@ -33,18 +39,35 @@ COLUMNS = {
     "search_results": ("search_results",),
     "instruction_id_list": ("instruction_id_list",),
     "kwargs": ("kwargs",),
+    "functions": ("functions", "function", "tools"),
+    "expectations": ("expectations",),
 }  # fmt: skip
 KNOWN_NAMES = {name for names in COLUMNS.values() for name in names}
+_JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*["\[\]{])')
+
+
+class SkipError(Exception):
+    """The task cannot be scored as its authors meant. It is skipped by name, not scored in part."""
 
 
 @lru_cache(maxsize=1024)
 def column_name(heading: str) -> str:
     """`Expected Answer`, `expected-answer` and `expectedAnswer` are all `expected_answer`."""
-    return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", heading))).lower()
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", unicodedata.normalize("NFC", heading))
+    # promptfoo marks its own columns with two underscores.
+    return "__" * heading.lstrip().startswith("__") + "_".join(re.findall(r"[^\W_]+", spaced)).lower()
 
 
-def _is_blank(value: Any) -> bool:
+def is_blank(value: Any) -> bool:
     return value is None or value == [] or (isinstance(value, str) and not value.strip())
+
+
+def parsed(value: Any) -> Any:
+    """The list or object that a cell holds as JSON, or else the cell."""
+    if isinstance(value, str) and _JSON.match(value):
+        with suppress(ValueError, RecursionError):
+            return storable_json(json.loads(value))
+    return value
 
 
 @dataclass
@@ -57,14 +80,18 @@ class Row:
     def of(cls, place: str, pairs: Iterable[tuple[Any, Any]]) -> Self:
         """Raises ValueError if two columns with one name disagree."""
         cells: dict[str, Any] = {}
+        no_calls: dict[str, Any] = {}
         for heading, value in pairs:
             name = column_name(str(heading))
-            if _is_blank(value):
+            if is_blank(value):
+                if value == [] and name in COLUMNS["answer"]:
+                    no_calls[name] = value
                 continue
             if name in cells and name in KNOWN_NAMES and cells[name] != value:
                 raise ValueError(f"{place} has two columns called {name}")
             cells[name] = value
-        return cls(place, cells)
+        # Beside functions, an empty list is an answer: to call none.
+        return cls(place, no_calls | cells if cells.keys() & COLUMNS["functions"] else cells)
 
     def source(self, column: str) -> str | None:
         """The name under which this row has the column."""
@@ -80,7 +107,7 @@ class Row:
     def data(self, column: str) -> Any:
         """A structured value, which a table holds as JSON in a cell."""
         value = self.get(column)
-        if isinstance(value, str) and re.match(r'\s*(?:\{\s*["}]|\[\s*["\[{])', value):
+        if isinstance(value, str) and _JSON.match(value):
             try:
                 return json.loads(value)
             except (ValueError, RecursionError) as error:

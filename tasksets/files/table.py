@@ -1,63 +1,127 @@
-"""CSV and TSV as spreadsheets save them."""
+"""Tables as people and spreadsheets save them: finding the header, and reading the rows under it."""
 
 import csv
 import io
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
+from typing import Any
 
 from core.basics import limits
-from tasksets.files.row import COLUMNS, KNOWN_NAMES, Row, column_name
+from core.text.strings import shorten
+from tasksets.files.row import COLUMNS, KNOWN_NAMES, Row, column_name, is_blank
+from tasksets.files.sheet import Sheet
 
+HEADER_WITHIN = 50
 _DELIMITERS = ",;\t|"
-_HEADER_WITHIN = 50
 _HEADER_CHARS = 10_000
+
+Line = tuple[int, Sequence[Any]]
+"""A line's number and its cells."""
 
 
 @dataclass(frozen=True)
 class Header:
     line: int
+    """0 where there is none."""
     delimiter: str
     names: list[str]
 
 
-def find_header(text: str) -> Header:
-    """The first line that names a prompt column beside another known one. It also shows the delimiter."""
-    lone = None
-    for number, line in enumerate(text.split("\n", _HEADER_WITHIN)[:_HEADER_WITHIN], start=1):
-        for delimiter in _DELIMITERS:
-            cells = next(csv.reader([line[:_HEADER_CHARS]], delimiter=delimiter, skipinitialspace=True), [])
-            names = [column_name(cell) for cell in cells]
-            if set(names) & set(COLUMNS["prompt"]):
-                if len(set(names) & KNOWN_NAMES) > 1:
-                    return Header(number, delimiter, names)
-                lone = lone or Header(number, delimiter, names)
-    if lone is None:
-        raise ValueError("no header line names a prompt column (prompt, question or input)")
+def header_among(candidates: Iterable[Header], wanted: Collection[str]) -> Header | None:
+    """The first line with several known or `wanted` names, one of which could give the prompt."""
+    leading, lone = {*COLUMNS["prompt"], *wanted}, None
+    for header in candidates:
+        if (names := set(header.names)) & leading:
+            if len(names & (KNOWN_NAMES | leading)) > 1:
+                return header
+            if lone is None or (len(lone.names) == 1 and len(header.names) > 1):
+                lone = header
     return lone
 
 
+def names_of(cells: Sequence[Any]) -> list[str]:
+    return [column_name(cell[:200]) if isinstance(cell, str) else "" for cell in cells]
+
+
+def no_header(width: int, delimiter: str = "") -> Header:
+    return Header(0, delimiter, [str(number) for number in range(1, width + 1)])
+
+
+def _candidates(text: str) -> Iterator[Header]:
+    for number, line in enumerate(text.split("\n", HEADER_WITHIN)[:HEADER_WITHIN], start=1):
+        for delimiter in _DELIMITERS:
+            cells = next(csv.reader([line[:_HEADER_CHARS]], delimiter=delimiter, skipinitialspace=True), [])
+            yield Header(number, delimiter, names_of(cells))
+
+
+def find_header(text: str) -> Header:
+    """The header, which also shows the delimiter. Raises ValueError."""
+    if (header := header_among(_candidates(text), ())) is None:
+        raise ValueError("no header line names a prompt column (prompt, question or input)")
+    return header
+
+
+def _headerless(text: str) -> Header:
+    """Divided by whatever gives the most lines the same number of cells. Prose is full of commas."""
+
+    def widths(delimiter: str) -> list[int]:
+        lines = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+        return [len(cells) for cells in islice(filter(any, lines), HEADER_WITHIN)] or [1]
+
+    found = {delimiter: widths(delimiter) for delimiter in "\t;|,"}
+    delimiter = max(found, key=lambda one: found[one].count(found[one][0]) * (found[one][0] > 1))
+    return no_header(found[delimiter][0], delimiter)
+
+
+def text_sheet(text: str, wanted: Collection[str]) -> Sheet:
+    csv.field_size_limit(limits.TASK_FILE_BYTES)
+    header = header_among(_candidates(text), wanted) or _headerless(text)
+    above = text.split("\n", header.line)[: max(header.line - 1, 0)]
+    return sheet_of(header, read_table(text, header), above)
+
+
+def sheet_of(header: Header, rows: list[Row], above: Iterable[str]) -> Sheet:
+    title = shorten(" ".join(above).strip(" ,;\t"), 60)
+    warnings = [f"The text above the header on line {header.line} is not a task: {title}"] if title else []
+    return Sheet(rows, warnings, header.names, has_header=header.line > 0, semicolons=header.delimiter == ";")
+
+
 def read_table(text: str, header: Header) -> list[Row]:
+    return rows_under(header, _lines(text, header))
+
+
+def _lines(text: str, header: Header) -> Iterator[Line]:
     csv.field_size_limit(limits.TASK_FILE_BYTES)
     body = "".join(text.split("\n", header.line)[header.line :])
     reader = csv.reader(io.StringIO(body), delimiter=header.delimiter, skipinitialspace=True, strict=True)
-    width = max(position for position, name in enumerate(header.names, start=1) if name)
-    rows, place = [], f"line {header.line + 1}"
+    number = header.line + 1
     try:
         for cells in reader:
-            if any(cell.strip() for cell in cells[width:]):
-                raise ValueError(
-                    f"{place} has more cells than the header; put double quotes around text "
-                    f"that holds {header.delimiter!r}"
-                )
-            if any(cell.strip() for cell in cells) and not _repeats(cells, header):
-                rows.append(Row.of(place, zip(header.names, cells, strict=False)))
-            place = f"line {header.line + reader.line_num + 1}"
+            yield number, cells
+            number = header.line + reader.line_num + 1
     except csv.Error as error:
         raise ValueError(
-            f'{place} has a broken quote ({error}); write "" for a quote in quoted text'
+            f'line {number} has a broken quote ({error}); write "" for a quote in quoted text'
         ) from None
+
+
+def rows_under(header: Header, lines: Iterable[Line]) -> list[Row]:
+    width = max(position for position, name in enumerate(header.names, start=1) if name)
+    rows = []
+    for number, cells in lines:
+        # In a workbook, such cells are notes in the margin, and cannot come of a missing quote.
+        if header.delimiter and not all(map(is_blank, cells[width:])):
+            raise ValueError(
+                f"line {number} has more cells than the {'header' if header.line else 'first line'}; "
+                f"put double quotes around text that holds {header.delimiter!r}"
+            )
+        if not all(map(is_blank, cells[:width])) and not _repeats(cells, header):
+            rows.append(Row.of(f"line {number}", zip(header.names, cells, strict=False)))
     return rows
 
 
-def _repeats(cells: list[str], header: Header) -> bool:
+def _repeats(cells: Sequence[Any], header: Header) -> bool:
     """Files joined end to end repeat their header."""
-    return all(column_name(cell[:100]) == name for cell, name in zip(cells, header.names, strict=False))
+    pairs = zip(cells, header.names, strict=False)
+    return header.line > 0 and all(column_name(str(cell)[:100]) == name for cell, name in pairs)

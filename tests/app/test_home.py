@@ -2,6 +2,7 @@ import pytest
 from textual.widgets import Input, Select, TextArea
 
 from gemento_tui.app.app import LabApp
+from gemento_tui.app.batches.forms import BatchForm
 from gemento_tui.app.home import HomeScreen, NewSessionScreen
 from gemento_tui.app.home.setup import SetupScreen
 from gemento_tui.app.parts.fields import ModelSelect, Tick
@@ -104,6 +105,33 @@ async def test_a_task_from_a_file_is_scored_unless_its_text_is_changed(app, benc
         await until(pilot, lambda: opened(app))
         assert opened(app).setup.task.prompt.endswith("Six sevens?")
         assert (bench.store.gold(opened(app).id) is not None) == scored
+
+
+async def test_a_file_is_read_by_a_template_and_previewed(app, tmp_path):
+    (path := tmp_path / "mail.csv").write_text("mail,ordner\n[b]Win now,spam\n")
+    async with app.run_test() as pilot:
+        await pilot.press("n", "ctrl+o", "end", "enter")
+        for field, text in (
+            ("path", str(path)),
+            ("columns", "answer=ordner"),
+            ("template", "Sort: {{ mail }}"),
+        ):
+            app.screen.query_one(f"#{field}", Input).value = text
+        await pilot.press("enter")
+        await until(pilot, lambda: "Scorer: text" in shown(app))
+        await pilot.press("enter", "ctrl+s")
+        await until(pilot, lambda: opened(app))
+        assert opened(app).setup.task.prompt == "Sort: [b]Win now"
+
+
+async def test_the_batch_form_previews_the_first_task(app, tmp_path):
+    (path := tmp_path / "quiz.csv").write_text("frage,antwort\nWie viele Beine?,4\n")
+    async with app.run_test() as pilot:
+        await app.push_screen(BatchForm())
+        app.screen.query_one("#tasks", Input).value = str(path)
+        await until(pilot, lambda: "✗" in shown(app))
+        app.screen.query_one("#columns", Input).value = "prompt=frage answer=antwort"
+        await until(pilot, lambda: "Wie viele Beine?" in shown(app) and "Scorer: number" in shown(app))
 
 
 def test_home_looks_right(app, snap_compare):

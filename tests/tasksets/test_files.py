@@ -73,7 +73,12 @@ def test_a_file_reads_as_the_clean_one(save, name, content):
         ({"constraints": "Use at most 2 words"}, "rules", "Fine day", "A fine day"),
         ({"keywords": "salt | pepper"}, "keywords", "Pepper and salt", "salty"),
         ({"answer": "12", "scorer": "exact"}, "text", "12", "12.0"),
-        ({"instruction_id_list": ["punctuation:no_comma"], "kwargs": [{}]}, "rules", "a b", "a, b"),
+        (
+            {"prompt": "Well, then?", "instruction_id_list": ["punctuation:no_comma"], "kwargs": [{}]},
+            "ifeval",
+            "a b",
+            "a, b",
+        ),
     ],
 )
 def test_the_scorer_is_inferred(save, row, kind, good, bad):
@@ -123,7 +128,9 @@ BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for 
         ("a.yaml", BOMB, "aliases expand"),
         ("a.yaml", "- !thing a", "line 1 is not valid YAML"),
         ("a.toml", "prompt = ", "a.toml"),
-        ("a.xlsx", b"PK", "not a kind of task file"),
+        ("a.xlsx", b"PK", "not a readable workbook"),
+        ("a.parquet", b"PAR1", "not a readable Parquet"),
+        ("a.pdf", b"%PDF-", "not a kind of task file"),
     ],
     ids=lambda value: str(value)[:20],
 )
@@ -155,13 +162,13 @@ def test_the_originals_long_document_format(save):
 
 def test_what_is_left_out_is_named(save):
     rows = [
-        {"key": 7, "prompt": "a", "instruction_id_list": ["language:response_language"], "kwargs": [{}]},
+        {"key": 7, "prompt": "a", "instruction_id_list": ["custom:rhyme"], "kwargs": [{}]},
         {"key": 8, "prompt": "b", "answer": 1, "tolerence": 1},
     ]
     path = save("a.json", rows)
     unused, skipped = load_set(path).notices
     assert "tolerence" in unused
-    assert skipped == "Skipped 1 of 2 tasks: 7 (no rule checks language:response_language)."
+    assert skipped == "Skipped 1 of 2 tasks: 7 (IFEval has no instruction custom:rhyme)."
     with pytest.raises(InputError, match="is skipped"):
         find_case(f"{path}:7")
 
@@ -177,11 +184,13 @@ def test_paths_and_ids_may_hold_colons(save):
     [
         ("gsm8k_sample.jsonl", 150, 0),
         ("bbh_sample.json", 40, 0),
-        ("ifeval_sample.jsonl", 115, 5),
+        ("ifeval_sample.jsonl", 120, 0),
         ("gemento_taskset.json", 15, 0),
     ],
 )
 def test_public_files_load_unchanged_and_pass_the_audit(name, cases, skipped):
     taskset = load_set(str(SHARED / name))
     assert (len(taskset.cases), len(taskset.skipped)) == (cases, skipped)
-    assert [problem for case in taskset.cases for problem in audit(case)] == []
+    # IFEval's own checker passes some echoed prompts.
+    allowed = {"The echoed prompt scores 1."} if "ifeval" in name else set()
+    assert {problem for case in taskset.cases for problem in audit(case)} <= allowed

@@ -1,5 +1,6 @@
 import io
 
+import docx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -14,7 +15,7 @@ from core.text.passages import resolve, sentences, split_passages
 from tools.documents import load_documents
 
 
-def pdf(*pages, password=None):
+def pdf(*pages, password=None, cipher=None):
     def names(**entries):
         return DictionaryObject({NameObject(f"/{key}"): value for key, value in entries.items()})
 
@@ -27,6 +28,8 @@ def pdf(*pages, password=None):
         page.replace_contents(content)
     if password:
         writer.encrypt(password)
+    if cipher:
+        writer.encrypt("", "owner", algorithm=cipher)
     writer.write(file := io.BytesIO())
     return file.getvalue()
 
@@ -39,6 +42,7 @@ def pdf(*pages, password=None):
         ("cp1252", "Die Größe der Brücke"),
         ("cp1252", "Ação e emoção"),
         ("cp1252", "It’s “fine” – €5."),
+        ("cp1250", "prompt;answer\nGdzie leży Łódź?;W Polsce\nCo pływa w stawie?;Łabędź"),
         ("cp949", "서울은 수도입니다."),
         ("cp932", "prompt,answer\n首都は?,東京"),
         ("cp1251", "Мост открыт в 1987 году."),
@@ -78,6 +82,8 @@ def test_reads_a_folder_and_reports_all_it_skips(tmp_path):
         ("missing.txt", None, "No such file"),
         ("empty.txt", b" \n", "no text"),
         ("sheet.xlsx", b"PK\x03\x04\0\0", "not text"),
+        ("note.doc", b"{\\rtf1\\ansi Hello}", "is RTF"),
+        ("cut.docx", b"PK\x03\x04", "not a readable Word file"),
         ("cut.pdf", b"%PDF-1.4 and no more", "not a readable PDF"),
         ("scan.pdf", pdf(""), "OCR"),
         ("locked.pdf", pdf("Text.", password="word"), "password"),
@@ -97,6 +103,20 @@ def test_a_named_file_must_be_readable(tmp_path, name, content, cause):
 def test_broken_html_loses_no_text(tmp_path, mess):
     (tmp_path / "a.html").write_text(f"{mess}<meta charset='latin-1'><p>Größe{mess}<p>End", "utf-8")
     assert load_documents([tmp_path / "a.html"])[0].text.split() == ["Größe", "End"]
+
+
+def test_word_files_protected_pdfs_and_a_named_encoding(tmp_path):
+    word = docx.Document()
+    word.add_paragraph("Before")
+    first, second = word.add_table(2, 2).rows
+    first.cells[0].merge(first.cells[1]).text = "Stock"
+    second.cells[0].text, second.cells[1].text = "bolts", "42"
+    word.add_paragraph("After")
+    word.save(tmp_path / "a.docx")
+    (tmp_path / "b.pdf").write_bytes(pdf("No printing.", cipher="AES-256"))
+    (tmp_path / "c.txt").write_bytes("Größe".encode("cp850"))
+    texts = [document.text for document in load_documents([tmp_path], encoding="cp850")]
+    assert texts == ["Before\n\nStock\nbolts | 42\n\nAfter", "No printing.", "Größe"]
 
 
 def test_refuses_an_empty_folder_and_too_much_text(tmp_path, monkeypatch):

@@ -14,12 +14,14 @@ from tools.documents.formats import read_text
 Warn = Callable[[str], None]
 
 
-def load_documents(paths: Sequence[Path], warn: Warn = lambda message: None) -> tuple[Document, ...]:
+def load_documents(
+    paths: Sequence[Path], warn: Warn = lambda message: None, encoding: str | None = None
+) -> tuple[Document, ...]:
     """Read files and folders. A named file must be readable; in a folder, one that is not gets a warning."""
     documents: dict[Path, Document] = {}
     size = 0
     for given in paths:
-        for path, text in _read(at_home(given), warn):
+        for path, text in _read(at_home(given), warn, encoding):
             if path.resolve() in documents:
                 continue
             size += len(text)
@@ -32,19 +34,21 @@ def load_documents(paths: Sequence[Path], warn: Warn = lambda message: None) -> 
     return tuple(documents.values())
 
 
-def _read(path: Path, warn: Warn) -> Iterator[tuple[Path, str]]:
+def _read(path: Path, warn: Warn, encoding: str | None) -> Iterator[tuple[Path, str]]:
     if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a forbidden or overlong path)
-        yield path, read_text(path, warn)
+        yield path, read_text(path, warn, encoding)
         return
     found = False
     for file in _walk(path, warn):
         try:
-            yield file, read_text(file, warn)
+            yield file, read_text(file, warn, encoding)
             found = True
         except InputError as error:
             warn(f"Skipped: {error.cause}")
     if not found:
-        raise InputError(f"{path} holds no readable document.", "Use text, Markdown, HTML or PDF files.")
+        raise InputError(
+            f"{path} holds no readable document.", "Use text, Markdown, HTML, PDF or Word files."
+        )
 
 
 def _walk(folder: Path, warn: Warn) -> Iterator[Path]:

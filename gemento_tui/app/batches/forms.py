@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Grid, Horizontal, VerticalScroll
+from textual.containers import Grid, Horizontal, Vertical, VerticalScroll
 from textual.widgets import Button, Input, Select, Static
 
 from core.basics.errors import GementoError, InputError
@@ -16,13 +16,14 @@ from gemento_tui.app.batches import runs
 from gemento_tui.app.batches.live import read_minutes
 from gemento_tui.app.home.setup import ensure_ready
 from gemento_tui.app.parts.fields import Field, Problem, settings_input, whole_number, words
+from gemento_tui.app.parts.reading import FirstTask, ReadingFields
 from gemento_tui.app.widgets import BaseModal, ConfirmScreen, Dialog, styled
 from gemento_tui.batching import Batching, Request
 from gemento_tui.experiments.duration import likely_duration
 from gemento_tui.experiments.files import builtin_experiments, draft_experiment
 from tasksets.catalog import builtin_sets
 
-_LISTS = {"recipes", "models", "hosts", "settings", "tools"}
+_LISTS = {"recipes", "models", "hosts", "settings", "tools", "columns"}
 _NUMBERS = {"limit": 1, "count": 1, "repeats": 1, "seed": 0, "jobs": 1}
 """With the least of each."""
 _MOST_JOBS = 256
@@ -113,7 +114,7 @@ class Form(BaseModal[str]):
         problem.show(None)
         button.label = "Starting…"
         try:
-            values = {str(line.id): _read(line) for line in self.query(Input) if line.value.strip()}
+            values = {str(line.id): _read(line) for line in self.query(Input) if _filled(line)}
             ready = {"hosts", "models"} <= values.keys() or await ensure_ready(self)
             if ready and (key := await self.create(Batching(self.bench), values)):
                 runs.start(self.app, key, values.get("jobs"))
@@ -121,6 +122,10 @@ class Form(BaseModal[str]):
         except GementoError as error:
             problem.show(error)
         self._starting, button.label = False, "Start"
+
+
+def _filled(line: Input) -> bool:
+    return bool(line.value.strip()) and all(node.display for node in line.ancestors_with_self)
 
 
 def _read(line: Input) -> Any:
@@ -131,15 +136,34 @@ def _read(line: Input) -> Any:
     return words(line) if line.id in _LISTS else line.value.strip()
 
 
-def _tasks_field() -> Picker:
-    return Picker("Tasks", _input("tasks", "a built-in set or a file", "quick"), builtin_sets())
+class TasksFields(Vertical):
+    """The set. For a file, also how to read it, and its first task."""
+
+    DEFAULT_CSS = """
+    TasksFields {
+        height: auto;
+        ReadingFields, FirstTask { display: none; }
+        &.-file ReadingFields, &.-file FirstTask { display: block; }
+    }
+    """
+
+    def compose(self) -> ComposeResult:
+        yield Picker("Tasks", _input("tasks", "a built-in set or a file", "quick"), builtin_sets())
+        yield ReadingFields()
+        yield FirstTask()
+
+    def on_input_changed(self) -> None:
+        name = self.query_one("#tasks", Input).value.strip()
+        self.set_class(bool(Path(name).suffix), "-file")
+        if Path(name).suffix:
+            self.query_one(FirstTask).show(name, self.query_one(ReadingFields))
 
 
 class BatchForm(Form):
     heading = "New batch"
 
     def own_fields(self) -> ComposeResult:
-        yield _tasks_field()
+        yield TasksFields()
         line = _input("recipes", "the first is the baseline", f"raw {DEFAULT_RECIPE}")
         yield Picker("Recipes", line, builtin_recipes())
         yield Field("Repeats", _input("repeats", "1"))
@@ -154,7 +178,7 @@ class TuneForm(Form):
     def own_fields(self) -> ComposeResult:
         from gemento_tui.experiments.tuning import USUAL_MINUTES
 
-        yield _tasks_field()
+        yield TasksFields()
         yield Picker("Recipes", _input("recipes", "those that fit the tasks"), builtin_recipes())
         yield Field("Minutes", _input("minutes", "the time budget", str(USUAL_MINUTES)))
         yield Field("Write to", _input("out", "tuned-1.toml"))
@@ -178,6 +202,7 @@ class ExperimentForm(Form):
             "Name", _input("name", "a built-in name or a TOML file", "harness-levels"), self._builtin
         )
         yield Field("", Static(id="question", classes="muted"))
+        yield ReadingFields()
         for size in ("small", "large"):
             line = _input(f"{size}_model", f"the {size} model")
             yield Picker(size.capitalize(), line).add_class("size")
@@ -187,6 +212,7 @@ class ExperimentForm(Form):
     def _describe(self, event: Input.Changed) -> None:
         experiment = self._builtin.get(event.value.strip())
         self.query_one("#question", Static).update(experiment.question if experiment else "")
+        self.query_one(ReadingFields).display = experiment is None
         for picker in self.query(".size"):
             picker.display = experiment is None or experiment.needs_two_models
             if not picker.display:

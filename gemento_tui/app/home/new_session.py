@@ -27,7 +27,6 @@ from gemento_tui.app.parts.fields import (
     words,
 )
 from gemento_tui.app.widgets import BaseScreen, ConfirmScreen, styled
-from gemento_tui.workbench import read_documents
 
 Start = Literal["step", "run"]
 _FROM_FILE = ""
@@ -63,6 +62,10 @@ class NewSessionScreen(BaseScreen):
                 yield Field("Model", ModelSelect())
                 hint = 'files or folders, such as notes.md "My papers"'
                 yield Field("Documents", Input(placeholder=hint, id="documents", compact=True))
+                hint = "of the documents: detected, or such as cp1250"
+                yield Field(
+                    "Encoding", Input(placeholder=hint, id="encoding", compact=True), id="encoding-row"
+                )
                 yield Field("More tools", Grid(id="tools"))
                 yield Field("Settings", settings_input())
                 yield Field("Seed", Input("0", id="seed", compact=True))
@@ -97,6 +100,10 @@ class NewSessionScreen(BaseScreen):
             self.query_one("#path").focus()
         else:
             self.query_one("#about", Static).update(styled(load_recipe(str(event.value)).description))
+
+    @on(Input.Changed, "#documents")
+    def _offer_encoding(self, event: Input.Changed) -> None:
+        self.set_class(bool(event.value.strip()), "-documents")
 
     def on_input_submitted(self) -> None:
         self.action_start("step")
@@ -150,7 +157,8 @@ class NewSessionScreen(BaseScreen):
         recipe, seed = self._recipe(), whole_number(self.query_one("#seed", Input))
         paths = [typed_path(word) for word in words(self.query_one("#documents", Input))]
         warnings: list[str] = []
-        documents = await asyncio.to_thread(read_documents, paths, warnings.append)
+        encoding = self.query_one("#encoding", Input).value.strip() or None
+        documents = await asyncio.to_thread(self.bench.documents, paths, warnings.append, encoding)
         if warnings:
             self.app.tell("\n".join(warnings[:5]) + f"\n…and {len(warnings) - 5} more." * (len(warnings) > 5))
         if not (model := self.query_one(ModelSelect).selection or await ensure_ready(self)):

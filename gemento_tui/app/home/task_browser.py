@@ -14,15 +14,15 @@ from textual.widgets.option_list import Option
 from core.basics.errors import InputError
 from core.text.strings import counted, shorten
 from gemento_tui.app.parts.fields import Field
+from gemento_tui.app.parts.reading import ReadingFields
 from gemento_tui.app.widgets import BaseModal, Dialog, styled
-from gemento_tui.workbench import read_documents
+from gemento_tui.task_text import how_read, preview
 from tasksets.builtin import SETS
 
 if TYPE_CHECKING:
     from tasksets.case import Case
 
 _FILE = "a file…"
-_PREVIEW_CHARS = 5_000
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,9 @@ class TaskBrowser(BaseModal[ChosenTask]):
             with Horizontal(id="draw"):
                 yield Field("Split", _choice("split", "test", "dev"))
                 yield Field("Difficulty", _choice("difficulty", "medium", "easy", "hard"))
-            hint = "JSON Lines, JSON, CSV, YAML or TOML; then enter"
+            hint = "JSON Lines, CSV, Excel, Parquet, YAML…; then enter"
             yield Field("File", Input(placeholder=hint, id="path", compact=True), id="file")
+            yield ReadingFields()
 
     def on_mount(self) -> None:
         self.query_one("#sets").border_title = "Sets"
@@ -70,28 +71,29 @@ class TaskBrowser(BaseModal[ChosenTask]):
     @on(Input.Submitted)
     @work(exclusive=True)
     async def _load(self) -> None:
-        from tasksets.catalog import load_set
+        from tasksets.files.reading import Reading
 
         from_file = self._set == _FILE
         self.set_class(from_file, "-file")
-        name = self.query_one(Input).value.strip() if from_file else self._set
+        name = self.query_one("#path", Input).value.strip() if from_file else self._set
         self._list(name, (), "Loading…" if name else "Press enter, and type the path of a task file.")
         if not name:
             return
         split, difficulty = (None if from_file else str(choice.value) for choice in self.query(Select))
         notices: list[str] = []
         try:
+            reading = self.query_one(ReadingFields).reading() if from_file else Reading()
             found = await asyncio.to_thread(
-                load_set, name, split=split, difficulty=difficulty,
-                load_documents=lambda paths: read_documents(paths, notices.append),
-            )  # fmt: skip
+                self.bench.tasks, name, notices.append, reading, split=split, difficulty=difficulty
+            )
         except InputError as error:
             self.query_one("#prompt", Static).update(styled(f"✗ {error}", "$error"))
             return
         self._list(name, found.cases)
+        self.query_one("#preview").border_subtitle = styled(how_read(found) if from_file else "")
         if notices := [*notices, *found.notices]:
             self.app.tell(shorten(" ".join(notices), 600))
-        if from_file and self.query_one(Input).has_focus:
+        if from_file and isinstance(self.focused, Input):
             self.query_one("#tasks").focus()
 
     def _list(self, source: str, cases: "tuple[Case, ...]", note: str = "") -> None:
@@ -103,7 +105,7 @@ class TaskBrowser(BaseModal[ChosenTask]):
             styled(f"{shorten(case.id, 12):>3}  ", "$text-muted") + styled(shorten(case.task.prompt, 130))
             for case in cases
         )
-        self.query_one("#preview").border_title = ""
+        self.query_one("#preview").border_title = self.query_one("#preview").border_subtitle = ""
         self.query_one("#prompt", Static).update(styled(note, "$text-muted"))
         tasks.highlighted = 0 if cases else None
 
@@ -118,7 +120,7 @@ class TaskBrowser(BaseModal[ChosenTask]):
             self.query_one("#preview").border_title = styled(
                 " · ".join(filter(None, (case.id, case.category)))
             )
-            prompt = styled(case.task.prompt[:_PREVIEW_CHARS])
+            prompt = styled(preview(case.task))
             self.query_one("#prompt", Static).update(prompt + styled(f"\n\n{extras(case)}", "$text-muted"))
 
     @on(OptionList.OptionSelected, "#tasks")
@@ -130,7 +132,13 @@ class TaskBrowser(BaseModal[ChosenTask]):
 def extras(case: "Case") -> str:
     """What comes with a task's prompt."""
     task = case.task
-    counts = {"document": task.documents, "constraint": task.constraints, "claim": task.assertions}
+    counts = {
+        "document": task.documents,
+        "constraint": task.constraints,
+        "claim": task.assertions,
+        "earlier message": task.history,
+        "function": task.functions,
+    }
     parts = [counted(len(items), name) for name, items in counts.items() if items]
     return " · ".join(("scored", *parts))
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from core.basics.errors import GementoError, InputError
-from core.basics.files import check_targets, write_text
+from core.basics.files import write_text
 from core.session import Session
 from core.session.transfer import import_session
 from gemento_tui.app.parts.fields import typed_path
@@ -18,13 +18,13 @@ if TYPE_CHECKING:
 
 def ask_export(app: "LabApp", session: Session) -> None:
     def write(path: Path) -> None:
-        check_targets([path], inputs=[app.bench.settings.db])
         score = app.bench.score_by_rule(session)
         write_text(path, export_text(session, score, as_json=path.suffix.lower() == ".json"))
         app.tell(f"Wrote {path.resolve()}")
 
     def write_if_new(name: str) -> None:
-        if not os.path.lexists(path := typed_path(name)):
+        app.bench.check_outputs([path := typed_path(name)])
+        if not os.path.lexists(path):
             write(path)
             written.append(name)
 

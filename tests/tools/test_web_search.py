@@ -13,7 +13,8 @@ from core.protocols.task import SearchHit, Task
 from core.protocols.tool import ToolContext
 from core.store.database import Database
 from core.store.search import SearchStore
-from tests.support.search_server import ROBOT_TEST
+from tests.support.model_server import unused_url
+from tests.support.search_server import ROBOT_TEST, SearchServer
 from tools.web.searcher import Searcher
 
 
@@ -109,3 +110,19 @@ def test_parallel_jobs_take_turns(searcher, server):
         assert all(pool.map(lambda query: search(query, context()), ["Velmora", "Ansel", "Quillon"]))
     assert time.time() - started >= 0.6
     assert len(server.requests) == 3
+
+
+def test_a_search_goes_through_ddgs_proxy(searcher, server, monkeypatch):
+    with SearchServer() as proxy:  # It answers a request for any address, as a proxy would.
+        monkeypatch.setenv("DDGS_PROXY", proxy.url.removesuffix("/html/"))
+        assert searcher.search("Velmora bridge", context())
+    assert (len(proxy.requests), server.requests) == (1, [])
+
+
+@pytest.mark.parametrize("proxy", ["http://me:hunter2@[", unused_url()], ids=["mangled", "down"])
+def test_a_proxy_that_does_not_work_is_not_bypassed(searcher, server, monkeypatch, proxy):
+    monkeypatch.setenv("DDGS_PROXY", proxy)
+    with pytest.raises(SearchError, match="DDGS_PROXY") as caught:
+        searcher.search("Velmora bridge", context())
+    assert "hunter2" not in str(caught.value)
+    assert not server.requests

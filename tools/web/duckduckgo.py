@@ -1,10 +1,12 @@
 """One request to DuckDuckGo through ddgs, with the outcomes told apart."""
 
+import os
 from typing import Any
 
 from ddgs.engines.duckduckgo import Duckduckgo
 from ddgs.exceptions import DDGSException, TimeoutException
 
+from core.basics.errors import SearchError
 from core.protocols.task import SearchHit
 from core.text.strings import storable
 from tools.web.failures import BlockedError, OfflineError
@@ -28,7 +30,14 @@ class _Engine(Duckduckgo):
 
 
 def fetch(query: str, url: str | None) -> list[SearchHit]:
-    engine = _Engine(timeout=_TIMEOUT_SECONDS)
+    try:
+        # Only ddgs's front end, which is not used here, reads this variable.
+        engine = _Engine(proxy=os.environ.get("DDGS_PROXY") or None, timeout=_TIMEOUT_SECONDS)
+    except Exception:  # The HTTP library under ddgs has errors of its own.
+        # The address is not quoted, as it may hold a password.
+        raise SearchError(
+            "DDGS_PROXY is not a proxy's address.", "Write it like socks5h://HOST:PORT or http://HOST:PORT."
+        ) from None
     engine.search_url = url or engine.search_url
     try:
         results = engine.search(query) or []

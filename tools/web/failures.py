@@ -15,5 +15,5 @@ class OfflineError(SearchError):
     def __init__(self, detail: str) -> None:
         super().__init__(
             f"Web search is offline: DuckDuckGo cannot be reached ({detail}).",
-            "Check the network, and search_url if you set it, then resume.",
+            "Check the network, and search_url or DDGS_PROXY if you set one, then resume.",
         )

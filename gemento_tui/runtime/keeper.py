@@ -38,6 +38,10 @@ class Server:
         return True
 
     def stop(self) -> None:
+        if sys.platform == "win32" and self._process.poll() is None:
+            # Ending a process there leaves its children, the model runners.
+            with suppress(OSError):
+                subprocess.run(["taskkill", "/F", "/T", "/PID", str(self._process.pid)], stdout=sys.stderr)
         self._process.terminate()
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(_STOP_SECONDS)
@@ -81,7 +85,7 @@ def main(program: str, note: Path) -> None:
     server = Server(program)
     try:
         note.write_text(json.dumps({"keeper": door.getsockname()[1], "url": server.url}))
-        os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+        os.write(sys.stdout.fileno(), b"ready\n")
         serve(server, door, users)
     finally:
         # The note goes first: once the door is shut, a newcomer may write its own.

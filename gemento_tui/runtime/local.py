@@ -24,6 +24,8 @@ from gemento_tui.settings import data_folder
 
 START_SECONDS = 60.0
 _PROBE_SECONDS = 3.0
+# Windows has no sessions. There, a hidden console keeps Ctrl-C and a closed window from the keeper.
+_OWN_CONSOLE: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 
 def default_host() -> str:
@@ -138,9 +140,11 @@ def _start(program: Path, log: Path) -> Lease | None:
             env=environment,
             cwd=folder(),
             start_new_session=True,
+            creationflags=_OWN_CONSOLE,
         )
     assert process.stdout
     with process.stdout:
-        process.stdout.read()  # The keeper closes it once the note is written.
+        # A line, not the end: on Windows a virtual environment's launcher keeps the pipe open.
+        process.stdout.readline()
     threading.Thread(target=process.wait, daemon=True).start()
     return _join()

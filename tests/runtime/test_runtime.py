@@ -126,3 +126,13 @@ async def test_a_program_that_will_not_serve_points_to_its_log(program):
     with pytest.raises(ServerError, match=r"did not start.*ollama\.log"):
         await Runtime(Settings()).host()
     assert "broken" in (local.folder() / "ollama.log").read_text()
+
+
+async def test_the_server_starts_under_a_launcher_that_keeps_the_pipe_open(program, tmp_path, monkeypatch):
+    """As python.exe does in a virtual environment on Windows."""
+    launcher = tmp_path / "python"
+    launcher.write_text(f'#!/bin/sh\n"{sys.executable}" "$@"\nexit $?\n')
+    launcher.chmod(0o755)
+    monkeypatch.setattr(sys, "executable", str(launcher))
+    with closing(Runtime(Settings())) as runtime:
+        assert psutil.pid_exists(await pid_at(await runtime.host()))

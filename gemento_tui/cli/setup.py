@@ -99,21 +99,23 @@ async def _run_with_progress(runtime: "Runtime", plan: "SetupPlan") -> None:
 @db_option
 @json_option
 def doctor(as_json: bool, **flags: Any) -> int:
-    """Say what works and what to fix. Changes and downloads nothing."""
+    """Say what works and what to fix, by a few short model calls. Changes and downloads nothing."""
     # Not `with_settings`: a broken config file is one of the findings.
     import asyncio
     from dataclasses import asdict
 
-    from gemento_tui.cli.output import print_json, say
+    from gemento_tui.cli.output import console, print_json, say
     from gemento_tui.runtime.doctor import examine
 
-    findings = asyncio.run(examine(**flags))
+    with console(stderr=True).status("Trying the server and the model"):
+        findings = asyncio.run(examine(**flags))
     healthy = all(finding.ok for finding in findings)
     if as_json:
         print_json({"ok": healthy, "checks": [asdict(finding) for finding in findings]})
     else:
         for finding in findings:
-            say(f"{'ok' if finding.ok else 'FIX':4} {finding.name:13} {finding.detail}")
+            mark = "FIX" if not finding.ok else "note" if finding.fix else "ok"
+            say(f"{mark:4} {finding.name:13} {finding.detail}")
             if finding.fix:
                 say(f"{'':18} {finding.fix}")
     return 0 if healthy else 1

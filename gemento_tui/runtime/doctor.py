@@ -6,7 +6,6 @@ import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import aclosing, closing, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -18,18 +17,11 @@ from core.model.ollama import same_model
 from core.store.schema import APPLICATION_ID, FORMAT_VERSION
 from core.text.strings import suggest
 from gemento_tui.runtime import local
+from gemento_tui.runtime.probes import Finding, Probes
 from gemento_tui.runtime.runtime import Runtime
 from gemento_tui.settings import Settings, config_path, load_settings
 
 _TESTED_OLLAMA = (0, 24)
-
-
-@dataclass(frozen=True)
-class Finding:
-    name: str
-    ok: bool
-    detail: str
-    fix: str = ""
 
 
 class _Findings(list[Finding]):
@@ -99,8 +91,10 @@ async def _server(runtime: Runtime, settings: Settings, found: _Findings) -> Non
             raise ServerError(f"The server does not list {model}.", suggest(model, installed) + get)
         async with aclosing(connect(host)) as client:
             info = await client.describe(model)
-        found.good("model", model)
-        found.good("capabilities", _capabilities(info))
+            found.good("model", model)
+            found.good("capabilities", _capabilities(info))
+            async for finding in Probes(client, info, settings.context).run():
+                found.append(finding)
 
 
 def _version(version: str | None) -> Finding:

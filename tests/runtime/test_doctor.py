@@ -6,7 +6,7 @@ import pytest
 
 from core.store.database import Database
 from gemento_tui.cli.main import invoke
-from tests.support.model_server import ModelServer
+from tests.support.model_server import OUT_OF_MEMORY, ModelServer, Raw, Say
 
 
 @pytest.fixture
@@ -51,3 +51,34 @@ def test_someone_elses_database_is_a_finding(doctor, tmp_path):
     with closing(sqlite3.connect(tmp_path / "other.db")) as other:
         other.execute("CREATE TABLE notes (text)")
     assert "another program" in doctor("--db", tmp_path / "other.db")["database"]["detail"]
+
+
+def capable(body):
+    if body.get("tools"):
+        return Say(calls=[("tide_time", {"harbour": "Dover"})])
+    if body.get("logprobs"):
+        odds = [{"token": "Yes", "top_logprobs": [{"token": "Yes", "logprob": -0.1}]}]
+        return Raw(json.dumps({"message": {"content": "Yes"}, "logprobs": odds, "done": True}).encode())
+    return {"hue": "green"} if body.get("format") else "1 2 3 4 5 6"
+
+
+def test_a_capable_server_needs_no_advice(doctor):
+    with ModelServer(capable, capabilities=["tools", "thinking"], delay=0.04) as server:
+        checks = doctor("--host", server.url)
+    assert {"reply", "thinking", "schema", "tools", "logprobs", "parallel"} <= set(checks)
+    assert [name for name, check in checks.items() if check["fix"]] == []
+
+
+def test_each_shortfall_of_a_server_is_found(doctor):
+    script = [Say("1 2 3 4", thinking="Well now")]
+    with ModelServer(script, capabilities=["tools", "thinking"], delay=0.04, slots=1) as server:
+        checks = doctor("--host", server.url)
+    advised = [name for name, check in checks.items() if check["fix"]]
+    assert advised == ["thinking", "schema", "tools", "logprobs", "parallel"]
+    assert not checks["schema"]["ok"]
+
+
+def test_a_model_that_cannot_load_is_tried_once(doctor):
+    with ModelServer([OUT_OF_MEMORY]) as server:
+        assert "out of memory" in doctor("--host", server.url)["reply"]["detail"]
+    assert len(server.requests) == 1

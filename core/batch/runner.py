@@ -1,8 +1,10 @@
 """Running a batch's trials. All progress is stored, so to pause is to cancel, and to resume is to run."""
 
 import asyncio
+import sys
 from collections import deque
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Protocol
 
 from core.basics import limits
@@ -20,6 +22,10 @@ from core.recipes.validation import check_names
 from core.session import Session
 from core.store.batches import Batches
 from core.store.sessions import Sessions
+
+_STAGGER_SECONDS = 0.005
+"""Jobs that start together stay in step, so the server idles while we do the work of all of them."""
+_FILES_PER_JOB = 4
 
 
 class Grader(Protocol):
@@ -50,6 +56,17 @@ def slot_of(trial: TrialResult) -> Slot:
     return Slot(trial.task, trial.condition, trial.repeat)
 
 
+def _allow_open_files(count: int) -> None:
+    """Each job holds a claim and a connection, and macOS allows a process only 256 files unless asked."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < count:
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (count if hard < 0 else min(count, hard), hard))
+
+
 class Runner:
     """The caller holds the batch's claim."""
 
@@ -77,10 +94,12 @@ class Runner:
         self._queue = deque(slot_of(one) for one in self._batches.trials(self._batch) if one.state in states)
         self._open = set(self._queue)
         self._watcher.began(self._batch)
+        _allow_open_files(256 + _FILES_PER_JOB * jobs)
         try:
             async with asyncio.TaskGroup() as group:
                 for _ in range(min(jobs, len(self._queue))):
                     group.create_task(self._work())
+                    await asyncio.sleep(_STAGGER_SECONDS)
         except* GementoError as errors:
             raise errors.exceptions[0] from None
 

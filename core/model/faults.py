@@ -53,7 +53,7 @@ class PassingError(ServerError):
     """Seconds that the server asked for."""
 
 
-class BusyError(PassingError):
+class OverloadedError(PassingError):
     """The server's queue is full, or its rate limit is reached."""
 
 
@@ -121,7 +121,7 @@ def diagnose(message: str, status: int | None, url: str) -> RunError:
     what = "failed midway" if status is None else f"answered HTTP {status}"
     cause = f"The server at {url} {what}: {message}."
     if status in (429, 503):
-        return BusyError(cause, "It is busy: wait, or lower --jobs, then try again.")
+        return OverloadedError(cause, "It is busy: wait, or lower --jobs, then try again.")
     if (status in (None, 408) or (status or 0) >= 500) and status != 501 and not _REFUSAL.search(message):
         return PassingError(cause, SEE_LOG)
     refusal = RefusedError(cause, "Check --model and --host; an OpenAI-compatible host ends in /v1.")
@@ -142,7 +142,7 @@ async def with_retries(
         try:
             return await attempt(), tuple(faults)
         except PassingError as error:
-            queued = isinstance(error, BusyError) and served_at() > failed_at
+            queued = isinstance(error, OverloadedError) and served_at() > failed_at
             tries, failed_at = 1 if queued else tries + 1, time.monotonic()
             if error.wait > LONGEST_WAIT:
                 raise ServerError(

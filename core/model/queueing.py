@@ -86,8 +86,9 @@ class Queue:
         if place.draft.finish:
             self.served_at = now
         for other in self._places:
-            if other is not place and not other.draft.first_token:
-                other.turns.append((now, len(self._places)))
+            first = other.draft.first_token or now
+            if other is not place and now - first < _TOGETHER_SECONDS:
+                other.turns.append((first, len(self._places)))
         place.queued = self._queued(place, now)
 
     def _queued(self, place: Place, now: float) -> float:

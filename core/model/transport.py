@@ -32,23 +32,24 @@ ANSWER_SECONDS = 20.0
 """For a question that needs no model, such as the list of models."""
 # JSON may spend twelve bytes on one character.
 _LINE_BYTES = 16 * limits.REPLY_CHARS
-# --jobs is the only limit: a request that waits for a connection looks like a silent server.
-_POOL = httpx.Limits(max_connections=None, max_keepalive_connections=20)
 
 
-def client_options(url: str) -> dict[str, Any]:
+def client_options(url: str, verify: ssl.SSLContext | None = None) -> dict[str, Any]:
     """Arguments for an httpx client of this server."""
-    # Loading the TLS roots is slow, and plain HTTP needs none.
-    verify = url.startswith("https:") or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    verify = verify or _tls(url)
     key = _api_key(url)
     return {
         "verify": verify,
         # With a transport of its own, httpx ignores the environment's proxies.
-        "transport": httpx.AsyncHTTPTransport(verify=verify, limits=_POOL) if is_loopback(url) else None,
-        "limits": _POOL,
+        "transport": httpx.AsyncHTTPTransport(verify=verify) if is_loopback(url) else None,
         "timeout": httpx.Timeout(None, connect=CONNECT_SECONDS),
         "headers": {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {key}"} if key else {}),
     }
+
+
+def _tls(url: str) -> ssl.SSLContext:
+    # Loading the TLS roots is slow, and plain HTTP needs none.
+    return httpx.create_ssl_context() if url.startswith("https:") else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 def quote(document: Any, url: str) -> str:
@@ -81,10 +82,18 @@ def _api_key(url: str) -> str:
 
 
 class Transport:
+    """Each request in flight has an httpx client to itself.
+
+    One client's pool would make a request wait for a connection, which looks like a silent server, and its
+    cost for each request grows with the square of its size.
+    """
+
     def __init__(self, url: str) -> None:
         self.url = url
         try:
-            self._client = httpx.AsyncClient(**client_options(url))
+            self._tls = _tls(url)
+            self._clients: list[httpx.AsyncClient] = []
+            self._idle = [self._new_client()]
         except (ImportError, ValueError, OSError, httpx.InvalidURL) as error:
             raise InputError(
                 f"The proxy or certificate settings do not work for {url} ({type(error).__name__}).",
@@ -128,13 +137,19 @@ class Transport:
         return ServerError(f"The server at {self.url} stalled: it sent nothing for {seconds:.0f} s.", SEE_LOG)
 
     async def aclose(self) -> None:
-        await self._client.aclose()
+        for client in self._clients:
+            await client.aclose()
+
+    def _new_client(self) -> httpx.AsyncClient:
+        self._clients.append(httpx.AsyncClient(**client_options(self.url, self._tls)))
+        return self._clients[-1]
 
     @asynccontextmanager
     async def _open(self, url: str, body: wire.Json | None) -> AsyncIterator[httpx.Response]:
         method, content = ("GET", None) if body is None else ("POST", json.dumps(body))
+        client = self._idle.pop() if self._idle else self._new_client()
         try:
-            async with self._client.stream(method, url, content=content) as response:
+            async with client.stream(method, url, content=content) as response:
                 if not response.is_success:
                     failure = self.failure(await _document(response), response.status_code)
                     if isinstance(failure, PassingError):
@@ -150,6 +165,8 @@ class Transport:
             ) from None
         except httpx.HTTPError:
             raise PassingError(f"The connection to the server at {self.url} was cut.", SEE_LOG) from None
+        finally:
+            self._idle.append(client)
 
 
 async def _document(response: httpx.Response) -> Any:

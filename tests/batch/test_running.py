@@ -177,3 +177,10 @@ def test_documents_last_as_long_as_their_batch_and_forks_longer(gemento, store, 
     assert len(store.task(first, "1")[0].documents) == 1
     gemento("batch", "--delete", first)
     assert gemento("batch", "--list")[1] == store.db.rows("SELECT * FROM documents") == []
+
+
+def test_many_jobs_on_a_server_that_takes_one_at_a_time_cost_no_score(gemento, sums):
+    with ModelServer(adder, slots=1, delay=0.07) as serial:
+        flags = ("--host", serial.url, "--jobs", 8, "--set", "call_seconds=1")
+        code, report, _ = gemento("batch", sums(8), "--recipe", "raw", *flags)
+    assert (code, report["conditions"][0]["errors"], report["conditions"][0]["mean"]) == (0, 0, 1)

@@ -37,6 +37,7 @@ async def test_native_calls_are_answered_in_the_conversation(scripted, call):
     last = scripted.model.requests[-1]
     assert last.format is None and last.tools[0].name == "calculator"
     assert (last.messages[-1].role, last.messages[-1].content) == ("tool", "8058")
+    assert last.messages[-2].content == (call if isinstance(call, str) else "")
     assert (session.info.answer, session.info.calls) == ("8058", 2)
 
 

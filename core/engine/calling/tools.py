@@ -48,8 +48,8 @@ async def use_tools(caller: Caller, *, prose: bool) -> Reply | None:
             if reply.finish != "stop" or _owes_a_call(ctx):
                 caller.reject("it was not a tool call")
             return None
-        said = reply.text if reply.tool_calls else ""  # A rescued call would otherwise be shown twice.
-        conversation.append(Message(role="assistant", content=said, tool_calls=tuple(wanted)))
+        # A rescued call stays in the text too: a template whose calls go unparsed may not show `tool_calls`.
+        conversation.append(Message(role="assistant", content=reply.text, tool_calls=tuple(wanted)))
         for one in wanted[: ctx.state.setup.recipe.budget.tool_calls - len(ctx.tool_calls)]:
             if _repeats(one, ctx):
                 return None

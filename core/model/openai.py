@@ -10,7 +10,7 @@ from core.model.draft import ODDS, Draft
 from core.model.faults import overflow
 from core.model.ollama import same_model
 from core.model.quirks import Quirks, cannot_stop_thinking
-from core.model.server_kinds import Kind, identify
+from core.model.server_kinds import Kind, identify, llama_slots
 from core.model.streaming import StreamingModel, prompt_text
 from core.model.tool_specs import tool_specs
 from core.text.strings import estimate_tokens
@@ -26,6 +26,7 @@ class OpenAI(StreamingModel):
         super().__init__(url)
         self._kinds: dict[str, Kind] = {}
         """By model, as a gateway may have several servers behind it."""
+        self._slots: list[object] = []
 
     async def installed(self) -> list[str]:
         names = (wire.string(entry.get("id")) for entry in await self._entries())
@@ -38,6 +39,13 @@ class OpenAI(StreamingModel):
     async def _describe(self, model: str) -> ModelInfo:
         self._kinds[model], info = await identify(self._transport, model, await self._entries())
         return info
+
+    async def _busy_with_others(self, request: Request) -> bool:
+        if self._kinds[request.model] != "llama.cpp":
+            return False
+        before, self._slots = self._slots, await llama_slots(self._transport, request.model)
+        full = all(wire.mapping(slot).get("is_processing") for slot in self._slots)
+        return full and bool(before and self._slots) and before != self._slots
 
     def _may_think(self, info: ModelInfo) -> bool:
         return info.thinking or self._kinds[info.name] != "ollama"  # Only Ollama's "no" is sure.

@@ -34,7 +34,7 @@ class Place:
 class Queue:
     def __init__(self) -> None:
         self.served_at = 0.0
-        """When any call last got a token or its end."""
+        """When the server last showed work on any call."""
         self._places: list[Place] = []
         self._writing: set[Place] = set()
         self._width = 1

@@ -38,6 +38,14 @@ async def identify(transport: Transport, model: str, entries: list[wire.Json]) -
     return "vllm" if owner == "vllm" else "other", info
 
 
+async def llama_slots(transport: Transport, model: str) -> list[object]:
+    """What llama.cpp is working on, for whichever program, with a count of the tokens done."""
+    with suppress(RunError):
+        root = transport.url.removesuffix("/v1")
+        return wire.items(await transport.ask_for_any(f"{root}/slots?{urlencode({'model': model})}"))
+    return []
+
+
 def _listed(model: str, entry: wire.Json) -> ModelInfo:
     features = wire.items(entry.get("capabilities")) + wire.items(entry.get("supported_parameters"))
     trained = wire.mapping(entry.get("meta")).get("n_ctx_train")

@@ -28,7 +28,7 @@ from core.protocols.events import CallStarted, Emit, Waiting
 from core.text.strings import estimate_tokens
 
 FIRST_TOKEN_SECONDS = 90.0
-"""Patience for a short prompt. It allows for a turn behind another program's call, which we cannot see."""
+"""Patience for a short prompt. It allows for a turn behind another program's call."""
 LOAD_SECONDS = 120.0
 STALL_SECONDS = 45.0
 WATCH_SECONDS = 1.0
@@ -83,6 +83,10 @@ class StreamingModel(ABC):
 
     async def _loading(self, request: Request) -> bool:
         """Whether the model has yet to load. Raises a `ServerError` if asking shows the server to be dead."""
+        return False
+
+    async def _busy_with_others(self, request: Request) -> bool:
+        """Whether the server shows that it has no room, and has done some work since it was last asked."""
         return False
 
     def _may_think(self, info: ModelInfo) -> bool:
@@ -218,6 +222,8 @@ class StreamingModel(ABC):
                 try:
                     if await self._loading(request):
                         reason, place.loaded = "loading the model", True
+                    elif await self._busy_with_others(request):
+                        self._queue.served_at = time.monotonic()
                 except ServerError:
                     if self._queue.served_at < asked_at:
                         raise

@@ -101,10 +101,13 @@ class Transport:
             ) from None
 
     async def ask(self, url: str, body: wire.Json | None = None) -> wire.Json:
-        """One JSON answer, at one try. It is empty when the server lacks the endpoint."""
+        """One JSON object, at one try. It is empty when the server lacks the endpoint."""
+        return wire.mapping(await self.ask_for_any(url, body))
+
+    async def ask_for_any(self, url: str, body: wire.Json | None = None) -> Any:
         try:
             async with asyncio.timeout(ANSWER_SECONDS), self._open(url, body) as response:
-                return wire.mapping(await _document(response))
+                return await _document(response)
         except RefusedError:
             return {}
         except TimeoutError:

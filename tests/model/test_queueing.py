@@ -8,7 +8,7 @@ import pytest
 from core.basics.errors import ServerError
 from core.model import faults, streaming
 from core.protocols.events import Waiting
-from tests.support.model_server import STALL, Say, Status, events, prompt_of
+from tests.support.model_server import STALL, Say, Status, events, listing, prompt_of
 
 
 async def test_a_turn_in_the_queue_costs_no_deadline_and_is_told_apart(link, api, monkeypatch):
@@ -47,6 +47,17 @@ async def test_the_servers_clock_shows_a_wait_behind_another_program(link):
     reply = await link("/v1", script=script).ask()
     assert reply.queued_seconds >= 0.25
     assert (reply.read_seconds, reply.write_seconds) == (0.02, 0.03)
+
+
+@pytest.mark.parametrize("working", [True, False])
+async def test_llama_cpp_is_waited_for_only_while_it_works_for_other_programs(link, working):
+    def slots(_):
+        return [{"is_processing": True, "n_decoded": time.time() * working}]
+
+    routes = listing(owned_by="llamacpp") | {"/slots?model=scripted%3A1b": slots}
+    call = link("/v1", Say("OK", wait=1.2), routes=routes).ask(deadline=0.5)
+    [result] = await asyncio.gather(call, return_exceptions=True)
+    assert result.text == "OK" if working else "stalled" in str(result)
 
 
 async def test_a_dead_server_fails_its_whole_queue(link, api):

@@ -43,7 +43,8 @@ def split_chat(messages: Sequence[Any]) -> tuple[str, tuple[Message, ...]]:
 def _message(given: Any, called: Mapping[str, str]) -> Message:
     if not isinstance(given, Mapping) or not isinstance(given.get("role"), str):
         raise ValueError("is not an object with a role and content")
-    role: Any = _ROLES.get(given["role"], given["role"])
+    role = given["role"].strip().lower()
+    role = _ROLES.get(role, role)
     if role not in ("system", "user", "assistant", "tool"):
         raise ValueError(f"has the role {role!r}, not system, developer, user, assistant or tool")
     calls, answers = given.get("tool_calls") or [], storable(str(given.get("tool_call_id") or ""))

@@ -34,9 +34,9 @@ def workbook_sheet(data: bytes, wanted: Collection[str]) -> Sheet:
     }
     name = next((name for name, header in headers.items() if header), next(iter(grids)))
     grid = grids[name]
-    header = headers[name] or no_header(len(grid[0]))
+    header = headers[name] or no_header(list(enumerate(grid, start=1)))
     rows = rows_under(header, enumerate(grid[header.line :], start=header.line + 1))
-    sheet = sheet_of(header, rows, (str(cell) for cells in grid[: max(header.line - 1, 0)] for cell in cells))
+    sheet = sheet_of(header, rows, (" ".join(map(str, cells)) for cells in grid))
     if len(grids) > 1:
         others = ", ".join(other for other in grids if other != name)
         sheet.warnings.append(f"Only the sheet {name} is read, not {others}.")

@@ -66,8 +66,8 @@ def _prompt(row: Row) -> tuple[str, tuple[Message, ...]]:
         prompt = row.text("prompt")
     if row.source("prompt") == "input" and "instruction" in row.cells:
         prompt = f"{as_text(row.cells['instruction'])}\n\n{prompt}"
-    if row.source("system"):
-        history = (Message(role="system", content=row.text("system")), *history)
+    if row.source("system_prompt"):
+        history = (Message(role="system", content=row.text("system_prompt")), *history)
     return prompt, history
 
 

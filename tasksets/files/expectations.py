@@ -20,9 +20,9 @@ _MOST_GROUPS = 1_000
 
 def with_expectations(row: Row) -> Row:
     """Raises SkipError for an expectation that no scorer checks: a task is not scored in part."""
-    if not row.source("expectations"):
+    if not row.source("promptfoo_checks"):
         return row
-    expected = [_parts(item) for item in row.items("expectations", split=False)]
+    expected = [_parts(item) for item in row.items("promptfoo_checks", split=False)]
     return Row(row.place, row.cells | (_alone(*expected[0]) if len(expected) == 1 else _keywords(expected)))
 
 

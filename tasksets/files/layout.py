@@ -17,7 +17,7 @@ from tasksets.files.reading import Reading
 from tasksets.files.row import COLUMNS, Row, SkipError, as_text, column_name, is_blank
 from tasksets.files.sheet import Sheet
 
-_GOLD_FIELDS = ("answer", "aliases", "keywords", "expectations", "reference")
+_GOLD_FIELDS = ("answer", "aliases", "keywords", "promptfoo_checks", "reference")
 _ROWS_TRIED = 20
 
 

@@ -71,6 +71,8 @@ def _laid_out(path: Path, sheet: Sheet, reading: Reading) -> tuple[Layout, list[
                 f"{path}: no header line names {sought}. Its first line has: {first}.",
                 f"{_NAME_THEM} With no header, NAME is a position from 1.",
             )
+        if not sheet.has_header and not named:
+            sheet.warnings.append(f"No header was found, so {rows[0].place} is read as a task.")
         if layout.join and not any(row.source("answer") for row in rows):
             rows = _joined(rows, path.parent / layout.join / path.name, reading)
         return layout.changed_by(reading, rows, sheet.headings), rows

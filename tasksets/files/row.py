@@ -14,7 +14,7 @@ from core.text.strings import storable_json
 # Where a row has two names for one column, the earlier wins.
 COLUMNS = {
     "prompt": ("prompt", "question", "input", "problem", "query", "instruction", "task", "messages"),
-    "system": ("system", "system_prompt", "system_message"),
+    "system_prompt": ("system_prompt", "system_message"),
     "answer": (
         "answer", "expected_answer", "target", "expected", "final_answer", "correct_answer", "answers",
         "gold", "ground_truth", "expected_output", "output", "ideal", "label", "solution", "answer_key",
@@ -40,7 +40,7 @@ COLUMNS = {
     "instruction_id_list": ("instruction_id_list",),
     "kwargs": ("kwargs",),
     "functions": ("functions", "function", "tools"),
-    "expectations": ("expectations",),
+    "promptfoo_checks": ("promptfoo_checks",),
 }  # fmt: skip
 KNOWN_NAMES = {name for names in COLUMNS.values() for name in names}
 _JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*["\[\]{])')
@@ -70,6 +70,12 @@ def parsed(value: Any) -> Any:
     return value
 
 
+def _holds_objects(value: Any) -> bool:
+    if isinstance(value, str):
+        return bool(re.match(r'[\s\[]*\{\s*"', value))
+    return isinstance(value[0] if isinstance(value, list) and value else value, dict)
+
+
 @dataclass
 class Row:
     place: str
@@ -95,7 +101,11 @@ class Row:
 
     def source(self, column: str) -> str | None:
         """The name under which this row has the column."""
-        return next((name for name in COLUMNS[column] if name in self.cells), None)
+        names = (name for name in COLUMNS[column] if name in self.cells)
+        if column == "functions":
+            # A column called `tools` or `function` may well hold a note, and no schema.
+            names = (name for name in names if _holds_objects(self.cells[name]))
+        return next(names, None)
 
     def get(self, column: str) -> Any:
         return self.cells.get(self.source(column) or "-")

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -15,6 +16,7 @@ from tasksets.files.sheet import Sheet
 HEADER_WITHIN = 50
 _DELIMITERS = ",;\t|"
 _HEADER_CHARS = 10_000
+_NAME_WORDS = 4
 
 Line = tuple[int, Sequence[Any]]
 """A line's number and its cells."""
@@ -23,16 +25,22 @@ Line = tuple[int, Sequence[Any]]
 @dataclass(frozen=True)
 class Header:
     line: int
-    """0 where there is none."""
+    """The tasks begin under it."""
     delimiter: str
     names: list[str]
+    numbered: bool = False
+    """The table has no header, so its columns are called 1, 2, 3 and so on."""
 
 
 def header_among(candidates: Iterable[Header], wanted: Collection[str]) -> Header | None:
     """The first line with several known or `wanted` names, one of which could give the prompt."""
     leading, lone = {*COLUMNS["prompt"], *wanted}, None
     for header in candidates:
-        if (names := set(header.names)) & leading:
+        # A task may offer `input` and `output` as options, but then it starts with a sentence.
+        sentence = (
+            header.names and header.names[0].count("_") >= _NAME_WORDS and header.names[0] not in wanted
+        )
+        if (names := set(header.names)) & leading and not (sentence and header.line > 1):
             if len(names & (KNOWN_NAMES | leading)) > 1:
                 return header
             if lone is None or (len(lone.names) == 1 and len(header.names) > 1):
@@ -44,8 +52,11 @@ def names_of(cells: Sequence[Any]) -> list[str]:
     return [column_name(cell[:200]) if isinstance(cell, str) else "" for cell in cells]
 
 
-def no_header(width: int, delimiter: str = "") -> Header:
-    return Header(0, delimiter, [str(number) for number in range(1, width + 1)])
+def no_header(lines: Sequence[Line], delimiter: str = "") -> Header:
+    """Numbered columns, from the first line with several filled cells. What is above it is a title."""
+    filled = (line for line in lines if sum(not is_blank(cell) for cell in line[1]) > 1)
+    number, cells = next(filled, (1, lines[0][1] if lines else ()))
+    return Header(number - 1, delimiter, [str(n) for n in range(1, max(len(cells), 1) + 1)], numbered=True)
 
 
 def _candidates(text: str) -> Iterator[Header]:
@@ -65,26 +76,35 @@ def find_header(text: str) -> Header:
 def _headerless(text: str) -> Header:
     """Divided by whatever gives the most lines the same number of cells. Prose is full of commas."""
 
-    def widths(delimiter: str) -> list[int]:
-        lines = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-        return [len(cells) for cells in islice(filter(any, lines), HEADER_WITHIN)] or [1]
+    def opening(delimiter: str) -> list[Line]:
+        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+        lines: list[Line] = []
+        number = 1
+        for cells in islice(reader, HEADER_WITHIN):
+            lines.append((number, cells))
+            number = reader.line_num + 1
+        return lines
 
-    found = {delimiter: widths(delimiter) for delimiter in "\t;|,"}
-    delimiter = max(found, key=lambda one: found[one].count(found[one][0]) * (found[one][0] > 1))
-    return no_header(found[delimiter][0], delimiter)
+    def agreement(delimiter: str) -> int:
+        return max(
+            Counter(len(cells) for _, cells in opening(delimiter) if len(cells) > 1).values(), default=0
+        )
+
+    delimiter = max("\t;|,", key=agreement)
+    return no_header(opening(delimiter), delimiter)
 
 
 def text_sheet(text: str, wanted: Collection[str]) -> Sheet:
     csv.field_size_limit(limits.TASK_FILE_BYTES)
     header = header_among(_candidates(text), wanted) or _headerless(text)
-    above = text.split("\n", header.line)[: max(header.line - 1, 0)]
-    return sheet_of(header, read_table(text, header), above)
+    return sheet_of(header, read_table(text, header), text.split("\n", header.line))
 
 
-def sheet_of(header: Header, rows: list[Row], above: Iterable[str]) -> Sheet:
-    title = shorten(" ".join(above).strip(" ,;\t"), 60)
-    warnings = [f"The text above the header on line {header.line} is not a task: {title}"] if title else []
-    return Sheet(rows, warnings, header.names, has_header=header.line > 0, semicolons=header.delimiter == ";")
+def sheet_of(header: Header, rows: list[Row], lines: Iterable[str]) -> Sheet:
+    title = shorten(" ".join(islice(lines, header.line - (not header.numbered))).strip(" ,;\t"), 60)
+    place = f"line {header.line + 1}" if header.numbered else f"the header on line {header.line}"
+    warnings = [f"The text above {place} is not a task: {title}"] if title else []
+    return Sheet(rows, warnings, header.names, not header.numbered, semicolons=header.delimiter == ";")
 
 
 def read_table(text: str, header: Header) -> list[Row]:
@@ -113,7 +133,7 @@ def rows_under(header: Header, lines: Iterable[Line]) -> list[Row]:
         # In a workbook, such cells are notes in the margin, and cannot come of a missing quote.
         if header.delimiter and not all(map(is_blank, cells[width:])):
             raise ValueError(
-                f"line {number} has more cells than the {'header' if header.line else 'first line'}; "
+                f"line {number} has more cells than the {'first task' if header.numbered else 'header'}; "
                 f"put double quotes around text that holds {header.delimiter!r}"
             )
         if not all(map(is_blank, cells[:width])) and not _repeats(cells, header):
@@ -124,4 +144,4 @@ def rows_under(header: Header, lines: Iterable[Line]) -> list[Row]:
 def _repeats(cells: Sequence[Any], header: Header) -> bool:
     """Files joined end to end repeat their header."""
     pairs = zip(cells, header.names, strict=False)
-    return header.line > 0 and all(column_name(str(cell)[:100]) == name for cell, name in pairs)
+    return not header.numbered and all(column_name(str(cell)[:100]) == name for cell, name in pairs)

@@ -2,11 +2,10 @@
 
 import json
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 from core.constraints import infer_rules
-from tasksets.files.ifeval import UnsupportedError, ifeval_rules
+from tasksets.files.ifeval import ifeval_gold
 from tasksets.files.row import Row
 
 
@@ -21,8 +20,7 @@ def meaning(rule):
 def listed(record):
     """The first rule of each of the record's checkable instructions."""
     for name, arguments in zip(record["instruction_id_list"], record["kwargs"], strict=True):
-        with suppress(UnsupportedError):
-            yield ifeval_rules(Row("", {"instruction_id_list": [name], "kwargs": [arguments]}))[0]
+        yield from ifeval_gold(Row("", {"instruction_id_list": [name], "kwargs": [arguments]})).rules()[:1]
 
 
 def main(gsm8k, ifeval):

@@ -51,7 +51,27 @@ def test_multiple_choice(load, name, content):
     taskset = load(name, content)
     (case,) = taskset.cases
     assert case.task.prompt == "Which purrs?\n(A) ant\n(B) cat\n(C) dog\n(D) eel"
-    assert ([case.score(letter).value for letter in "ABC"], taskset.notices) == ([0, 1, 0], [])
+    assert [case.score(letter).value for letter in "ABC"] == [0, 1, 0]
+    assert not any("not used" in notice for notice in taskset.notices)
+
+
+def test_a_table_with_no_header_may_have_a_title_and_options_that_look_like_one(load):
+    taskset = load(
+        "a.csv", 'My quiz,,\n\n"Well, which?",a,b,c,d,A\nWhat does a key press give?,input,output,c,d,A\n'
+    )
+    assert [case.task.prompt.split("?")[0] for case in taskset.cases] == [
+        "Well, which",
+        "What does a key press give",
+    ]
+    assert taskset.notices == [
+        "The text above line 3 is not a task: My quiz",
+        "No header was found, so line 3 is read as a task.",
+    ]
+
+
+def test_a_note_under_the_name_tools_is_no_function(load):
+    taskset = load("a.csv", "prompt,answer,tools\nSum?,2,calculator\n")
+    assert (taskset.cases[0].task.functions, taskset.notices) == ((), ["These columns are not used: tools."])
 
 
 MILL, WEIR = ["The mill is old.", " Ida built it."], ["The weir is low."]
@@ -131,7 +151,7 @@ CHAT = [
         {"input": CHAT, "ideal": "42"},
         {"messages": json.dumps(CHAT), "answer": 42},
         {"messages": [*CHAT, {"role": "assistant", "content": "42"}]},
-        {"system": "Be brief.", "prompt": "Six\nsevens?", "answer": 42},
+        {"system_prompt": "Be brief.", "prompt": "Six\nsevens?", "answer": 42},
     ],
 )
 def test_the_last_user_message_is_the_prompt(load, row):

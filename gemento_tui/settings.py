@@ -11,6 +11,7 @@ from core.basics.errors import InputError
 from core.basics.files import at_home, read_toml
 from core.basics.frozen import Frozen, explain
 from core.text.numbers import check_locale
+from tools.mcp.config import McpServer, ServerName, with_servers
 
 _ENVIRONMENT = {
     "model": "GEMENTO_MODEL",
@@ -38,6 +39,7 @@ class Settings(Frozen):
     locale: str = ""
     """How numbers are written in typed prompts and task files, and in the replies to them."""
     tool_files: tuple[Path, ...] = ()
+    mcp_servers: dict[ServerName, McpServer] = Field(default_factory=dict)
     search_interval: float = Field(default=3, ge=0)
     """Seconds between web searches, over every process on the database."""
     search_url: str | None = None
@@ -67,6 +69,7 @@ def load_settings(**flags: Any) -> Settings:
     values = _read_config(config_path())
     values |= {key: os.environ[name] for key, name in _ENVIRONMENT.items() if os.environ.get(name)}
     tool_files = (*values.get("tool_files", ()), *(flags.pop("tool_files", None) or ()))
+    values["mcp_servers"] = with_servers(values.get("mcp_servers", {}), flags.pop("mcp", None) or ())
     values |= {key: value for key, value in flags.items() if value not in (None, "")}
     try:
         return Settings.model_validate(values | {"tool_files": tool_files})
@@ -85,6 +88,8 @@ def _read_config(path: Path) -> dict[str, Any]:
         ) from error
     # Paths in the file are relative to it, so that they hold in any working folder.
     config = config.replace(
-        db=path.parent / config.db, tool_files=tuple(path.parent / at_home(p) for p in config.tool_files)
+        db=path.parent / config.db,
+        tool_files=tuple(path.parent / at_home(p) for p in config.tool_files),
+        mcp_servers={name: server.in_folder(path.parent) for name, server in config.mcp_servers.items()},
     )
     return {key: getattr(config, key) for key in config.model_fields_set}

@@ -2,6 +2,7 @@
 
 import functools
 import os
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -29,6 +30,7 @@ from core.store.sessions import Sessions
 from core.text.strings import storable
 from gemento_tui.runtime import Runtime
 from gemento_tui.settings import Settings
+from tools.mcp.servers import McpTools
 
 if TYPE_CHECKING:
     from tasksets.case import Case
@@ -46,6 +48,7 @@ class Workbench:
         """The host that the user named, if any."""
         self.runtime = Runtime(settings)
         self._connections: dict[str, Model] = {}
+        self._mcp = McpTools({})
         self.read: set[Path] = {at_home(path).resolve() for path in settings.tool_files}
         """The user's files that have been read for runs. No output may replace one."""
 
@@ -63,7 +66,8 @@ class Workbench:
             self.close()
 
     def close(self) -> None:
-        """Enough where no model was called. Stops a server that we started."""
+        """Enough where no model was called. Stops the servers that we started."""
+        self._mcp.close()
         self.runtime.close()
         if "store" in self.__dict__:
             self.store.db.close()
@@ -84,11 +88,12 @@ class Workbench:
             search_interval=settings.search_interval,
             search_url=settings.search_url,
         )
-        return Resources(self.connect, tools, CHECKS)
+        self._mcp = McpTools(settings.mcp_servers, taken=tools)
+        return Resources(self.connect, _before(tools, self._mcp), CHECKS)
 
     def add_tool(self, tool: Tool) -> None:
         """Sessions started or opened from now on can name it."""
-        self.resources = replace(self.resources, tools={**self.resources.tools, tool.name: tool})
+        self.resources = replace(self.resources, tools=_before({tool.name: tool}, self.resources.tools))
 
     async def connect(self, host: str | None = None) -> Model:
         """The shared connection to a host. None is the user's host, or else the local Ollama."""
@@ -209,3 +214,8 @@ class Workbench:
                 session.info.answer, await self.connect(session.setup.host), session.setup.model
             )
         return case.score(session.info.answer)
+
+
+def _before(tools: dict[str, Tool], others: Mapping[str, Tool]) -> Mapping[str, Tool]:
+    """Both, with no look into `others` until it is needed: that would start the MCP servers."""
+    return ChainMap(tools, others)  # type: ignore[arg-type]  # Nothing is written to it.

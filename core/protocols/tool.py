@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from pydantic import BaseModel, JsonValue
+from pydantic import JsonValue
 
 from core.basics import limits
 from core.basics.errors import RunError, ToolError
@@ -48,9 +48,6 @@ class Tool(Protocol):
     @property
     def description(self) -> str:
         """One short sentence for a small model."""
-
-    @property
-    def arguments(self) -> type[BaseModel]: ...
 
     @property
     def parameters(self) -> Mapping[str, Any]:

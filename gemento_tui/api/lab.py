@@ -45,8 +45,9 @@ class Lab:
         host: str | None = None,
         db: Name | None = None,
         locale: str | None = None,
+        mcp: str | Iterable[str] = (),
     ) -> None:
-        self._bench = Workbench(load_settings(model=model, host=host, db=db, locale=locale))
+        self._bench = Workbench(load_settings(model=model, host=host, db=db, locale=locale, mcp=_names(mcp)))
         self._loop = LoopThread()
         atexit.register(self.close)
 

@@ -11,6 +11,7 @@ from gemento_tui.cli.options import (
     give_rules_option,
     json_option,
     locale_option,
+    mcp_option,
     reading_options,
     set_options,
     stack,
@@ -42,6 +43,7 @@ batch_options = stack(
     ),
     db_option,
     tool_file_option,
+    mcp_option,
     click.option("--quiet", is_flag=True, help="Print no progress."),
     json_option,
 )
@@ -62,6 +64,7 @@ def with_batching(flags: Flags, act: Callable[["Batching"], Awaitable[int]]) -> 
         db=flags["db"],
         locale=flags["locale"],
         tool_files=flags["tool_files"],
+        mcp=flags["mcp"],
     )
 
     async def main() -> int:
@@ -163,6 +166,7 @@ def _resume_command(key: str, flags: Flags) -> str:
 
     words = ["gemento", "batch", "--resume", key]
     words += [word for name in ("db", "jobs") if flags[name] for word in (f"--{name}", str(flags[name]))]
+    words += [word for line in flags["mcp"] for word in ("--mcp", line)]
     return shlex.join(
         [*words, *(word for path in flags["tool_files"] for word in ("--tool-file", str(path)))]
     )

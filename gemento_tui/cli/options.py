@@ -61,6 +61,7 @@ tool_file_option = click.option(
     type=click.Path(path_type=Path),
     help="A Python file with your own tools. Repeatable.",
 )
+mcp_option = click.option("--mcp", multiple=True, help="An MCP server's command line or URL. Repeatable.")
 
 
 def reading_of(flags: dict[str, Any]) -> "Reading":
@@ -78,12 +79,13 @@ def with_settings(command: Command) -> Command:
         db_option,
         locale_option,
         tool_file_option,
+        mcp_option,
     )
     @functools.wraps(command)
     def wrapper(**flags: Any) -> Any:
         from gemento_tui.settings import load_settings
 
-        shared = {name: flags.pop(name) for name in ("model", "host", "db", "locale", "tool_files")}
+        shared = {name: flags.pop(name) for name in ("model", "host", "db", "locale", "tool_files", "mcp")}
         return command(settings=load_settings(**shared), **flags)
 
     return wrapper

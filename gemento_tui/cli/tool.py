@@ -3,6 +3,7 @@
 import contextlib
 import json
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -38,19 +39,15 @@ def tool(
     """
     from core.basics.errors import ToolError
     from gemento_tui.cli.output import print_json, print_table, say
-    from tools.registry import build_tools
+    from gemento_tui.workbench import Workbench
 
     # What a user's tool prints must not end up among the results.
-    with contextlib.redirect_stdout(sys.stderr):
-        tools = build_tools(
-            settings.db,
-            tool_files=settings.tool_files,
-            search_interval=settings.search_interval,
-            search_url=settings.search_url,
-        )
+    with contextlib.redirect_stdout(sys.stderr), contextlib.closing(Workbench(settings)) as bench:
+        tools = bench.resources.tools
         call = None if name is None else _call(tools, name, _read_arguments(arguments), docs, encoding)
+        listed = list(tools.values()) if call is None else []
     if call is None:
-        rows = [(each.name, list(each.arguments.model_fields), each.description) for each in tools.values()]
+        rows = [(each.name, list(each.parameters.get("properties", ())), each.description) for each in listed]
         if as_json:
             print_json([dict(zip(("id", "arguments", "description"), row, strict=True)) for row in rows])
         else:
@@ -64,7 +61,7 @@ def tool(
 
 
 def _call(
-    tools: dict[str, "Tool"],
+    tools: Mapping[str, "Tool"],
     name: str,
     arguments: dict[str, Any],
     docs: tuple[Path, ...],

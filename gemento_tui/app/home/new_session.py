@@ -10,6 +10,7 @@ from textual.containers import Grid, Horizontal, Vertical, VerticalScroll
 from textual.widgets import Button, Footer, Input, Select, Static, TextArea
 
 from core.basics.errors import GementoError, InputError
+from core.basics.threads import in_background
 from core.recipes.loader import DEFAULT_RECIPE, builtin_recipes, load_recipe, with_tools
 from core.recipes.schema import Recipe
 from core.session import Session
@@ -78,8 +79,15 @@ class NewSessionScreen(BaseScreen):
 
     def on_mount(self) -> None:
         self._name_prompt()
+        self._offer_tools()
+
+    @work
+    async def _offer_tools(self) -> None:
         with self.app.reporting():
-            tools = self.bench.resources.tools.values()
+            named = self.bench.resources.tools
+            if self.bench.settings.mcp_servers:  # Listing starts them, which must not freeze the app.
+                await in_background(lambda: len(named))
+            tools = named.values()
             self.query_one("#tools").mount_all(Tick(tool.name, tooltip=tool.description) for tool in tools)
 
     @property

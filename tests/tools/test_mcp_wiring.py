@@ -1,0 +1,76 @@
+import json
+import shlex
+import sys
+from pathlib import Path
+
+import psutil
+
+from gemento_tui import Lab
+from gemento_tui.app.app import LabApp
+from gemento_tui.app.home import NewSessionScreen
+from gemento_tui.app.parts.fields import Tick
+from gemento_tui.cli.main import invoke
+from gemento_tui.settings import load_settings
+from gemento_tui.workbench import Workbench
+from tests.support.model_server import MODEL, ModelServer
+from tests.support.pilots import settled, shown, until
+
+SCRIPT = Path(__file__).parents[1] / "support/mcp_server.py"
+LINE = shlex.join([sys.executable, str(SCRIPT)])
+USES_STOCK = [{"tool": "stock", "arguments": {"item": "nails"}}, {"tool": "none"}, "7"]
+
+
+def servers():
+    return [child for child in psutil.Process().children() if SCRIPT.name in " ".join(child.cmdline())]
+
+
+def test_the_config_names_a_server_from_its_own_folder(tmp_path, capsys):
+    (tmp_path / SCRIPT.name).write_bytes(SCRIPT.read_bytes())
+    config = f"[mcp_servers.depot]\ncommand = '{sys.executable}'\nargs = ['{SCRIPT.name}']"
+    (tmp_path / "config.toml").write_text(config)
+    assert invoke(["tool", "stock", '{"item": "nails"}']) == 0
+    assert capsys.readouterr().out == "7 nails\n" and not servers()
+
+
+def test_a_broken_server_stops_only_what_needs_it(capsys):
+    assert invoke(["tool", "calculator", '{"expression": "6*7"}', "--mcp", "no-such-program"]) == 0
+    assert invoke(["tool", "--mcp", "no-such-program"]) == 1
+    assert "'mcp1' did not start" in capsys.readouterr().err
+
+
+def test_a_recipe_cannot_name_a_server(tmp_path, capsys):
+    (tmp_path / "mine.toml").write_text(f'extends = "raw"\n[mcp_servers.depot]\ncommand = "{SCRIPT.name}"')
+    assert invoke(["run", "Hi", "--recipe", str(tmp_path / "mine.toml")]) == 2
+    assert "mcp_servers" in capsys.readouterr().err
+
+
+def test_a_batch_takes_the_flag(tmp_path, capsys):
+    (tasks := tmp_path / "tasks.jsonl").write_text('{"prompt": "How many nails?", "answer": 7}')
+    with ModelServer(USES_STOCK) as model:
+        flags = ["--host", model.url, "--model", MODEL, "--mcp", LINE, "--tool", "stock", "--json"]
+        assert invoke(["batch", str(tasks), "--recipe", "raw:native_calls=false", *flags]) == 0
+    assert json.loads(capsys.readouterr().out)["conditions"][0]["mean"] == 1 and not servers()
+
+
+def test_a_lab_stops_the_server_that_it_started():
+    with ModelServer(USES_STOCK) as model, Lab(model=MODEL, host=model.url, mcp=LINE) as lab:
+        lab.start("Hi", recipe="raw:tools=calculator")
+        assert not servers()
+        lab.start("Hi", recipe="raw:tools=stock")
+        assert servers()
+    assert not servers()
+
+
+async def test_the_app_offers_its_tools_and_shows_their_calls():
+    with ModelServer(USES_STOCK) as model:
+        bench = Workbench(load_settings(model=MODEL, host=model.url, mcp=[LINE]))
+        async with LabApp(bench).run_test(size=(120, 40)) as pilot:
+            app = pilot.app
+            await settled(pilot)
+            await app.push_screen(NewSessionScreen())
+            await until(pilot, lambda: "stock" in [tick.name for tick in app.screen.query(Tick)])
+            session = await bench.start("How many nails?", bench.recipe("raw:tools=stock,native_calls=false"))
+            await session.run()
+            app.open_session(session)
+            await until(pilot, lambda: "stock nails → 7 nails" in shown(app))
+    assert not servers()

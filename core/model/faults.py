@@ -33,7 +33,7 @@ _MEMORY = re.compile(
 )
 _NO_MODEL = re.compile(r"\bmodel\b.{0,200}(not found|not exist)|model_not_found|invalid model", re.IGNORECASE)
 # llama.cpp and Ollama give these as HTTP 500, though they are the request's fault and will not pass.
-_REFUSAL = re.compile(r"requires --jinja|json.?schema|\bgrammar\b", re.IGNORECASE)
+_REFUSAL = re.compile(r"requires --jinja|json.?schema|(parse|compile) grammar", re.IGNORECASE)
 # In the words of Ollama's parsers, of llama.cpp and of Groq.
 _BAD_CALL = re.compile(
     r"error parsing tool call|failed to parse XML|XML syntax error|expected element type <"

@@ -79,6 +79,8 @@ class Quirks:
             return replace(self, plain_names=True)
         # A tool may have a parameter called `temperature`.
         named = set() if _ONE_TOOL.search(said) else set(_OPTIONAL.findall(said.lower())) & set(body)
+        if not named and re.search("reasoning|thinking", said.lower()):
+            named = {"reasoning_effort", "reasoning"} & set(body)  # Each server has its own words for it.
         if named & {"logprobs", "top_logprobs"}:
             named |= {"logprobs", "top_logprobs"}
         return replace(self, refused=self.refused | named) if named else None

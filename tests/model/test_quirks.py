@@ -61,6 +61,12 @@ async def test_a_model_that_must_think_is_given_room_for_it(link):
     assert [body["max_tokens"] for body in one.server.requests] == [2, 2, 2050]
 
 
+async def test_a_switch_for_thinking_is_dropped_whatever_the_server_calls_it(link):
+    one = link("/v1", Status(400, "Invalid reasoning value: 'none'"), "OK", routes=listing())
+    assert (await one.ask()).text == "OK"
+    assert "reasoning_effort" not in one.server.requests[-1]
+
+
 async def test_refused_options_are_left_out_for_that_model_and_recorded(link):
     def script(body):
         refused = [key for key in ("temperature", "top_p", "repeat_penalty") if key in body]

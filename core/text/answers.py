@@ -2,12 +2,14 @@
 
 import json
 import re
+from collections.abc import Callable
 from fractions import Fraction
 from itertools import pairwise
 
 from core.constraints.amounts import NUMBER_WORDS
 from core.constraints.json_data import parse_json
 from core.constraints.measure import folded, sentences, words
+from core.text.numbers import Number, in_digits, read_numbers
 
 _MARKER = re.compile(
     r"(?P<box>\\(?:boxed|fbox) ?\{)|(?<!#)(?P<hashes>####)(?!#)"
@@ -15,24 +17,38 @@ _MARKER = re.compile(
     r"|\b(?:the|my|final|correct) answer(?: to (?:the|this|your) \w{1,12})? (?:is|would be|must be)\b:?",
     re.I,
 )
-_DIGITS = r"(?:\d{1,3}(?:,\d{3}){1,30}(?!\d)|\d{1,100})(?:\.\d{1,100})?|(?<!\.)\.\d{1,100}"
-_NUMBER = re.compile(
-    r"(?P<minus>(?<![\w)%])-[$€£¥₩]?)?(?<![\dA-Za-z^])(?<!\d\.)(?:(?P<whole>\d{1,9}) (?=\d{1,2}/\d))?"
-    rf"(?P<digits>{_DIGITS})(?:[eE](?P<power>[-+]?\d{{1,2}}))?(?!\d)"
-    r"(?: ?/ ?(?P<under>[1-9]\d{0,30})(?!\d|[.,]\d))?(?: (?P<scale>thousand|million|billion)\b)?"
+_MARKUP = (
+    (r"\\(?:text|textbf|mathrm|mathbf) ?\{([^{}]{0,200})\}", r"\1"),
+    (r" ?(?:\\times|×|x|\*) ?10\^(?:\{(-?\d{1,2})\}|(-?\d{1,2}))", r"e\1\2"),
+    (r"\\([$%])", r"\1"),
+    (r"−", "-"),
 )
-_SCALES = {None: 1, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 _LATEX = (
     (r"(?<=\d)(?=\\[dt]?frac)", " "),
     (r"\\[dt]?frac ?\{([^{}]{1,40})\} ?\{([^{}]{1,40})\}", r"\1/\2"),
     (r"\{,\}|(?<=\d)(?:,?\\[,!]|[\u202f\u2009\u00a0])(?=\d{3})", ","),
-    (r"\\(?:text|textbf|mathrm|mathbf) ?\{([^{}]{0,200})\}", r"\1"),
-    (r" ?(?:\\times|×|x|\*) ?10\^\{?(-?\d{1,2})\}?", r"e\1"),
+    *_MARKUP,
     (r"\^\{?\d{1,2}\}?|\\[()\[\]]|\$\$|\*\*|`", ""),
-    (r"\\([$%])", r"\1"),
-    (r"−", "-"),
     (r"(?<![\d.,])(\d{1,3}) (\d{3})(?!\d)", r"\1,\2"),
     (r"(?<=,\d{3}) (?=\d{3}(?!\d))", ","),
+)
+_RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
+_EXACT_LATEX: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
+    (r"[⁰¹²³⁴-⁹⁻]+", lambda raised: f"^{{{raised[0].translate(_RAISED)}}}"),
+    (r"(?<=\w)\*\*(?=\d)", "^"),
+    (r"(?<=\d)(?=\\[dt]?frac)", " "),
+    (
+        r"\\[dt]?frac ?(?:\{(\d{1,40})\}|(\d)) ?(?:\{(\d{1,40})\}|(\d))(?! ?[\w\\(^](?![a-z])|\\[spl])",
+        r"\1\2/\3\4",
+    ),
+    (r"\{,\}|,\\! ?", ","),
+    (r"\^(?:\{\\circ\}|\\circ)|\\degree", "°"),
+    (r"(?<!\\)\\[,;! ]|~(?=\\)", " "),
+    (r"(?<=\d) ?(?:\\cdot|·) ?(?=10\^)", "×"),
+    (r"(?<![\d ]) ?(?:x|\*) ?(?=10\^)", lambda product: product[0] + "{}"),
+    *_MARKUP,
+    (r"(?<!\\)\\[()\[\]]|\$\$|\*\*|`|\\(?:left|right|displaystyle)\b", ""),
+    (r"(?<=[\d}°]) {2,}", " "),
 )
 _ASIDE = re.compile(r"\([^()]{0,200}\)")
 _REASON = re.compile(r"\b(?:because|since|which(?![^=]{0,80}=)|given that|as there)\b", re.I)
@@ -63,9 +79,12 @@ _CONCLUSION_CHARS = 2_000
 _SHORT_WORDS = 6
 
 
-def plain(text: str) -> str:
-    """The text without the LaTeX and Markdown that models put around answers."""
-    for pattern, replacement in _LATEX:
+def plain(text: str, *, exact: bool = False) -> str:
+    """The text without the LaTeX and Markdown that models put around answers.
+
+    With `exact`, powers and fractions of expressions stay, and digits are not regrouped.
+    """
+    for pattern, replacement in _EXACT_LATEX if exact else _LATEX:
         text = re.sub(pattern, replacement, text)
     return text
 
@@ -109,45 +128,49 @@ def stated_answer(text: str) -> str | None:
     return None
 
 
-def _value(match: re.Match[str]) -> Fraction:
-    value = Fraction(match["digits"].replace(",", "")) * Fraction(10) ** int(match["power"] or 0)
-    value = (value / int(match["under"] or 1) + int(match["whole"] or 0)) * _SCALES[match["scale"]]
-    return -value if match["minus"] else value
+def _in_english(text: str, locale: str) -> str:
+    """Plain text whose numbers are written the English way."""
+    if locale:
+        text = plain(text, exact=True)
+        text = in_digits(text, read_numbers(text, locale))
+    return plain(text)
 
 
-def numbers_in(text: str) -> list[Fraction]:
+def numbers_in(text: str, locale: str = "") -> list[Fraction]:
     """Every number written in digits, in order."""
-    return [_value(match) for match in _NUMBER.finditer(plain(text))]
+    return [number.value for number in read_numbers(_in_english(text, locale))]
 
 
-def _main_clause(sentence: str) -> str:
+def main_clause(sentence: str) -> str:
     """The sentence without asides, reasons and times of day, as long as a number is left."""
-    sentence = _RESTATED.sub("", sentence)
+    sentence = _RESTATED.sub("", sentence[-_CONCLUSION_CHARS:])
     without_asides = _ASIDE.sub(lambda aside: aside[0] if _HEDGE.search(aside[0]) else "", sentence)
     main = _REASON.split(without_asides)[0]
     shorter = (_WHEN.sub("", main), main, without_asides)
-    return next((text for text in shorter if _NUMBER.search(text)), sentence)
+    return next((text for text in shorter if read_numbers(text)), sentence)
+
+
+def offered_numbers(clause: str) -> list[Number]:
+    """The numbers that a main clause offers as its result, without those that only set the scene."""
+    numbers = read_numbers(clause)
+    if _HEDGE.search(clause):
+        return numbers
+
+    def follows(pattern: re.Pattern[str] | str, number: Number) -> bool:
+        return re.search(pattern, clause[max(number.start - _LEAD_CHARS, 0) : number.start]) is not None
+
+    numbers = [number for number in numbers if not follows(r"(?:\b[Nn]ot|n't) [$€£]?$", number)]
+    results = [number for number in numbers if follows(_RESULT, number)]
+    free = [number for number in numbers if not follows(_CONTEXT, number)]
+    start = results[-1].start if results else 0
+    offered = [number for number in free if number.start >= start]
+    if len(offered) > 1 and _LISTED.search(clause, start):
+        return offered
+    return (results or free or numbers)[-1:]
 
 
 def _candidates(sentence: str) -> list[Fraction]:
-    """The numbers that one sentence offers as its result, without those that only set the scene."""
-    sentence = _main_clause(sentence[-_CONCLUSION_CHARS:])
-    if _HEDGE.search(sentence):
-        return numbers_in(sentence)
-
-    def follows(pattern: re.Pattern[str] | str, match: re.Match[str]) -> bool:
-        return re.search(pattern, sentence[max(match.start() - _LEAD_CHARS, 0) : match.start()]) is not None
-
-    matches = [
-        match for match in _NUMBER.finditer(sentence) if not follows(r"(?:\b[Nn]ot|n't) [$€£]?$", match)
-    ]
-    results = [match for match in matches if follows(_RESULT, match)]
-    free = [match for match in matches if not follows(_CONTEXT, match)]
-    start = results[-1].start() if results else 0
-    offered = [match for match in free if match.start() >= start]
-    if len(offered) > 1 and _LISTED.search(sentence, start):
-        return list(map(_value, offered))
-    return list(map(_value, (results or free or matches)[-1:]))
+    return [number.value for number in offered_numbers(main_clause(sentence))]
 
 
 def _with_alternatives(parts: list[str], marked: bool) -> list[Fraction]:
@@ -161,23 +184,23 @@ def _with_alternatives(parts: list[str], marked: bool) -> list[Fraction]:
     return list(dict.fromkeys(values))
 
 
-def final_numbers(text: str) -> list[Fraction]:
+def final_numbers(text: str, locale: str = "") -> list[Fraction]:
     """The different numbers that a reply gives as its final answer. Several mean that it hedges."""
     stated = stated_answer(text)
-    parts = sentences(_CONFIDENCE.sub("", plain(stated or text)))
+    parts = sentences(_CONFIDENCE.sub("", _in_english(stated or text, locale)))
     if stated is None:
         parts.reverse()
     for position, sentence in enumerate(parts):
-        if _NUMBER.search(sentence):
+        if read_numbers(sentence):
             return _with_alternatives(parts[position:], stated is not None)
     spelt = re.findall(r"[a-z-]+", parts[0].lower()) if parts else []
     named = [Fraction(NUMBER_WORDS[word]) for word in spelt if word in NUMBER_WORDS]
     return named if len(spelt) <= 2 and "hundred" not in spelt else []
 
 
-def final_number(text: str) -> Fraction | None:
+def final_number(text: str, locale: str = "") -> Fraction | None:
     """The number of the final answer: after the last marker, or else in the last sentence with a number."""
-    numbers = final_numbers(text)
+    numbers = final_numbers(text, locale)
     return numbers[-1] if numbers else None
 
 
@@ -191,7 +214,7 @@ def normal_text(text: str) -> str:
     return re.sub(r"^(?:the|an|a) (?=\w)", "", undressed(text))
 
 
-def answer_key(text: str) -> str:
+def answer_key(text: str, locale: str = "") -> str:
     """A normal form that is equal for replies with the same final answer."""
     stated = stated_answer(text)
     if isinstance(data := _json(stated or text), dict | list):
@@ -204,7 +227,7 @@ def answer_key(text: str) -> str:
         return (option[1] or option[2]).lower()
     if len(labels := set(re.findall(r"\(([A-Z])\)", conclusion))) == 1:
         return str(labels.pop()).lower()
-    numbers = final_numbers(text) if numbers_in(conclusion) else []
+    numbers = final_numbers(text, locale) if numbers_in(conclusion) else []
     # "Gate 7" and "Pier 7" differ, and so do "x=1, y=2" and "x=3, y=2".
     named = len(words(answer)) <= 2 and re.match(r"(?!(?i:about|only|just|usd|eur)\b)[^\W\d]+[ -]?\d", answer)
     several = (stated or len(words(answer)) <= _SHORT_WORDS) and len(re.findall(r"[^\W\d] ?[=:]", answer)) > 1

@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from functools import cache
 
@@ -80,7 +81,8 @@ def _grammar(locale: str, prose: bool) -> tuple[re.Pattern[str], dict[str, int]]
     point, group = (",", r"\.") if decimal_mark(locale) == "," else (r"\.", ",")
     scales = _SCALES | _local_scales(locale) | (_MORE_SCALES if prose else {})
     # Letters such as k stand against the digits, and words apart from them.
-    scale = "|".join(name if len(name) == 1 else rf"\s{'?' * (len(name) == 2)}(?i:{name})" for name in scales)
+    words = "|".join(rf"{' ?' if len(name) == 2 else ' '}{name}" for name in scales if len(name) > 1)
+    scale = "|".join((f"(?i:{words})" if prose else words, *(name for name in scales if len(name) == 1)))
     groups, foreign, vulgar = rf"(?:{group}\d{{3}}){{1,30}}", "(?!)", "(?!)"
     if prose or locale:
         groups = rf"(?:{groups}|(?:[ '’\u00a0\u2009\u202f]\d{{3}}){{1,30}}|(?:,\d\d){{1,9}},\d{{3}})"
@@ -102,7 +104,7 @@ def _grammar(locale: str, prose: bool) -> tuple[re.Pattern[str], dict[str, int]]
     return re.compile(pattern), {name.lower(): size for name, size in scales.items()}
 
 
-def _in_digits(text: str, locale: str, prose: bool) -> Iterator[Number]:
+def _written_in_digits(text: str, locale: str, prose: bool) -> Iterator[Number]:
     pattern, scales = _grammar(locale, prose)
     own = decimal_mark(locale)
     for match in pattern.finditer(text):
@@ -117,7 +119,7 @@ def _in_digits(text: str, locale: str, prose: bool) -> Iterator[Number]:
         yield Number(-value if match["minus"] else value, *match.span())
 
 
-def _in_words(text: str, language: str) -> Iterator[Number]:
+def _written_in_words(text: str, language: str) -> Iterator[Number]:
     from text_to_num import Token, find_numbers  # type: ignore[import-untyped]
 
     class Word(Token):  # type: ignore[misc]
@@ -148,14 +150,14 @@ def read_numbers(text: str, locale: str = "", *, prose: bool = False) -> list[Nu
     `locale` settles what 1.250 and 1,250 mean; without one they are read as in English. `prose` also takes
     what people write outside sums: eight, minus 6, 40k, 2½, 12 500, and 3,5 where no locale is set.
     """
-    numbers = list(_in_digits(text, locale, prose))
+    numbers = list(_written_in_digits(text, locale, prose))
     if not prose:
         return numbers
     masked = list(text)
     for number in numbers:
         masked[number.start : number.end] = "0" * (number.end - number.start)
     language = locale[:2].lower()
-    numbers += _in_words("".join(masked), language if language in _WORD_LANGUAGES else "en")
+    numbers += _written_in_words("".join(masked), language if language in _WORD_LANGUAGES else "en")
     return sorted((_with_part(number, text) for number in numbers), key=lambda number: number.start)
 
 
@@ -164,3 +166,20 @@ def _with_part(number: Number, text: str) -> Number:
         return number
     more = Fraction(-1 if number.value < 0 else 1, _PARTS[part[1]])
     return Number(number.value + more, number.start, part.end(), number.spelt)
+
+
+def number_text(number: Fraction) -> str:
+    """A decimal where that is exact, or else a fraction."""
+    decimal = Decimal(number.numerator) / number.denominator
+    return f"{decimal:f}" if Fraction(decimal) == number else str(number)
+
+
+def in_digits(text: str, numbers: Iterable[Number]) -> str:
+    """The text with these numbers of it in plain English digits, so that what reads it needs no locale."""
+    pieces, position = [], 0
+    for number in numbers:
+        written = text[number.start : number.end]
+        if number.start >= position and not re.fullmatch(r"-?[$€£]?[0-9]+(?:/[0-9]+)?", written):
+            pieces += [text[position : number.start], number_text(number.value)]
+            position = number.end
+    return "".join((*pieces, text[position:]))

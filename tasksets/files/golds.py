@@ -7,7 +7,7 @@ from collections.abc import Callable
 from string import ascii_uppercase
 from typing import Any, Literal
 
-from core.text.answers import normal_text, numbers_in, plain, stated_answer
+from core.text.answers import normal_text, numbers_in, stated_answer
 from core.text.strings import suggest
 from tasksets.files.ifeval import ifeval_gold
 from tasksets.files.row import Row, as_text
@@ -15,6 +15,7 @@ from tasksets.scorers import (
     CallsGold,
     ChoiceGold,
     CustomGold,
+    DateGold,
     FieldsGold,
     Gold,
     JudgeGold,
@@ -27,15 +28,10 @@ from tasksets.scorers import (
     TextGold,
     scorer_names,
 )
-from tasksets.scorers.units import UNITS
+from tasksets.scorers.dates import is_moment
+from tasksets.scorers.maths import is_formula
+from tasksets.scorers.number import quantity
 
-# A leading zero marks a code, and a capitalised word a date or an address: `007`, `5 March`.
-_QUANTITY = re.compile(
-    r"[-+]?[$€£¥₩]? ?-?(?!0\d)(?:\d+ (?=\d+/))?"
-    r"(?:\d+(?:,\d{3})*(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d{1,2}|/[1-9]\d*)?"
-    r"(?P<unit> ?[%€°][CF]?|(?: (?![ap]m\b)[a-z/²³]+){1,2}|[a-z]{1,3}"
-    r"| (?:USD|EUR|GBP|[kMGT]?(?:B|W|Wh|Hz)|L))?\.?"
-)
 _OPTION = re.compile(r"(?m)(?:^ {0,4}\(?([A-Z])[).:]|(?<= )\(?([A-Z])\)) ")
 _PAIRS = ({"yes": "", "no": ""}, {"true": "yes", "false": "no"}, {"valid": "", "invalid": ""})
 
@@ -113,17 +109,10 @@ def _tolerance(row: Row, value: str = "") -> float:
     return float(numbers[0] * abs(expected[0]) / 100 if text.endswith("%") else numbers[0])
 
 
-def _quantity(row: Row) -> re.Match[str] | None:
-    """The answer as a number with its unit. `3rd` and `9am` are not quantities."""
-    match = _QUANTITY.fullmatch(plain(expected_text(row)[:200]).strip("$ "))
-    unit = match["unit"] or "" if match else ""
-    return None if unit[:1].isalpha() and unit not in UNITS else match
-
-
 def _number(row: Row) -> Gold:
-    value, quantity = expected_text(row), _quantity(row)
-    unit = (quantity["unit"] or "").strip() if quantity else ""
-    return NumberGold(value=value, tolerance=_tolerance(row, value), unit=unit if unit in UNITS else "")
+    text = expected_text(row)
+    value, unit = quantity(text) or (text, "")
+    return NumberGold(value=value, tolerance=_tolerance(row, str(value)), unit=unit)
 
 
 def _aliases(row: Row) -> tuple[str, ...]:
@@ -176,6 +165,7 @@ _BUILDERS: dict[str, Callable[[Row], Gold]] = {
     "keywords-any": lambda row: _keywords(row, "any"),
     "lenient": lambda row: _keywords(row, "lenient"),
     "judge": lambda row: JudgeGold(reference=row.text("answer")),
+    "date": lambda row: DateGold(value=expected_text(row)),
     "math": lambda row: MathGold(value=expected_text(row)),
     "squad": lambda row: _overlap(row, "squad"),
     "hotpotqa": lambda row: _overlap(row, "hotpotqa"),
@@ -209,7 +199,14 @@ def _inferred(row: Row) -> str:
         return "text"
     if _pair(row) and not options_in(row.text("prompt")):
         return "choice"
-    return "number" if _quantity(row) and len(numbers_in(answer)) == 1 else "text"
+    return scorer_for(answer)
+
+
+def scorer_for(answer: str) -> str:
+    """The scorer that a bare gold answer calls for."""
+    if is_moment(answer):
+        return "date"
+    return "number" if quantity(answer) else "math" if is_formula(answer) else "text"
 
 
 def known_scorer(name: str) -> str:

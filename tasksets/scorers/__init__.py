@@ -5,7 +5,9 @@ from typing import Annotated
 from pydantic import Field
 
 from tasksets.scorers.calls import CallsGold
+from tasksets.scorers.choice import ChoiceGold
 from tasksets.scorers.custom import CustomGold, register_scorer, scorer_names
+from tasksets.scorers.dates import DateGold
 from tasksets.scorers.fields import FieldsGold, SchemaGold
 from tasksets.scorers.ifeval import IfevalGold
 from tasksets.scorers.judge import JudgeGold
@@ -15,7 +17,7 @@ from tasksets.scorers.number import NumberGold
 from tasksets.scorers.overlap import OverlapGold
 from tasksets.scorers.rules import RulesGold
 from tasksets.scorers.schedule import Job, ScheduleGold
-from tasksets.scorers.text import ChoiceGold, TextGold
+from tasksets.scorers.text import TextGold
 
 Gold = Annotated[
     NumberGold
@@ -27,6 +29,7 @@ Gold = Annotated[
     | KeywordsGold
     | JudgeGold
     | ScheduleGold
+    | DateGold
     | MathGold
     | OverlapGold
     | IfevalGold
@@ -39,6 +42,7 @@ __all__ = [
     "CallsGold",
     "ChoiceGold",
     "CustomGold",
+    "DateGold",
     "FieldsGold",
     "Gold",
     "IfevalGold",

@@ -60,20 +60,22 @@ class FieldsGold(BaseGold):
     partial: bool = True
     """Score the share of right fields. Otherwise one wrong field scores 0."""
 
-    def _same(self, given: Any, expected: Any) -> bool:
+    def _same(self, given: Any, expected: Any, locale: str) -> bool:
         if isinstance(expected, dict):
             return isinstance(given, dict) and all(
-                self._same(given.get(key, _MISSING), value) for key, value in expected.items()
+                self._same(given.get(key, _MISSING), value, locale) for key, value in expected.items()
             )
         if isinstance(expected, list):
             items = given.split(",") if isinstance(given, str) else given
             if not isinstance(items, list) or len(items) != len(expected):
                 return False
-            return all(map(self._same, items, expected))
+            return all(self._same(item, one, locale) for item, one in zip(items, expected, strict=True))
         if given is _MISSING or isinstance(given, dict | list):
             return False
         if isinstance(expected, int | float) and not isinstance(expected, bool):
-            numbers = numbers_in(re.sub(r"\((?!or\b)[^()]*\)", "", str(given)))
+            numbers = numbers_in(
+                re.sub(r"\((?!or\b)[^()]*\)", "", str(given)), locale if isinstance(given, str) else ""
+            )
             gold = NumberGold(value=expected, tolerance=self.tolerance)
             return bool(numbers) and all(map(gold.accepts, numbers))
         one, other = (value if isinstance(value, str) else json.dumps(value) for value in (given, expected))
@@ -91,7 +93,9 @@ class FieldsGold(BaseGold):
         problems = [
             _mismatch(name, given[name], value)
             for name, value in self.fields.items()
-            if not any(self._same(given[name], form) for form in (value, *self.aliases.get(name, ())))
+            if not any(
+                self._same(given[name], form, task.locale) for form in (value, *self.aliases.get(name, ()))
+            )
         ]
         if not problems:
             return right("Every field is right.")

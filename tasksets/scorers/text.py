@@ -1,54 +1,101 @@
-"""A short text with aliases, and a choice among options."""
+"""A short text with aliases."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
-from typing import Literal, Self
+from typing import Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
-from core.constraints.measure import folded, occurrences, sentences
+from core.constraints.measure import folded
 from core.protocols.task import Score, Task
-from core.text.answers import normal_text, plain, stated_answer, undressed
-from tasksets.scorers.base import BaseGold, right, shown, wrong
+from core.text.answers import plain, stated_answer, undressed
+from tasksets.scorers.base import right, shown, wrong
+from tasksets.scorers.reading import EMPTY_WORDS, ReadGold, UnclearError, conclusion, content_words
 
-_DOUBT = re.compile(r"\b(?:or|either|maybe|perhaps|possibly|might|cannot|can't|unable|unsure|don't know)\b")
-_DENIAL = r"(?:\b(?:not|never|neither|nor|rather than|instead of)|n't)(?: (?:be|in|at|on|by|the|an?))* "
-_FILLERS = ("", "so", "yes", "well", "sure", "therefore", "thus", "hence", "clearly", "of course")
-_REASON = re.compile(r"\b(?:because|since)\b")
-_LABEL = re.compile(r"\(([A-Za-z])\)|\b(?:[Oo]ption|[Cc]hoice) ([A-Z])\b|(?<![\w'(])([A-Z])(?:\)|[.:]?$)")
-_ONLY_LABELS = re.compile(r"(?:\(?[a-z]\)?(?:[,/. ]{1,3}(?:or |and )?|$))+")
-
-
-def _conclusions(answer: str) -> list[str]:
-    """Where to look for the final answer, best place first."""
-    stated = stated_answer(answer)
-    text = plain(stated or answer)
-    parts = sentences(text)
-    # Short lines are a list of candidates and an afterthought is a hedge, so both are read whole.
-    if all(len(part.split()) <= 3 for part in parts) or any(_DOUBT.match(folded(part)) for part in parts):
-        return ["\n".join(parts)]
-    return parts[:1] if stated else list(dict.fromkeys([parts[-1], parts[0]]))
+# Scripts written without spaces have no word boundary to look for.
+_LETTER = r"[^\W_\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
+_STROKED = str.maketrans("øØłŁđĐıß’‐‑–", "oOlLdDis'---")
+_DRESSING = " \n.!,;:\"'*_$"
+_ARTICLE = r"(?:(?i:the|an?) )?"
+_NAMES = re.compile(r"(?i)\b(?:is|was|are|were|be|it's)\b|^\W*\w+\W*$")
+_PLACED = re.compile(rf"\b(?:in|on|of|at|by|near|from|than|for|with) {_ARTICLE}\w+(?: [A-Z]\w+)*")
+# Another name for the same thing: "nitrogen, or N2, is" and "nitrogen (or N2)".
+_APPOSITION = re.compile(
+    r", or ([^,]{1,40}),(?! (?:or|and)\b)|\(or ([^()]{1,40})\)|,? or ([^,]{1,40}?),? (?:as \w+|for short)"
+)
 
 
-def _asserted(names: Iterable[str], sentence: str) -> set[str]:
-    """The names that a sentence holds and does not deny. A name inside a longer one does not count."""
-    text, held = folded(sentence), set()
+def unaccented(text: str) -> str:
+    """Only accents on Latin letters go, since marks in other scripts tell words apart."""
+    split = unicodedata.normalize("NFKD", text.replace("ß", "ss").translate(_STROKED))
+    return unicodedata.normalize("NFC", re.sub(r"(?<=[A-Za-z])[\u0300-\u036f]+", "", split))
+
+
+def any_of(names: Iterable[str]) -> re.Pattern[str]:
+    """Any of the names as whole words, the longest first, whatever their case, hyphens and spacing."""
+    patterns = []
     for name in sorted(names, key=len, reverse=True):
-        phrase = normal_text(name) or folded(name)
-        if occurrences(phrase, text):
-            escaped = re.escape(phrase)
-            if not re.search(rf"{_DENIAL}{escaped}|{escaped} (?:is|was) (?:wrong|incorrect|not\b)", text):
-                held.add(name)
-            text = re.sub(rf"(?<!\w){escaped}(?!\w)", "¦", text)
-    return held
+        name = (
+            re.sub(r"^(?:the|an?) (?=\w)", "", unaccented(folded(plain(name, exact=True))).strip(_DRESSING))
+            or name
+        )
+        pieces = re.findall(r"-?\d+(?:[.,]\d+)*|[^\s,.-]", re.sub(r"(?<=\w)-", " ", name)) or [name]
+        body = "".join(
+            # Digits may not run together: 1 2 is not 12.
+            (
+                ""
+                if not before
+                else r"[\s,._-]{1,2}"
+                if before[-1].isdigit() and piece[0].isdigit()
+                else r"[\s,._-]{0,2}"
+            )
+            + re.escape(piece)
+            for before, piece in zip(["", *pieces], pieces, strict=False)
+        )
+        edges = [re.match(_LETTER, end) for end in (name[0], name[-1])]
+        patterns.append(
+            f"(?<!{_LETTER})" * bool(edges[0]) + body + rf"(?!{_LETTER}|[+#]|\.\d)" * bool(edges[1])
+        )
+    return re.compile("|".join(patterns) or "(?!)", re.I)
 
 
-def _claims(names: list[str], sentence: str) -> set[str]:
-    """As `_asserted`, but the reason for an answer may name others."""
-    return _asserted(names, _REASON.split(sentence)[0]) or _asserted(names, sentence)
+def _extended(clause: str, match: re.Match[str], proper: bool, prompt: str) -> bool:
+    """Whether a word beside the match makes it a part of a longer name, as in Papua New Guinea."""
+    before = re.search(rf"({_LETTER}+)[ -]$", clause[: match.start()])
+    after = re.match(rf"(?: of(?: the)?(?= [A-Z]))?[ -]({_LETTER}+)", clause[match.end() :])
+    # "Which river" allows "the Nile River". A common word may take any of the question's.
+    asked = set(
+        content_words(" ".join(re.findall(r"(?i)\bwh(?:ich|at) (\w+)", prompt)) if proper else prompt)
+    )
+    for side in filter(None, (before, after)):
+        word, whole = side[1], side[0] + match[0] if side is before else match[0] + side[0]
+        if word.lower() in EMPTY_WORDS or (
+            "-" not in side[0] and proper and word.islower() and not match[0].islower()
+        ):
+            continue
+        is_verb = word.islower() and word.endswith(("s", "ed")) and "-" not in side[0]
+        if whole.lower() in prompt.lower() or not (is_verb or set(content_words(word)) <= asked):
+            return True
+    return False
 
 
-class TextGold(BaseGold):
+def _listed(clause: str, match: re.Match[str]) -> bool:
+    """Whether the match is one item among others. One comma may add a place, as in "Paris, France"."""
+    before, after = clause[: match.start()], clause[match.end() :]
+    if re.search(rf"(?:\bor|\band|[/&]) ?{_ARTICLE}$", before) or re.match(r"\W{0,3}(?:or\b|[/&])", after):
+        return True
+    item = rf"{_ARTICLE}[\w'-]+(?: [\w'-]+)?"
+    previous = re.search(rf"(?:^|[,:] |\b(?:is|are|be) )({item}), {_ARTICLE}$", before)
+    if previous and content_words(previous[1]) and not re.match(r" \w", after):
+        return True
+    following = re.match(
+        rf"(?:, {item})*,? and {_ARTICLE}(\w+)|, {item},? (?:or (\w+)|(?<=, ){item}\W*$)", after
+    )
+    return following is not None and (following[1] or "").lower() not in EMPTY_WORDS
+
+
+class TextGold(ReadGold):
     kind: Literal["text"] = "text"
     value: str = Field(min_length=1)
     aliases: tuple[str, ...] = ()
@@ -57,33 +104,47 @@ class TextGold(BaseGold):
     exact: bool = False
     """The answer must be the text and no more, apart from case and dressing."""
 
-    def grade(self, answer: str, task: Task) -> Score:
+    def read(self, answer: str, task: Task) -> Score:
         names = [self.value, *self.aliases]
         given = stated_answer(answer) or answer
-        form = undressed if self.exact else normal_text
-        if {form(name) or name for name in names} & {form(text) or text.strip() for text in (given, answer)}:
-            return right(f"The answer is {shown(self.value)}, as expected.")
-        for sentence in [] if self.exact else _conclusions(answer):
-            claims = _claims([*names, *self.rivals], sentence)
-            if claims and claims <= set(names) and not self._hedges(sentence, names):
-                return right(f"The conclusion gives {shown(self.value)}, as expected.")
-            if claims & set(names):
-                return wrong(f"The answer offers several candidates; expected only {shown(self.value)}.")
-            if claims or any(occurrences(name, sentence) for name in names) or _concludes(sentence):
-                break
-        return wrong(f"The answer is {shown(given)}; expected {shown(self.value)}.")
+        passed = right(f"The answer is {shown(self.value)}, as expected.")
+        failed = wrong(f"The answer is {shown(given)}; expected {shown(self.value)}.")
+        if self.exact:
+            forms = {undressed(text) or text.strip() for text in (given, answer)}
+            return passed if forms & {undressed(name) or name for name in names} else failed
+        answer, prompt, gold = unaccented(answer), unaccented(task.prompt), any_of(names)
+        if answer.strip() in names or gold.fullmatch(answer.strip(_DRESSING)):
+            return passed
+        if not gold.search(plain(answer, exact=True)):
+            return failed
+        return passed if self._concluded(answer, prompt, gold) else failed
 
-    @staticmethod
-    def _hedges(sentence: str, names: list[str]) -> bool:
-        rest = folded(sentence.replace("\n", ","))
-        for name in sorted(names, key=len, reverse=True):
-            rest = rest.replace(normal_text(name) or folded(name), "¦")
-        items = [item.strip() for item in re.split(r"[,;/]| and ", rest)]
-        others = [item for item in items if "¦" not in item and item.strip(".!") not in _FILLERS]
-        # One comma may be a qualifier, as in "Paris, France".
-        qualified = len(others) == 1 and "¦" in items[0] and "," in sentence
-        listed = bool(others) and not qualified and all(len(item.split()) <= 2 for item in items)
-        return listed or _DOUBT.search(rest) is not None
+    def _concluded(self, answer: str, prompt: str, gold: re.Pattern[str]) -> bool:
+        known = any_of([self.value, *self.aliases, *self.rivals])
+        proper, asked = not self.value.islower(), set(content_words(prompt))
+
+        def find(clause: str) -> list[str]:
+            """The names that we know of, or else the word by which the clause names something else."""
+            if (found := known.findall(clause)) or not _NAMES.search(clause):
+                return found
+            words = re.findall(r"\w+", _PLACED.sub("", clause))
+            return [w for w in words if set(content_words(w)) - asked and not (proper and w.islower())][-1:]
+
+        # A name becomes one word, so that "J. K. Rowling" ends no sentence and "Ask Not" denies nothing.
+        answer = known.sub(lambda name: re.sub(r"[\s.,]+(?=\D)", "_", name[0]), plain(answer, exact=True))
+        clause = _APPOSITION.sub(r"; \1\2\3;", conclusion(answer, prompt, find))
+        matches = list(known.finditer(clause))
+        ours = [match for match in matches if gold.fullmatch(match[0])]
+        if not ours:
+            if matches or stated_answer(answer):
+                return False
+            raise UnclearError("The reply names the answer, but seems to conclude otherwise.")
+        aliases_only = len(ours) > 1 and not content_words(gold.sub("", clause))
+        if len(ours) < len(matches) or (_listed(clause, ours[0]) and not aliases_only):
+            raise UnclearError("The reply offers several answers.")
+        if all(_extended(clause, match, proper, prompt) for match in ours):
+            raise UnclearError("The answer is there only as a part of a longer name.")
+        return True
 
     def example(self) -> str:
         return self.value
@@ -91,63 +152,3 @@ class TextGold(BaseGold):
     def near_misses(self) -> list[str]:
         other = self.rivals[0] if self.rivals else "something else"
         return [other, f"{self.value} or {other}", f"It is not {self.value}."]
-
-
-def _concludes(sentence: str) -> bool:
-    opening = r"^(?i:so|therefore|thus|hence|but|however|actually|no)\b"
-    naming = r"\b(?:is|was|be|are)(?: [A-Z\d][\w-]{0,30}){1,3}\W?$"
-    return re.search(f"{opening}|{naming}", sentence) is not None
-
-
-class ChoiceGold(BaseGold):
-    kind: Literal["choice"] = "choice"
-    value: str = Field(min_length=1)
-    """The label of the right option, such as `B` or `yes`."""
-    options: dict[str, str]
-    """Each label with its text, which may be empty. An answer may give either."""
-
-    @model_validator(mode="after")
-    def _is_an_option(self) -> Self:
-        if self.value not in self.options:
-            raise ValueError(f"the answer {self.value!r} is not among the options {', '.join(self.options)}")
-        return self
-
-    def _picked(self, sentence: str) -> set[str]:
-        letters = {label.lower(): label for label in self.options if len(label) == 1 and label.isalpha()}
-        if letters and _ONLY_LABELS.fullmatch(bare := normal_text("(" + sentence.lstrip("("))[:200]):
-            return {letters.get(letter, letter) for letter in re.findall(r"\b[a-z]\b", bare)}
-        names = {text: label for label, text in self.options.items() if text}
-        for label in self.options:
-            names[f"({label})" if label.lower() in letters else label] = label
-        if "no" in names:
-            sentence = re.sub(r"(?i)\bno (?!or\b|and\b|because\b)(?=\w)", "", sentence)
-        if letters:
-            sentence = re.sub(
-                r"\b([A-Z])(?= or\b|,| is\b| because\b)|(?<=\bor )([A-Z])\b", r"(\1\2)", sentence
-            )
-            sentence = _LABEL.sub(r"(\1\2\3)", sentence)
-        return {names[name] for name in _claims(list(names), sentence)}
-
-    def grade(self, answer: str, task: Task) -> Score:
-        given = plain(stated_answer(answer) or answer).strip()
-        places = _conclusions(answer)
-        # An answer that opens with its label, as in "B. The quail" or "No, it has no effect".
-        opening = re.match(r"(\w+)[.,:] (?=\w+ \w)", given)
-        label = next((o for o in self.options if opening and o.lower() == opening[1].lower()), None)
-        if label and len(sentences(given)) <= 2 and not _DOUBT.search(folded(given)):
-            places = [label]
-        if len(re.findall(r"(?m)^\W{0,3}[A-Z][).] ", given)) > 1 and not _concludes(places[0]):
-            places = [given if re.match(r"\W{0,3}[A-Z][).] ", given.splitlines()[-1]) else places[0]]
-        picked = next(filter(None, map(self._picked, places)), set[str]())
-        if picked == {self.value}:
-            return right(f"The choice is {self.value}, as expected.")
-        if len(picked) > 1:
-            return wrong(f"The answer offers several options; expected only {self.value}.")
-        return wrong(f"The choice is {picked.pop() if picked else 'missing'}; expected {self.value}.")
-
-    def example(self) -> str:
-        return self.value
-
-    def near_misses(self) -> list[str]:
-        others = [label for label in self.options if label != self.value]
-        return [*others, *(f"{self.value} or {other}" for other in others[:1])]

@@ -1,0 +1,111 @@
+"""A choice among options, by label or by text. Yes or no is one too."""
+
+import re
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from core.constraints.measure import sentences
+from core.protocols.task import Score, Task
+from core.text.answers import plain, stated_answer
+from tasksets.scorers.reading import ReadGold, UnclearError, conclusion, content_words, verdict
+from tasksets.scorers.text import any_of, unaccented
+
+# A and I are also words: they are labels only where no noun or verb of their own follows.
+_LETTER = (
+    r"\(([A-Za-z])\)|(?i:\b(?:option|choice|letter) )([A-Z]|[b-z])\b"
+    r"|(?<![\w'°-])(?!I[ '](?!is\b|or\b|and\b))(?:(?<=[a-z] )"
+    r"|(?!A (?!(?:is|was|and|or|because|fits|seems|looks|has|would)\b)\w))"
+    r"([A-Z])(?![\w'-]|\.\w)"
+)
+_NO_AS_ADJECTIVE = re.compile(r"(?i)\bno (?!(?:or|and|because|since|as|it|that|the|they)\b)(?=\w)")
+_LISTS_OPTION = re.compile(r"(?m)^\W{0,3}[A-Z][).] ")
+_NEGATION = re.compile(r"\b(?:not|cannot)\b|n't")
+
+
+class ChoiceGold(ReadGold):
+    kind: Literal["choice"] = "choice"
+    value: str = Field(min_length=1)
+    """The label of the right option, such as `B` or `yes`."""
+    options: dict[str, str]
+    """Each label with its text, which may be empty. An answer may give either."""
+
+    @model_validator(mode="after")
+    def _is_an_option(self) -> Self:
+        if self.value not in self.options:
+            raise ValueError(f"the answer {self.value!r} is not among the options {', '.join(self.options)}")
+        return self
+
+    def _labelled(self, answer: str) -> str:
+        """The reply with each option, however it is named, as its position in brackets."""
+        labels = list(self.options)
+        letters = {label.upper(): label for label in labels if len(label) == 1 and label.isalpha()}
+        names = {text: label for label, text in self.options.items() if text and text.upper() not in letters}
+        names |= {label: label for label in labels if label not in letters.values()}
+        patterns = {any_of([name]): label for name, label in names.items()}
+
+        def mark(label: str | None, written: str) -> str:
+            return written if label is None else f"⟦{labels.index(label)}⟧"
+
+        def by_name(match: re.Match[str]) -> str:
+            exact = next((label for name, label in names.items() if name == match[0]), None)
+            return mark(
+                exact or next((v for p, v in patterns.items() if p.fullmatch(match[0])), None), match[0]
+            )
+
+        def by_letter(match: re.Match[str]) -> str:
+            letter = match[match.lastindex or 0].upper()
+            # A letter that is not on offer still makes "B or E" a hedge.
+            unknown = "⟦⟧" if re.search(r"\bor $", match.string[: match.start()][-4:]) else match[0]
+            return mark(letters.get(letter), unknown)
+
+        text = plain(unaccented(answer), exact=True)
+        if "no" in names:
+            text = _NO_AS_ADJECTIVE.sub("any ", text)
+        text = any_of(names).sub(by_name, text)
+        if letters:
+            text = re.sub(
+                r"(?im)(^\W*|answer(?: is|:)\W*)([a-z])(?=\W*$|\))", lambda m: m[1] + m[2].upper(), text
+            )
+            text = re.sub(_LETTER, by_letter, text)
+        # "B. The quail" and "(B) the quail" name one option once.
+        return re.sub(r"(⟦\d+⟧)[.):, -]{1,3}(?i:the |an? )?\(?\1", r"\1", text)
+
+    def _restated(self, answer: str, prompt: str) -> str:
+        """Yes or no, where the reply says the question over as a statement."""
+        questions = re.findall(r"[^.?!\n]{1,300}\?", prompt[-2_000:])
+        if not (questions and {"yes", "no"} == set(self.options)) or _NEGATION.search(questions[-1]):
+            return ""
+        said = [re.split(r",| because ", part)[0] for part in sentences(answer)]
+        for part in said if len(said) <= 2 else ():
+            if content_words(_NEGATION.sub(" ", part)) == content_words(questions[-1]) and part[-1] != "?":
+                return "no" if _NEGATION.search(part) else "yes"
+        return ""
+
+    def read(self, answer: str, task: Task) -> Score:
+        labels = list(self.options)
+
+        def find(clause: str) -> list[str]:
+            return re.findall(r"⟦\d*⟧", clause)
+
+        text = self._labelled(answer)
+        if not find(text) and (implied := self._restated(answer, task.prompt)):
+            return verdict([implied == self.value], [implied], self.value)
+        if len(_LISTS_OPTION.findall(answer)) > 1 and not stated_answer(answer):
+            last = answer.strip().splitlines()[-1]
+            if _LISTS_OPTION.match(last) and not re.search(r"(?i)\b(?:in)?correct|wrong", answer):
+                raise UnclearError("The reply lists the options.")
+        # An opening "No," answers whatever the rest of its sentence denies.
+        text = re.sub(
+            r"^(\W*⟦\d+⟧)(?:[,:]| -|(?= (?:it|they|that)\b)) (?=(?!or\b|and\b|but\b)\w)", r"\1. ", text
+        )
+        marks = find(conclusion(text, task.prompt, find))
+        picked = [labels[int(mark[1:-1])] if mark[1:-1] else "another" for mark in marks]
+        return verdict([label == self.value for label in picked], picked, self.value)
+
+    def example(self) -> str:
+        return self.value
+
+    def near_misses(self) -> list[str]:
+        others = [label for label in self.options if label != self.value]
+        return [*others, *(f"{self.value} or {other}" for other in others[:1])]

@@ -11,13 +11,29 @@ from core.basics.frozen import Frozen, explain
 from core.constraints.measure import folded, words
 from core.model.base import Model
 from core.protocols.task import Score, Task
-from tasksets.scorers import Gold, IfevalGold, JudgeGold, KeywordsGold, RulesGold
+from tasksets.scorers import (
+    ChoiceGold,
+    Gold,
+    IfevalGold,
+    JudgeGold,
+    KeywordsGold,
+    MathGold,
+    NumberGold,
+    RulesGold,
+    TextGold,
+)
 from tasksets.scorers.base import wrong
 from tasksets.scorers.rules import grade_constraints
 
 _PARTIAL = 0.5
 # A prompt this short may well occur inside a real answer.
 _FEW_WORDS = 3
+# Stored with each gold. Those of version 0.1, whose scorers were often wrongly inferred, lack it.
+_REVISION = {"revision": 2}
+
+
+def is_outdated(gold_json: Mapping[str, object]) -> bool:
+    return "revision" not in gold_json
 
 
 class Case(Frozen):
@@ -40,13 +56,26 @@ class Case(Frozen):
     @classmethod
     def restore(cls, task: Task, gold_json: Mapping[str, object]) -> Self:
         """The inverse of `gold_json`."""
+        fields = {name: value for name, value in gold_json.items() if name not in _REVISION}
         try:
-            return cls.model_validate({**gold_json, "task": task})
+            return cls.model_validate({**fields, "task": task})
         except ValidationError as error:
             raise InputError(f"The stored gold answer cannot be read: {explain(error)}.") from None
 
     def gold_json(self) -> Mapping[str, object]:
-        return self.model_dump(mode="json", exclude={"task"})
+        return self.model_dump(mode="json", exclude={"task"}) | _REVISION
+
+    @property
+    def expected(self) -> str:
+        """The gold answer in words, for whoever decides an unclear reply."""
+        gold = self.gold
+        if isinstance(gold, ChoiceGold) and gold.options[gold.value]:
+            return f"{gold.value} ({gold.options[gold.value]})"
+        if isinstance(gold, NumberGold):
+            return f"{gold.value} {gold.unit}".strip() + f", within {gold.tolerance:g}" * bool(gold.tolerance)
+        if isinstance(gold, TextGold):
+            return ", also called ".join((gold.value, *gold.aliases))
+        return gold.value if isinstance(gold, MathGold) else gold.example() or ""
 
     @property
     def needs_judge(self) -> bool:
@@ -72,7 +101,7 @@ class Case(Frozen):
             if refusal := self._refusal(answer):
                 return refusal
             content = answer if isinstance(self.gold, RulesGold) else self._own_words(answer)
-            return self._with_constraints(self.gold.grade(content, self.task), answer)
+            return self.with_constraints(self.gold.grade(content, self.task), answer)
         except TimeoutError:
             return wrong(f"A pattern of this task took over {limits.REGEX_SECONDS} s to match the answer.")
 
@@ -83,7 +112,7 @@ class Case(Frozen):
         answer = answer or ""
         if refusal := self._refusal(answer):
             return refusal
-        return self._with_constraints(await self.gold.ask(answer, self.task, model, model_name), answer)
+        return self.with_constraints(await self.gold.ask(answer, self.task, model, model_name), answer)
 
     def _own_words(self, answer: str) -> str:
         """The answer without a copy of the prompt, whose words would count as its own."""
@@ -107,7 +136,7 @@ class Case(Frozen):
             return wrong("The answer only repeats the prompt.")
         return None
 
-    def _with_constraints(self, content: Score, answer: str) -> Score:
+    def with_constraints(self, content: Score, answer: str) -> Score:
         """Right content that breaks a stated rule is partial."""
         if isinstance(self.gold, RulesGold):
             return content
@@ -115,4 +144,5 @@ class Case(Frozen):
         if not form.failure:
             return content
         reason = f"{content.reason} {form.reason}"
-        return content.replace(value=min(content.value, _PARTIAL), reason=reason, failure=form.failure)
+        failure = content.failure if content.unclear else form.failure
+        return content.replace(value=min(content.value, _PARTIAL), reason=reason, failure=failure)

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from core.basics.errors import ContextOverflowError, InputError
@@ -27,15 +28,24 @@ def overflowed(session: Session) -> bool:
     return session.info.stop_reason == ContextOverflowError.stop_reason
 
 
-def mark_overflow(session: Session) -> Marks:
-    return Marks(Score(value=0, reason=session.info.error or ""), "context overflow")
+def mark_overflow(session: Session, case: Graded | None = None) -> Marks:
+    """It counts as no answer in a benchmark's own figures too."""
+    measures = {}
+    with suppress(InputError):
+        measures = case.score(None).measures if case else {}
+    return Marks(Score(value=0, reason=session.info.error or "", measures=measures), "context overflow")
 
 
 def mark(session: Session, case: Graded, score: Score) -> Marks:
     """The marks of a finished session whose answer got `score`."""
     failure = None if score.value >= 1 else _failure(session, case, score)
+
+    @functools.cache
+    def value(text: str | None) -> float:
+        return score.value if score.decided_by and text == session.info.answer else case.score(text).value
+
     try:
-        return Marks(score, failure, _course(session, functools.cache(lambda text: case.score(text).value)))
+        return Marks(score, failure, _course(session, value))
     except InputError:  # Only a model can score this task, and it is asked about the final answer alone.
         return Marks(score, failure)
 
@@ -65,6 +75,8 @@ def _attempts(steps: Sequence[Step], value: _Value) -> Iterator[Attempt]:
 def _failure(session: Session, case: Graded, score: Score) -> FailureMode:
     if not (session.info.answer or "").strip():
         return _why_no_answer(session.steps)
+    if score.unclear:
+        return "unclear"
     if score.failure:
         return "format collapse" if score.failure == "format collapse" else "broken constraint"
     if _neglected_tools(session):

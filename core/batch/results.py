@@ -4,11 +4,13 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from core.basics.frozen import Frozen
+from core.protocols.task import Measures
 from core.recipes.schema import Recipe
 
 TrialState = Literal["pending", "running", "scored", "error"]
 FailureMode = Literal[
     "wrong answer",
+    "unclear",
     "no answer",
     "format collapse",
     "broken constraint",
@@ -100,6 +102,9 @@ class TrialResult:
     attempts: tuple[Attempt, ...] = ()
     score_before_after: float | None = None
     """The score before the `after` stages, if any ran. These three are empty where a model judges."""
+    decided_by: str = ""
+    """Who decided it, if it was unclear."""
+    measures: Measures = field(default_factory=dict)
 
     @property
     def tokens(self) -> int:
@@ -116,7 +121,7 @@ class BatchResults:
     created_at: str = ""
     set_name: str = ""
     draw: dict[str, str | int] = field(default_factory=dict)
-    """Those that were given of `split`, `difficulty`, `count`, `draw`, `limit` and `scorer`."""
+    """The flags that were given on drawing, reading and scoring the set, such as `split` and `locale`."""
     seed: int = 0
     repeats: int = 1
     hosts: tuple[str, ...] = ()
@@ -126,3 +131,5 @@ class BatchResults:
     baseline: str | None = None
     """The `name` of the condition to compare with, where it is not the first."""
     experiment: ExperimentNotes | None = None
+    notices: tuple[str, ...] = ()
+    """What the reader of a scores file has to say about it."""

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Final, Protocol
 
-from pydantic import Field
+from pydantic import Field, computed_field
 
 from core.basics import limits
 from core.basics.frozen import Frozen
@@ -77,6 +77,7 @@ class Score(Frozen):
     """Who decided a reply that was unclear: `user`, or `model` and its name."""
     measures: Measures = Field(default_factory=dict)
 
+    @computed_field  # type: ignore[prop-decorator]
     @property
     def unclear(self) -> bool:
         """The reply hedges or cannot be read. It scores 0 until someone decides it."""

@@ -4,11 +4,12 @@ from pathlib import PurePath
 
 from core.basics.errors import InputError
 from core.batch.results import BatchResults
-from core.report.caveats import about_budgets, about_pair, about_trials
+from core.report.caveats import about_budgets, about_pair, about_source, about_trials
 from core.report.compare import ablation, compare, pairs_of
 from core.report.figures import Report
 from core.report.sample import samples_of
 from core.report.summary import summarise
+from core.report.unclear import about_unclear
 from core.text.strings import suggest
 
 
@@ -20,7 +21,10 @@ def build_report(results: BatchResults, baseline: str | None = None) -> Report:
     summaries = tuple(summarise(sample, categories=categories) for sample in samples)
     pairs = pairs_of(samples, name)
     comparisons = compare(pairs, categories=categories)
-    warnings = list(about_trials(samples, summaries))
+    warnings = [*about_source(results), *about_trials(samples, summaries)]
+    warnings += about_unclear(
+        pairs, comparisons, categories=categories, batch=results.created_at and results.id
+    )
     for pair, comparison in zip(pairs, comparisons, strict=True):
         warnings += about_pair(pair, comparison, canned=any(task.canned for task in results.tasks))
     warnings += about_budgets(comparisons)

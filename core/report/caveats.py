@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from core.batch.results import BatchResults
 from core.report.compare import Pair
 from core.report.figures import Comparison, Summary
 from core.report.sample import Sample
@@ -12,6 +13,15 @@ _BUDGET_RATIO = 2
 
 def times(ratio: float) -> str:
     return f"{ratio:{'.1f' if ratio >= 1 else '.2g'}}×"
+
+
+def about_source(results: BatchResults) -> Iterator[str]:
+    yield from results.notices
+    if results.draw.get("give_rules"):
+        yield (
+            "The recipes were handed the scoring rules (--give-rules), which the benchmark does not give. "
+            "These scores cannot be compared with published ones."
+        )
 
 
 def about_trials(samples: Sequence[Sample], summaries: Sequence[Summary]) -> Iterator[str]:

@@ -10,7 +10,7 @@ from core.report.figures import CategoryDifference, Comparison, StageShare
 from core.report.sample import Sample, mean_of
 from core.stats.intervals import Floats, difference_interval
 from core.stats.paired import cohen_d, mean_difference, rounded, t_p, wilcoxon_p
-from core.stats.verdict import CATEGORY_ALPHA, Differences, Ruling, holm, rule
+from core.stats.verdict import CATEGORY_ALPHA, Differences, Ruling, Verdict, holm, rule
 
 _WITHOUT = "-no-"
 """`pevr-no-plan` is `pevr` without its plan."""
@@ -51,6 +51,10 @@ def compare(pairs: Sequence[Pair], *, categories: bool) -> tuple[Comparison, ...
     t = [t_p(differences.overall) for differences in data]
     ranked = [wilcoxon_p(differences.overall) for differences in data]
     return tuple(map(_comparison, pairs, data, rule(data), _with_holm(t), _with_holm(ranked)))
+
+
+def verdicts(pairs: Sequence[Pair], *, categories: bool) -> list[Verdict]:
+    return [ruling.verdict for ruling in rule([_differences(pair, categories) for pair in pairs])]
 
 
 def _with_holm(values: list[float | None]) -> Iterator[tuple[float | None, float | None]]:

@@ -76,6 +76,12 @@ class Summary(Scores):
     trials: int
     errors: int
     pending: int
+    unclear: int
+    """Trials that score 0 because their reply hedges or cannot be read."""
+    decided: dict[str, int]
+    """Trials that were unclear, by who decided them."""
+    measures: dict[str, float]
+    """A benchmark's own figures."""
     failures: dict[str, int]
     error_causes: dict[str, int]
     categories: dict[str, Scores]

@@ -8,6 +8,7 @@ from statistics import fmean
 from typing import TypeVar
 
 from core.batch.results import BatchResults, Condition, TaskRow, TrialResult
+from core.protocols.task import UNCLEAR
 
 FULL = 1.0
 PARTIAL = 0.5
@@ -41,6 +42,10 @@ class Sample:
     @cached_property
     def scored(self) -> list[TrialResult]:
         return [trial for trial in self.trials if trial.state == "scored" and trial.score is not None]
+
+    @cached_property
+    def unclear(self) -> int:
+        return sum(trial.failure == UNCLEAR for trial in self.scored)
 
     @cached_property
     def by_task(self) -> dict[str, list[TrialResult]]:

@@ -1,6 +1,6 @@
 """The figures of one condition."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection
 from statistics import fmean
 
@@ -27,6 +27,9 @@ def summarise(sample: Sample, *, categories: bool) -> Summary:
         trials=len(sample.scored) + len(errors),
         errors=len(errors),
         pending=len(sample.trials) - len(sample.scored) - len(errors),
+        unclear=sample.unclear,
+        decided=dict(Counter(trial.decided_by for trial in sample.scored if trial.decided_by)),
+        measures=_measures(sample),
         failures=dict(failures.most_common()),
         error_causes=dict(Counter(errors).most_common()),
         categories={name: _scores(sample, tasks) for name, tasks in parts.items()},
@@ -35,6 +38,18 @@ def summarise(sample: Sample, *, categories: bool) -> Summary:
         loops=loops(sample),
         after_stages=after_stages(sample),
     )
+
+
+def _measures(sample: Sample) -> dict[str, float]:
+    """Every value counts once, as IFEval counts instructions, but a task's repeats share one weight."""
+    totals: defaultdict[str, float] = defaultdict(float)
+    weights: defaultdict[str, float] = defaultdict(float)
+    for trials in sample.by_task.values():
+        for trial in trials:
+            for name, values in trial.measures.items():
+                totals[name] += sum(values) / len(trials)
+                weights[name] += len(values) / len(trials)
+    return {name: round(total / weights[name], 12) for name, total in totals.items() if weights[name]}
 
 
 def _scores(sample: Sample, tasks: Collection[str]) -> Scores:

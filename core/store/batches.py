@@ -21,7 +21,7 @@ _SLOT = "batch = ? AND task = ? AND condition = ? AND repeat = ?"
 _TRIALS = (
     "SELECT task, condition, repeat, t.seed, session, state, score, reason, by_model, failure, t.error,"
     " answer, ifnull(calls, 0), ifnull(prompt_tokens, 0), ifnull(output_tokens, 0), ifnull(seconds, 0),"
-    " course FROM trials t LEFT JOIN sessions s ON s.id = t.session WHERE t."
+    " course, decided_by, measures FROM trials t LEFT JOIN sessions s ON s.id = t.session WHERE t."
 )
 _BATCHES = (
     "SELECT b.*, count(t.id) AS trials, count(t.score) AS scored, count(t.error) AS errors"
@@ -178,6 +178,7 @@ class Batches:
         self._update(
             key, slot, state="scored", error=None, score=score.value, reason=storable(score.reason),
             by_model=score.by_model, failure=marks.failure, course=to_json(marks.course),
+            decided_by=score.decided_by, measures=to_json(score.measures) if score.measures else None,
         )  # fmt: skip
 
     def past_trial_seconds(self, model: str, recipe: str, set_name: str) -> float | None:
@@ -249,8 +250,10 @@ class Batches:
 
 def _trial(row: Sequence[Any]) -> TrialResult:
     """The columns of `_TRIALS` are in the order of the fields."""
-    *fields, course = row
+    *fields, course, decided_by, measures = row
     fields[8] = bool(fields[8])
     loops, attempts, before = json.loads(course) if course else ((), (), None)
     fields += [tuple(loops), tuple(Attempt(*attempt) for attempt in attempts), before]
+    figures = {name: tuple(values) for name, values in json.loads(measures).items()} if measures else {}
+    fields += [decided_by, figures]
     return TrialResult(*fields)

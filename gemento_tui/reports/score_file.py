@@ -2,17 +2,22 @@
 
 import csv
 import io
+import json
 import math
 import re
 from collections import Counter
 from pathlib import Path
-from typing import get_args
+from typing import Annotated, get_args
+
+from pydantic import Field, TypeAdapter, ValidationError
 
 from core.basics import limits
 from core.basics.decoding import decode
 from core.basics.errors import InputError
 from core.basics.files import read_bytes
 from core.batch.results import BatchResults, Condition, FailureMode, TaskRow, TrialResult, TrialState
+from core.constraints.measure import folded
+from core.protocols.task import Measures
 from core.recipes.schema import Recipe
 from core.text.strings import printable, shorten
 from tasksets.files.row import Row
@@ -21,7 +26,7 @@ from tasksets.files.table import Header, find_header, read_table
 _REQUIRED = ("task", "recipe", "score")
 _EXPORTED = (
     *_REQUIRED, "model", "category", "repeat", "seed", "state", "failure", "error", "by_model",
-    "calls", "prompt_tokens", "output_tokens", "seconds", "session", "answer",
+    "calls", "prompt_tokens", "output_tokens", "seconds", "session", "answer", "decided_by", "measures",
 )  # fmt: skip
 _HINT = "A score file has the columns task, recipe and score, with each score from 0 to 1."
 _MOST_CONDITIONS = 500
@@ -30,6 +35,7 @@ _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?")
 # What a spreadsheet would run. An apostrophe is guarded too, so that reading can undo the guard.
 _FORMULA = re.compile(r"\s*[-=+@'＝＋－＠]")
 _FAILURES: dict[str, FailureMode] = {mode: mode for mode in get_args(FailureMode)}
+_MEASURES = TypeAdapter(dict[str, tuple[Annotated[float, Field(ge=0, le=1)], ...]])
 _UNSCORED: dict[str, TrialState] = {"error": "error", "pending": "pending", "running": "running"}
 
 
@@ -45,6 +51,7 @@ def scores_csv(results: BatchResults, baseline: str) -> str:
     ):
         condition = conditions[trial.condition]
         joined = {"recipe": condition.name, "model": condition.model, "category": categories[trial.task]}
+        joined["measures"] = json.dumps(trial.measures) if trial.measures else ""
         writer.writerow(_guarded(joined[n] if n in joined else getattr(trial, n)) for n in _EXPORTED)
     # The mark tells Excel that this is UTF-8.
     return "\ufeff" + out.getvalue()
@@ -57,15 +64,40 @@ def _guarded(value: object) -> object:
     return f"'{text}" if _FORMULA.match(text) else text
 
 
-def read_scores(path: Path) -> BatchResults:
+class _Spellings:
+    """Names that differ only in case or Unicode form are one name, spelt as it is first met."""
+
+    def __init__(self) -> None:
+        self._first: dict[tuple[str, str], str] = {}
+        self._merged: dict[str, None] = {}
+
+    def of(self, row: Row, column: str) -> str:
+        name = _name(row, column) if column in _REQUIRED else _text(row, column)
+        # A row with a session is a batch's own export, whose names are exact.
+        if _text(row, "session"):
+            return name
+        first = self._first.setdefault((column, folded(name)), name)
+        if first != name:
+            self._merged[f"the {column} {name!r} as {first!r}"] = None
+        return first
+
+    def notices(self) -> tuple[str, ...]:
+        listed = shorten(", ".join(self._merged), 300)
+        return (f"Names that differ only in case or Unicode form are read as one: {listed}.",) * bool(listed)
+
+
+def read_scores(path: Path, encoding: str | None = None) -> BatchResults:
+    spellings = _Spellings()
     conditions: dict[tuple[str, str], int] = {}
     categories: dict[str, str] = {}
     repeats: Counter[tuple[str, int]] = Counter()
     trials = []
-    for row in _rows(path):
+    for row in _rows(path, encoding):
         try:
-            task, recipe, category = _name(row, "task"), _name(row, "recipe"), _text(row, "category")
-            key = conditions.setdefault((recipe, _text(row, "model")), len(conditions))
+            task, recipe, model, category = (
+                spellings.of(row, column) for column in ("task", "recipe", "model", "category")
+            )
+            key = conditions.setdefault((recipe, model), len(conditions))
             if key >= _MOST_CONDITIONS:
                 raise ValueError(f"there are more than {_MOST_CONDITIONS} recipes and models")
             categories[task] = categories.get(task) or category
@@ -84,11 +116,12 @@ def read_scores(path: Path) -> BatchResults:
         tasks=tuple(TaskRow(task, category) for task, category in categories.items()),
         trials=tuple(trials),
         repeats=min(repeats.values()),
+        notices=spellings.notices(),
     )
 
 
-def _rows(path: Path) -> list[Row]:
-    text = decode(read_bytes(path, limits.TASK_FILE_BYTES), str(path))
+def _rows(path: Path, encoding: str | None) -> list[Row]:
+    text = decode(read_bytes(path, limits.TASK_FILE_BYTES), str(path), encoding)
     try:
         rows = read_table(text, _header(text)) if text.strip() else []
     except ValueError as error:
@@ -126,7 +159,17 @@ def _trial(row: Row, task: str, condition: int, repeat: int) -> TrialResult:
         prompt_tokens=round(_cost(row, "prompt_tokens")),
         output_tokens=round(_cost(row, "output_tokens")),
         seconds=_cost(row, "seconds"),
+        decided_by=_text(row, "decided_by"),
+        measures=_measures(row),
     )
+
+
+def _measures(row: Row) -> Measures:
+    """Someone else's file may use the heading for something else, which is then passed over."""
+    try:
+        return _MEASURES.validate_json(text) if (text := _text(row, "measures")) else {}
+    except ValidationError:
+        return {}
 
 
 def _text(row: Row, column: str) -> str:

@@ -12,6 +12,14 @@ from gemento_tui.reports.wording import MISSING, number, p_value, percent, rate,
 _CELL_CHARS = 400
 _LOOPS_SHOWN = 8
 _ERRORS_SHOWN = 3
+_MEASURES = {
+    "exact_match": "exact match",
+    "f1": "token F1",
+    "prompt_strict": "prompts strict",
+    "instruction_strict": "instructions strict",
+    "prompt_loose": "prompts loose",
+    "instruction_loose": "instructions loose",
+}
 
 
 @dataclass(frozen=True)
@@ -26,7 +34,7 @@ class Table:
 
 def tables(report: Report) -> list[Table]:
     builders = (
-        _conditions, _comparisons, _published, _planted, _ablation, _categories,
+        _conditions, _measures, _comparisons, _unclear, _published, _planted, _ablation, _categories,
         _verification, _loops, _after_stages, _failures, _errors,
     )  # fmt: skip
     return [table for build in builders if (table := build(report)).rows]
@@ -66,6 +74,27 @@ def _conditions(report: Report) -> Table:
     if any(s.stable for c in report.conditions for s in (c, *c.categories.values())):
         note += f" * Stable: TSR at least {STABLE_TSR:.0%} and VTSR at least {STABLE_VTSR:.0%}."
     return _table("Scores", "recipe|tasks|mean|95% interval|TSR|VTSR|calls|tokens|secs", rows, note)
+
+
+def _measures(report: Report) -> Table:
+    rows = (
+        (c.label, *(number(c.measures.get(name), ".3f") for name in _MEASURES))
+        for c in report.conditions
+        if c.measures
+    )
+    given = " (rules given)" * bool(report.results.draw.get("give_rules"))
+    return _table(f"The benchmark's own figures{given}", "|".join(("recipe", *_MEASURES.values())), rows)
+
+
+def _unclear(report: Report) -> Table:
+    rows = (
+        (c.label, ", ".join(f"{who} {count:,}" for who, count in c.decided.items()) or MISSING, c.unclear)
+        for c in report.conditions
+        if c.unclear or c.decided
+    )
+    note = "An unclear reply hedges or cannot be read. It scores 0 until it is decided"
+    note += f": gemento review {report.results.id}" if report.results.created_at else "."
+    return _table("Unclear replies", "recipe|decided by|still unclear", rows, note, words=2)
 
 
 def _comparisons(report: Report) -> Table:

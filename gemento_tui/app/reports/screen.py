@@ -12,10 +12,12 @@ from textual.containers import Container, Vertical, VerticalScroll
 from textual.widgets import Footer, OptionList, Static
 
 from core.basics.errors import InputError
-from core.basics.files import at_home, check_targets
+from core.basics.files import at_home
 from core.batch.results import BatchResults
 from core.report import Report, build_report
+from core.store.batches import Batches
 from gemento_tui.app.reports.charts import IntervalChart, PlotChart
+from gemento_tui.app.reports.review import ReviewScreen
 from gemento_tui.app.widgets.base import BaseModal, BaseScreen, Dialog
 from gemento_tui.app.widgets.dialogs import AskScreen, ConfirmScreen
 from gemento_tui.app.widgets.text import styled
@@ -23,6 +25,7 @@ from gemento_tui.reports import charts, wording
 from gemento_tui.reports.export import SUFFIXES, write_report
 from gemento_tui.reports.tables import tables
 from gemento_tui.reports.terminal import answer, table_view
+from gemento_tui.reviewing import Review
 
 
 class BaselineScreen(BaseModal[str]):
@@ -46,6 +49,7 @@ class ReportScreen(BaseScreen):
     HORIZONTAL_BREAKPOINTS = [(0, "-stacked"), (150, "-beside")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("a", "baseline", "against", tooltip="Choose the baseline to compare with"),
+        Binding("u", "review", "unclear", tooltip="Decide the unclear replies, or have a model do it"),
         Binding("h", "export('html')", "html", tooltip="Export one page with charts and transcripts"),
         Binding("m", "export('markdown')", "markdown", tooltip="Export the report as Markdown"),
         Binding("c", "export('csv')", "csv", tooltip="Export one row for each trial"),
@@ -69,6 +73,8 @@ class ReportScreen(BaseScreen):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "baseline" and len(self._names) < 2:
             return False
+        if action == "review":
+            return bool(self.report and any(condition.unclear for condition in self.report.conditions))
         if action in ("baseline", "export") and self.report is None:
             return None
         return super().check_action(action, parameters)
@@ -100,6 +106,13 @@ class ReportScreen(BaseScreen):
         if name:
             self._show(name)
 
+    def action_review(self) -> None:
+        self.app.push_screen(ReviewScreen(Review(self.bench, self.results.id)), self._reviewed)
+
+    def _reviewed(self, _: None) -> None:
+        self.results = Batches(self.bench.store.db).results(self.results.id)
+        self._show(self.report.baseline if self.report else None)
+
     @work
     async def action_export(self, kind: str) -> None:
         name = f"report-{Path(self.results.id).stem}{SUFFIXES[kind]}"
@@ -119,7 +132,7 @@ class ReportScreen(BaseScreen):
         path = at_home(line)
         if not line or not os.path.isdir(path.parent):  # noqa: PTH112  Never raises.
             raise InputError("Give a file name in a folder that exists.")
-        check_targets([path], [self.bench.settings.db])
+        self.bench.check_outputs([path], [Path(self.results.id)])
         return path
 
 

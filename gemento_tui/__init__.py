@@ -8,8 +8,29 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from gemento_tui.api import GementoError, InputError, Lab, Report, Run, Score, Step, register_scorer
+    from gemento_tui.plugin_api import (
+        Assertion,
+        AssertionData,
+        Outcome,
+        StepContext,
+        Task,
+        Tattoo,
+        UnusableReplyError,
+        answer_model,
+        check,
+        condition,
+        item_source,
+        reply_kind,
+        scorer,
+        switch,
+        tool,
+    )
 
-__all__ = ["GementoError", "InputError", "Lab", "Report", "Run", "Score", "Step", "register_scorer"]
+__all__ = [
+    "Assertion", "AssertionData", "GementoError", "InputError", "Lab", "Outcome", "Report", "Run", "Score",
+    "Step", "StepContext", "Task", "Tattoo", "UnusableReplyError", "answer_model", "check", "condition",
+    "item_source", "register_scorer", "reply_kind", "scorer", "switch", "tool",
+]  # fmt: skip
 
 
 def __getattr__(name: str) -> object:
@@ -18,7 +39,8 @@ def __getattr__(name: str) -> object:
     from gemento_tui.shadowing import refuse_shadows
 
     refuse_shadows()
-    return getattr(import_module("gemento_tui.api"), name)
+    light = import_module("gemento_tui.plugin_api")
+    return getattr(light if name in light.__all__ else import_module("gemento_tui.api"), name)
 
 
 def __dir__() -> list[str]:

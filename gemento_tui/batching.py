@@ -18,9 +18,8 @@ from core.batch.results import BatchResults, Condition, TrialState
 from core.batch.runner import Runner, Watcher, slot_of
 from core.model.connect import normalise_host
 from core.protocols.task import Graded, Score, Task
-from core.recipes.loader import with_tools
-from core.recipes.schema import Stage
-from core.recipes.validation import check_names
+from core.recipes.loader import answer_settings
+from core.recipes.schema import Recipe, Stage
 from core.session import Session
 from core.store.batches import Batches
 from core.text.strings import storable
@@ -37,6 +36,10 @@ _FLAGS = {
     "hosts": "host",
     "settings": "set",
     "tools": "tool",
+    "checks": "check",
+    "answer_schema": "schema",
+    "labels": "label",
+    "rules": "rule",
     "columns": "column",
     "give_rules": "give-rules",
 }
@@ -59,6 +62,10 @@ class Request(Reading):
     seed: int = Field(default=0, ge=0, le=LARGEST_SEED)
     settings: tuple[str, ...] = ()
     tools: tuple[str, ...] = ()
+    checks: tuple[str, ...] = ()
+    answer_schema: str | None = None
+    labels: tuple[str, ...] = ()
+    rules: tuple[str, ...] = ()
     context: int | None = Field(default=None, ge=128)
     baseline: str | None = None
 
@@ -120,6 +127,16 @@ class Batching:
         return request.replace(
             hosts=hosts, models=models, locale=request.locale or self.bench.settings.locale
         )
+
+    def recipe(self, reference: str, request: Request, folder: Path = Path()) -> Recipe:
+        """A recipe with what the request sets for all of them."""
+        context = [f"options.num_ctx={request.context}"] if request.context else []
+        settings = [
+            *request.settings,
+            *context,
+            *answer_settings(request.answer_schema, request.labels, request.rules),
+        ]
+        return self.bench.recipe(reference, settings, folder, tools=request.tools, checks=request.checks)
 
     def cases(self, request: Request, warn: Warn) -> tuple[Case, ...]:
         if request.draw is not None and request.tasks not in builtin_sets():
@@ -208,11 +225,7 @@ class Batching:
         return (self.bench.host,) if self.bench.host else ()
 
     def _condition(self, key: int, arm: Arm, request: Request) -> Condition:
-        context = [f"options.num_ctx={request.context}"] if request.context else []
-        recipe = self.bench.recipe(arm.recipe, [*request.settings, *context], arm.folder)
-        if request.tools:
-            recipe = with_tools(recipe, request.tools)
-            check_names(recipe, self.bench.resources.tools, self.bench.resources.checks)
+        recipe = self.recipe(arm.recipe, request, arm.folder)
         return Condition(key=key, name=arm.label or recipe.name, model=storable(arm.model), recipe=recipe)
 
     def _take_golds(self, key: str, cases: Sequence[Case]) -> None:
@@ -233,7 +246,7 @@ def _same_task(stored: Task, new: Task) -> bool:
 
 
 def _stages(conditions: Sequence[Condition]) -> list[Stage]:
-    return [stage for condition in conditions for stage in condition.recipe.used.values()]
+    return [stage for condition in conditions for _, stage, _ in condition.recipe.walk()]
 
 
 def _distinct(hosts: Sequence[str]) -> tuple[str, ...]:

@@ -27,13 +27,16 @@ STOP_REASONS = {
 
 
 def run_json(session: Session, score: Score | None = None) -> dict[str, Any]:
-    info = session.info
+    info, refused_by = session.info, session.state.progress.refused_by
     keys = {"status", "stop_reason", "error", "answer", "loops", "calls", "prompt_tokens", "output_tokens"}
     keys |= {"seconds", "recipe", "model", "seed", "parent", "forked_at"}
     return {
         "session": info.id,
         **info.model_dump(include=keys),
         "settled": session.state.progress.settled,
+        "value": None if refused_by else session.setup.recipe.answer.parse(info.answer),
+        "refused_by": refused_by or None,
+        "plugins": list(session.setup.recipe.plugins),
         "score": score.value if score else None,
         "score_reason": score.reason if score else None,
     }
@@ -49,6 +52,8 @@ def outcome(session: Session) -> str:
     reason = STOP_REASONS.get(info.stop_reason or "", info.stop_reason or "")
     if info.answer is None:
         return f"no answer: {reason}"
+    if refused_by := session.state.progress.refused_by:
+        return f"the answer fails the check {refused_by}: {reason}"
     unsettled = not session.state.progress.settled and info.stop_reason != "completed"
     return f"unsettled: {reason}" if unsettled else reason
 

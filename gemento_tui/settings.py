@@ -13,6 +13,7 @@ from core.basics.frozen import Frozen, explain
 from core.text.numbers import check_locale
 from tools.mcp.config import McpServer, ServerName, with_servers
 
+_PYTHON_FILES = ("plugins", "tool_files")
 _ENVIRONMENT = {
     "model": "GEMENTO_MODEL",
     "host": "OLLAMA_HOST",
@@ -38,6 +39,7 @@ class Settings(Frozen):
     """`num_ctx` for new sessions. None: the recipe's."""
     locale: str = ""
     """How numbers are written in typed prompts and task files, and in the replies to them."""
+    plugins: tuple[Path, ...] = ()
     tool_files: tuple[Path, ...] = ()
     mcp_servers: dict[ServerName, McpServer] = Field(default_factory=dict)
     search_interval: float = Field(default=3, ge=0)
@@ -50,7 +52,7 @@ class Settings(Frozen):
         """What every command reads, SQLite's files beside the database included."""
         real = os.path.realpath(self.db)
         database = [Path(real + ending) for ending in ("", "-wal", "-shm", "-journal")]
-        return [*database, config_path(), *map(at_home, self.tool_files)]
+        return [*database, config_path(), *map(at_home, (*self.plugins, *self.tool_files))]
 
     @field_validator("locale")
     @classmethod
@@ -68,11 +70,11 @@ def load_settings(**flags: Any) -> Settings:
     """Flags that are None or empty fall through to the environment and the config file."""
     values = _read_config(config_path())
     values |= {key: os.environ[name] for key, name in _ENVIRONMENT.items() if os.environ.get(name)}
-    tool_files = (*values.get("tool_files", ()), *(flags.pop("tool_files", None) or ()))
+    files = {key: (*values.get(key, ()), *(flags.pop(key, None) or ())) for key in _PYTHON_FILES}
     values["mcp_servers"] = with_servers(values.get("mcp_servers", {}), flags.pop("mcp", None) or ())
     values |= {key: value for key, value in flags.items() if value not in (None, "")}
     try:
-        return Settings.model_validate(values | {"tool_files": tool_files})
+        return Settings.model_validate(values | files)
     except ValidationError as error:
         raise InputError(f"Bad setting: {explain(error)}.") from error
 
@@ -89,7 +91,7 @@ def _read_config(path: Path) -> dict[str, Any]:
     # Paths in the file are relative to it, so that they hold in any working folder.
     config = config.replace(
         db=path.parent / config.db,
-        tool_files=tuple(path.parent / at_home(p) for p in config.tool_files),
+        **{key: tuple(path.parent / at_home(p) for p in getattr(config, key)) for key in _PYTHON_FILES},
         mcp_servers={name: server.in_folder(path.parent) for name, server in config.mcp_servers.items()},
     )
     return {key: getattr(config, key) for key in config.model_fields_set}

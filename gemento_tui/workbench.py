@@ -2,9 +2,9 @@
 
 import functools
 import os
-from collections import ChainMap
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -17,10 +17,11 @@ from core.engine.context import Resources
 from core.engine.state import Setup
 from core.model.base import Model
 from core.model.connect import connect, normalise_host
+from core.plugins.parts import Part
+from core.plugins.registry import Registry
 from core.protocols.chat import split_chat
 from core.protocols.task import Document, Score, Task
-from core.protocols.tool import Tool
-from core.recipes.loader import load_recipe
+from core.recipes.loader import Setting, additions, load_recipe, override
 from core.recipes.schema import Recipe
 from core.recipes.validation import check_names
 from core.session import Session
@@ -49,7 +50,7 @@ class Workbench:
         self.runtime = Runtime(settings)
         self._connections: dict[str, Model] = {}
         self._mcp = McpTools({})
-        self.read: set[Path] = {at_home(path).resolve() for path in settings.tool_files}
+        self.read: set[Path] = {at_home(path).resolve() for path in (*settings.tool_files, *settings.plugins)}
         """The user's files that have been read for runs. No output may replace one."""
 
     async def __aenter__(self) -> Self:
@@ -77,23 +78,34 @@ class Workbench:
         return Sessions(Database(self.settings.db))
 
     @functools.cached_property
+    def registry(self) -> Registry:
+        from tools.registry import build_registry
+
+        wanted = {"plugins", "tool_files", "search_interval", "search_url"}
+        with redirect_stdout(sys.stderr):  # What a user's file prints must not end up among the results.
+            registry = build_registry(self.settings.db, **self.settings.model_dump(include=wanted))
+        self._mcp = McpTools(self.settings.mcp_servers, taken=registry.tools.maps[0])
+        registry.add_tools(self._mcp)
+        _publish_scorers(registry)
+        return registry
+
+    @functools.cached_property
     def resources(self) -> Resources:
-        from tools.checks import CHECKS
-        from tools.registry import build_tools
+        return Resources(self.connect, self.registry)
 
-        settings = self.settings
-        tools = build_tools(
-            settings.db,
-            tool_files=settings.tool_files,
-            search_interval=settings.search_interval,
-            search_url=settings.search_url,
-        )
-        self._mcp = McpTools(settings.mcp_servers, taken=tools)
-        return Resources(self.connect, _before(tools, self._mcp), CHECKS)
+    def add_plugin(self, path: Path) -> None:
+        """Load a user's file, or load it again once it has changed."""
+        from tools.registry import plugin_parts
 
-    def add_tool(self, tool: Tool) -> None:
-        """Sessions started or opened from now on can name it."""
-        self.resources = replace(self.resources, tools=_before({tool.name: tool}, self.resources.tools))
+        path = at_home(path).resolve()
+        self.add_parts(plugin_parts(path), str(path))
+        self.read.add(path)
+
+    def add_parts(self, parts: Iterable[Part], origin: str, *, replace: bool = False) -> None:
+        from tools.registry import register
+
+        register(self.registry, parts, origin, replace=replace)
+        _publish_scorers(self.registry)
 
     async def connect(self, host: str | None = None) -> Model:
         """The shared connection to a host. None is the user's host, or else the local Ollama."""
@@ -102,12 +114,21 @@ class Workbench:
             self._connections[url] = connect(url)
         return self._connections[url]
 
-    def recipe(self, reference: str, settings: Sequence[str] = (), folder: Path = Path()) -> Recipe:
-        """Load a recipe with some `key=value` settings, and check it before any model is called."""
+    def recipe(
+        self,
+        reference: str,
+        settings: Sequence[Setting] = (),
+        folder: Path = Path(),
+        *,
+        tools: Sequence[str] = (),
+        checks: Sequence[str] = (),
+    ) -> Recipe:
+        """Load a recipe with some settings, tools and checks. A mistake in it costs no model call."""
         context = [f"num_ctx={self.settings.context}"] if self.settings.context else []
         with noting_reads(self.read):
-            recipe = load_recipe(reference, [*context, *settings], folder)
-        check_names(recipe, self.resources.tools, self.resources.checks)
+            recipe = load_recipe(reference, self.registry, [*context, *settings], folder)
+        recipe = override(recipe, self.registry, additions(recipe, tools=tools, checks=checks))
+        check_names(recipe, self.registry)
         return recipe
 
     def documents(
@@ -135,6 +156,7 @@ class Workbench:
             return find_case(reference, **self._loading(warn, reading), **drawing)
 
     def _loading(self, warn: Warn, reading: "Reading") -> dict[str, Any]:
+        _publish_scorers(self.registry)
         return {
             "reading": reading.replace(locale=reading.locale or self.settings.locale),
             "load_documents": lambda paths: self.documents(paths, warn, reading.encoding),
@@ -216,6 +238,9 @@ class Workbench:
         return case.score(session.info.answer)
 
 
-def _before(tools: dict[str, Tool], others: Mapping[str, Tool]) -> Mapping[str, Tool]:
-    """Both, with no look into `others` until it is needed: that would start the MCP servers."""
-    return ChainMap(tools, others)  # type: ignore[arg-type]  # Nothing is written to it.
+def _publish_scorers(registry: Registry) -> None:
+    """A gold answer scores itself, with no registry at hand, so scorers belong to the process."""
+    for name, function in registry.of("scorer").items():
+        from tasksets.scorers import register_scorer
+
+        register_scorer(name, function)

@@ -1,13 +1,9 @@
-"""A user's typed Python functions as tools. Only a flag, the config or an installed package names them."""
+"""A user's typed Python functions as tools."""
 
 import asyncio
-import hashlib
 import inspect
 import json
-import sys
 from collections.abc import Callable
-from importlib import metadata
-from pathlib import Path
 from types import ModuleType
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
@@ -16,19 +12,18 @@ from pydantic_core import to_json
 
 from core.basics import limits
 from core.basics.errors import InputError, ToolError
-from core.basics.files import at_home, read_bytes
+from core.plugins.declare import parts_of
 from core.protocols.tool import Tool, ToolContext, ToolResult
 from core.text.strings import shorten, storable
 from tools.base import Arguments, FunctionTool, as_list
 
-ENTRY_POINTS = "gemento.tools"
 _SECONDS = 60
 
 
-def tool_from_function(function: Callable[..., Any]) -> Tool:
+def tool_from_function(function: Callable[..., Any], name: str = "") -> Tool:
     """The function's name, the first paragraph of its docstring and its typed parameters make the tool."""
-    name = getattr(function, "__name__", "")
-    if not name.isidentifier():
+    name = name or getattr(function, "__name__", "")
+    if not name.replace("-", "_").isidentifier():
         raise InputError(f"{function!r} cannot be a tool, as it has no name.", "Define it with def.")
 
     def run(arguments: BaseModel, context: ToolContext) -> ToolResult:
@@ -42,53 +37,24 @@ def tool_from_function(function: Callable[..., Any]) -> Tool:
     return FunctionTool(name, shorten(summary, 400), _arguments(name, function), run, seconds=_SECONDS)
 
 
-def tools_from_file(path: Path) -> list[Tool]:
-    """Every public function with type annotations that the file defines."""
-    module = _load(at_home(path))
-    tools = [
-        tool_from_function(value)
+def typed_functions(module: ModuleType) -> list[Callable[..., Any]]:
+    """Every public function with type annotations that a tool file defines."""
+    functions = [
+        value
         for name, value in vars(module).items()
         if inspect.isfunction(inspect.unwrap(value) if callable(value) else value)
         and value.__module__ == module.__name__
         and value.__name__ == name
         and not name.startswith("_")
         and inspect.get_annotations(value)
+        and all(part.kind == "tool" for part in parts_of(value))
     ]
-    if not tools:
+    if not functions:
         raise InputError(
-            f"{path} defines no tool.", "Write a function with types, such as: def shout(text: str) -> str"
+            f"{module.__file__} defines no tool.",
+            "Write a function with types, such as: def shout(text: str) -> str",
         )
-    return tools
-
-
-def installed_tools() -> list[Tool]:
-    tools = []
-    for entry in metadata.entry_points(group=ENTRY_POINTS):
-        try:
-            function = entry.load()
-        except Exception as error:
-            raise InputError(
-                f"The installed tool {entry.name} ({entry.value}) does not load: {error}.",
-                "Mend or uninstall its package.",
-            ) from error
-        tools.append(tool_from_function(function))
-    return tools
-
-
-def _load(path: Path) -> ModuleType:
-    source = read_bytes(path, limits.RECIPE_BYTES)
-    # A private name, so that a file called tools.py or json.py replaces no other module.
-    module = ModuleType(f"_gemento_user_{hashlib.sha256(bytes(path.resolve())).hexdigest()[:12]}")
-    module.__file__ = str(path.resolve())
-    sys.modules[module.__name__] = module
-    try:
-        exec(compile(source, path, "exec"), vars(module))
-    except (Exception, SystemExit) as error:
-        raise InputError(
-            f"The tool file {path} does not load: {type(error).__name__}: {error}.",
-            f"Run `python {path}` to see where.",
-        ) from error
-    return module
+    return functions
 
 
 def _arguments(name: str, function: Callable[..., Any]) -> type[BaseModel]:

@@ -64,3 +64,13 @@ class ToolServerError(RunError):
 
 class ToolError(InputError):
     """A tool refused its arguments. The hint is written for a small model to act on."""
+
+
+class PluginError(RunError):
+    """A check, condition or other function of a plug-in raised, or returned what it may not."""
+
+    stop_reason = "plugin_error"
+
+
+class UnusableReplyError(Exception):
+    """Raised by a reply kind. Its message completes the sentence "The reply was of no use: ..."."""

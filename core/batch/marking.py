@@ -100,7 +100,8 @@ def _neglected_tools(session: Session) -> bool:
         return False  # A task of form, with nothing to look up.
     roles = [step for step in session.steps if step.kind == "role"]
     canned = bool(task.search_results)
-    offered = any(recipe.tools_of(recipe.stages[step.role], canned=canned) for step in roles)
+    with_tools = {name for name, stage, owner in recipe.walk() if owner.tools_of(stage, canned=canned)}
+    offered = any(step.role in with_tools for step in roles)
     return offered and not any(step.tool_calls for step in session.steps)
 
 

@@ -90,7 +90,7 @@ class Runner:
     async def run(self, jobs: int, states: Sequence[TrialState]) -> None:
         """Run the trials that are in one of these states."""
         for condition in self._conditions:
-            check_names(condition.recipe, self._resources.tools, self._resources.checks)
+            check_names(condition.recipe, self._resources.registry)
         self._queue = deque(slot_of(one) for one in self._batches.trials(self._batch) if one.state in states)
         self._open = set(self._queue)
         self._watcher.began(self._batch)

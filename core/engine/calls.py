@@ -32,12 +32,12 @@ class Caller:
 
     @property
     def context_tokens(self) -> int:
-        wanted = self.ctx.state.setup.recipe.options.num_ctx
+        wanted = self.ctx.recipe.options.num_ctx
         return min(wanted, self.info.context or wanted)
 
     @property
     def calls_left(self) -> float:
-        allowed = self.ctx.state.setup.recipe.budget.calls
+        allowed = self.ctx.recipe.budget.calls
         return float("inf") if allowed is None else allowed - self._calls_made
 
     def request(
@@ -52,7 +52,7 @@ class Caller:
         options = setup.recipe.options
         temperature = options.temperature if stage.temperature is None else stage.temperature
         if stage.warming:
-            warmed = temperature + stage.warming * max(self.ctx.turn.position.loop - 1, 0)
+            warmed = temperature + stage.warming * max(self.ctx.loop - 1, 0)
             temperature = max(temperature, min(round(warmed, 2), _WARMEST))
         think = options.think and not retry  # Thinking is what most often uses a reply up.
         reply_tokens = stage.max_tokens or options.num_predict
@@ -70,7 +70,7 @@ class Caller:
             ),
             format=schema,
             tools=tuple(tools),
-            odds=stage.reply == "rating",
+            odds=self.ctx.reply_kind.odds,
             deadline=setup.recipe.budget.call_seconds + int(reading),
         )
 
@@ -95,4 +95,4 @@ class Caller:
 
     @property
     def _calls_made(self) -> int:
-        return self.ctx.state.progress.usage.calls + len(self.ctx.calls)
+        return self.ctx.progress.usage.calls + len(self.ctx.calls)

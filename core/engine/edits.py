@@ -9,10 +9,11 @@ from pydantic import ValidationError
 from core.basics import limits
 from core.basics.errors import InputError
 from core.basics.frozen import explain
+from core.engine.progress import phase_of
 from core.engine.state import UNCHECKED, Position, Progress, State, Step
-from core.engine.step import phase_of
 from core.memory.changes import Changes, diff
 from core.memory.tattoo import HUMAN, Assertion, Guidance, Tattoo
+from core.recipes.schema import Recipe
 from core.text.strings import shorten, storable_json
 
 
@@ -52,14 +53,14 @@ def edit(state: State, tattoo: Tattoo) -> State:
     tattoo = _credit(state.tattoo, tattoo)
     if not diff(state.tattoo, tattoo):
         return state
-    progress = _reopen(state, tattoo)
+    progress = _reopen(state.progress, state.setup.recipe, state.tattoo, tattoo)
     tattoo = tattoo.replace(phase=phase_of(tattoo, progress))
     changes = diff(state.tattoo, tattoo)
     record = Step(
         number=state.steps + 1,
         role="edit",
         kind="edit",
-        loop=progress.position.loop,
+        loop=progress.loops,
         summary=describe(changes),
         answer=tattoo.answer,
         changes=changes,
@@ -119,19 +120,20 @@ def _credit(before: Tattoo, after: Tattoo) -> Tattoo:
     )
 
 
-def _reopen(state: State, tattoo: Tattoo) -> Progress:
+def _reopen(progress: Progress, recipe: Recipe, before: Tattoo, tattoo: Tattoo) -> Progress:
     """An edit unsettles the run, so that a role sees it, unless the person declares it converged."""
-    progress, before = state.progress, state.tattoo
     if tattoo.answer != before.answer:
-        progress = progress.replace(
-            verdict=None, merit=UNCHECKED, best_answer=None, best_merit=0, failure=None
-        )
+        progress = progress.replace(verdict=None, rank=UNCHECKED, best_answer=None, best_rank=0, failure=None)
     settled = tattoo.phase == "converged" and before.phase != "converged" and tattoo.answer is not None
     progress = progress.replace(settled=settled, edited=True, loop_fingerprint="", loop_answer=None)
     if progress.verdict == "pass" and not settled:
-        progress = progress.replace(verdict=None, merit=UNCHECKED, best_answer=None, best_merit=0)
-    recipe, position = state.setup.recipe, progress.position
-    if position.section == "after" and recipe.loop and position.loop < recipe.budget.loops:
+        progress = progress.replace(verdict=None, rank=UNCHECKED, best_answer=None, best_rank=0)
+    position, ended = progress.position, progress.position.section in ("after", "checks")
+    if progress.inner and (inner := recipe.stages[recipe.section(position.section)[position.index]].recipe):
+        return progress.replace(inner=_reopen(progress.inner, inner, before, tattoo))
+    if position.section == "checks":  # The answer may be another now.
+        progress = progress.replace(position=Position(section="checks", loop=position.loop), refused_by="")
+    if ended and recipe.loop and progress.spent_loops + position.loop < recipe.budget.loops:
         end_of_loop = Position(section="loop", index=len(recipe.loop), loop=position.loop)
         progress = progress.replace(position=end_of_loop, loop_end="")
     return progress

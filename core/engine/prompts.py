@@ -4,41 +4,64 @@ A server reuses only the prefix that two prompts share, so the order is from the
 least: documents, task, the Tattoo oldest first, and the role last.
 """
 
+import json
 from collections.abc import Iterator, Sequence
+from typing import Literal
 
-from core.engine.blanks import blank_out
-from core.engine.conditions import value_of
-from core.engine.schedule import Turn
+from core.engine.context import StepContext
+from core.engine.scope import Turn
 from core.engine.state import State
 from core.memory.tattoo import Assertion
 from core.model.base import Message
-from core.recipes.schema import OF_ONE_CLAIM
 from core.recipes.templates import VARIABLES, render, variables_in
 from core.text.passages import Passage, resolve
 from core.text.strings import estimate_tokens, shorten
 
 _TATTOO_PARTS = {"goal", "question", "plan", "assertions", "evidence", "answer", "feedback"}
+_SPEAKERS: tuple[Literal["user", "assistant"], ...] = ("user", "assistant")
 _CUT_MARK = "\n[The rest was cut to fit the context.]"
 
 
 def build_messages(
-    state: State, turn: Turn, *, context_tokens: int, extra: str = "", instruction: str | None = None
+    ctx: StepContext, *, context_tokens: int, extra: str = "", instruction: str | None = None
 ) -> tuple[Message, ...]:
     """`extra` joins the context. `instruction` replaces the role's own, for choosing a tool."""
-    context = "\n\n".join(part for part in (*_context(state, turn, context_tokens), extra) if part)
-    source = turn.stage.prompt or ""
+    kind, stage = ctx.reply_kind, ctx.turn.stage
+    shown = {"item": _item_text(ctx.item), "value": ""} | (kind.shows(ctx) if kind.shows else {})
+    parts = (*_context(ctx, context_tokens, shown.get("question")), extra)
+    context = "\n\n".join(part for part in parts if part)
+    source = stage.prompt or ""
     if instruction is not None:
         text = f"{context}\n\n{instruction}"
     else:
-        text = render(source, _values(source, state, turn, context))
+        text = render(source, _values(source, ctx) | shown | {"context": context})
         if "context" not in variables_in(source):
             text = f"{context}\n\n{text}".strip()
-    system = state.setup.recipe.system.strip()
-    messages = [Message(role="system", content=system)] if system else []
-    for example in turn.stage.examples if instruction is None else ():
-        messages.append(Message(role="user", content=example.task.strip()))
-        messages.append(Message(role="assistant", content=example.reply.strip()))
-    return (*messages, Message(role="user", content=text))
+    if kind.solves and ctx.tattoo.objections:  # Last, where a small model heeds it most.
+        text += "\n\n" + _bullets("An earlier reply was refused. Avoid this:", ctx.tattoo.objections)
+    examples = [
+        Message(role=role, content=content.strip())
+        for example in (stage.examples if instruction is None else ())
+        for role, content in zip(_SPEAKERS, (example.task, example.reply), strict=True)
+    ]
+    earlier = [message for message in ctx.task.history if message.role != "system"]
+    return (*_system(ctx), *examples, *earlier, Message(role="user", content=text))
+
+
+def _system(ctx: StepContext) -> list[Message]:
+    """One message, since many chat templates take no second."""
+    parts = (
+        ctx.recipe.system,
+        *(message.content for message in ctx.task.history if message.role == "system"),
+    )
+    text = "\n\n".join(part.strip() for part in parts if part.strip())
+    return [Message(role="system", content=text)] if text else []
+
+
+def _item_text(item: object) -> str:
+    if isinstance(item, dict | list):
+        return json.dumps(item, ensure_ascii=False, default=str)
+    return "" if item is None else str(getattr(item, "text", item))
 
 
 def shown_assertions(state: State, turn: Turn) -> list[Assertion]:
@@ -62,34 +85,19 @@ def shown_assertions(state: State, turn: Turn) -> list[Assertion]:
     return shown[::-1]
 
 
-def _values(source: str, state: State, turn: Turn, context: str) -> dict[str, object]:
-    loop = turn.position.loop
-    values: dict[str, object] = {
-        name: value_of(name, state, loop) for name in variables_in(source) - VARIABLES
-    }
-    item = turn.item.text if turn.item else ""
-    blank = blank_out(item, state.setup.task.source) if turn.stage.reply in ("probe", "question") else None
-    if turn.stage.reply == "probe" and blank:
-        item = blank.question
-    if turn.stage.reply == "lookup" and isinstance(turn.item, Assertion):
-        item = turn.item.note
-    return values | {
-        "context": context,
-        "task": state.setup.task.prompt,
-        "item": item,
-        "value": blank.value if blank else "",
-        "loop": loop,
-        "phase": state.tattoo.phase,
-    }
+def _values(source: str, ctx: StepContext) -> dict[str, object]:
+    values = {name: ctx.lookup(name) for name in variables_in(source) - VARIABLES}
+    return values | {"task": ctx.task.prompt, "loop": ctx.loop, "phase": ctx.tattoo.phase}
 
 
-def _context(state: State, turn: Turn, context_tokens: int) -> Iterator[str]:
+def _context(ctx: StepContext, context_tokens: int, question: str | None) -> Iterator[str]:
+    state, turn = ctx.state, ctx.turn
     task, sees = state.setup.task, set(turn.stage.sees)
     if "documents" in sees and not state.setup.hides_documents:
         yield _documents(state, turn, context_tokens)
     if _reads_notes_as_text(turn):  # They stand where documents would, and have no ids for the model to copy.
         yield "\n".join(f"{a.text}{_remark(a)}" for a in shown_assertions(state, turn))
-    yield _task_text(state, turn)
+    yield _task_text(ctx, question)
     if "claims" in sees and "assertions" not in sees:
         yield _listing("Claims:", task.assertions)
     if "constraints" in sees:
@@ -100,17 +108,13 @@ def _context(state: State, turn: Turn, context_tokens: int) -> Iterator[str]:
         yield f"Passage from {turn.item.source}:\n{turn.item.text}"
 
 
-def _task_text(state: State, turn: Turn) -> str:
-    """The task's prompt, or what stands in for it."""
-    task, tattoo, stage = state.setup.task, state.tattoo, turn.stage
-    text = (tattoo.goal if "goal" in stage.sees else "") or task.prompt
-    if "question" in stage.sees:
+def _task_text(ctx: StepContext, question: str | None) -> str:
+    """The task's prompt, or what stands in for it. `question` is the reply kind's own stand-in."""
+    sees, tattoo = ctx.turn.stage.sees, ctx.tattoo
+    text = ctx.goal if "goal" in sees else ctx.task.prompt
+    if "question" in sees:
         return tattoo.open_questions[-1] if tattoo.open_questions else text
-    if stage.reply in OF_ONE_CLAIM:  # A model would answer the task's question instead of its own.
-        return "" if stage.reply == "question" else task.story
-    if stage.reply == "working":  # Told the form of the reply, a model skips the working.
-        return task.without_rules(text).strip()
-    return text
+    return text if question is None else question
 
 
 def _tattoo(state: State, turn: Turn) -> Iterator[str]:
@@ -152,10 +156,7 @@ def _listing(title: str, assertions: Sequence[Assertion]) -> str:
 def _remark(assertion: Assertion) -> str:
     if assertion.status == "refuted":
         return " (refuted)"
-    # On a quoted sentence, the figure is the model's own rating of it, and would only be copied.
-    if assertion.confidence is None or (assertion.evidence and not assertion.kept):
-        return ""
-    return f" (confidence {assertion.confidence:g})"
+    return "" if assertion.confidence is None else f" (confidence {assertion.confidence:g})"
 
 
 def _bullets(title: str, lines: Sequence[str]) -> str:

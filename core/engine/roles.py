@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
+from core.basics.errors import UnusableReplyError
 from core.engine.calling import functions
 from core.engine.calling.tools import (
     refuse_calls,
@@ -14,9 +16,8 @@ from core.engine.calling.tools import (
 )
 from core.engine.calls import Caller
 from core.engine.context import Outcome, StepContext
+from core.engine.outcomes import read_reply
 from core.engine.prompts import build_messages
-from core.engine.replies import READERS
-from core.engine.replies.base import UnusableReplyError
 from core.engine.state import Failure
 from core.model.base import Message, Reply, Request
 
@@ -25,7 +26,7 @@ _TOO_SLOW = "it was still being written at the deadline"
 
 
 async def play(ctx: StepContext) -> Outcome:
-    caller, reader = await Caller.open(ctx), READERS[ctx.turn.stage.reply]
+    caller, reader = await Caller.open(ctx), ctx.reply_kind
     prose = reader.schema is None and not _has_functions(ctx)
     try:
         reply = await use_tools(caller, prose=prose) if ctx.tools else None
@@ -57,15 +58,12 @@ async def first_request(ctx: StepContext) -> Request:
 
 def _has_functions(ctx: StepContext) -> bool:
     """A task's functions go to each role that answers it, or that solves it again to compare."""
-    kind = ctx.turn.stage.reply
-    return bool(ctx.state.setup.task.functions) and (READERS[kind].answers or kind == "opinion")
+    return bool(ctx.task.functions) and ctx.reply_kind.solves
 
 
 def _messages(caller: Caller, problem: str = "") -> Sequence[Message]:
     ctx = caller.ctx
-    messages = build_messages(
-        ctx.state, ctx.turn, context_tokens=caller.context_tokens, extra=results_text(ctx)
-    )
+    messages = build_messages(ctx, context_tokens=caller.context_tokens, extra=results_text(ctx))
     advice = "Be much briefer." if problem in (_TOO_LONG, _TOO_SLOW) else "Try again."
     return with_reason(messages, problem, advice)
 
@@ -74,13 +72,21 @@ def _reply_request(caller: Caller, retry: int, problem: str) -> Request:
     ctx, messages = caller.ctx, _messages(caller, problem)
     if _has_functions(ctx):
         return functions.function_request(caller, messages, retry)
-    schema = READERS[ctx.turn.stage.reply].schema
-    return caller.request(messages, schema=schema(ctx) if schema else None, retry=retry)
+    return caller.request(messages, schema=_schema(ctx), retry=retry)
+
+
+def _schema(ctx: StepContext) -> dict[str, Any] | None:
+    """What the server holds the reply to: its kind's schema, or for an answer the recipe's."""
+    kind, form = ctx.reply_kind, ctx.recipe.answer
+    if kind.schema or not kind.answers:
+        return kind.schema(ctx) if kind.schema else None
+    if form.labels and ctx.tattoo.objections:  # Not at first: a forced label comes in quotes, as JSON.
+        return {"type": "string", "enum": list(form.labels)}
+    return form.json_schema or None
 
 
 def _read(reply: Reply, ctx: StepContext) -> Outcome:
-    reader = READERS[ctx.turn.stage.reply]
-    return reader.read(_usable_text(reply, whole=reader.whole), ctx, with_results(ctx))
+    return read_reply(ctx, _usable_text(reply, whole=ctx.reply_kind.whole), with_results(ctx))
 
 
 async def _read_with_functions(caller: Caller, reply: Reply, retry: int) -> Outcome:

@@ -1,49 +1,25 @@
 """The orchestrator: which stage runs next, or why the run is over. A pure function of the state."""
 
-import functools
 import hashlib
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
-from core.engine.blanks import blank_out
-from core.engine.conditions import holds
+from core.basics.errors import InputError, PluginError
+from core.engine.nesting import enter
+from core.engine.scope import Scope, Stop, Turn
 from core.engine.state import Position, State
-from core.memory.tattoo import Assertion, Tattoo
-from core.protocols.task import Document
+from core.memory.tattoo import Tattoo
+from core.plugins.registry import Registry
 from core.recipes.schema import Stage
+from core.recipes.validation import check_stage_names
 from core.text.answers import answer_key
-from core.text.passages import Passage, split_passages
-
-Item = Passage | Assertion | None
 
 
-@dataclass(frozen=True)
-class Turn:
-    name: str
-    stage: Stage
-    position: Position
-    item: Item = None
-    loop_end: str = ""
-    """For a stage after the loop: why looping ended."""
-
-
-@dataclass(frozen=True)
-class Stop:
-    reason: str
-
-
-def upcoming(state: State) -> Turn | Stop:
-    position, reason = state.progress.position, state.progress.loop_end
-    if position.section != "after":
-        found = _before_the_end(state, position)
-        if isinstance(found, Turn):
-            return found
-        position, reason = Position(section="after", loop=position.loop), found.reason
-    turn, starved = _first_runnable(state, position)
-    if turn:
-        return replace(turn, loop_end=reason)
-    if state.answer is None and state.progress.failure:
-        return Stop(state.progress.failure)
-    return Stop(spent_budget(state) if starved and not state.progress.settled else reason)
+def upcoming(state: State, registry: Registry) -> Turn | Stop:
+    if state.setup.recipe.answer:
+        state = replace(state, setup=state.setup.as_asked())
+    return Schedule(state, registry).upcoming()
 
 
 def spent_budget(state: State) -> str:
@@ -59,83 +35,147 @@ def spent_budget(state: State) -> str:
     return ""
 
 
+def no_further_try(state: State, loop: int) -> str:
+    """The stop reason of a budget that keeps a refused answer from being tried again, or nothing."""
+    if state.progress.spent_loops + max(loop, 1) >= state.setup.recipe.budget.loops:
+        return "max_loops"
+    return spent_budget(state)
+
+
 def fingerprint(tattoo: Tattoo) -> str:
     """Equal for Tattoos that hold the same claims and answer, however the feedback is worded."""
     content = repr((tattoo.answer, sorted({assertion.text for assertion in tattoo.active})))
     return hashlib.blake2b(content.encode(), digest_size=8).hexdigest()
 
 
-def _before_the_end(state: State, position: Position) -> Turn | Stop:
-    """The next turn before or in the loop, or why there is none."""
-    recipe = state.setup.recipe
-    if state.progress.settled and recipe.stops_on("settled"):
-        return Stop("settled")
-    turn, starved = _first_runnable(state, position)
-    if turn:
-        return turn
-    if starved:
-        return Stop(spent_budget(state))
-    if not recipe.loop:
-        return Stop("completed")
-    if reason := (position.loop and _loop_end(state, position.loop)) or spent_budget(state):
-        return Stop(reason)
-    turn, _ = _first_runnable(state, Position(section="loop", loop=position.loop + 1))
-    return turn or Stop("completed")
+@dataclass
+class Schedule:
+    """The schedule of one recipe. A stage that is a recipe gets one of its own."""
 
+    state: State
+    registry: Registry
+    parent: Turn | None = None
+    starved: bool = False
+    """A budget kept a role from running."""
 
-def _loop_end(state: State, loop: int) -> str:
-    recipe, progress, answer = state.setup.recipe, state.progress, state.tattoo.answer
-    if loop >= recipe.budget.loops:
-        return "max_loops"
-    if recipe.stops_on("unchanged") and progress.loop_fingerprint == fingerprint(state.tattoo):
-        return "unchanged"
-    earlier = progress.loop_answer
-    if recipe.stops_on("same_answer") and answer and earlier and answer_key(answer) == answer_key(earlier):
-        return "same_answer"
-    return ""
+    def upcoming(self) -> Turn | Stop:
+        progress = self.state.progress
+        inside = self._inside()
+        if isinstance(inside, Turn):
+            return inside
+        position, reason = progress.position, progress.loop_end
+        if position.section in ("before", "loop"):
+            found = self._before_the_end(position)
+            if isinstance(found, Turn):
+                return found
+            reason = inside.reason if inside and found.reason == "completed" else found.reason
+            position, self.starved = Position(section="after", loop=position.loop), False
+        if position.section == "after":
+            if turn := self._first_runnable(position, reason):
+                return turn
+            position = Position(section="checks", loop=position.loop)
+        if self.state.answer is None:
+            reason = progress.failure or reason
+        elif progress.refused_by and progress.position.section == "checks":
+            return Stop(no_further_try(self.state, position.loop) or reason)
+        elif turn := self._first_runnable(position, reason):
+            return turn
+        cut_short = self.starved and not progress.settled and reason != progress.failure
+        return Stop(spent_budget(self.state) if cut_short else reason)
 
+    def _inside(self) -> Turn | Stop | None:
+        """What follows in the inner recipe that took the latest step, if one did."""
+        progress = self.state.progress
+        if progress.inner is None:
+            return None
+        position = progress.position.replace(item=progress.position.item - 1)
+        turn = self._turn(position, progress.loop_end)
+        try:
+            items = self._items(turn) if turn.stage.for_each else ()
+        except (InputError, PluginError) as error:
+            return replace(turn, fault=error)
+        if position.item < len(items):
+            turn = replace(turn, item=items[position.item])
+        return Schedule(enter(turn, progress.inner), self.registry, turn).upcoming()
 
-def _first_runnable(state: State, start: Position) -> tuple[Turn | None, bool]:
-    """The first turn of this section from `start` on, and whether a budget kept a role from running."""
-    recipe, starved = state.setup.recipe, False
-    names = recipe.section(start.section)
-    for index in range(start.index, len(names)):
-        stage = recipe.stages[names[index]]
-        if not holds(stage.when, state, start.loop):
-            continue
-        found = _next_item(stage, state, start.item if index == start.index else 0)
-        if found is None:
-            continue
-        # Checks cost nothing, so they still run: the last answer gets verified and the votes counted.
-        if stage.check is None and spent_budget(state):
-            starved = True
-            continue
-        return Turn(names[index], stage, start.replace(index=index, item=found[0]), found[1]), starved
-    return None, starved
+    def _before_the_end(self, position: Position) -> Turn | Stop:
+        """The next turn before or in the loop, or why there is none."""
+        state, recipe = self.state, self.state.setup.recipe
+        if state.progress.settled and recipe.stops_on("settled"):
+            return Stop("settled")
+        if turn := self._first_runnable(position):
+            return turn
+        if self.starved:
+            return Stop(spent_budget(state))
+        if not recipe.loop:
+            return Stop("completed")
+        if reason := (position.loop and self._loop_end(position.loop)) or spent_budget(state):
+            return Stop(reason)
+        return self._first_runnable(Position(section="loop", loop=position.loop + 1)) or Stop("completed")
 
+    def _loop_end(self, loop: int) -> str:
+        recipe, progress, tattoo = self.state.setup.recipe, self.state.progress, self.state.tattoo
+        # One loop is kept back for another try, should the recipe's checks refuse the answer.
+        if progress.spent_loops + loop + bool(recipe.section("checks")) >= recipe.budget.loops:
+            return "max_loops"
+        if recipe.stops_on("unchanged") and progress.loop_fingerprint == fingerprint(tattoo):
+            return "unchanged"
+        now, then = tattoo.answer, progress.loop_answer
+        if recipe.stops_on("same_answer") and now and then and answer_key(now) == answer_key(then):
+            return "same_answer"
+        return ""
 
-def _next_item(stage: Stage, state: State, first: int) -> tuple[int, Item] | None:
-    switches = state.setup.recipe.switches
-    if stage.for_each == "chunk":
-        chunks = _chunks(state.setup.task.documents, switches.chunk_words)
-        return (first, chunks[first]) if first < len(chunks) else None
-    if stage.for_each == "assertion":
-        for number, claim in enumerate(state.tattoo.assertions[first:], first):
-            if claim.status == "open" and _takes_up(stage, claim, state):
-                return number, claim
+    def _first_runnable(self, start: Position, loop_end: str = "") -> Turn | None:
+        """The first turn of this section from `start` on."""
+        for index in range(start.index, len(self.state.setup.recipe.section(start.section))):
+            stage_turn = self._turn(start if index == start.index else start.replace(index=index, item=0))
+            try:
+                for turn in self._turns(stage_turn, loop_end):
+                    if turn.stage.recipe:
+                        found = Schedule(enter(turn), self.registry, turn).upcoming()
+                        if isinstance(found, Turn):
+                            return found
+                    # Checks cost nothing, so they still run: the last answer gets verified.
+                    elif turn.stage.check or not spent_budget(self.state):
+                        return turn
+                    if spent_budget(self.state):
+                        self.starved = True
+                        break
+            except (InputError, PluginError) as error:
+                return replace(stage_turn, fault=error)
         return None
-    return (first, None) if first < (switches.samples if stage.for_each == "sample" else 1) else None
 
+    def _turn(self, position: Position, loop_end: str = "") -> Turn:
+        recipe, parent = self.state.setup.recipe, self.parent
+        name = recipe.section(position.section)[position.index]
+        stage = Stage(check=name) if position.section == "checks" else recipe.stages[name]
+        name, item = (f"{parent.name}.{name}", parent.item) if parent else (name, None)
+        return Turn(name, stage, position, self.state, item, loop_end, parent)
 
-def _takes_up(stage: Stage, claim: Assertion, state: State) -> bool:
-    if stage.reply == "lookup":
-        return claim.note.endswith("?")
-    if stage.reply not in ("probe", "question"):
-        return True
-    blank = blank_out(claim.text, state.setup.task.source)
-    return blank is not None and (stage.reply == "probe" or blank.relation == "=")
+    def _turns(self, turn: Turn, loop_end: str) -> Iterator[Turn]:
+        """A stage's turns from its position on: one, one for each item, or none."""
+        stage, first = turn.stage, turn.position.item
+        if first and not stage.for_each:
+            return
+        check_stage_names(self.state.setup.recipe, turn.name, stage, self.registry)
+        if not self._scope(turn, turn.item).holds(stage.when):
+            return
+        if not stage.for_each:
+            yield replace(turn, loop_end=loop_end)
+            return
+        items, takes = self._items(turn), self.registry.replies[stage.reply].takes
+        for number in range(first, len(items)):
+            if (item := items[number]) is not None and (not takes or takes(self._scope(turn, item))):
+                yield replace(turn, position=turn.position.replace(item=number), item=item, loop_end=loop_end)
 
+    def _items(self, turn: Turn) -> Sequence[Any]:
+        check_stage_names(self.state.setup.recipe, turn.name, turn.stage, self.registry)
+        source = self.registry.sources[turn.stage.for_each or ""]
+        items = source(self._scope(turn, turn.item))
+        if isinstance(items, str):
+            raise source.fault("it returned a string, not a list of items")
+        with source.blamed():
+            return items if isinstance(items, Sequence) else list(items)
 
-@functools.lru_cache(maxsize=8)
-def _chunks(documents: tuple[Document, ...], words: int) -> list[Passage]:
-    return split_passages(documents, words)
+    def _scope(self, turn: Turn, item: Any) -> Scope:
+        return Scope(self.state, self.registry, turn.position.loop, item)

@@ -18,7 +18,7 @@ Verdict = Literal["pass", "fail"]
 Failure = Literal["unusable_reply", "timeout"]
 
 UNCHECKED = 0.5
-"""The merit of an answer that nothing has passed or failed yet."""
+"""The rank of an answer that nothing has passed or failed yet."""
 
 
 class Setup(Frozen):
@@ -30,6 +30,10 @@ class Setup(Frozen):
     host: str | None = None
     """The host that the user named. None: the local Ollama, wherever it is today."""
     seed: int = Field(default=0, ge=0, le=LARGEST_SEED)
+
+    def as_asked(self) -> "Setup":
+        """With the task as the model gets it. What is stored stays as it was given."""
+        return self.replace(task=self.recipe.answer.put_to(self.task)) if self.recipe.answer else self
 
     @property
     def hides_documents(self) -> bool:
@@ -66,7 +70,7 @@ class Progress(Frozen):
     usage: Usage = Usage()
     verdict: Verdict | None = None
     """The latest word on the Tattoo's answer."""
-    merit: float = UNCHECKED
+    rank: float = UNCHECKED
     settled: bool = False
     failure: Failure | None = None
     """Why the latest attempt at an answer gave none."""
@@ -78,12 +82,24 @@ class Progress(Frozen):
     """A person has edited the Tattoo since the latest attempt."""
     best_answer: str | None = None
     """The best of the answers that were replaced."""
-    best_merit: float = 0
+    best_rank: float = 0
     loop_fingerprint: str = ""
     loop_answer: str | None = None
     """These two hold the Tattoo and its answer as they were when the loop began."""
     loop_end: str = ""
     """Why looping ended, once a stage after it has run."""
+    spent_loops: int = 0
+    """The loops used by earlier tries, whose answers the recipe's checks refused."""
+    refused_by: str = ""
+    """The one of those checks that the answer fails."""
+    started: Usage = Usage()
+    """For a recipe inside another: the usage when it began, from which its own budget counts."""
+    inner: "Progress | None" = None
+    """Where the latest step was one of an inner recipe: that recipe's own notes."""
+
+    @property
+    def loops(self) -> int:
+        return max(self.spent_loops + self.position.loop, self.inner.loops if self.inner else 0)
 
 
 class Call(Frozen):
@@ -100,7 +116,7 @@ class Call(Frozen):
 class Step(Frozen):
     number: int
     role: str
-    """The stage's name, or `edit`."""
+    """The stage's full name, or `edit`."""
     kind: Literal["role", "check", "edit"]
     loop: int
     summary: str
@@ -124,16 +140,18 @@ class State:
     tattoo: Tattoo
     last: Step | None = None
     """The step that led here."""
+    inner: Progress | None = None
+    """In the state as an inner recipe sees it: that recipe's progress, in place of the step's."""
 
     @classmethod
     def start(cls, setup: Setup) -> "State":
-        task = setup.task
+        task = setup.as_asked().task
         constraints = tuple(rule.describe() for rule in task.constraints)
         return cls(setup, Tattoo(goal=task.prompt, constraints=constraints, assertions=task.assertions))
 
     @property
     def progress(self) -> Progress:
-        return self.last.progress if self.last else Progress()
+        return self.inner or (self.last.progress if self.last else Progress())
 
     @property
     def steps(self) -> int:
@@ -143,6 +161,6 @@ class State:
     def answer(self) -> str | None:
         """The settled answer, or else the best candidate so far. A tie goes to the latest."""
         progress = self.progress
-        if self.tattoo.answer is not None and (progress.settled or progress.merit >= progress.best_merit):
+        if self.tattoo.answer is not None and (progress.settled or progress.rank >= progress.best_rank):
             return self.tattoo.answer
         return progress.best_answer

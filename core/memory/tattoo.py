@@ -1,9 +1,9 @@
 """The Tattoo: the only memory that one model call hands to the next."""
 
 from collections.abc import Iterable
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import Field
+from pydantic import ConfigDict, Field, JsonValue
 
 from core.basics import limits
 from core.basics.frozen import Frozen
@@ -28,6 +28,13 @@ class Assertion(Frozen):
     note: str = ""
     """Why its status last changed."""
     pinned: bool = False
+    kind: str = Field(default="note", min_length=1, max_length=40)
+    """What it is to the technique that made it, such as a `vote`."""
+    data: dict[str, JsonValue] = Field(default_factory=dict)
+    """What techniques keep about it, each through an `AssertionData` of its own. No prompt shows this."""
+
+    def __hash__(self) -> int:
+        return hash((self.id, self.text, self.status))
 
     @property
     def active(self) -> bool:
@@ -42,6 +49,19 @@ class Assertion(Frozen):
     def visible(self) -> bool:
         """Whether a prompt may show it. What a person wrote is shown even when refuted."""
         return self.active or (self.kept and self.status == "refuted")
+
+
+class AssertionData(Frozen):
+    """Typed fields of an assertion's `data`. Each needs a default, for an assertion that lacks it."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    @classmethod
+    def of(cls, assertion: Assertion) -> Self:
+        return cls.model_validate(assertion.data)
+
+    def stored(self) -> dict[str, JsonValue]:
+        return self.model_dump(mode="json", exclude_unset=True)
 
 
 class _Indexed(tuple[Assertion, ...]):
@@ -78,6 +98,8 @@ class Tattoo(Frozen):
     directive: str = ""
     notes: dict[Guidance, str] = Field(default_factory=dict)
     """What a person wrote as plan, critique or directive. Roles overwrite those fields, but never this."""
+    objections: tuple[str, ...] = ()
+    """Why the recipe's checks refused earlier answers. Each role that works the task out is told."""
     answer: str | None = None
 
     @property
@@ -94,29 +116,31 @@ class Tattoo(Frozen):
         """The assertions in play that were not retrieved."""
         return [a for a in self.active if not a.evidence]
 
-    @property
-    def leads(self) -> list[Assertion]:
-        """Retrieved sentences that no role has yet kept or dropped."""
-        return [a for a in self.recent if a.status == "open" and a.evidence]
-
     def find(self, assertion_id: str) -> Assertion | None:
         return next((a for a in reversed(self.assertions) if a.id == assertion_id), None)
 
-    def add(self, text: str, author: str, *, evidence: Iterable[str] = (), status: Status = "open") -> Self:
-        """Append an assertion under the next free id."""
+    def add(self, text: str, author: str, *, data: AssertionData | None = None, **fields: Any) -> Self:
+        """Append an assertion under the next free id. `fields` are its others, such as `kind`."""
         old = _Indexed.of(self.assertions)
         made = Assertion(
-            id=f"a{old.highest + 1}", text=text, author=author, evidence=tuple(evidence), status=status
+            id=f"a{old.highest + 1}", text=text, author=author, data=data.stored() if data else {}, **fields
         )
         return self.replace(assertions=_Indexed.of((*old, made), old.past, old.highest + 1))
 
-    def propose(
-        self, text: str, author: str, *, evidence: Iterable[str] = (), status: Status = "open"
-    ) -> Self:
+    def propose(self, text: str, author: str, **fields: Any) -> Self:
         """Like `add`, but saying again what is in play changes nothing."""
         if any(assertion.text == text for assertion in self.active):
             return self
-        return self.add(text, author, evidence=evidence, status=status)
+        return self.add(text, author, **fields)
+
+    def annotate(self, assertion_id: str, data: AssertionData) -> Self:
+        """Set some fields of an assertion's `data`, and keep the rest."""
+        assertion = self.find(assertion_id)
+        return self.change(assertion_id, data=assertion.data | data.stored()) if assertion else self
+
+    def answered(self, answer: str) -> Self:
+        """With a new answer. The critique and directive were about the old one, so they go with it."""
+        return self.replace(answer=answer, critique="", directive="")
 
     def change(self, assertion_id: str, **fields: object) -> Self:
         """Change fields of one assertion."""

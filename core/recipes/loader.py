@@ -1,6 +1,8 @@
-"""Finding a recipe, following `extends`, and applying settings."""
+"""Finding a recipe, following `extends` and inner recipes, and applying settings."""
 
+import json
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -8,101 +10,184 @@ from pydantic import ValidationError
 
 from core.basics import limits
 from core.basics.errors import InputError
-from core.basics.files import at_home, read_toml
+from core.basics.files import at_home, read_bytes, read_toml
 from core.basics.frozen import explain
 from core.model.base import Options
-from core.recipes.overrides import as_table, split_reference
+from core.plugins.registry import Registry
+from core.recipes.overrides import Table, as_table, merge, split_reference
 from core.recipes.schema import Budget, Recipe, Stage
-from core.recipes.validation import check_recipe
+from core.recipes.validation import check_recipe, check_vocabulary, with_plugins
 from core.text.strings import suggest
 
 DEFAULT_RECIPE = "auto"
-_BUILTIN = Path(__file__).with_name("builtin")
 _KEYS: dict[str, type[Any]] = {"budget": Budget, "options": Options, "stages": Stage}
+_MOST_FILES = 200
+
+Setting = str | Table
+"""`key=value`, or a table as a recipe file would hold it."""
 
 
-def builtin_recipes() -> list[str]:
-    return sorted(path.stem for path in _BUILTIN.glob("*.toml"))
-
-
-def recipe_path(source: str, folder: Path = Path()) -> Path:
-    """The file of a built-in name, or of a path from `folder`."""
-    if source in builtin_recipes():
-        return _BUILTIN / f"{source}.toml"
+def recipe_path(source: str, registry: Registry, folder: Path = Path()) -> Path:
+    """The file of a registered name, or of a path from `folder`."""
+    if source in registry.recipes:
+        return registry.recipes[source]
     if source.endswith(".toml") or "/" in source or "\\" in source:
         return folder / at_home(source)
-    raise InputError(f"There is no recipe named '{source}'.", suggest(source, builtin_recipes()))
+    raise InputError(f"There is no recipe named '{source}'.", suggest(source, registry.recipes))
 
 
-def load_recipe(reference: str, settings: Sequence[str] = (), folder: Path = Path()) -> Recipe:
-    """Load `NAME` or `PATH.toml`, which may end in `:key=value,...`, and apply more `key=value` settings."""
-    source, inline = split_reference(reference)
-    path = recipe_path(source, folder)
-    table = _read_with_parents(path, ())
-    if inline:
-        table["name"] += ":" + ",".join(inline)
-    return _build(table, [*inline, *settings], source if path.parent == _BUILTIN else str(path))
+def load_recipe(
+    reference: str, registry: Registry, settings: Sequence[Setting] = (), folder: Path = Path()
+) -> Recipe:
+    """Load `NAME` or `PATH.toml`, which may end in `:key=value,...`, and apply more settings."""
+    reader = _Reader(registry)
+    source = split_reference(reference)[0]
+    origin = source if source in registry.recipes else str(recipe_path(source, registry, folder))
+    return reader.build(reader.find(reference, folder, ()), settings, origin)
 
 
-def override(recipe: Recipe, settings: Sequence[str]) -> Recipe:
-    """A loaded recipe with some `key=value` settings changed."""
-    return _build(recipe.model_dump(mode="json"), settings, recipe.name) if settings else recipe
+def override(recipe: Recipe, registry: Registry, settings: Sequence[Setting]) -> Recipe:
+    """A loaded recipe with some settings changed."""
+    return (
+        _Reader(registry).build(recipe.model_dump(mode="json"), settings, recipe.name) if settings else recipe
+    )
 
 
-def with_tools(recipe: Recipe, tools: Sequence[str]) -> Recipe:
-    return override(recipe, tool_setting(recipe, tools))
+def additions(recipe: Recipe, *, tools: Sequence[str] = (), checks: Sequence[str] = ()) -> list[Setting]:
+    """The settings, if any, that add tools and checks to the recipe's own."""
+    wanted = {"tools": tools, "checks": checks}
+    return [{key: list(dict.fromkeys((*getattr(recipe, key), *new)))} for key, new in wanted.items() if new]
 
 
-def tool_setting(recipe: Recipe, tools: Sequence[str]) -> list[str]:
-    """The setting, if any, that adds tools to the recipe's own."""
-    return [f"tools={','.join(dict.fromkeys((*recipe.tools, *tools)))}"] if tools else []
+def answer_settings(schema: object, labels: Sequence[str], rules: Sequence[object]) -> list[Setting]:
+    """The setting, if any, for the parts of `[answer]` that are given."""
+    given = {"schema": schema, "labels": list(labels), "rules": list(rules)}
+    answer = {key: value for key, value in given.items() if value}
+    return [{"answer": answer}] if answer else []
 
 
 def recipe_toml(recipe: Recipe) -> str:
     """A recipe as a file that stands alone. It takes its name from wherever it is saved."""
     import tomli_w
 
-    table = recipe.model_dump(mode="json", exclude_defaults=True, exclude={"name", "switches"})
+    table = _plain(recipe)
+    table.pop("name", None)
+    return tomli_w.dumps(table, multiline_strings=True)
+
+
+def _plain(recipe: Recipe) -> Table:
+    table = recipe.model_dump(mode="json", exclude_defaults=True, exclude={"switches", "plugins"})
     table["switches"] = recipe.switches.model_dump(exclude_defaults=True)
-    return tomli_w.dumps({key: value for key, value in table.items() if value != {}}, multiline_strings=True)
+    if recipe.answer.json_schema is not None:  # As text, since TOML has no null.
+        table["answer"]["schema"] = table["answer"].pop("model", "") or json.dumps(recipe.answer.json_schema)
+    for name, stage in recipe.stages.items():
+        if stage.recipe:
+            table["stages"][name]["recipe"] = _plain(stage.recipe)
+    return {key: value for key, value in table.items() if value != {}}
 
 
-def _read_with_parents(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
-    if path.resolve() in children or len(children) > limits.NESTING:
-        raise InputError(
-            f"{path}: extends: the recipes extend each other in a circle.", "Remove one `extends`."
-        )
-    table = read_toml(path)
-    table.setdefault("name", path.stem)
-    if (parent := table.pop("extends", None)) is None:
-        return table
-    try:
-        inherited = _read_with_parents(recipe_path(str(parent), path.parent), (*children, path.resolve()))
-    except InputError as error:
-        raise InputError(f"{path}: extends: {error.cause}", error.hint) from error
-    return _merge(inherited, table)
+@dataclass
+class _Reader:
+    registry: Registry
+    files: int = 0
 
+    def find(self, reference: str, folder: Path, chain: tuple[Path, ...]) -> Table:
+        source, inline = split_reference(reference)
+        table = self._read(recipe_path(source, self.registry, folder), chain)
+        if inline:
+            table["name"] += ":" + ",".join(inline)
+        try:
+            return self._with(table, inline, folder, chain)
+        except InputError as error:
+            raise InputError(f"{source}: {error.cause}", error.hint) from error
 
-def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    merged = dict(base)
-    for key, value in changes.items():
-        both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
-        merged[key] = _merge(base[key], value) if both_tables else value
-    return merged
+    def build(self, table: Table, settings: Sequence[Setting], origin: str) -> Recipe:
+        try:
+            recipe = _validated(self._with(table, settings, Path(), ()))
+            check_recipe(recipe)
+            check_vocabulary(recipe, self.registry)
+        except InputError as error:
+            raise InputError(f"{origin}: {error.cause}", error.hint) from error
+        return with_plugins(recipe, self.registry)
 
-
-def _build(table: dict[str, Any], settings: Sequence[str], origin: str) -> Recipe:
-    try:
-        recipe = Recipe.model_validate(table)
+    def _with(
+        self, table: Table, settings: Sequence[Setting], folder: Path, chain: tuple[Path, ...]
+    ) -> Table:
         for setting in settings:
-            table = _merge(table, as_table(setting, table))
-            recipe = Recipe.model_validate(table)
-        check_recipe(recipe)
+            _validated(table)
+            changes = (
+                as_table(setting, table, self.registry.switches) if isinstance(setting, str) else setting
+            )
+            table = merge(table, self._resolved(changes, folder, chain))
+        return table
+
+    def _read(self, path: Path, chain: tuple[Path, ...]) -> Table:
+        self.files += 1
+        if path.resolve() in chain or len(chain) > limits.NESTING:
+            raise InputError(f"{path}: the recipes extend or run each other in a circle.", "Remove one link.")
+        if self.files > _MOST_FILES:
+            raise InputError(f"{path}: the recipe takes in more than {_MOST_FILES} others.", "Flatten it.")
+        table, chain = read_toml(path), (*chain, path.resolve())
+        table.setdefault("name", path.stem)
+        try:
+            return self._extended(table, path.parent, chain)
+        except InputError as error:
+            raise InputError(f"{path}: {error.cause}", error.hint) from error
+
+    def _extended(self, table: Table, folder: Path, chain: tuple[Path, ...]) -> Table:
+        table = self._resolved(table, folder, chain)
+        if (parent := table.pop("extends", None)) is None:
+            return table
+        try:
+            return merge(self.find(str(parent), folder, chain), table)
+        except InputError as error:
+            raise InputError(f"extends: {error.cause}", error.hint) from error
+
+    def _resolved(self, table: Table, folder: Path, chain: tuple[Path, ...]) -> Table:
+        """With what it names read in, so that a session can store the recipe whole."""
+        table = dict(table)
+        if isinstance(answer := table.get("answer"), dict) and "schema" in answer:
+            table["answer"] = answer | self._schema(answer["schema"], folder)
+        if isinstance(stages := table.get("stages"), dict):
+            table["stages"] = {name: self._stage(name, one, folder, chain) for name, one in stages.items()}
+        return table
+
+    def _stage(self, name: str, stage: Any, folder: Path, chain: tuple[Path, ...]) -> Any:
+        try:
+            match stage:
+                case {"recipe": str(reference)}:
+                    return stage | {"recipe": self.find(reference, folder, chain)}
+                case {"recipe": dict(inner)}:
+                    return stage | {"recipe": self._extended(inner, folder, chain)}
+        except InputError as error:
+            raise InputError(f"stages.{name}.recipe: {error.cause}", error.hint) from error
+        return stage
+
+    def _schema(self, schema: Any, folder: Path) -> Table:
+        """A schema may be a table, JSON text, a JSON file, or the name of a plug-in's model."""
+        models = self.registry.of("answer model")
+        if not isinstance(schema, str):
+            return {"model": ""}
+        if schema in models:
+            return {"schema": models[schema].model_json_schema(), "model": schema}
+        if schema.isidentifier():
+            raise InputError(
+                f"answer.schema: there is no answer model named '{schema}'.",
+                "Mark it with @answer_model, and name its file with --plugin.",
+            )
+        inline = schema.lstrip().startswith("{")
+        try:
+            text = schema if inline else read_bytes(folder / at_home(schema), limits.RECIPE_BYTES)
+            return {"schema": json.loads(text), "model": ""}
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"answer.schema: {'it' if inline else schema} is not JSON: {error}.") from error
+
+
+def _validated(table: Table) -> Recipe:
+    try:
+        return Recipe.model_validate(table)
     except ValidationError as error:
-        raise InputError(f"{origin}: {explain(error)}.", _hint(error)) from error
-    except InputError as error:
-        raise InputError(f"{origin}: {error.cause}", error.hint) from error
-    return recipe
+        raise InputError(f"{explain(error)}.", _hint(error)) from error
 
 
 def _hint(error: ValidationError) -> str:
@@ -110,5 +195,7 @@ def _hint(error: ValidationError) -> str:
     if problem["type"] != "extra_forbidden":
         return "Correct that value; docs/recipes.md lists every key."
     *tables, key = problem["loc"]
+    if tables == ["answer"]:
+        return suggest(str(key), ("schema", "labels", "rules"))
     owner = _KEYS.get(str(tables[0]), Recipe) if tables else Recipe
     return suggest(str(key), [*owner.model_fields, *(() if tables else ("extends",))])

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Iterable
 from typing import Any
 
 from core.basics.errors import InputError
@@ -9,8 +10,10 @@ from core.model.base import Options
 from core.recipes.schema import SECTIONS, Budget, Recipe, Stage, Switches
 from core.text.strings import suggest
 
-_LISTS = {"tools", "sees", "when", "stop", *SECTIONS}
-_TEXTS = {"prompt", "model", "host", "system", "description", "match", "pane"}
+Table = dict[str, Any]
+
+_LISTS = {"tools", "sees", "when", "stop", "checks", "labels", *SECTIONS}
+_TEXTS = {"prompt", "model", "host", "system", "description", "match", "pane", "schema", "recipe"}
 _INLINE = re.compile(r":(?=[\w.-]+=)")
 
 
@@ -20,12 +23,22 @@ def split_reference(reference: str) -> tuple[str, list[str]]:
     return source, re.split(r",(?=[\w.-]+=)", rest[0]) if rest else []
 
 
-def as_table(setting: str, recipe: dict[str, Any]) -> dict[str, Any]:
+def merge(base: Table, changes: Table) -> Table:
+    """Tables are merged key by key. A schema, and a stage's whole other recipe, replace what was there."""
+    merged = dict(base)
+    for key, value in changes.items():
+        both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
+        whole = both_tables and (key == "schema" or (key == "recipe" and "name" in value))
+        merged[key] = merge(base[key], value) if both_tables and not whole else value
+    return merged
+
+
+def as_table(setting: str, recipe: Table, switches: Iterable[str]) -> Table:
     """One `key=value` as the nested table that a recipe file would hold."""
     key, equals, text = (part.strip() for part in setting.partition("="))
     if not equals:
         raise InputError(f"The setting '{setting}' has no value.", "Write it as KEY=VALUE, such as loops=4.")
-    paths = _paths(recipe)
+    paths = _paths(recipe, list(switches))
     if key not in paths:
         raise InputError(
             f"The recipe has no setting '{key}'.", suggest(key, (k for k in paths if k.count(".") < 2))
@@ -33,21 +46,31 @@ def as_table(setting: str, recipe: dict[str, Any]) -> dict[str, Any]:
     value = _read_value(paths[key][-1], text)
     for part in reversed(paths[key]):
         value = {part: value}
-    table: dict[str, Any] = value
+    table: Table = value
     return table
 
 
-def _paths(recipe: dict[str, Any]) -> dict[str, tuple[str, ...]]:
+def _paths(recipe: Table, switches: list[str]) -> dict[str, tuple[str, ...]]:
     """Every key that can be set, in full and without its first table."""
     tables = {
+        "answer": ["schema", "labels", "rules"],
         "options": [name for name in Options.model_fields if name != "seed"],
         "budget": list(Budget.model_fields),
-        "switches": [*Switches.model_fields, *recipe.get("switches", {})],
+        "switches": [*Switches.model_fields, *switches, *recipe.get("switches", {})],
     }
+    stages = recipe.get("stages", {})
     full: list[tuple[str, ...]] = [(table, name) for table, names in tables.items() for name in names]
-    full += [("stages", stage, name) for stage in recipe.get("stages", {}) for name in Stage.model_fields]
-    top = {name: (name,) for name in Recipe.model_fields if name not in (*tables, "stages", "name")}
-    return {".".join(path[skip:]): path for path in full for skip in (0, 1)} | top
+    full += [("stages", stage, name) for stage in stages for name in Stage.model_fields]
+    top = {
+        name: (name,) for name in Recipe.model_fields if name not in (*tables, "stages", "name", "plugins")
+    }
+    inner = {
+        f"{name}.{key}": ("stages", name, "recipe", *path)
+        for name, stage in stages.items()
+        if stage.get("recipe")
+        for key, path in _paths(stage["recipe"], switches).items()
+    }
+    return inner | {".".join(path[skip:]): path for path in full for skip in (0, 1)} | top
 
 
 def _read_value(key: str, text: str) -> Any:

@@ -1,28 +1,28 @@
 """The recipe format. docs/recipes.md is its reference."""
 
-from typing import Annotated, Literal
+from collections.abc import Iterator
+from typing import Annotated, Literal, TypeVar
 
 from pydantic import ConfigDict, Field
 
-from core.basics import limits
 from core.basics.frozen import Frozen
 from core.model.base import Options
+from core.recipes.answer_form import AnswerForm
 
 Part = Literal[
     "documents", "claims", "constraints",
     "goal", "question", "plan", "assertions", "evidence", "answer", "feedback",
 ]  # fmt: skip
-ReplyKind = Literal[
-    "answer", "proposal", "sample", "working", "facts", "plan", "note", "opinion",
-    "review", "verdict", "probe", "question", "lookup", "rating", "form",
-]  # fmt: skip
-Section = Literal["before", "loop", "after"]
+Section = Literal["before", "loop", "after", "checks"]
 StopRule = Literal["settled", "unchanged", "same_answer"]
 Scalar = bool | int | float | str
 Count = Annotated[int, Field(ge=1, le=10**9)]
 
-OF_ONE_CLAIM: tuple[ReplyKind, ...] = ("probe", "question", "lookup", "rating")
 SECTIONS: tuple[Section, ...] = ("before", "loop", "after")
+"""The sections that list stages."""
+FORM_CHECK = "answer_form"
+_OF_A_STEP = {"call_seconds", "tool_calls"}
+_Table = TypeVar("_Table", bound=Frozen)
 
 
 class Example(Frozen):
@@ -33,15 +33,16 @@ class Example(Frozen):
 
 
 class Stage(Frozen):
-    """A role, which has a `prompt`, or a Python `check`, which calls no model."""
+    """A role, which has a `prompt`; a Python `check`, which calls no model; or another `recipe`."""
 
     prompt: str | None = None
     check: str | None = None
-    reply: ReplyKind = "answer"
+    recipe: "Recipe | None" = None
+    reply: str = "answer"
     sees: tuple[Part, ...] = ()
     examples: tuple[Example, ...] = ()
     when: tuple[str, ...] = ()
-    for_each: Literal["chunk", "sample", "assertion"] | None = None
+    for_each: str | None = None
     uses_tools: bool = False
     """It is offered the recipe's `tools`, besides its own."""
     tools: tuple[str, ...] = ()
@@ -67,7 +68,7 @@ class Budget(Frozen):
 
 
 class Switches(Frozen):
-    """The engine's own switches. A recipe may add more, for its `when` lists and prompts."""
+    """The engine's own switches. Plug-ins declare more, and a recipe may add its own."""
 
     model_config = ConfigDict(extra="allow")
     __pydantic_extra__: dict[str, Scalar]
@@ -83,28 +84,26 @@ class Switches(Frozen):
     """Hold calls of a task's own functions to their schemas."""
     assertion_cap: Count = 12
     tattoo_tokens: Count = 1500
-    samples: int = Field(default=5, ge=1, le=limits.SAMPLES)
     match: str = ""
     """In a batch, the recipe whose token spend on the same task becomes this one's token budget."""
-    chunk_words: int = Field(default=400, ge=10, le=100_000)
-    passages: int = Field(default=8, ge=1, le=100)
     cut_documents: bool = False
     document_tokens: int = Field(default=0, ge=0)
     """Documents longer than this are shown to no role, and must be searched. 0: no limit."""
     canned_search: bool = False
     """Give `web_search` to tasks that carry canned results, and to no others."""
     infer_constraints: bool = False
-    second_opinion: bool = False
-    """`check_working` settles even an airtight working only once another attempt agrees."""
 
 
 class Recipe(Frozen):
-    name: str
+    name: str = "recipe"
     description: str = ""
     system: str = ""
     before: tuple[str, ...] = ()
     loop: tuple[str, ...] = ()
     after: tuple[str, ...] = ()
+    checks: tuple[str, ...] = ()
+    """What the final answer must pass. If it fails one, the recipe starts again with the reason."""
+    answer: AnswerForm = AnswerForm()
     stop: tuple[StopRule, ...] = ("settled", "unchanged")
     tools: tuple[str, ...] = ()
     budget: Budget = Budget()
@@ -113,15 +112,54 @@ class Recipe(Frozen):
     stages: dict[Annotated[str, Field(pattern=r"^[a-z][a-z0-9_-]{0,31}$")], Stage] = Field(
         default_factory=dict
     )
+    plugins: tuple[str, ...] = ()
+    """The plug-ins that it was loaded with and needs. A record only: nothing is ever loaded from it."""
 
     def section(self, section: Section) -> tuple[str, ...]:
         names: tuple[str, ...] = getattr(self, section)
-        return names
+        return (FORM_CHECK, *names) if section == "checks" and self.answer else names
+
+    def inner(self, stage: Stage) -> "Recipe":
+        """A stage's recipe, which takes from this one whatever it leaves at the default."""
+        own = stage.recipe
+        assert own is not None
+        return own.replace(
+            system=own.system or self.system,
+            tools=tuple(dict.fromkeys((*own.tools, *stage.tools, *self.tools))),
+            options=_over(self.options, own.options).replace(num_ctx=self.options.num_ctx),
+            switches=_over(self.switches, own.switches),
+            budget=_over(Budget().replace(**self.budget.model_dump(include=_OF_A_STEP)), own.budget),
+        )
+
+    def walk(self, prefix: str = "") -> Iterator[tuple[str, Stage, "Recipe"]]:
+        """Each stage that can run, in order, with its full name and the recipe that it runs in."""
+        own = {name: self.stages[name] for name in (*self.before, *self.loop, *self.after)}
+        for name in self.section("checks"):
+            own.setdefault(name, Stage(check=name))
+        for name, stage in own.items():
+            yield prefix + name, stage, self
+            if stage.recipe:
+                yield from self.inner(stage).walk(f"{prefix}{name}.")
 
     @property
     def used(self) -> dict[str, Stage]:
-        """The stages that can run, in order."""
-        return {name: self.stages[name] for name in (*self.before, *self.loop, *self.after)}
+        """The roles and checks that can run. Those of an inner recipe are named `STAGE.NAME`."""
+        return {name: stage for name, stage, _ in self.walk() if not stage.recipe}
+
+    def has_stage(self, name: str) -> bool:
+        """Whether it defines a stage of this full name, in use or not."""
+        head, dot, rest = name.partition(".")
+        if not dot:
+            return name in self.stages or name in self.section("checks")
+        inner = self.stages[head].recipe if head in self.stages else None
+        return inner is not None and inner.has_stage(rest)
+
+    def without_hosts(self) -> "Recipe":
+        stages = {
+            name: stage.replace(host=None, recipe=stage.recipe and stage.recipe.without_hosts())
+            for name, stage in self.stages.items()
+        }
+        return self.replace(stages=stages)
 
     def tools_of(self, stage: Stage, *, canned: bool) -> tuple[str, ...]:
         """A stage's tools, on a task with or without canned search results."""
@@ -131,12 +169,18 @@ class Recipe(Frozen):
         return tuple(dict.fromkeys((*stage.tools, *(shared if stage.uses_tools else ()))))
 
     def all_tools(self, *, canned: bool) -> set[str]:
-        return {tool for stage in self.used.values() for tool in self.tools_of(stage, canned=canned)}
+        return {tool for _, stage, owner in self.walk() for tool in owner.tools_of(stage, canned=canned)}
 
-    def pane_of(self, name: str) -> str:
-        """The transcript pane that shows a stage. Checks share one unless they name their own."""
-        stage = self.stages[name]
-        return stage.pane or ("checks" if stage.check else name)
+    def panes(self) -> dict[str, str]:
+        """The transcript pane that shows each stage. Checks share one unless they name their own."""
+        return {
+            name: stage.pane or ("checks" if stage.check else name.rpartition(".")[2])
+            for name, stage in self.used.items()
+        }
 
     def stops_on(self, rule: StopRule) -> bool:
         return self.switches.early_stop and rule in self.stop
+
+
+def _over(outer: _Table, own: _Table) -> _Table:
+    return outer.replace(**own.model_dump(exclude_defaults=True))

@@ -1,78 +1,161 @@
 """The mistakes that a recipe's types cannot rule out. Each error names its key."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from typing import Annotated, Any
+
+from pydantic import Field, TypeAdapter, ValidationError
 
 from core.basics.errors import InputError
-from core.engine.conditions import CONDITIONS
-from core.recipes.schema import OF_ONE_CLAIM, SECTIONS, Recipe, Stage, Switches
+from core.basics.frozen import explain
+from core.plugins.parts import Kind
+from core.plugins.registry import Registry
+from core.recipes.schema import SECTIONS, Recipe, Stage, Switches
 from core.recipes.templates import VARIABLES, variables_in
-from core.text.strings import suggest
+from core.text.strings import printable, suggest
+
+_Use = tuple[str, Kind, str]
+"""A recipe's key, and the kind and name of the part that it names."""
 
 
-def check_recipe(recipe: Recipe) -> None:
+def check_recipe(recipe: Recipe, key: str = "") -> None:
+    """Refuse what is wrong whatever is installed. `key` leads to an inner recipe."""
     for section in SECTIONS:
         for name in recipe.section(section):
-            _require(name, recipe.stages, section, "stage")
-    if not recipe.used:
-        raise InputError("loop: the recipe runs no stage.", "List stages in `before`, `loop` or `after`.")
-    if "edit" in recipe.stages:
-        raise InputError("stages.edit: that name is kept for a person's edits.", "Rename the stage.")
+            _require(name, recipe.stages, key + section, "stage")
+    if not any(map(recipe.section, SECTIONS)):
+        raise InputError(
+            f"{key}loop: the recipe runs no stage.", "List stages in `before`, `loop` or `after`."
+        )
+    if "edit" in (*recipe.stages, *recipe.checks):
+        raise InputError(f"{key}stages.edit: that name is kept for a person's edits.", "Rename the stage.")
     if recipe.options.seed:
-        raise InputError("options.seed: the seed belongs to a run, not a recipe.", "Use --seed.")
-    if recipe.tools and not any(stage.uses_tools for stage in recipe.used.values()):
-        raise InputError("tools: no stage takes them.", "Set `uses_tools = true` on a role.")
-    switches = set(recipe.switches.model_dump())
-    mentioned = set().union(*(_check_stage(name, stage, switches) for name, stage in recipe.stages.items()))
-    for name in recipe.switches.model_extra or {}:
-        if name not in mentioned:  # Most likely a misspelt switch, which would otherwise do nothing.
-            _require(
-                name, {*Switches.model_fields, *(mentioned & switches)}, f"switches.{name}", "switch in use"
+        raise InputError(f"{key}options.seed: the seed belongs to a run, not a recipe.", "Use --seed.")
+    if recipe.answer.labels and recipe.answer.json_schema is not None:
+        raise InputError(
+            f"{key}answer: it has labels and a schema.", "Put the labels in the schema as an enum."
+        )
+    for name, stage in recipe.stages.items():
+        if [stage.prompt, stage.check, stage.recipe].count(None) != 2:
+            raise InputError(
+                f"{key}stages.{name}: a stage needs one of `prompt`, `check` and `recipe`.",
+                "Give it exactly one.",
             )
-    for name in mentioned & set(recipe.switches.model_extra or {}):
-        value = getattr(recipe.switches, name)
-        if isinstance(value, str) and value.lower() in ("true", "false", "on", "off", "yes", "no"):
+        try:
+            variables_in(stage.prompt or "")
+        except InputError as error:
+            raise InputError(f"{key}stages.{name}.prompt: {error.cause}", error.hint) from error
+        if stage.recipe:
+            check_recipe(stage.recipe, f"{key}stages.{name}.recipe.")
+    if recipe.tools and not any(stage.uses_tools for stage in recipe.used.values()):
+        raise InputError(f"{key}tools: no stage takes them.", "Set `uses_tools = true` on a role.")
+
+
+def check_vocabulary(recipe: Recipe, registry: Registry) -> None:
+    """Refuse a condition, variable, reply kind, item source or switch that nothing declares."""
+    for name, stage in recipe.stages.items():
+        check_stage_names(recipe, name, stage, registry)
+        if (source := registry.replies[stage.reply].for_each) and stage.for_each != source:
+            raise InputError(
+                f"stages.{name}.for_each: a {stage.reply} is of one {source} at a time.",
+                f'Set it to "{source}".',
+            )
+        if stage.recipe:
+            check_vocabulary(stage.recipe, registry)
+    mentioned = _mentioned(recipe)
+    for name, value in (recipe.switches.model_extra or {}).items():
+        if name in registry.switches:
+            _check_value(name, value, registry)
+        elif name not in mentioned:  # Most likely a misspelt switch, which would otherwise do nothing.
+            own = mentioned & set(recipe.switches.model_extra or {})
+            known = {*Switches.model_fields, *registry.switches, *own}
+            _require(name, known, f"switches.{name}", "switch in use", recipe)
+        elif isinstance(value, str) and value.lower() in ("true", "false", "on", "off", "yes", "no"):
             raise InputError(
                 f"switches.{name}: '{value}' is text, which counts as on.", "Write true or false."
             )
 
 
-def check_names(recipe: Recipe, tools: Collection[str], checks: Collection[str]) -> None:
-    """Refuse a recipe that names a tool or check that this installation lacks, or leaves a model open."""
-    for tool in recipe.tools:
-        _require(tool, tools, f"{recipe.name}: tools", "tool")
-    for name, stage in recipe.used.items():
-        for tool in stage.tools:
-            _require(tool, tools, f"{recipe.name}: stages.{name}.tools", "tool")
+def check_stage_names(recipe: Recipe, name: str, stage: Stage, registry: Registry) -> None:
+    """Refuse a stage that cannot be scheduled or prompted here."""
+    for key, kind, used in _vocabulary(stage):
+        if used in registry.of(kind):
+            continue
+        known = set(registry.of(kind))
+        if kind == "condition":
+            known |= {*Switches.model_fields, *(recipe.switches.model_extra or ()), *registry.switches}
+            known |= VARIABLES if key == "prompt" else set()
+        called = {"when": "condition or switch", "prompt": "variable"}.get(key, kind)
+        _require(used, known, f"stages.{name}.{key}", called, recipe)
+
+
+def check_names(recipe: Recipe, registry: Registry) -> None:
+    """Refuse a recipe that names a part that this installation lacks, or leaves a model open."""
+    try:
+        for name, stage, owner in recipe.walk():
+            check_stage_names(owner.replace(plugins=recipe.plugins), name, stage, registry)
+        for key, kind, used in _parts(recipe):
+            _require(used, registry.of(kind), key, kind, recipe)
+    except InputError as error:
+        raise InputError(f"{recipe.name}: {error.cause}", error.hint) from error
+    for name, stage, _ in recipe.walk():
         if stage.model == "?":
             raise InputError(
                 f"{recipe.name}: stages.{name}.model: the {name} needs a model of its own.",
                 f"Name it with --set {name}.model=NAME, or as {recipe.name}:{name}.model=NAME.",
             )
+
+
+def with_plugins(recipe: Recipe, registry: Registry) -> Recipe:
+    """The recipe with a record of the plug-ins that it needs."""
+    uses = [*_parts(recipe), *(use for _, stage, _ in recipe.walk() for use in _vocabulary(stage))]
+    origins = [registry.origin(kind, name) for _, kind, name in uses]
+    origins += [registry.origin("switch", name) for name in recipe.switches.model_extra or ()]
+    # What is missing here is still needed, and only the old record can say where it was.
+    missing = any(name not in registry.of(kind) for _, kind, name in _parts(recipe))
+    return recipe.replace(plugins=tuple(sorted({*origins, *(recipe.plugins if missing else ())} - {""})))
+
+
+def _vocabulary(stage: Stage) -> Iterator[_Use]:
+    for term in stage.when:
+        yield "when", "condition", term.removeprefix("not ")
+    for variable in variables_in(stage.prompt or ""):
+        yield "prompt", "condition", variable
+    yield "reply", "reply kind", stage.reply
+    if stage.for_each:
+        yield "for_each", "item source", stage.for_each
+
+
+def _parts(recipe: Recipe) -> Iterator[_Use]:
+    for name, stage, owner in recipe.walk():
+        yield from (("tools", "tool", tool) for tool in owner.tools)
+        yield from ((f"stages.{name}.tools", "tool", tool) for tool in stage.tools)
         if stage.check is not None:
-            _require(stage.check, checks, f"{recipe.name}: stages.{name}.check", "check")
+            yield "checks" if stage.check in owner.checks else f"stages.{name}.check", "check", stage.check
+        if owner.answer.model:
+            yield "answer.schema", "answer model", owner.answer.model
 
 
-def _check_stage(name: str, stage: Stage, switches: set[str]) -> set[str]:
-    """Return the switches, conditions and variables that the stage mentions."""
-    key = f"stages.{name}"
-    if (stage.prompt is None) == (stage.check is None):
-        raise InputError(f"{key}: a stage needs one of `prompt` and `check`.", "Give it exactly one.")
-    if stage.reply in OF_ONE_CLAIM and stage.for_each != "assertion":
-        raise InputError(
-            f"{key}.for_each: a {stage.reply} is of one claim at a time.", 'Set it to "assertion".'
-        )
-    conditions = {term.removeprefix("not ") for term in stage.when}
-    for condition in conditions:
-        _require(condition, {*CONDITIONS, *switches}, f"{key}.when", "condition or switch")
+def _mentioned(recipe: Recipe) -> set[str]:
+    names = {name for stage in recipe.stages.values() for _, _, name in _vocabulary(stage)}
+    return names.union(*(_mentioned(stage.recipe) for stage in recipe.stages.values() if stage.recipe))
+
+
+def _check_value(name: str, value: object, registry: Registry) -> None:
+    declared = registry.switches[name]
+    bounds: dict[str, Any] = dict(declared.bounds)
+    allowed: Any = Annotated[type(declared.default), Field(**bounds)]
     try:
-        variables = variables_in(stage.prompt or "")
-    except InputError as error:
-        raise InputError(f"{key}.prompt: {error.cause}", error.hint) from error
-    for variable in variables:
-        _require(variable, {*VARIABLES, *CONDITIONS, *switches}, f"{key}.prompt", "variable")
-    return conditions | variables
+        TypeAdapter(allowed).validate_python(value, strict=True)
+    except ValidationError as error:
+        raise InputError(f"switches.{name}: {explain(error)}.", "Correct that value.") from error
 
 
-def _require(name: str, known: Collection[str], key: str, kind: str) -> None:
-    if name not in known:
-        raise InputError(f"{key}: there is no {kind} named '{name}'.", suggest(name, known))
+def _require(name: str, known: Collection[str], key: str, kind: str, recipe: Recipe | None = None) -> None:
+    if name in known:
+        return
+    hint = suggest(name, known)
+    if recipe and recipe.plugins:
+        hint = printable(f"It was made with {', '.join(recipe.plugins)}. Name a file with --plugin.")
+    elif recipe and not hint.startswith("Did"):
+        hint += " For one of your own, name its file with --plugin."
+    raise InputError(f"{key}: there is no {kind} named '{name}'.", hint)

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
-from core.engine.schedule import Stop, Turn, fingerprint, upcoming
-from core.engine.state import State, Step
+from core.engine.context import Outcome
+from core.engine.progress import advance
+from core.engine.scope import Turn
+from core.engine.state import State
 from core.session.session import Session
 
 EVENTS = {
@@ -36,7 +38,7 @@ class Breakpoints:
             "unusable_reply": bool(step.failure) or any(call.problem for call in step.calls),
             "refuted": any(new.get("status") == "refuted" for new in step.changes.changed.values()),
             "answer_changed": step.answer != earlier,
-            "finishing": "finishing" in self.events and _may_finish(session.state, step, turn),
+            "finishing": "finishing" in self.events and _may_finish(session, turn),
         }
         reasons = [phrase for event, phrase in EVENTS.items() if event in self.events and happened[event]]
         if turn.name in self.stages:
@@ -44,17 +46,16 @@ class Breakpoints:
         return " and ".join(reasons)
 
 
-def _may_finish(state: State, last: Step, turn: Turn) -> bool:
+def _may_finish(session: Session, turn: Turn) -> bool:
     """A run is over the moment its last step is stored, so ask what would follow if that step went well."""
-    tattoo, progress, position = state.tattoo, state.progress, turn.position
-    if position.loop != progress.position.loop:
-        progress = progress.replace(loop_fingerprint=fingerprint(tattoo), loop_answer=tattoo.answer)
-    settles = turn.stage.reply == "verdict" or turn.stage.check is not None
-    progress = progress.replace(
-        position=position.replace(item=position.item + 1),
-        loop_end=turn.loop_end,
-        usage=progress.usage.replace(calls=progress.usage.calls + (turn.stage.check is None)),
-        settled=progress.settled or settles,
+    registry, state, is_role = session.resources.registry, session.state, turn.stage.check is None
+    if turn.fault:
+        return False
+    settles = not is_role or registry.replies[turn.stage.reply].settles
+    answered = state.tattoo.replace(answer=state.tattoo.answer or "any")
+    usage = state.progress.usage.replace(calls=state.progress.usage.calls + is_role)
+    outcome = Outcome(answered, "", verdict="pass" if settles else None, settle=settles)
+    tattoo, progress = advance(turn, outcome, usage, registry)
+    return (
+        session.turn_after(State(state.setup, tattoo, session.steps[-1].replace(progress=progress))) is None
     )
-    answered = tattoo.replace(answer=tattoo.answer or "any")
-    return isinstance(upcoming(State(state.setup, answered, last.replace(progress=progress))), Stop)

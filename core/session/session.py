@@ -10,15 +10,16 @@ from core.constraints import infer_rules
 from core.engine.context import Resources
 from core.engine.edits import edit
 from core.engine.roles import first_request
-from core.engine.schedule import Stop, Turn, upcoming
+from core.engine.schedule import upcoming
+from core.engine.scope import Stop, Turn
 from core.engine.state import Setup, State, Step
 from core.engine.step import begin, step
 from core.memory.changes import replay
 from core.memory.tattoo import Tattoo
 from core.model.base import Request
 from core.protocols.events import Emit, ignore
-from core.recipes.loader import override
-from core.recipes.schema import SECTIONS
+from core.recipes.loader import Setting, override
+from core.recipes.schema import SECTIONS, Recipe
 from core.recipes.validation import check_names
 from core.store.sessions import SessionInfo, Sessions
 
@@ -39,8 +40,9 @@ class Session:
         **columns: Any,
     ) -> Self:
         """Store a new session. `gold` is kept beside it for scorers; the engine's state never holds it."""
-        check_names(setup.recipe, resources.tools, resources.checks)
-        if setup.recipe.switches.infer_constraints and not (setup.task.constraints or setup.task.functions):
+        check_names(setup.recipe, resources.registry)
+        infers = any(owner.switches.infer_constraints for _, _, owner in setup.recipe.walk())
+        if infers and not (setup.task.constraints or setup.task.functions):
             setup = setup.replace(task=setup.task.replace(constraints=infer_rules(setup.task.prompt)))
         with store.db.write():
             session = cls(store, resources, store.create(setup, gold, **columns), setup)
@@ -66,8 +68,14 @@ class Session:
     @property
     def next(self) -> Turn | None:
         """The turn that the next step will take, or None when the run is over."""
-        turn = upcoming(self.state)
-        return turn if isinstance(turn, Turn) else None
+        return self.turn_after(self.state)
+
+    def turn_after(self, state: State) -> Turn | None:
+        turn = upcoming(state, self.resources.registry)
+        # Without the plug-in that it was made with, only its row can tell that a session is over.
+        if isinstance(turn, Stop) or (turn.fault and state is self.state and self.info.status == "finished"):
+            return None
+        return turn
 
     def refresh(self) -> bool:
         """Take in what was stored since, by this process or another. True if there was anything."""
@@ -87,7 +95,7 @@ class Session:
             self.refresh()
             if steps == 0 or self.next is None:
                 return
-            check_names(self.setup.recipe, self.resources.tools, self.resources.checks)
+            check_names(self.setup.recipe, self.resources.registry)
             if self.info.status == "failed":
                 self.save_status()
             goal = None if steps is None else len(self.steps) + steps
@@ -135,12 +143,12 @@ class Session:
         tattoo: Tattoo | None = None,
         model: str | None = None,
         seed: int | None = None,
-        settings: Sequence[str] = (),
+        settings: Sequence[Setting] = (),
     ) -> Self:
         """A new session that shares the first `at` steps, and may differ from there on."""
         self.state_at(at)
-        recipe = override(self.setup.recipe, settings)
-        if at and any(recipe.section(section) != self.setup.recipe.section(section) for section in SECTIONS):
+        recipe = override(self.setup.recipe, self.resources.registry, settings)
+        if at and _order(recipe) != _order(self.setup.recipe):
             raise InputError("The order of stages cannot change in mid-run.", "Fork at step 0.")
         setup = self.setup.replace(
             recipe=recipe, model=model or self.setup.model, seed=self.setup.seed if seed is None else seed
@@ -158,7 +166,9 @@ class Session:
         """Go on with another host or context size: the two things that a failed session may need."""
         setup = self.setup.replace(host=host or self.setup.host)
         if context is not None:
-            setup = setup.replace(recipe=override(setup.recipe, [f"num_ctx={context}"]))
+            setup = setup.replace(
+                recipe=override(setup.recipe, self.resources.registry, [f"num_ctx={context}"])
+            )
         if setup != self.setup:
             with self.store.claim(self.id):
                 self.info = self.store.update_setup(self.id, setup)
@@ -166,22 +176,36 @@ class Session:
 
     async def preview(self, state: State | None = None) -> Request | None:
         """The request that the next step would send first. None if that is a check or the run is over."""
-        state = state or self.state
-        turn = upcoming(state)
-        if isinstance(turn, Stop) or turn.stage.check:
+        turn = self.turn_after(state or self.state)
+        if turn is None or turn.stage.check:
             return None
-        check_names(self.setup.recipe, self.resources.tools, self.resources.checks)
-        return await first_request(begin(state, turn, self.resources, ignore))
+        check_names(self.setup.recipe, self.resources.registry)
+        return await first_request(begin(turn, self.resources, ignore))
 
     def save_status(self) -> None:
         """Bring the session's row in line with its state."""
-        self.info = self.store.update(self.id, **_status(self.state, self.info))
+        self.info = self.store.update(self.id, **self._status(self.state))
+
+    def _status(self, state: State) -> dict[str, Any]:
+        """The columns of a session's row that follow from its state."""
+        turn = upcoming(state, self.resources.registry)
+        calls = state.last.calls if state.last else ()
+        digests = (call.digest for call in calls if call.request.model == state.setup.model)
+        return state.progress.usage.model_dump() | {
+            "status": "finished" if isinstance(turn, Stop) else "paused",
+            "stop_reason": turn.reason if isinstance(turn, Stop) else None,
+            "error": None,
+            "answer": state.answer,
+            "steps": state.steps,
+            "loops": state.progress.loops,
+            "digest": self.info.digest or next(digests, ""),
+        }
 
     def _commit(self, state: State) -> None:
         assert state.last is not None
         with self.store.db.write():
             self.store.append(self.id, self.setup, state.last)
-            info = self.store.update(self.id, **_status(state, self.info))
+            info = self.store.update(self.id, **self._status(state))
         self.info, self.state = info, state
         self.steps.append(state.last)
 
@@ -198,17 +222,7 @@ def _advance(state: State, steps: Sequence[Step]) -> State:
     return State(state.setup, replay(state.tattoo, (one.changes for one in steps)), steps[-1])
 
 
-def _status(state: State, info: SessionInfo) -> dict[str, Any]:
-    """The columns of a session's row that follow from its state."""
-    turn = upcoming(state)
-    calls = state.last.calls if state.last else ()
-    digests = (call.digest for call in calls if call.request.model == state.setup.model)
-    return state.progress.usage.model_dump() | {
-        "status": "finished" if isinstance(turn, Stop) else "paused",
-        "stop_reason": turn.reason if isinstance(turn, Stop) else None,
-        "error": None,
-        "answer": state.answer,
-        "steps": state.steps,
-        "loops": state.progress.position.loop,
-        "digest": info.digest or next(digests, ""),
-    }
+def _order(recipe: Recipe) -> object:
+    """What a stored position depends on."""
+    inner = {name: _order(stage.recipe) for name, stage in recipe.stages.items() if stage.recipe}
+    return [recipe.section(section) for section in SECTIONS], inner

@@ -7,7 +7,6 @@ from typing import Literal
 from core.basics.errors import ContextOverflowError, InputError, RunError
 from core.basics.limits import LARGEST_SEED
 from core.engine.edits import edit
-from core.engine.schedule import Stop, upcoming
 from core.memory.tattoo import Tattoo
 from core.protocols.events import Emit, ignore
 from core.recipes.schema import Recipe
@@ -92,7 +91,7 @@ class WhatIf:
 
     def __init__(self, session: Session, at: int, tattoo: Tattoo, repeats: int, succeeded: Succeeded) -> None:
         state = session.state_at(at)
-        if isinstance(upcoming(state), Stop):
+        if session.turn_after(state) is None:
             raise InputError(
                 f"The run had ended at step {at}, so nothing would vary.", "Choose an earlier step."
             )
@@ -141,7 +140,10 @@ class WhatIf:
 def _samples(recipe: Recipe) -> bool:
     return bool(
         recipe.options.temperature
-        or any(stage.temperature or stage.warming for stage in recipe.used.values())
+        or any(
+            stage.temperature or stage.warming or owner.options.temperature
+            for _, stage, owner in recipe.walk()
+        )
     )
 
 

@@ -5,6 +5,8 @@ import sqlite3
 from importlib import resources
 from typing import TYPE_CHECKING
 
+from core.store.upgrades import upgrade_steps
+
 if TYPE_CHECKING:
     from sqlite_utils import Database
 
@@ -21,6 +23,7 @@ def migrate(connection: sqlite3.Connection) -> None:
     migrations = Migrations("gemento")
     for folder in _FOLDERS:
         migrations(name=folder)(functools.partial(_run, folder))  # type: ignore[type-var]
+    migrations(name="format_2_steps")(lambda db: upgrade_steps(db.conn))
     migrations.apply(Database(connection, execute_plugins=False))
 
 

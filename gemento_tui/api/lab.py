@@ -3,15 +3,17 @@
 import atexit
 import os
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self, TypedDict, TypeVar, Unpack
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from core.basics.errors import InputError
 from core.basics.frozen import explain
-from core.recipes.loader import DEFAULT_RECIPE
+from core.plugins.declare import Decorator, answer_model, check, parts_of
+from core.plugins.parts import Part
+from core.recipes.loader import DEFAULT_RECIPE, answer_settings
 from core.report import build_report
 from gemento_tui.api.loop import LoopThread
 from gemento_tui.api.report import Report
@@ -23,6 +25,9 @@ from tasksets.files.reading import Reading
 from tools.user import tool_from_function
 
 Name = str | os.PathLike[str]
+Check = str | Callable[..., object]
+Schema = Name | dict[str, Any] | type[BaseModel]
+RuleLike = str | Mapping[str, Any]
 Function = TypeVar("Function", bound=Callable[..., object])
 
 
@@ -46,8 +51,10 @@ class Lab:
         db: Name | None = None,
         locale: str | None = None,
         mcp: str | Iterable[str] = (),
+        plugins: Name | Iterable[Name] = (),
     ) -> None:
-        self._bench = Workbench(load_settings(model=model, host=host, db=db, locale=locale, mcp=_names(mcp)))
+        lists = {"mcp": _names(mcp), "plugins": _names(plugins)}
+        self._bench = Workbench(load_settings(model=model, host=host, db=db, locale=locale, **lists))
         self._loop = LoopThread()
         atexit.register(self.close)
 
@@ -77,6 +84,10 @@ class Lab:
         documents: Name | Iterable[Name] = (),
         model: str | None = None,
         seed: int = 0,
+        checks: Check | Iterable[Check] = (),
+        schema: Schema | None = None,
+        labels: str | Iterable[str] = (),
+        rules: RuleLike | Iterable[RuleLike] = (),
         **reading: Unpack[ReadingArguments],
     ) -> Run:
         """Store a run of a prompt, of chat messages or of the task `SET:ID`, paused before its first step."""
@@ -89,7 +100,11 @@ class Lab:
         case = None if task is None else self._bench.case(task, _warn, how, split=split)
 
         async def start() -> Run:
-            chosen = self._bench.recipe(os.fspath(recipe), as_pairs(settings))
+            listed = [rules] if isinstance(rules, str | Mapping) else list(rules)
+            form = answer_settings(self._schema(schema), _names(labels), listed)
+            chosen = self._bench.recipe(
+                os.fspath(recipe), [*as_pairs(settings), *form], checks=self._checks(checks)
+            )
             session = await self._bench.start(
                 case or prompt or "", chosen, documents=read, model=model, seed=seed, task_ref=task
             )
@@ -107,8 +122,19 @@ class Lab:
 
     def add_tool(self, function: Function) -> Function:
         """Let recipes name a typed function as a tool. It also works as a decorator."""
-        self._loop.call(lambda: self._bench.add_tool(tool_from_function(function)))
+        self._add([Part("tool", (made := tool_from_function(function)).name, made)], replace=True)
         return function
+
+    def add(self, marked: Function) -> Function:
+        """Let recipes name a function or model that a plug-in decorator has marked."""
+        if not (parts := parts_of(marked)):
+            raise InputError(f"{marked!r} is not marked.", "Put a decorator such as @check above it.")
+        self._add(parts)
+        return marked
+
+    def add_plugin(self, path: Name) -> None:
+        """Load a plug-in file, as `--plugin` does."""
+        self._bench.add_plugin(Path(path))
 
     def batch(
         self,
@@ -123,6 +149,7 @@ class Lab:
         repeats: int = 1,
         seed: int = 0,
         jobs: int | None = None,
+        checks: Check | Iterable[Check] = (),
         **reading: Unpack[ReadingArguments],
     ) -> Report:
         """Run every task of a set or a file through every recipe on every model."""
@@ -135,6 +162,7 @@ class Lab:
                 "recipes": _names(recipes),
                 "models": _names(models),
                 "settings": as_pairs(settings),
+                "checks": self._checks(checks),
             }
         )
         return self.resume_batch(
@@ -156,6 +184,24 @@ class Lab:
         """The report of a stored batch, finished or not. No model is called."""
         results = self._loop.call(lambda: Batching(self._bench).store.results(batch))
         return Report(self._loop, self._bench, build_report(results, baseline))
+
+    def _add(self, parts: Sequence[Part], *, replace: bool = False) -> None:
+        self._bench.add_parts(parts, "a Python program", replace=replace)
+
+    def _checks(self, checks: Check | Iterable[Check]) -> list[str]:
+        """Their names. A function is registered first."""
+        given = [checks] if isinstance(checks, str) or callable(checks) else checks
+        return [one if isinstance(one, str) else self._named(one, check) for one in given]
+
+    def _schema(self, schema: Schema | None) -> object:
+        if isinstance(schema, type):
+            return self._named(schema, answer_model)
+        return os.fspath(schema) if isinstance(schema, os.PathLike) else schema
+
+    def _named(self, target: Callable[..., object], mark: Decorator) -> str:
+        parts = parts_of(target) or parts_of(mark(target))
+        self._add(parts)
+        return parts[0].name
 
 
 def _reading(given: ReadingArguments) -> Reading:

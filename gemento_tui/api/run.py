@@ -2,14 +2,16 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
 from core.basics.errors import InputError
 from core.basics.limits import LARGEST_SEED
 from core.engine import state
 from core.engine.edits import parse_tattoo
+from core.engine.scope import Scope
 from core.memory.tattoo import Tattoo
+from core.recipes.validation import check_names
 from core.session import Session
 from gemento_tui.api.loop import LoopThread
 from gemento_tui.session_text import run_json, step_json
@@ -54,6 +56,19 @@ class Run:
     def answer(self) -> str | None:
         """The settled answer, or else the best candidate so far."""
         return self._session.info.answer
+
+    @property
+    def value(self) -> Any:
+        """The answer as the recipe asks for it: a pydantic model, JSON data, a label or text.
+
+        None unless the run has finished with an answer that passes the recipe's checks.
+        """
+        state, registry = self._session.state, self._bench.registry
+        if self.status != "finished" or state.progress.refused_by:
+            return None
+        if state.setup.recipe.answer.model:
+            check_names(state.setup.recipe, registry)
+        return Scope(replace(state, tattoo=state.tattoo.replace(answer=self.answer)), registry, 0, None).value
 
     @property
     def error(self) -> str | None:

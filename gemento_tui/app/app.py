@@ -1,28 +1,33 @@
-"""The shell: global keys, the stack of screens, and closing down."""
+"""The app: global keys, and the stack of screens."""
 
-import asyncio
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from functools import partial
+from importlib import import_module
 from typing import Any, ClassVar, Literal
 
-from textual.app import App, SystemCommand
+from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen, Screen
 
-from core.basics.errors import GementoError
 from core.session import Session
-from core.text.strings import printable, storable
-from gemento_tui.app.feeds import Feeds
 from gemento_tui.app.themes import DARK, LIGHT
 from gemento_tui.app.widgets.help import HelpScreen, offers
+from gemento_tui.app.widgets.shell import Place, Shell
 from gemento_tui.workbench import Workbench
 
+_PLACES: dict[Place, tuple[str, str]] = {
+    "fork": ("branches", "ForkScreen"),
+    "what-if": ("branches", "WhatIfScreen"),
+    "tree": ("branches", "TreeScreen"),
+    "compare": ("branches", "CompareScreen"),
+    "report": ("reports", "ReportScreen"),
+}
+"""By name, so that an area is imported only when it is first visited."""
 _MOST_LABS = 3
 """Lab screens in the stack. One more takes the place of the latest, so that forks do not pile up."""
 
 
-class LabApp(App[None]):
+class LabApp(Shell):
     TITLE = "gemento"
     CSS_PATH = "app.tcss"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012
@@ -39,10 +44,7 @@ class LabApp(App[None]):
     ]
 
     def __init__(self, bench: Workbench, session: str | None = None) -> None:
-        super().__init__()
-        self.bench = bench
-        self.feeds = Feeds()
-        self.home: Screen[Any] | None = None
+        super().__init__(bench)
         self._first_session = session
         self.register_theme(DARK)
         self.register_theme(LIGHT)
@@ -56,15 +58,7 @@ class LabApp(App[None]):
                 return
         self.action_home()
 
-    async def on_unmount(self) -> None:
-        # A cancelled run releases its claim and leaves its session paused; only then may the store close.
-        workers = list(self.workers)
-        self.workers.cancel_all()
-        await asyncio.gather(*(worker.wait() for worker in workers), return_exceptions=True)
-        await self.bench.aclose()
-
     def open_session(self, session: Session, *, start: Literal["step", "loop", "run"] | None = None) -> None:
-        """Show a session above the screen that asked. A modal that is still open is closed first."""
         from gemento_tui.app.lab import LabScreen
 
         while isinstance(self.screen, ModalScreen):
@@ -79,29 +73,9 @@ class LabApp(App[None]):
             self.pop_screen()
         self.push_screen(LabScreen(session, start))
 
-    def report(self, error: GementoError) -> None:
-        self.notify(printable(f"{error.cause}\n{error.hint}".strip()), severity="error", markup=False)
-
-    def tell(self, message: str) -> None:
-        """A notification that may hold untrusted text."""
-        self.notify(printable(message), markup=False)
-
-    def copy(self, text: str, what: str) -> None:
-        self.copy_to_clipboard(storable(text))
-        self.tell(f"Copied {what}.")
-
-    @contextmanager
-    def reporting(self) -> Iterator[None]:
-        """Turn an expected failure into a notification. Every key's action already runs inside this."""
-        try:
-            yield
-        except GementoError as error:
-            self.report(error)
-
-    async def run_action(self, *arguments: Any, **options: Any) -> bool:
-        with self.reporting():
-            return await super().run_action(*arguments, **options)
-        return True
+    def go_to(self, place: Place, *arguments: Any) -> None:
+        area, name = _PLACES[place]
+        self.push_screen(getattr(import_module(f"gemento_tui.app.{area}"), name)(*arguments))
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         for offer in offers(screen):

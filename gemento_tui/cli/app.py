@@ -31,8 +31,10 @@ def open_lab(settings: "Settings", session: str | None) -> int:
     from gemento_tui.workbench import Workbench
 
     with closing(Workbench(settings)) as bench:
-        # A bad database or session id is told here, where it can be read, and not behind the app.
+        # A bad database, plug-in or session id is told here, and not behind the app.
         store = bench.store
+        if settings.plugins or settings.tool_files:
+            _ = bench.registry
         key = None if session is None else store.find(session).id
         if not (sys.stdin.isatty() and sys.stdout.isatty()):
             raise InputError("The lab needs a terminal.", "In a script, use `gemento run` or `gemento show`.")

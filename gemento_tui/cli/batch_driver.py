@@ -7,11 +7,13 @@ import click
 
 from gemento_tui.cli.options import (
     SEED,
+    answer_options,
     db_option,
     give_rules_option,
     json_option,
     locale_option,
     mcp_option,
+    plugin_option,
     reading_options,
     set_options,
     stack,
@@ -36,12 +38,14 @@ batch_options = stack(
     click.option("--seed", type=SEED, help="The model's seed in the first repeat.  [default: 0]"),
     click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help="A setting of every recipe."),
     click.option("--tool", "tools", multiple=True, help="One more tool for every recipe. Repeatable."),
+    answer_options,
     click.option("--context", type=click.IntRange(128), help="The context size in tokens."),
     click.option("--jobs", type=click.IntRange(1, 256), help="Trials at once.  [default: one for each host]"),
     click.option(
         "--host", "hosts", multiple=True, help="Ollama or a /v1 URL. Repeatable. [env: OLLAMA_HOST]"
     ),
     db_option,
+    plugin_option,
     tool_file_option,
     mcp_option,
     click.option("--quiet", is_flag=True, help="Print no progress."),
@@ -63,6 +67,7 @@ def with_batching(flags: Flags, act: Callable[["Batching"], Awaitable[int]]) -> 
         host=next(iter(flags["hosts"]), None),
         db=flags["db"],
         locale=flags["locale"],
+        plugins=flags["plugins"],
         tool_files=flags["tool_files"],
         mcp=flags["mcp"],
     )
@@ -95,7 +100,7 @@ async def request_of(batching: "Batching", flags: Flags) -> "Request":
     if not (bench.host and bench.settings.model):
         batching.cases(request, lambda notice: None)
         for recipe in request.recipes:
-            bench.recipe(recipe, request.settings)
+            batching.recipe(recipe, request)
     model = await ready_model(bench)
     return request.replace(models=request.models or (model,))
 
@@ -167,6 +172,7 @@ def _resume_command(key: str, flags: Flags) -> str:
     words = ["gemento", "batch", "--resume", key]
     words += [word for name in ("db", "jobs") if flags[name] for word in (f"--{name}", str(flags[name]))]
     words += [word for line in flags["mcp"] for word in ("--mcp", line)]
+    words += [word for path in flags["plugins"] for word in ("--plugin", str(path))]
     return shlex.join(
         [*words, *(word for path in flags["tool_files"] for word in ("--tool-file", str(path)))]
     )

@@ -101,7 +101,7 @@ class _Progress:
         setup = self.session.setup
         if not quiet:
             tell(f"Session {self.session.id}: {setup.recipe.name} on {setup.model}")
-        for name, stage in setup.recipe.used.items():
+        for name, stage, _ in setup.recipe.walk():
             if stage.host:
                 tell(f"The recipe sends the {name}'s prompts to {stage.host}.")
 

@@ -61,6 +61,21 @@ tool_file_option = click.option(
     type=click.Path(path_type=Path),
     help="A Python file with your own tools. Repeatable.",
 )
+plugin_option = click.option(
+    "--plugin",
+    "plugins",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help="A Python file with your own checks, tools or scorers. Repeatable.",
+)
+answer_options = stack(
+    click.option("--check", "checks", multiple=True, help="A check that the answer must pass. Repeatable."),
+    click.option(
+        "--schema", "answer_schema", help="The answer's JSON Schema: a file, or a plug-in's answer model."
+    ),
+    click.option("--label", "labels", multiple=True, help="One of the allowed answers. Repeatable."),
+    click.option("--rule", "rules", multiple=True, help="Such as 'Write at most 40 words.' Repeatable."),
+)
 mcp_option = click.option("--mcp", multiple=True, help="An MCP server's command line or URL. Repeatable.")
 
 
@@ -78,6 +93,7 @@ def with_settings(command: Command) -> Command:
         click.option("--host", help="Ollama, or an OpenAI-compatible URL ending in /v1. [env: OLLAMA_HOST]"),
         db_option,
         locale_option,
+        plugin_option,
         tool_file_option,
         mcp_option,
     )
@@ -85,7 +101,10 @@ def with_settings(command: Command) -> Command:
     def wrapper(**flags: Any) -> Any:
         from gemento_tui.settings import load_settings
 
-        shared = {name: flags.pop(name) for name in ("model", "host", "db", "locale", "tool_files", "mcp")}
+        shared = {
+            name: flags.pop(name)
+            for name in ("model", "host", "db", "locale", "plugins", "tool_files", "mcp")
+        }
         return command(settings=load_settings(**shared), **flags)
 
     return wrapper

@@ -8,6 +8,7 @@ import click
 
 from gemento_tui.cli.options import (
     SEED,
+    answer_options,
     doc_option,
     give_rules_option,
     json_option,
@@ -19,7 +20,7 @@ from gemento_tui.cli.options import (
 )
 
 if TYPE_CHECKING:
-    from core.recipes.schema import Recipe
+    from core.recipes.loader import Setting
     from core.session import Session
     from gemento_tui.settings import Settings
     from gemento_tui.workbench import Workbench
@@ -35,6 +36,7 @@ _changes = stack(
     click.option("--max-loops", type=click.IntRange(1), help="The loop budget."),
     click.option("--tool", "tools", multiple=True, help="Give the recipe one more tool. Repeatable."),
     click.option("--set", "changes", multiple=True, metavar="KEY=VALUE", help="Override a recipe setting."),
+    answer_options,
     _context_option,
 )
 
@@ -57,7 +59,7 @@ def run(
     """Run a prompt or a task through a recipe. A PROMPT of - is read from standard input."""
     from core.basics.decoding import decode
     from core.basics.errors import InputError
-    from core.recipes.loader import DEFAULT_RECIPE, override
+    from core.recipes.loader import DEFAULT_RECIPE
     from gemento_tui.cli.driver import drive, ready_model
     from gemento_tui.cli.output import tell
 
@@ -73,8 +75,9 @@ def run(
     async def start(bench: "Workbench") -> "Session":
         drawing = {name: flags[name] for name in ("split", "difficulty", "count", "scorer")}
         work = bench.case(task_ref, tell, reading_of(flags), **drawing) if task_ref else prompt or ""
-        chosen = bench.recipe(recipe or DEFAULT_RECIPE, flags["changes"])
-        chosen = override(chosen, _shorthands(flags, chosen))
+        chosen = bench.recipe(
+            recipe or DEFAULT_RECIPE, _settings(flags), tools=flags["tools"], checks=flags["checks"]
+        )
         documents = bench.documents(docs, tell, flags["encoding"])
         model = await ready_model(bench)
         return await bench.start(work, chosen, documents=documents, model=model, seed=seed, task_ref=task_ref)
@@ -112,6 +115,7 @@ def resume(session: str, **flags: Any) -> int:
 def fork(session: str, at: int, tattoo_file: Path | None, seed: int | None, **flags: Any) -> int:
     """Branch from a step, with an edited Tattoo or another model, setting or seed."""
     from core.basics.files import noting_reads
+    from core.recipes.loader import additions
     from gemento_tui.cli.driver import drive, read_tattoo
 
     async def branch(bench: "Workbench") -> "Session":
@@ -124,7 +128,10 @@ def fork(session: str, at: int, tattoo_file: Path | None, seed: int | None, **fl
             tattoo=tattoo,
             model=_named_model(flags["settings"]),
             seed=seed,
-            settings=[*flags["changes"], *_shorthands(flags, parent.setup.recipe)],
+            settings=[
+                *_settings(flags),
+                *additions(parent.setup.recipe, tools=flags["tools"], checks=flags["checks"]),
+            ],
         )
         child.adjust(host=bench.host)
         return child
@@ -132,12 +139,16 @@ def fork(session: str, at: int, tattoo_file: Path | None, seed: int | None, **fl
     return drive(branch, flags)
 
 
-def _shorthands(flags: dict[str, Any], recipe: "Recipe") -> list[str]:
-    """The flags that stand for a `--set`."""
-    from core.recipes.loader import tool_setting
+def _settings(flags: dict[str, Any]) -> list["Setting"]:
+    """Each `--set`, and the flags that stand for one."""
+    from core.recipes.loader import answer_settings
 
     values = {"budget.loops": flags["max_loops"], "options.num_ctx": flags["context"]}
-    return [f"{key}={value}" for key, value in values.items() if value] + tool_setting(recipe, flags["tools"])
+    return [
+        *flags["changes"],
+        *(f"{key}={value}" for key, value in values.items() if value),
+        *answer_settings(flags["answer_schema"], flags["labels"], flags["rules"]),
+    ]
 
 
 def _named_model(settings: "Settings") -> str | None:

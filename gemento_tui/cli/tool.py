@@ -43,7 +43,7 @@ def tool(
 
     # What a user's tool prints must not end up among the results.
     with contextlib.redirect_stdout(sys.stderr), contextlib.closing(Workbench(settings)) as bench:
-        tools = bench.resources.tools
+        tools = bench.registry.tools
         call = None if name is None else _call(tools, name, _read_arguments(arguments), docs, encoding)
         listed = list(tools.values()) if call is None else []
     if call is None:

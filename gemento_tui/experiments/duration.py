@@ -45,7 +45,9 @@ def _calls(recipe: Recipe, words: float) -> float:
 
 
 def _stage_calls(recipe: Recipe, stage: Stage, words: float) -> float:
-    switches = recipe.switches
-    if stage.check or not all(getattr(switches, term, True) for term in stage.when):
+    switches = recipe.switches.model_dump()
+    if stage.check or not all(switches.get(term, True) for term in stage.when):
         return 0
-    return {"chunk": words / switches.chunk_words, "sample": switches.samples}.get(stage.for_each or "", 1)
+    items = {"chunk": words / switches.get("chunk_words", 400), "sample": switches.get("samples", 5)}
+    each = _calls(recipe.inner(stage), words) if stage.recipe else 1
+    return each * float(items.get(stage.for_each or "", 1))

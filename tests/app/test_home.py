@@ -4,8 +4,8 @@ from textual.widgets import Input, Select, TextArea
 from gemento_tui.app.app import LabApp
 from gemento_tui.app.batches.forms import BatchForm
 from gemento_tui.app.home import HomeScreen, NewSessionScreen
-from gemento_tui.app.home.setup import SetupScreen
 from gemento_tui.app.parts.fields import ModelSelect, Tick
+from gemento_tui.app.parts.setup import SetupScreen
 from gemento_tui.settings import Settings
 from gemento_tui.workbench import Workbench
 from tests.support.model_server import MODEL, Raw, Status, unused_url

@@ -5,10 +5,10 @@ import pytest
 from core.batch.race import round_sizes
 from core.memory.tattoo import Assertion
 from core.protocols.task import Document, Task
-from core.recipes.loader import load_recipe
 from gemento_tui.experiments.candidates import candidates_for
 from tests.batch.conftest import adder
 from tests.support.model_server import STALL, Status, prompt_of
+from tests.support.recipes import load_recipe
 
 FIELD = [word for name in ("shell", "loop:loops=1", "vote:samples=2", "rag") for word in ("--recipe", name)]
 

@@ -9,11 +9,11 @@ from core.batch.plan import Plan, in_order
 from core.batch.results import Attempt, Condition
 from core.engine.state import Setup
 from core.protocols.task import Score
-from core.recipes.loader import load_recipe
 from core.store.batches import Batches
 from core.store.database import Database
 from core.store.sessions import Sessions
 from tasksets.catalog import load_set
+from tests.support.recipes import load_recipe
 
 
 def fill(store):

@@ -7,10 +7,10 @@ import tracemalloc
 from pathlib import Path
 
 from core.engine.edits import parse_tattoo
-from core.engine.replies.prose import claims_in, conclusion
 from core.memory.tattoo import Tattoo
 from core.text.json_reader import read_object
 from core.text.passages import split_passages
+from core.text.working import claims_in, conclusion
 from tasksets.catalog import load_set
 from tools.documents import load_documents
 from tools.maths.expression import evaluate

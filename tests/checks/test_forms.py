@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.constraints import Rule, check_rules
-from core.constraints.grammar import string_pattern
-from core.constraints.repair import repair
-from core.constraints.shape import shape_for
+from tools.techniques.rules.grammar import string_pattern
+from tools.techniques.rules.repair import repair
+from tools.techniques.rules.shape import shape_for
 
 FORM = Rule(kind="pattern", text=r"(?i)town:[^\n]+\n\s*rent:[^\n]+")
 

@@ -1,6 +1,6 @@
 import pytest
 
-from core.engine.replies.prose import conclusion
+from core.text.working import conclusion
 
 ESSAY = "The answer is simple: light.\n\n" + "Blue light scatters more than red does. " * 10
 RECIPE = "Step 1: Boil the water\nUse a kettle.\n\nStep 2: Pour\nWait a little."

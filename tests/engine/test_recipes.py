@@ -5,8 +5,9 @@ from core.constraints import Rule
 from core.memory.tattoo import Assertion
 from core.model.base import Reply
 from core.protocols.task import Document
-from core.recipes.loader import builtin_recipes, load_recipe, recipe_toml
+from core.recipes.loader import recipe_toml
 from tests.support.lab import NO, QUESTION, WORKING, YES, by_schema, roles
+from tests.support.recipes import builtin_recipes, load_recipe
 
 NOTES = (
     Document(name="notes.md", text="The mill is in Eldwick. It packs bolts. The quay is made of stone."),

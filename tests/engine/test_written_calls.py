@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from core.basics.errors import UnusableReplyError
 from core.engine.calling.arguments import argument_problem, coerced
 from core.engine.calling.schemas import simplified
 from core.engine.calling.written import written_calls
-from core.engine.replies.base import UnusableReplyError
 
 ADD = {"type": "object", "properties": {"a": {"type": "integer"}}, "required": ["a"]}
 SCHEMAS = {"sums.add": ADD, "now": {"type": "object"}}

@@ -7,8 +7,8 @@ import pytest
 
 from core.basics.errors import InputError
 from core.batch.results import Attempt
-from core.recipes.loader import load_recipe
 from core.report import build_report
+from tests.support.recipes import load_recipe
 from tests.support.results import results_of
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -6,11 +6,11 @@ from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 
 from core.batch.results import ExperimentNotes, Published
-from core.recipes.loader import load_recipe
 from core.report import build_report
 from gemento_tui.reports import print_report
 from gemento_tui.reports.export import SUFFIXES, write_report
 from gemento_tui.reports.score_file import read_scores
+from tests.support.recipes import load_recipe
 from tests.support.results import busy_results, results_of
 
 HOSTILE = "=1+1 [/INST] <script>x</script> <img src=x> | ![a](b) *c*\x1b[2J\n# d"

@@ -19,7 +19,7 @@ _processes.set_forkserver_preload(
         "gemento_tui.batching",
         "core.model.ollama",
         "tools.registry",
-        "tools.checks",
+        "tools.techniques",
         "jinja2.sandbox",
         "httpcore",
         "scipy.stats",

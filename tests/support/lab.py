@@ -12,8 +12,7 @@ from core.recipes.loader import load_recipe
 from core.session import Session
 from core.store.database import Database
 from core.store.sessions import Sessions
-from tools.checks import CHECKS
-from tools.registry import build_tools
+from tools.registry import build_registry
 
 QUESTION = "A mill packs 237 boxes of 34 bolts and rejects 1,695 bolts. How many bolts are left?"
 WORKING = "Packed: 237 * 34 = 8,058 bolts.\nLeft: 8,058 - 1,695 = 6,363 bolts.\nAnswer: 6,363"
@@ -67,14 +66,18 @@ class ScriptedLab:
     def __init__(self, path):
         self.store = Sessions(Database(path))
         self.model = ScriptedModel(by_schema)
-        self.resources = Resources(self._connect, build_tools(path), CHECKS)
+        self.resources = Resources(self._connect, build_registry(path))
 
     async def _connect(self, host):
         return self.model
 
     def start(self, recipe="abc", script=by_schema, *, native_tools=False, prompt=QUESTION, **task):
         self.model = ScriptedModel(script, tools=native_tools)
-        setup = Setup(task=Task(prompt=prompt, **task), recipe=load_recipe(str(recipe)), model="m")
+        setup = Setup(
+            task=Task(prompt=prompt, **task),
+            recipe=load_recipe(str(recipe), self.resources.registry),
+            model="m",
+        )
         return Session.create(self.store, self.resources, setup)
 
     async def run(self, *arguments, **options):

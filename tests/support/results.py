@@ -3,8 +3,8 @@
 import random
 
 from core.batch.results import Attempt, BatchResults, Condition, TaskRow, TrialResult
-from core.recipes.loader import load_recipe
 from core.recipes.schema import Recipe
+from tests.support.recipes import load_recipe
 
 
 def results_of(scores, rows=None, **fields):

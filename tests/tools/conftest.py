@@ -6,7 +6,7 @@ from core.memory.tattoo import Tattoo
 from core.protocols.task import Document, Task
 from core.protocols.tool import call_tool
 from tests.support.search_server import SearchServer
-from tools.registry import build_tools
+from tools.registry import build_registry
 
 
 @pytest.fixture
@@ -18,7 +18,7 @@ def server():
 @pytest.fixture
 def call(tmp_path, server):
     """Call a tool as the engine does. Search goes to the loopback server."""
-    tools = build_tools(tmp_path / "lab.db", search_interval=0, search_url=server.url)
+    tools = build_registry(tmp_path / "lab.db", search_interval=0, search_url=server.url).tools
 
     def call(name, *, texts=(), tattoo=None, pages=(), **arguments):
         documents = tuple(Document(name=f"{n}.txt", text=text) for n, text in enumerate(texts, 1))

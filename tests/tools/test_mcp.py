@@ -4,9 +4,7 @@ import asyncio
 import socket
 import subprocess
 import sys
-from collections import ChainMap
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -71,7 +69,7 @@ async def test_a_fault_fails_the_session_and_resuming_restarts_the_server(
 ):
     action = {"tool": "fail_once", "arguments": {"how": how, "mark": str(tmp_path / "mark")}}
     with depot(DEPOT.replace(seconds=seconds)) as tools:
-        scripted.resources = replace(scripted.resources, tools=ChainMap(scripted.resources.tools, tools))
+        scripted.resources.registry.add_tools(tools)
         session = await scripted.run("raw:tools=fail_once", [action, action, {"tool": "none"}, "Done."])
         assert (session.info.status, session.info.stop_reason) == ("failed", "tool_error")
         assert cause in session.info.error and not psutil.pid_exists(int((tmp_path / "mark").read_text()))

@@ -4,12 +4,12 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 
+from core.basics.errors import UnusableReplyError
 from core.engine.calling.arguments import argument_problem, coerced
 from core.engine.calling.reading import calls_natively, read_calls
 from core.engine.calling.schemas import calls_schema
 from core.engine.calls import Caller
 from core.engine.context import Outcome, StepContext
-from core.engine.replies.base import UnusableReplyError
 from core.model.base import Message, Reply, Request, ToolRequest
 from core.text.json_reader import read_object
 from core.text.strings import shorten, suggest
@@ -23,7 +23,7 @@ _ASK = (
 
 def function_request(caller: Caller, messages: Sequence[Message], retry: int) -> Request:
     """The role's messages, with the task's functions on offer."""
-    functions = caller.ctx.state.setup.task.functions
+    functions = caller.ctx.task.functions
     if calls_natively(caller):
         return caller.request(messages, tools=functions, retry=retry)
     *earlier, last = without_tool_messages(messages)

@@ -1,9 +1,8 @@
 """The calls in a reply, however they arrived."""
 
-from core.basics.errors import RunError
+from core.basics.errors import RunError, UnusableReplyError
 from core.engine.calling.written import Schemas, written_calls
 from core.engine.calls import Caller
-from core.engine.replies.base import UnusableReplyError
 from core.model.base import Reply, ToolRequest
 from core.text.json_reader import read_object
 from core.text.strings import shorten, storable_json
@@ -11,7 +10,7 @@ from core.text.strings import shorten, storable_json
 
 def calls_natively(caller: Caller) -> bool:
     """Whether calls go through the server's own mechanism, and not through the prompt."""
-    switches = caller.ctx.state.setup.recipe.switches
+    switches = caller.ctx.recipe.switches
     if switches.native_calls and not switches.rescue_calls and not caller.info.tools:
         raise RunError(
             f"This recipe takes only native tool calls, and the server offers none for {caller.model}.",

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 
+from core.basics.errors import UnusableReplyError
 from core.engine.calling.arguments import coerced
 from core.engine.calling.reading import calls_natively, read_calls
 from core.engine.calling.schemas import NO_TOOL, action_schema
@@ -10,7 +11,6 @@ from core.engine.calling.written import Schemas
 from core.engine.calls import Caller
 from core.engine.context import StepContext
 from core.engine.prompts import build_messages
-from core.engine.replies.base import UnusableReplyError
 from core.memory.tattoo import Tattoo
 from core.model.base import Message, Reply, Request, ToolRequest, ToolSpec
 from core.protocols.tool_call import ToolCall
@@ -26,7 +26,7 @@ async def use_tools(caller: Caller, *, prose: bool) -> Reply | None:
     conversation: list[Message] = []
     reminded, problem, retries = False, "", 0
     # One call is kept back for the role's own reply.
-    while len(ctx.tool_calls) < ctx.state.setup.recipe.budget.tool_calls and caller.calls_left > 1:
+    while len(ctx.tool_calls) < ctx.recipe.budget.tool_calls and caller.calls_left > 1:
         request = tool_request(caller, conversation, constrained=reminded, problem=problem)
         reply = await caller.send(request)
         try:
@@ -50,7 +50,7 @@ async def use_tools(caller: Caller, *, prose: bool) -> Reply | None:
             return None
         # A rescued call stays in the text too: a template whose calls go unparsed may not show `tool_calls`.
         conversation.append(Message(role="assistant", content=reply.text, tool_calls=tuple(wanted)))
-        for one in wanted[: ctx.state.setup.recipe.budget.tool_calls - len(ctx.tool_calls)]:
+        for one in wanted[: ctx.recipe.budget.tool_calls - len(ctx.tool_calls)]:
             if _repeats(one, ctx):
                 return None
             call = await ctx.call_tool(one.name, one.arguments)
@@ -65,8 +65,8 @@ def tool_request(
 ) -> Request:
     ctx, retry = caller.ctx, int(bool(problem))
     if calls_natively(caller) and not constrained:
-        extra = "Use a tool before you answer." if ctx.state.setup.recipe.switches.require_tool else ""
-        messages = build_messages(ctx.state, ctx.turn, context_tokens=caller.context_tokens, extra=extra)
+        extra = "Use a tool before you answer." if ctx.recipe.switches.require_tool else ""
+        messages = build_messages(ctx, context_tokens=caller.context_tokens, extra=extra)
         specs = [
             ToolSpec(name=tool.name, description=tool.description, parameters=dict(tool.parameters))
             for tool in ctx.tools.values()
@@ -74,8 +74,7 @@ def tool_request(
         return caller.request(with_reason([*messages, *conversation], problem), tools=specs, retry=retry)
     # A fresh context each time: shown its own JSON, a small model goes on writing JSON.
     messages = build_messages(
-        ctx.state,
-        ctx.turn,
+        ctx,
         context_tokens=caller.context_tokens,
         extra=results_text(ctx),
         instruction=_menu(ctx),
@@ -116,7 +115,7 @@ def with_results(ctx: StepContext) -> Tattoo:
 
 
 def _owes_a_call(ctx: StepContext) -> bool:
-    return ctx.state.setup.recipe.switches.require_tool and all(call.error for call in ctx.tool_calls)
+    return ctx.recipe.switches.require_tool and all(call.error for call in ctx.tool_calls)
 
 
 def _schemas(ctx: StepContext) -> Schemas:
@@ -125,7 +124,7 @@ def _schemas(ctx: StepContext) -> Schemas:
 
 def _requested(reply: Reply, ctx: StepContext, *, prompted: bool) -> list[ToolRequest]:
     schemas = _schemas(ctx)
-    calls = read_calls(reply, schemas, rescue=ctx.state.setup.recipe.switches.rescue_calls, prompted=prompted)
+    calls = read_calls(reply, schemas, rescue=ctx.recipe.switches.rescue_calls, prompted=prompted)
     return [
         call.replace(arguments=coerced(call.arguments or {}, schemas.get(call.name, {})))
         for call in calls
@@ -153,7 +152,7 @@ def _label(call: ToolCall) -> str:
 def _outcome(call: ToolCall, ctx: StepContext) -> str:
     if not call.error:
         return call.text
-    return f"Error: {call.error} {call.hint if ctx.state.setup.recipe.switches.error_hints else ''}".strip()
+    return f"Error: {call.error} {call.hint if ctx.recipe.switches.error_hints else ''}".strip()
 
 
 def _menu(ctx: StepContext) -> str:

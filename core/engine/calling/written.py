@@ -12,7 +12,7 @@ import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from core.engine.replies.base import UnusableReplyError
+from core.basics.errors import UnusableReplyError
 from core.model.base import ToolRequest
 from core.text.json_reader import read_object
 from core.text.strings import storable_json

@@ -11,19 +11,27 @@ from textual.containers import Grid, Horizontal, Vertical, VerticalScroll
 from textual.widgets import Button, Input, Select, Static
 
 from core.basics.errors import GementoError, InputError
-from core.recipes.loader import DEFAULT_RECIPE, builtin_recipes
+from core.recipes.loader import DEFAULT_RECIPE
 from gemento_tui.app.batches import runs
 from gemento_tui.app.batches.live import read_minutes
-from gemento_tui.app.home.setup import ensure_ready
-from gemento_tui.app.parts.fields import Field, Problem, settings_input, whole_number, words
+from gemento_tui.app.parts.fields import (
+    Field,
+    Problem,
+    load_plugins,
+    plugin_fields,
+    settings_input,
+    whole_number,
+    words,
+)
 from gemento_tui.app.parts.reading import FirstTask, ReadingFields
+from gemento_tui.app.parts.setup import ensure_ready
 from gemento_tui.app.widgets import BaseModal, ConfirmScreen, Dialog, styled
 from gemento_tui.batching import Batching, Request
 from gemento_tui.experiments.duration import likely_duration
 from gemento_tui.experiments.files import builtin_experiments, draft_experiment
 from tasksets.catalog import builtin_sets
 
-_LISTS = {"recipes", "models", "hosts", "settings", "tools", "columns"}
+_LISTS = {"checks", "plugins", "recipes", "models", "hosts", "settings", "tools", "columns"}
 _NUMBERS = {"limit": 1, "count": 1, "repeats": 1, "seed": 0, "jobs": 1}
 """With the least of each."""
 _MOST_JOBS = 256
@@ -77,6 +85,7 @@ class Form(BaseModal[str]):
                 yield Picker("Models", _input("models", self.bench.settings.model or "the default"))
                 yield Field("Settings", settings_input())
                 yield Field("More tools", _input("tools", "for every recipe, such as calculator"))
+                yield from plugin_fields()
                 yield Field("Hosts", _input("hosts", self.bench.host or "the local Ollama"))
                 with Grid():
                     yield Field("Limit", _input("limit", "all tasks"))
@@ -114,6 +123,7 @@ class Form(BaseModal[str]):
         problem.show(None)
         button.label = "Starting…"
         try:
+            load_plugins(self.bench, self.query_one("#plugins", Input))
             values = {str(line.id): _read(line) for line in self.query(Input) if _filled(line)}
             ready = {"hosts", "models"} <= values.keys() or await ensure_ready(self)
             if ready and (key := await self.create(Batching(self.bench), values)):
@@ -165,7 +175,7 @@ class BatchForm(Form):
     def own_fields(self) -> ComposeResult:
         yield TasksFields()
         line = _input("recipes", "the first is the baseline", f"raw {DEFAULT_RECIPE}")
-        yield Picker("Recipes", line, builtin_recipes())
+        yield Picker("Recipes", line, self.app.recipe_names())
         yield Field("Repeats", _input("repeats", "1"))
 
     async def create(self, batching: Batching, values: dict[str, Any]) -> str:
@@ -179,7 +189,7 @@ class TuneForm(Form):
         from gemento_tui.experiments.tuning import USUAL_MINUTES
 
         yield TasksFields()
-        yield Picker("Recipes", _input("recipes", "those that fit the tasks"), builtin_recipes())
+        yield Picker("Recipes", _input("recipes", "those that fit the tasks"), self.app.recipe_names())
         yield Field("Minutes", _input("minutes", "the time budget", str(USUAL_MINUTES)))
         yield Field("Write to", _input("out", "tuned-1.toml"))
 

@@ -121,9 +121,7 @@ class BatchesScreen(BaseScreen):
         self.app.push_screen(_FORMS[kind](), self._open)
 
     def action_report(self) -> None:
-        from gemento_tui.app.reports import ReportScreen
-
-        self.app.push_screen(ReportScreen(self._store.results(self._selected)))
+        self.app.go_to("report", self._store.results(self._selected))
 
     def action_rescore(self) -> None:
         self.app.tell(f"Scores changed: {Batching(self.bench).rescore(self._idle())}.")

@@ -162,9 +162,7 @@ class GridScreen(BaseScreen):
             runs.start(self.app, self._info.id, minutes=read_minutes(minutes))
 
     def action_report(self) -> None:
-        from gemento_tui.app.reports import ReportScreen
-
-        self.app.push_screen(ReportScreen(self._store.results(self._info.id)))
+        self.app.go_to("report", self._store.results(self._info.id))
 
     def action_mark(self) -> None:
         self._marked = self.grid.cursor_column

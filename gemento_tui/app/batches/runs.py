@@ -12,13 +12,13 @@ from core.session import Session
 from gemento_tui.batching import Batching
 
 if TYPE_CHECKING:
-    from gemento_tui.app.app import LabApp
+    from gemento_tui.app.widgets.shell import Shell
 
-_RUNS: "WeakKeyDictionary[LabApp, dict[str, Run]]" = WeakKeyDictionary()
+_RUNS: "WeakKeyDictionary[Shell, dict[str, Run]]" = WeakKeyDictionary()
 
 
 class Run(Watcher):
-    def __init__(self, app: "LabApp", key: str, jobs: int | None, minutes: float | None) -> None:
+    def __init__(self, app: "Shell", key: str, jobs: int | None, minutes: float | None) -> None:
         self._app, self.key, self.jobs = app, key, jobs
         self._batching = Batching(app.bench)
         self.tally: Tally | None = None
@@ -69,18 +69,18 @@ class Run(Watcher):
         return f"Batch {self.key} is done." + (f" Trials with an error: {errors}." if errors else "")
 
 
-def run_of(app: "LabApp", key: str) -> Run | None:
+def run_of(app: "Shell", key: str) -> Run | None:
     """The run that is at work on a batch, or else the batch's latest."""
     runs = _RUNS.get(app, {})
     working = (run for run in runs.values() if run.active and run.tally and run.tally.results.id == key)
     return next(working, runs.get(key))
 
 
-def is_running(app: "LabApp", key: str) -> bool:
+def is_running(app: "Shell", key: str) -> bool:
     return (run := run_of(app, key)) is not None and run.active
 
 
-def start(app: "LabApp", key: str, jobs: int | None = None, minutes: float | None = None) -> None:
+def start(app: "Shell", key: str, jobs: int | None = None, minutes: float | None = None) -> None:
     """Run what is left of a batch, with as many jobs as last time unless told."""
     if not is_running(app, key):
         last = run_of(app, key)

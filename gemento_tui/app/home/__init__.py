@@ -2,6 +2,5 @@
 
 from gemento_tui.app.home.new_session import NewSessionScreen
 from gemento_tui.app.home.screen import HomeScreen
-from gemento_tui.app.home.setup import ensure_ready
 
-__all__ = ["HomeScreen", "NewSessionScreen", "ensure_ready"]
+__all__ = ["HomeScreen", "NewSessionScreen"]

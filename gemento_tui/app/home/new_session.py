@@ -1,6 +1,7 @@
 """Starting a session: a prompt or a task, a recipe and a model."""
 
 import asyncio
+from contextlib import suppress
 from typing import ClassVar, Literal
 
 from textual import on, work
@@ -11,22 +12,24 @@ from textual.widgets import Button, Footer, Input, Select, Static, TextArea
 
 from core.basics.errors import GementoError, InputError
 from core.basics.threads import in_background
-from core.recipes.loader import DEFAULT_RECIPE, builtin_recipes, load_recipe, with_tools
+from core.recipes.loader import DEFAULT_RECIPE, load_recipe
 from core.recipes.schema import Recipe
 from core.session import Session
 from core.text.strings import printable
-from gemento_tui.app.home.setup import ensure_ready
 from gemento_tui.app.home.task_browser import ChosenTask, TaskBrowser, extras
 from gemento_tui.app.parts.fields import (
     Field,
     ModelSelect,
     Problem,
     Tick,
+    load_plugins,
+    plugin_fields,
     settings_input,
     typed_path,
     whole_number,
     words,
 )
+from gemento_tui.app.parts.setup import ensure_ready
 from gemento_tui.app.widgets import BaseScreen, ConfirmScreen, styled
 
 Start = Literal["step", "run"]
@@ -49,7 +52,7 @@ class NewSessionScreen(BaseScreen):
         self._starting = False
 
     def compose(self) -> ComposeResult:
-        recipes = [*((name, name) for name in builtin_recipes()), ("a TOML file…", _FROM_FILE)]
+        recipes = [*((name, name) for name in self.app.recipe_names()), ("a TOML file…", _FROM_FILE)]
         with Vertical(id="sheet"):
             yield TextArea(placeholder="Type a question, or press ctrl+o to choose a task.", classes="pane")
             with VerticalScroll(id="harness", classes="pane", can_focus=False) as harness:
@@ -69,6 +72,7 @@ class NewSessionScreen(BaseScreen):
                 )
                 yield Field("More tools", Grid(id="tools"))
                 yield Field("Settings", settings_input())
+                yield from plugin_fields()
                 yield Field("Seed", Input("0", id="seed", compact=True))
             yield Problem()
             with Horizontal(classes="buttons"):
@@ -84,7 +88,7 @@ class NewSessionScreen(BaseScreen):
     @work
     async def _offer_tools(self) -> None:
         with self.app.reporting():
-            named = self.bench.resources.tools
+            named = self.bench.registry.tools
             if self.bench.settings.mcp_servers:  # Listing starts them, which must not freeze the app.
                 await in_background(lambda: len(named))
             tools = named.values()
@@ -107,7 +111,9 @@ class NewSessionScreen(BaseScreen):
         if event.value == _FROM_FILE:
             self.query_one("#path").focus()
         else:
-            self.query_one("#about", Static).update(styled(load_recipe(str(event.value)).description))
+            with suppress(GementoError):  # Starting says what is wrong.
+                about = load_recipe(str(event.value), self.bench.registry).description
+                self.query_one("#about", Static).update(styled(about))
 
     @on(Input.Changed, "#documents")
     def _offer_encoding(self, event: Input.Changed) -> None:
@@ -181,6 +187,7 @@ class NewSessionScreen(BaseScreen):
         if not name:
             raise InputError("The recipe's file is not named.", "Type its path, or choose a built-in recipe.")
         name = str(typed_path(name)) if name.startswith("~") else name
-        recipe = self.bench.recipe(name, words(self.query_one("#settings", Input)))
-        more = [str(tick.name) for tick in self.query(Tick) if tick.value]
-        return with_tools(recipe, more)
+        load_plugins(self.bench, self.query_one("#plugins", Input))
+        settings, checks = (words(self.query_one(key, Input)) for key in ("#settings", "#checks"))
+        tools = [str(tick.name) for tick in self.query(Tick) if tick.value]
+        return self.bench.recipe(name, settings, tools=tools, checks=checks)

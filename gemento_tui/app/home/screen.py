@@ -13,7 +13,7 @@ from textual.widgets.option_list import Option
 
 from core.basics.errors import GementoError
 from core.store.sessions import SessionInfo
-from gemento_tui.app.home.setup import ensure_ready
+from gemento_tui.app.parts.setup import ensure_ready
 from gemento_tui.app.parts.table import Column, FitTable, session_row
 from gemento_tui.app.widgets import BaseScreen, styled
 from gemento_tui.runtime import SetupNeededError

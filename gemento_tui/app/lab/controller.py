@@ -2,12 +2,13 @@
 
 import secrets
 import time
+from dataclasses import replace
 from typing import Literal
 
-from core.basics.errors import BusyError, InputError, StoreError
+from core.basics.errors import BusyError, InputError, PluginError, StoreError
 from core.basics.limits import LARGEST_SEED
-from core.engine.conditions import OF_THE_MOMENT, holds
-from core.engine.schedule import Turn, upcoming
+from core.engine.nesting import possible_stages
+from core.engine.scope import Turn
 from core.engine.state import State
 from core.memory.changes import replay
 from core.memory.tattoo import Tattoo
@@ -40,10 +41,7 @@ class Controller:
         self._anchor: State | None = None
         self._elsewhere = True
         """Something else may be advancing it. The first poll finds out."""
-        # A fork may have switched off a stage that ran before it.
-        ran = {step.role for step in session.steps}
-        used = session.setup.recipe.used
-        self.stages = [name for name in used if name in ran or _can_run(name, session)]
+        self.stages = _stages_to_show(session)
 
     @property
     def state(self) -> State:
@@ -61,8 +59,7 @@ class Controller:
     @property
     def turn(self) -> Turn | None:
         """What comes after the moment in view."""
-        turn = upcoming(self.state)
-        return turn if isinstance(turn, Turn) else None
+        return self.session.turn_after(self.state)
 
     @property
     def mode(self) -> Mode:
@@ -173,14 +170,23 @@ class Controller:
             return False
 
 
-def _can_run(name: str, session: Session) -> bool:
-    """False if a switch or the kind of task keeps the stage off, or its one chance has gone by."""
+def _stages_to_show(session: Session) -> list[str]:
+    """Those that ran, which a fork may have switched off since, and those that still can."""
     recipe, turn = session.setup.recipe, session.next
-    if name not in (*recipe.loop, *recipe.after) and (turn is None or turn.position.section != "before"):
-        return False
-    lasting = (term for term in recipe.stages[name].when if term.removeprefix("not ") not in OF_THE_MOMENT)
-    return holds(tuple(lasting), session.state, 0)
+    try:
+        ahead = possible_stages(
+            replace(session.state, setup=session.setup.as_asked()), session.resources.registry
+        )
+    except PluginError:
+        ahead = list(recipe.used)
+    while turn and turn.parent:
+        turn = turn.parent
+    if turn is None or turn.position.section != "before":  # Their one chance has gone by.
+        later = {*recipe.loop, *recipe.after, *recipe.section("checks")}
+        ahead = [name for name in ahead if name.partition(".")[0] in later]
+    shown = {*ahead, *(step.role for step in session.steps)}
+    return [name for name in recipe.used if name in shown]
 
 
 def _lap(turn: Turn) -> tuple[str, int]:
-    return turn.position.section, turn.position.loop
+    return turn.position.section, turn.loop

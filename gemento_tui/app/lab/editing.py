@@ -2,16 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from core.basics.errors import InputError
 from core.engine.state import State
 from core.memory.tattoo import Assertion, Tattoo
 from core.session import quick_edits
+from gemento_tui.app.lab.view import LabView
 from gemento_tui.app.widgets import AskScreen
-
-if TYPE_CHECKING:
-    from gemento_tui.app.lab.screen import LabScreen
 
 
 def required(assertion: Assertion | None) -> Assertion:
@@ -24,7 +21,7 @@ def required(assertion: Assertion | None) -> Assertion:
 class Editing:
     """Each public method is one kind of edit, named in `keys.py`."""
 
-    screen: "LabScreen"
+    screen: LabView
     base: State
     picked: Assertion | None
 
@@ -67,7 +64,7 @@ class Editing:
         self._record(quick_edits.toggle_pinned(self.base.tattoo, required(self.picked)))
 
     def undo(self) -> None:
-        self._record(quick_edits.undo(self.screen.session, self.base.steps))
+        self._record(quick_edits.undo(self.screen.lab.session, self.base.steps))
 
     def _title(self, title: str) -> str:
         return f"{title}, in a fork from step {self.base.steps}" if self.screen.lab.must_fork else title

@@ -72,10 +72,6 @@ class LabScreen(LabView):
             self.lab.rest()
             self.draw()
 
-    def open_fork(self, fork: Session, start: Stride | None = None) -> None:
-        self.app.open_session(fork, start=start)
-        self.app.tell(f"Forked at step {fork.info.forked_at}. The original is unchanged.")
-
     def action_step(self) -> None:
         self.start("step")
 
@@ -166,19 +162,13 @@ class LabScreen(LabView):
         self.open_fork(self.lab.reroll(), "step")
 
     def action_fork(self) -> None:
-        from gemento_tui.app.branches import ForkScreen
-
-        self.app.push_screen(ForkScreen(self.session, self.lab.at))
+        self.app.go_to("fork", self.session, self.lab.at)
 
     def action_what_if(self) -> None:
-        from gemento_tui.app.branches import WhatIfScreen
-
-        self.app.push_screen(WhatIfScreen(self.session, self.lab.at))
+        self.app.go_to("what-if", self.session, self.lab.at)
 
     def action_tree(self) -> None:
-        from gemento_tui.app.branches import TreeScreen
-
-        self.app.push_screen(TreeScreen(self.session))
+        self.app.go_to("tree", self.session)
 
     def action_next_role(self) -> None:
         self.minimize()

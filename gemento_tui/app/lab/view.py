@@ -6,7 +6,8 @@ from textual.widgets import Footer
 
 from core.basics.errors import GementoError
 from core.protocols.events import Event, StepStarted
-from gemento_tui.app.lab.controller import Controller
+from core.session import Session
+from gemento_tui.app.lab.controller import Controller, Stride
 from gemento_tui.app.lab.panes.banner import Banner
 from gemento_tui.app.lab.panes.status import StatusBar
 from gemento_tui.app.lab.panes.tattoo import TattooPane
@@ -116,3 +117,7 @@ class LabView(BaseScreen):
             if not self._unreadable:
                 self.app.report(error)
             self._unreadable = True
+
+    def open_fork(self, fork: Session, start: Stride | None = None) -> None:
+        self.app.open_session(fork, start=start)
+        self.app.tell(f"Forked at step {fork.info.forked_at}. The original is unchanged.")

@@ -1,6 +1,7 @@
 """The parts of a form, and reading what was typed in them."""
 
 import shlex
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,9 +15,10 @@ from core.basics.errors import GementoError, InputError
 from core.basics.files import at_home
 from core.basics.limits import LARGEST_SEED
 from gemento_tui.app.widgets import styled
+from gemento_tui.workbench import Workbench
 
 if TYPE_CHECKING:
-    from gemento_tui.app.app import LabApp
+    from gemento_tui.app.widgets.shell import Shell
 
 
 class Field(Horizontal):
@@ -61,7 +63,7 @@ class Tick(Checkbox):
 class ModelSelect(Select[str]):
     """The installed models, listed once the server has answered. The empty value stands for the default."""
 
-    app: "LabApp"
+    app: "Shell"
 
     def __init__(self, model: str = "", host: str | None = None) -> None:
         super().__init__([(styled(model or "the default"), model)], allow_blank=False, compact=True)
@@ -86,6 +88,17 @@ class ModelSelect(Select[str]):
 
 def settings_input() -> Input:
     return Input(placeholder="key=value …, such as loops=4 temperature=0.7", id="settings", compact=True)
+
+
+def plugin_fields() -> Iterator[Field]:
+    hint = "Python files with your own checks or tools"
+    yield Field("Plug-ins", Input(placeholder=hint, id="plugins", compact=True))
+    yield Field("Checks", Input(placeholder="that the answer must pass", id="checks", compact=True))
+
+
+def load_plugins(bench: Workbench, field: Input) -> None:
+    for word in words(field):
+        bench.add_plugin(typed_path(word))
 
 
 def words(field: Input) -> list[str]:

@@ -14,7 +14,7 @@ from gemento_tui.app.widgets import styled
 from gemento_tui.task_text import how_read, preview
 
 if TYPE_CHECKING:
-    from gemento_tui.app.app import LabApp
+    from gemento_tui.app.widgets.shell import Shell
     from tasksets.files.reading import Reading
 
 _HINTS = {
@@ -43,7 +43,7 @@ class FirstTask(Static):
     """The first task of a file as the model will see it, or why the file cannot be read."""
 
     DEFAULT_CSS = "FirstTask { height: auto; max-height: 7; border: round $panel-lighten-2; padding: 0 1; }"
-    app: "LabApp"
+    app: "Shell"
 
     def on_mount(self) -> None:
         self.border_title = "The first task, as the model will see it"

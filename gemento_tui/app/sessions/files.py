@@ -13,10 +13,10 @@ from gemento_tui.app.widgets import AskScreen, ConfirmScreen
 from gemento_tui.session_text import export_text
 
 if TYPE_CHECKING:
-    from gemento_tui.app.app import LabApp
+    from gemento_tui.app.widgets.shell import Shell
 
 
-def ask_export(app: "LabApp", session: Session) -> None:
+def ask_export(app: "Shell", session: Session) -> None:
     def write(path: Path) -> None:
         score = app.bench.score_by_rule(session)
         write_text(path, export_text(session, score, as_json=path.suffix.lower() == ".json"))
@@ -42,7 +42,7 @@ def ask_export(app: "LabApp", session: Session) -> None:
     app.push_screen(AskScreen("Export", f"{session.id}.md", hint=hint, check=write_if_new), offer_to_replace)
 
 
-def ask_import(app: "LabApp") -> None:
+def ask_import(app: "Shell") -> None:
     def read(name: str) -> None:
         try:
             session = import_session(app.bench.store, app.bench.resources, typed_path(name))

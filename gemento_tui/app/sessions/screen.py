@@ -12,7 +12,6 @@ from textual.widgets import Checkbox, DataTable, Footer, Input, Select, Static
 from core.basics.errors import InputError
 from core.store.sessions import SessionInfo, Status
 from core.text.strings import shorten
-from gemento_tui.app.branches import CompareScreen, TreeScreen
 from gemento_tui.app.parts.fields import Tick
 from gemento_tui.app.parts.table import Cell, Column, FitTable, session_row
 from gemento_tui.app.sessions.files import ask_export, ask_import
@@ -200,7 +199,7 @@ class SessionsScreen(BaseScreen):
             raise InputError(
                 "Comparing takes two sessions.", "Mark one with space, move to another, press c."
             )
-        self.app.push_screen(CompareScreen(*map(self.bench.open, keys)))
+        self.app.go_to("compare", *map(self.bench.open, keys))
 
     def action_tree(self) -> None:
-        self.app.push_screen(TreeScreen(self.bench.open(self._selected.id)))
+        self.app.go_to("tree", self.bench.open(self._selected.id))

@@ -12,7 +12,7 @@ from textual.screen import ModalScreen, Screen
 from gemento_tui.app.widgets.text import styled
 
 if TYPE_CHECKING:
-    from gemento_tui.app.app import LabApp
+    from gemento_tui.app.widgets.shell import Shell
     from gemento_tui.workbench import Workbench
 
 Result = TypeVar("Result")
@@ -24,7 +24,7 @@ class BaseScreen(Screen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "back", "back", tooltip="Go back to the screen before")
     ]
-    app: "LabApp"
+    app: "Shell"
 
     @property
     def bench(self) -> "Workbench":
@@ -44,7 +44,7 @@ class BaseModal(ModalScreen[Result | None]):
     """A dialog over a screen. Escape dismisses it with None."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "cancel", "cancel")]
-    app: "LabApp"
+    app: "Shell"
 
     @property
     def bench(self) -> "Workbench":

@@ -7,11 +7,11 @@ from core.basics.errors import InputError
 from gemento_tui.app.widgets import AskScreen
 
 if TYPE_CHECKING:
-    from gemento_tui.app.app import LabApp
+    from gemento_tui.app.widgets.shell import Shell
 
 
 def ask_number(
-    app: "LabApp", title: str, least: int, most: int, use: Callable[[int], None], value: str = ""
+    app: "Shell", title: str, least: int, most: int, use: Callable[[int], None], value: str = ""
 ) -> None:
     def read(text: str) -> int:
         digits = text.replace(",", "")

@@ -69,6 +69,10 @@ def assertion_page(session: Session, at: int, assertion: Assertion) -> Page:
     lines += [_fact("author", assertion.author)]
     if assertion.confidence is not None:
         lines.append(_fact("confidence", f"{assertion.confidence:g}"))
+    lines += [
+        _fact("kind", assertion.kind),
+        *(_fact(key, str(value)) for key, value in assertion.data.items()),
+    ]
     lines += [line(), line("History", _HEADING), *_history(session, at, assertion.id)]
     lines += [line(), line("Evidence", _HEADING)]
     for reference in assertion.evidence:

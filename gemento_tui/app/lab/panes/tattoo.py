@@ -152,6 +152,10 @@ def _assertion(assertion: Assertion, mark: str, picked: bool) -> Line:
         shown.append(("status", assertion.status, _STATUS[assertion.status]))
     if assertion.confidence is not None:
         shown.append(("confidence", round(assertion.confidence, 2), "$secondary"))
+    if assertion.kind != "note":
+        shown.append(("kind", assertion.kind, "$secondary"))
+    if assertion.data:
+        shown.append(("data", assertion.data, MUTED))
     if assertion.author == HUMAN:
         shown.append(("author", HUMAN, "$accent"))
     if assertion.pinned:

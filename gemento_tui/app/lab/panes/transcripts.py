@@ -29,7 +29,7 @@ class Transcripts(Horizontal):
     def __init__(self, lab: Controller) -> None:
         super().__init__()
         self._lab, recipe = lab, lab.session.setup.recipe
-        self._pane_of = {name: recipe.pane_of(name) for name in recipe.used}
+        self._pane_of = recipe.panes()
         names = dict.fromkeys(self._pane_of[name] for name in lab.stages) or {"steps": None}
         self.panes = {name: Lines(follow=True, classes="pane") for name in names}
         self.shown = self._first = next(iter(names))

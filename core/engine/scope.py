@@ -1,0 +1,98 @@
+"""A run as a plug-in's function sees it, and the stage that is up next."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from core.basics.errors import GementoError
+from core.engine.state import Position, Progress, State
+from core.memory.tattoo import Tattoo
+from core.plugins.registry import Registry
+from core.protocols.task import Task
+from core.recipes.schema import Recipe, Stage
+
+
+@dataclass
+class Scope:
+    state: State
+    registry: Registry
+    loop: int
+    item: Any
+
+    @property
+    def task(self) -> Task:
+        return self.state.setup.task
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.state.setup.recipe
+
+    @property
+    def tattoo(self) -> Tattoo:
+        return self.state.tattoo
+
+    @property
+    def progress(self) -> Progress:
+        return self.state.progress
+
+    @property
+    def goal(self) -> str:
+        """The task as the Tattoo now puts it."""
+        return self.tattoo.goal or self.task.prompt
+
+    @property
+    def answer(self) -> str:
+        """The candidate answer. Empty if there is none."""
+        return self.tattoo.answer or ""
+
+    @property
+    def value(self) -> Any:
+        """The answer as the recipe asks for it: a pydantic model, JSON data, a label or text. Else None."""
+        form = self.recipe.answer
+        try:
+            data = form.parse(self.tattoo.answer)
+            return self.registry.of("answer model")[form.model].model_validate(data) if form.model else data
+        except ValueError:
+            return None
+
+    def switch(self, name: str) -> Any:
+        """The recipe's value of a switch, or else its default."""
+        declared = self.registry.switches.get(name)
+        return getattr(self.recipe.switches, name, declared.default if declared else None)
+
+    def lookup(self, name: str) -> object:
+        """The value of a condition or a switch."""
+        # A recipe's own switch comes first, so that a new condition cannot change what the recipe means.
+        if name in self.registry.conditions and name not in (self.recipe.switches.model_extra or ()):
+            return bool(self.registry.conditions[name].holds(self))
+        return self.switch(name)
+
+    def holds(self, when: tuple[str, ...]) -> bool:
+        return all(bool(self.lookup(term.removeprefix("not "))) != term.startswith("not ") for term in when)
+
+
+@dataclass(frozen=True)
+class Turn:
+    name: str
+    """In full: a stage of an inner recipe is `STAGE.NAME`."""
+    stage: Stage
+    position: Position
+    state: State
+    """As the stage's own recipe sees it."""
+    item: Any = None
+    loop_end: str = ""
+    """For a stage after the loop: why looping ended."""
+    parent: "Turn | None" = None
+    """The turn of the stage whose recipe this is."""
+    fault: GementoError | None = None
+    """Why it cannot be told whether this stage runs. Taking the turn raises it."""
+
+    @property
+    def loop(self) -> int:
+        """The loop to show: its own, or else the one that it runs inside."""
+        own = self.state.progress.spent_loops + self.position.loop
+        return own or (self.parent.loop if self.parent else 0)
+
+
+@dataclass(frozen=True)
+class Stop:
+    reason: str

@@ -1,0 +1,117 @@
+"""What a plug-in declares, and how its functions are called."""
+
+import inspect
+import traceback
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from core.basics.errors import InputError, PluginError, RunError, UnusableReplyError
+from core.text.strings import shorten, storable
+
+Kind = Literal[
+    "check", "reply kind", "condition", "item source", "switch", "tool", "scorer", "answer model", "recipe"
+]  # fmt: skip
+
+OFFERED = ("answer", "value", "task", "tattoo", "item", "loop", "ctx")
+"""What a function may ask for, by naming a parameter so."""
+
+
+@dataclass(frozen=True)
+class Part:
+    kind: Kind
+    name: str
+    target: Any
+
+
+class Hook:
+    """A plug-in's function, called with what its parameters name."""
+
+    def __init__(self, function: Callable[..., Any], label: str, first: str) -> None:
+        """A first parameter with a name of its own gets what is called `first`."""
+        if not callable(function):
+            raise InputError(f"{label} is not a function.", "Give a name as name='...'.")
+        self.function, self.label = function, label
+        self.wants: dict[str, str] = {}
+        for position, (name, parameter) in enumerate(inspect.signature(function).parameters.items()):
+            if name in (*OFFERED, first):
+                self.wants[name] = name
+            elif parameter.default is not parameter.empty:
+                continue
+            elif position == 0:
+                self.wants[name] = first
+            else:
+                raise InputError(
+                    f"{label} has the parameter '{name}', which the lab cannot fill.",
+                    f"Name each parameter as one of: {', '.join(dict.fromkeys((first, *OFFERED)))}.",
+                )
+
+    def __call__(self, scope: object, **given: object) -> Any:
+        given["ctx"] = scope
+        with self.blamed():
+            return self.function(
+                **{
+                    name: given[want] if want in given else getattr(scope, want)
+                    for name, want in self.wants.items()
+                }
+            )
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Turn whatever the function raises into a failure of the run that says where to look."""
+        try:
+            yield
+        except (RunError, UnusableReplyError):
+            raise
+        except (Exception, SystemExit) as error:
+            raise self.fault(f"{type(error).__name__}: {shorten(str(error), 300)}", error) from error
+
+    def fault(self, problem: str, error: BaseException | None = None) -> PluginError:
+        code = getattr(inspect.unwrap(self.function), "__code__", None)
+        file, line = (code.co_filename, code.co_firstlineno) if code else ("?", 0)
+        return PluginError(
+            storable(f"{self.label} failed at {file}, line {line_in(file, error) or line}: {problem}."),
+            "Mend it, then resume the run.",
+        )
+
+
+def line_in(file: str, error: BaseException | None) -> int | None:
+    """The last line of a file that an error passed through."""
+    frames = traceback.extract_tb(error.__traceback__) if error else []
+    return next((frame.lineno for frame in reversed(frames) if frame.filename == file), None)
+
+
+@dataclass(frozen=True)
+class Condition:
+    holds: Hook
+    fixed: bool
+    """No step can change it, so a stage that it rules out need not be shown."""
+
+
+@dataclass(frozen=True)
+class ReplyKind:
+    """How a role's reply is asked for and read."""
+
+    read: Hook
+    schema: Hook | None = None
+    """Gives the JSON Schema that the reply is held to. Without one, the reply is prose."""
+    takes: Hook | None = None
+    """Whether an item is worth a call."""
+    shows: Hook | None = None
+    """Gives other texts for the prompt: `item`, `value`, and `question` in place of the task's."""
+    answers: bool = False
+    solves: bool = False
+    """The role works the task out, whether or not its reply becomes the answer."""
+    settles: bool = False
+    whole: bool = True
+    """False: only its beginning counts, so it may be cut off."""
+    odds: bool = False
+    for_each: str | None = None
+
+
+@dataclass(frozen=True)
+class Switch:
+    default: bool | int | float | str
+    bounds: Mapping[str, float] = field(default_factory=dict)
+    """As pydantic names them: `ge` and `le`."""

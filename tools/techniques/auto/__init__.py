@@ -1,0 +1,1 @@
+"""The default recipe, which picks among the others."""

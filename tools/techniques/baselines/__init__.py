@@ -1,0 +1,1 @@
+"""One call and no logic: what every harness is compared with."""

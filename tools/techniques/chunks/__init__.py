@@ -1,0 +1,1 @@
+"""Notes taken from the task, or from its documents piece by piece."""

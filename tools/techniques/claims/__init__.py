@@ -1,0 +1,1 @@
+"""Reviewing a list of claims against their source."""

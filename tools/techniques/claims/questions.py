@@ -1,0 +1,52 @@
+"""A claim put as a question, and that question answered blind."""
+
+from core.basics.errors import UnusableReplyError
+from core.engine.context import Outcome, StepContext
+from core.memory.tattoo import Assertion, AssertionData, Tattoo
+from core.plugins.declare import reply_kind
+from core.protocols.task import Task
+from tools.techniques.claims.blanks import blank_out
+
+CUT = "…"
+
+
+class Asked(AssertionData):
+    question: str = ""
+    blind_answer: str = ""
+
+
+def _has_a_value(item: Assertion, task: Task) -> bool:
+    blank = blank_out(item.text, task.source)
+    return blank is not None and blank.relation == "="
+
+
+def _claim_alone(item: Assertion, task: Task) -> dict[str, str]:
+    blank = blank_out(item.text, task.source)
+    return {"question": "", "value": blank.value if blank else ""}
+
+
+@reply_kind(for_each="assertion", takes=_has_a_value, shows=_claim_alone)
+def question(reply: str, item: Assertion, tattoo: Tattoo) -> Outcome:
+    asked, mark, _ = reply.partition("\n")[0].partition("?")
+    if not mark:
+        raise UnusableReplyError("it was not a question")
+    tattoo = tattoo.annotate(item.id, Asked(question=f"{asked}?", blind_answer=""))
+    return Outcome(tattoo, f"For {item.id}: {asked}?")
+
+
+def _is_unanswered(item: Assertion) -> bool:
+    asked = Asked.of(item)
+    return bool(asked.question and not asked.blind_answer)
+
+
+def _question_alone(item: Assertion, task: Task) -> dict[str, str]:
+    return {"question": task.story, "item": Asked.of(item).question}
+
+
+@reply_kind(for_each="assertion", takes=_is_unanswered, shows=_question_alone, whole=False)
+def lookup(reply: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
+    words = reply.split()
+    if ctx.calls[-1].reply.finish == "length":
+        words[-1] = CUT  # Half of one number may read as another.
+    tattoo = tattoo.annotate(ctx.item.id, Asked(blind_answer=" ".join(words)))
+    return Outcome(tattoo, " ".join((Asked.of(ctx.item).question, *words)))

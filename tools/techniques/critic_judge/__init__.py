@@ -1,0 +1,1 @@
+"""Gemento's loop: a Critic and a Judge check the Proposer."""

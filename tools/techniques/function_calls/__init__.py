@@ -1,0 +1,1 @@
+"""Three ways to call a task's own functions."""

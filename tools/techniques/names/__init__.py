@@ -1,0 +1,1 @@
+"""Following a question through long documents, from one name to the next."""

@@ -1,0 +1,1 @@
+"""A role reasons in prose, and its working is kept as notes."""

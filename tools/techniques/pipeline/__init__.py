@@ -1,0 +1,1 @@
+"""It's Not the Size: plan, execute, verify, recover."""

@@ -1,0 +1,1 @@
+"""A yes or no, read as the odds behind it."""

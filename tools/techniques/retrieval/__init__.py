@@ -1,0 +1,1 @@
+"""Searching the documents or the web, and holding an answer to what was found."""

@@ -1,0 +1,96 @@
+"""Checks that search the documents or the web, and that hold an answer to what was found."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+
+from core.engine.context import Outcome, StepContext
+from core.memory.tattoo import Status, Tattoo
+from core.plugins.declare import check, switch
+from core.protocols.tool_call import ToolCall
+from core.text.answers import numbers_in
+from core.text.passages import Passage, sentences
+from core.text.strings import shorten
+from tools.retrieval.index import index_for
+from tools.retrieval.words import content_terms
+from tools.techniques.claims.blanks import names
+from tools.techniques.sums.equations import Worksheet
+
+PASSAGES = switch("passages", 8, ge=1, le=100)
+
+
+@check
+async def retrieve(ctx: StepContext) -> Outcome:
+    """Put the sentences that best match the task into the Tattoo."""
+    tattoo = await _search(ctx, ctx.task.prompt)
+    found = len(tattoo.assertions) - len(ctx.tattoo.assertions)
+    return Outcome(tattoo, f"Retrieved {found} sentences." if found else "No new sentence matches the task.")
+
+
+@check
+async def search_web(ctx: StepContext) -> Outcome:
+    """Search the web for the task's own words, leaving out the rules for the reply."""
+    task = ctx.task
+    rules = " ".join(rule.describe() for rule in task.constraints)
+    query = " ".join([sentence for sentence in sentences(task.prompt) if sentence not in rules][:2])[:300]
+    call = await ctx.call_tool("web_search", {"query": query or task.prompt[:300]})
+    tattoo = ctx.tattoo
+    for line, url in zip(call.text.splitlines(), call.evidence, strict=False):
+        tattoo = tattoo.propose(line, ctx.name, evidence=[url], status="supported")
+    return Outcome(tattoo, call.error or f"Found {len(call.evidence)} pages.")
+
+
+@check
+async def check_support(ctx: StepContext) -> Outcome:
+    """Refuse an answer with a name or number that its evidence lacks, and search again."""
+    task, tattoo = ctx.task, ctx.tattoo
+    notes = [a.text for a in tattoo.active if a.evidence or a.kept or "=" in a.text]
+    long = ctx.state.setup.hides_documents
+    evidence = "\n".join((task.prompt, *notes) if long else (task.source, *notes))
+    answer, known = tattoo.answer or "", set(numbers_in(evidence))
+    sheet = Worksheet()
+    sheet.redo(answer)
+    for equation in sheet.equations:
+        if equation.right and known.issuperset(equation.operands):
+            known.add(equation.claimed)
+    invented = [
+        name for name in names(f"the {answer}") if " " in name and name.casefold() not in evidence.casefold()
+    ]
+    invented += [str(number) for number in numbers_in(answer) if number not in known and number > 10]
+    new = content_terms(answer) - content_terms(f"{task.prompt} {tattoo.goal}")
+    if long and not new & content_terms(" ".join(notes)):
+        invented.append(shorten(answer, 80))
+    if not invented:
+        summary = "Every name and number in the answer is in the evidence."
+        return Outcome(tattoo, summary, verdict=None if task.constraints else "pass", settle=True)
+    if long and new:  # An answer that only echoes the question is no sign that evidence is missing.
+        tattoo = await _search(ctx, ctx.goal)
+    critique = "Use only names and numbers that the text gives." if new else "Do not repeat the question."
+    return Outcome(
+        tattoo.replace(critique=critique), f"Not in the evidence: {invented[0]}.", verdict="fail", rank=0.1
+    )
+
+
+async def _search(ctx: StepContext, query: str) -> Tattoo:
+    started = time.perf_counter()
+    index = await asyncio.to_thread(index_for, ctx.task.documents, 1)
+    passages = [hit.passage for hit in index.search(query, ctx.switch("passages"))]
+    record_search(ctx, "bm25_search", {"query": query}, passages, started)
+    return quote(ctx, passages, "supported")
+
+
+def quote(ctx: StepContext, passages: Sequence[Passage], status: Status) -> Tattoo:
+    """The Tattoo with these sentences in it, in the documents' order."""
+    tattoo = ctx.tattoo
+    for passage in sorted(passages, key=lambda passage: (passage.source, passage.start)):
+        tattoo = tattoo.propose(passage.text, ctx.name, evidence=[passage.ref], status=status)
+    return tattoo
+
+
+def record_search(
+    ctx: StepContext, tool: str, arguments: dict[str, str], passages: Sequence[Passage], started: float
+) -> None:
+    text = "\n".join(passage.text for passage in passages)
+    references = tuple(passage.ref for passage in passages)
+    seconds = time.perf_counter() - started
+    ctx.record(ToolCall(name=tool, arguments=arguments, text=text, evidence=references, seconds=seconds))

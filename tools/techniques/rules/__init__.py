@@ -1,0 +1,1 @@
+"""Keeping the rules that a task sets for its reply."""

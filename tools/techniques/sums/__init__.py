@@ -1,0 +1,1 @@
+"""Redoing the arithmetic in a model's prose."""

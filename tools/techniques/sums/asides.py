@@ -1,0 +1,72 @@
+"""Leaving out a quantity that has nothing to do with the question. A small model uses all that it sees."""
+
+import re
+from itertools import pairwise
+
+from core.engine.context import Outcome, StepContext
+from core.plugins.declare import check
+from core.text.answers import numbers_in
+from core.text.passages import sentences
+from tools.retrieval.words import content_terms
+from tools.techniques.sums.units import KINDS
+
+_LONGEST_STORY = 2_000
+_RELATES = re.compile(
+    r"(?i)[%?]|\b(?:each|every|per|an? (?:hour|day|week|month|year)|times|twice|half|more|fewer|less|than"
+    r"|another|other|then|also|later|next|if|of (?:them|these|those)|rest|remain\w*|left|total|all"
+    r"|equal\w*)\b"
+)
+_REFERS_BACK = re.compile(
+    r"(?i)(?:each|every|all|of|half|most|some)\b(?! [a-z]+ (?!\d|\$))"
+    r"|.*\b(?:them|these|those)\b"
+)
+_COUNTED = re.compile(r"\d ((?:[a-z]+\b ?){1,2})")
+_NEEDS_A_COUNT = re.compile(
+    r"(?i)\b(?:(?<!does )(?<!did )(?<!will )each|every|per|how many(?: more| fewer)?) ([a-z]+(?: [a-z]+)?)"
+)
+
+
+@check
+async def drop_asides(ctx: StepContext) -> Outcome:
+    """Take such a sentence out of the goal. The task itself stays as it was."""
+    goal = ctx.goal
+    if not (aside := aside_in(goal)):
+        return Outcome(ctx.tattoo, "Every number may matter.")
+    trimmed = re.sub(rf"{re.escape(aside)}\s*", "", goal, count=1)
+    return Outcome(ctx.tattoo.replace(goal=trimmed), f"Nothing else in the task ties in with this: {aside}")
+
+
+def aside_in(story: str) -> str:
+    """The one sentence whose quantity is of a kind that the rest never touches. Nothing, if in any doubt."""
+    parts = sentences(story) if len(story) <= _LONGEST_STORY else []
+    found = [
+        part
+        for part, following in pairwise(parts[1:])
+        if _stands_alone(part, following, story.replace(part, ""))
+    ]
+    return found[0] if len(found) == 1 else ""
+
+
+def _stands_alone(sentence: str, following: str, rest: str) -> bool:
+    if len(numbers_in(sentence)) != 1 or len(numbers_in(rest)) < 2 or _RELATES.search(sentence):
+        return False
+    counted = " ".join(_COUNTED.findall(sentence))
+    unit = "$" if re.search(r"[$€£¥]\d", sentence) else counted.partition(" ")[0]
+    if kinds := [pattern for pattern in KINDS.values() if pattern.match(unit)]:
+        return not any(pattern.search(rest) for pattern in kinds)
+    if re.search(r"\b(?:in|since) (?:1\d|20)\d\d\W*$", sentence):
+        return not re.search(r"(?i)\b(?:years?|old|ages?|(?:in|since|by|until) \d{4})\b", rest)
+    things = content_terms(counted) if content_terms(unit) else set()
+    unmentioned = bool(things) and not things & content_terms(rest)
+    return unmentioned and not _REFERS_BACK.match(following) and _is_complete(rest)
+
+
+def _is_complete(story: str) -> bool:
+    """Whether all that the story shares out or asks for is named twice. If not, it may name a group."""
+    for match in _NEEDS_A_COUNT.finditer(story):
+        elsewhere = story[: match.start()] + story[match.end() :]
+        measured = any(pattern.match(match[1]) for pattern in KINDS.values())
+        named = content_terms(match[1].split()[0]) and content_terms(match[1])
+        if named and not measured and not named & content_terms(elsewhere):
+            return False
+    return True

@@ -1,0 +1,1 @@
+"""Several samples, and the answer that most of them give."""

@@ -12,10 +12,9 @@ from core.basics.errors import InputError
 from core.basics.frozen import explain
 from core.basics.limits import LARGEST_SEED
 from core.batch.hosts import require_model
-from core.batch.marking import mark, overflowed
 from core.batch.plan import Plan, check_plan, in_order
 from core.batch.results import BatchResults, Condition, TrialState
-from core.batch.runner import Runner, Watcher, slot_of
+from core.batch.runner import Runner, Watcher
 from core.model.connect import normalise_host
 from core.protocols.task import Graded, Score, Task
 from core.recipes.loader import answer_settings
@@ -23,6 +22,7 @@ from core.recipes.schema import Recipe, Stage
 from core.session import Session
 from core.store.batches import Batches
 from core.text.strings import storable
+from gemento_tui.rescoring import rescore
 from gemento_tui.workbench import Warn, Workbench
 from tasksets.case import Case
 from tasksets.catalog import builtin_sets
@@ -195,24 +195,8 @@ class Batching:
         return self.store.results(info.id)
 
     def rescore(self, batch: str, cases: Sequence[Case] = ()) -> int:
-        """Score the stored answers again, by the golds of `cases` if given. Returns how many changed.
-
-        No model is called, so the scores that a model gave stay.
-        """
-        key, changed = self.store.find(batch).id, 0
-        with self.store.claim(key), self.store.db.write():
-            if cases:
-                self._take_golds(key, cases)
-                self.bench.keep_inputs()
-            for trial in self.store.trials(key):
-                session = self.bench.open(trial.session) if trial.session else None
-                if session is None or session.next or overflowed(session):
-                    continue
-                if (case := self.bench.case_of(session)) and not case.needs_judge:
-                    score = case.score(session.info.answer)
-                    self.store.record(key, slot_of(trial), mark(session, case, score))
-                    changed += score.value != trial.score
-        return changed
+        """Score the stored answers again, by the golds of `cases` if given. Returns how many changed."""
+        return rescore(self.bench, batch, cases)
 
     def restore(self, task: Task, gold: Mapping[str, object]) -> Graded:
         return Case.restore(task, gold)
@@ -227,22 +211,6 @@ class Batching:
     def _condition(self, key: int, arm: Arm, request: Request) -> Condition:
         recipe = self.recipe(arm.recipe, request, arm.folder)
         return Condition(key=key, name=arm.label or recipe.name, model=storable(arm.model), recipe=recipe)
-
-    def _take_golds(self, key: str, cases: Sequence[Case]) -> None:
-        by_id = {case.id: case for case in cases}
-        for task in self.store.results(key).tasks:
-            case = by_id.get(task.id)
-            if case is None or not _same_task(self.store.task(key, task.id)[0], case.task):
-                raise InputError(
-                    f"Task {task.id} of batch {key} is missing from that set, or differs there.",
-                    "Only answers and scorers may change. For other changes, run a new batch.",
-                )
-            self.store.replace_gold(key, task.id, case.gold_json())
-
-
-def _same_task(stored: Task, new: Task) -> bool:
-    """The stored task keeps its locale, and any rules that its recipe was given."""
-    return stored == new.replace(locale=stored.locale, constraints=new.constraints or stored.constraints)
 
 
 def _stages(conditions: Sequence[Condition]) -> list[Stage]:

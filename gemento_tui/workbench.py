@@ -1,5 +1,6 @@
 """The wiring: one object that joins settings, store, tools and model servers for the app and commands."""
 
+import asyncio
 import functools
 import os
 import sys
@@ -235,7 +236,8 @@ class Workbench:
             return await case.judge(
                 session.info.answer, await self.connect(session.setup.host), session.setup.model
             )
-        return case.score(session.info.answer)
+        # Comparing mathematics can take seconds, during which other trials must go on.
+        return await asyncio.to_thread(case.score, session.info.answer)
 
 
 def _publish_scorers(registry: Registry) -> None:

@@ -125,12 +125,12 @@ class Runner:
         session = Session.open(self._store, self._resources, key) if key else None
         if session is None or session.next:
             session = await self._finish(slot, session)
+        case = self._grader.restore(session.setup.task, self._store.gold(session.id) or {})
         if overflowed(session):
-            return mark_overflow(session)
+            return mark_overflow(session, case)
         if (score := await self._grader.score(session)) is None:
             raise RunError(session.info.error or "The session did not finish.")
-        gold = self._store.gold(session.id) or {}
-        return mark(session, self._grader.restore(session.setup.task, gold), score)
+        return mark(session, case, score)
 
     async def _finish(self, slot: Slot, session: Session | None) -> Session:
         """Run the trial on one host, and go on from the same step on another if that one fails."""

@@ -31,6 +31,7 @@ COMMANDS = {
     "tool": "tool:tool",
     "batch": "batch:batch",
     "report": "report:report",
+    "review": "review:review",
     "experiment": "experiment:experiment",
     "tune": "tune:tune",
 }

@@ -46,7 +46,7 @@ def report(
         if _is_file(source):
             from gemento_tui.reports.score_file import read_scores
 
-            results = read_scores(Path(source))
+            results = read_scores(Path(source), encoding)
         else:
             from core.store.batches import Batches
 

@@ -190,8 +190,10 @@ class Batching:
         fallback = info.plan.hosts if len(info.plan.hosts) > 1 else self._usual_hosts or info.plan.hosts
         chosen = _distinct(hosts) or fallback or (None,)
         with self.store.claim(info.id):
+            if jobs and jobs != info.plan.jobs:
+                self.store.update_plan(info.id, info.plan.replace(jobs=jobs))
             runner = Runner(bench.store, bench.resources, self, info.id, chosen, watcher or Watcher())
-            await runner.run(jobs or len(chosen), states)
+            await runner.run(jobs or info.plan.jobs or len(chosen), states)
         return self.store.results(info.id)
 
     def rescore(self, batch: str, cases: Sequence[Case] = ()) -> int:

@@ -40,6 +40,8 @@ class Plan(Frozen):
     seed: int = 0
     repeats: int = 1
     hosts: tuple[str, ...] = ()
+    jobs: int | None = None
+    """As last asked for. None is one for each host."""
     command: str = ""
     baseline: str | None = None
     experiment: ExperimentNotes | None = None

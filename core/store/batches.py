@@ -117,7 +117,7 @@ class Batches:
             ),
             conditions=self.conditions(info.id),
             trials=self.trials(info.id),
-            **{name: value for name, value in info.plan if name != "tuning"},
+            **{name: value for name, value in info.plan if name not in ("tuning", "jobs")},
         )
 
     def conditions(self, key: str) -> tuple[Condition, ...]:

@@ -100,7 +100,10 @@ class Tuner:
         self._watcher, self._running = watcher, running
         self._plan = self._store.find(key).plan
         self._conditions = self._store.conditions(key)
-        self._jobs: int = running.get("jobs") or len(running.get("hosts") or self._plan.hosts) or 1
+        # Each round stores this plan anew, and the confirmation is a batch of its own.
+        running["jobs"] = running.get("jobs") or self._plan.jobs
+        self._plan = self._plan.replace(jobs=running["jobs"])
+        self._jobs: int = running["jobs"] or len(running.get("hosts") or self._plan.hosts) or 1
         earlier = [*self._store.trials(key), *self._store.trials(self._tuning.confirmation or "")]
         self._began = time.monotonic() - sum(trial.seconds for trial in earlier) / self._jobs
 

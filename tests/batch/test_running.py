@@ -184,3 +184,12 @@ def test_many_jobs_on_a_server_that_takes_one_at_a_time_cost_no_score(gemento, s
         flags = ("--host", serial.url, "--jobs", 8, "--set", "call_seconds=1")
         code, report, _ = gemento("batch", sums(8), "--recipe", "raw", *flags)
     assert (code, report["conditions"][0]["errors"], report["conditions"][0]["mean"]) == (0, 0, 1)
+
+
+def test_a_batch_resumes_with_the_jobs_that_it_had(gemento, sums, server):
+    server.script = [Status(400)]
+    _, report, _ = gemento("batch", sums(3), "--recipe", "raw", "--jobs", 3)
+    all_here = threading.Barrier(3, timeout=5)
+    server.script = lambda body: (all_here.wait(), adder(body))[1]
+    code, report, _ = gemento("batch", "--resume", report["batch"])
+    assert (code, report["conditions"][0]["mean"]) == (0, 1)

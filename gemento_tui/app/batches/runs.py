@@ -83,5 +83,4 @@ def is_running(app: "Shell", key: str) -> bool:
 def start(app: "Shell", key: str, jobs: int | None = None, minutes: float | None = None) -> None:
     """Run what is left of a batch, with as many jobs as last time unless told."""
     if not is_running(app, key):
-        last = run_of(app, key)
-        _RUNS.setdefault(app, {})[key] = Run(app, key, jobs or (last.jobs if last else None), minutes)
+        _RUNS.setdefault(app, {})[key] = Run(app, key, jobs, minutes)

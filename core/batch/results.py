@@ -111,12 +111,22 @@ class TrialResult:
         return self.prompt_tokens + self.output_tokens
 
 
+class UnmetOption(NamedTuple):
+    """An option that did not take effect on the server."""
+
+    condition: int
+    option: str
+    """One of a reply's `left_out`, or `think` where the model thought unasked."""
+    trials: int
+
+
 @dataclass(frozen=True)
 class BatchResults:
     id: str
     conditions: tuple[Condition, ...]
     tasks: tuple[TaskRow, ...]
     trials: tuple[TrialResult, ...]
+    unmet: tuple[UnmetOption, ...] = ()
     title: str = ""
     created_at: str = ""
     set_name: str = ""

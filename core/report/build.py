@@ -4,7 +4,7 @@ from pathlib import PurePath
 
 from core.basics.errors import InputError
 from core.batch.results import BatchResults
-from core.report.caveats import about_budgets, about_pair, about_source, about_trials
+from core.report.caveats import about_budgets, about_pair, about_server, about_source, about_trials
 from core.report.compare import ablation, compare, pairs_of
 from core.report.figures import Report
 from core.report.sample import samples_of
@@ -22,6 +22,7 @@ def build_report(results: BatchResults, baseline: str | None = None) -> Report:
     pairs = pairs_of(samples, name)
     comparisons = compare(pairs, categories=categories)
     warnings = [*about_source(results), *about_trials(samples, summaries)]
+    warnings += about_server(results.unmet, samples)
     warnings += about_unclear(
         pairs, comparisons, categories=categories, batch=results.created_at and results.id
     )

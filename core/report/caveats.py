@@ -2,13 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
-from core.batch.results import BatchResults
+from core.batch.results import BatchResults, UnmetOption
 from core.report.compare import Pair
 from core.report.figures import Comparison, Summary
 from core.report.sample import Sample
 from core.text.strings import counted
 
 _BUDGET_RATIO = 2
+_UNMET = {
+    "think": "The model thought, though thinking was off",
+    "format": "The server did not apply a schema, so it was put in the prompt",
+}
 
 
 def times(ratio: float) -> str:
@@ -43,6 +47,19 @@ def about_trials(samples: Sequence[Sample], summaries: Sequence[Summary]) -> Ite
         yield f"{model} changed on the server during the batch: its trials have different digests."
     if judged := sum(trial.by_model for sample in samples for trial in sample.scored):
         yield f"A model judged {counted(judged, 'score')}, and may be wrong or favour one style of answer."
+
+
+def about_server(unmet: Sequence[UnmetOption], samples: Sequence[Sample]) -> Iterator[str]:
+    """One sentence for each option, with the conditions that it failed in."""
+    labels = {sample.condition.key: sample.label for sample in samples}
+    for option in sorted({one.option for one in unmet}):
+        where = (
+            f"{counted(one.trials, 'trial')} of {labels[one.condition]}"
+            for one in unmet
+            if one.option == option
+        )
+        what = _UNMET.get(option, f"The server refused {option}, so it was left out")
+        yield f"{what}: {', '.join(where)}."
 
 
 def about_pair(pair: Pair, comparison: Comparison, *, canned: bool) -> Iterator[str]:

@@ -9,7 +9,7 @@ from typing import Any
 from core.basics.errors import InputError
 from core.batch.marking import Marks
 from core.batch.plan import Plan, Slot
-from core.batch.results import Attempt, BatchResults, Condition, TaskRow, TrialResult
+from core.batch.results import Attempt, BatchResults, Condition, TaskRow, TrialResult, UnmetOption
 from core.protocols.task import Graded, Task
 from core.store.claims import claim
 from core.store.database import Database
@@ -23,6 +23,17 @@ _TRIALS = (
     " answer, ifnull(calls, 0), ifnull(prompt_tokens, 0), ifnull(output_tokens, 0), ifnull(seconds, 0),"
     " course, decided_by, measures FROM trials t LEFT JOIN sessions s ON s.id = t.session WHERE t."
 )
+_UNMET = """
+    WITH replies AS (
+        SELECT t.id, condition, reply FROM trials t JOIN session_steps USING (session) JOIN calls USING (step)
+        WHERE t.batch = ? AND (instr(reply, '"left_out"') OR instr(reply, '"thought_anyway"'))
+    )
+    SELECT condition, value, count(DISTINCT replies.id) FROM replies, json_each(reply, '$.left_out')
+    GROUP BY 1, 2
+    UNION ALL
+    SELECT condition, 'think', count(DISTINCT id) FROM replies WHERE json_extract(reply, '$.thought_anyway')
+    GROUP BY 1
+"""
 _BATCHES = (
     "SELECT b.*, count(t.id) AS trials, count(t.score) AS scored, count(t.error) AS errors"
     " FROM batches b LEFT JOIN trials t ON t.batch = b.id WHERE {} GROUP BY b.id ORDER BY b.rowid DESC"
@@ -117,6 +128,7 @@ class Batches:
             ),
             conditions=self.conditions(info.id),
             trials=self.trials(info.id),
+            unmet=tuple(map(UnmetOption._make, self.db.execute(_UNMET, (info.id,)))),
             **{name: value for name, value in info.plan if name not in ("tuning", "jobs")},
         )
 

@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import dropwhile
 
 from core.basics.errors import ContextOverflowError, InputError
 from core.batch.results import Attempt, FailureMode
@@ -53,7 +54,9 @@ def mark(session: Session, case: Graded, score: Score) -> Marks:
 def _course(session: Session, value: _Value) -> Course:
     steps = [step for step in session.steps if step.progress.position.section != "after"]
     loop_ends = {step.loop: step.answer for step in steps if step.loop}
-    before = value(session.state_at(len(steps)).answer) if len(steps) < len(session.steps) else None
+    sections = [step.progress.position.section for step in session.steps]
+    ended = len(list(dropwhile(lambda section: section in ("after", "checks"), reversed(sections))))
+    before = value(session.state_at(ended).answer) if "after" in sections[ended:] else None
     return tuple(map(value, loop_ends.values())), tuple(_attempts(steps, value)), before
 
 

@@ -20,12 +20,21 @@ from core.engine.outcomes import read_reply
 from core.engine.prompts import build_messages
 from core.engine.state import Failure
 from core.model.base import Message, Reply, Request
+from core.model.faults import ToolsRefusedError
+from core.text.strings import shorten
 
 _TOO_LONG = "it was cut off at the length limit"
 _TOO_SLOW = "it was still being written at the deadline"
 
 
 async def play(ctx: StepContext) -> Outcome:
+    try:
+        return await _play(ctx)
+    except ToolsRefusedError:  # The model is now described as having none, so they go in the prompt.
+        return await _play(ctx)
+
+
+async def _play(ctx: StepContext) -> Outcome:
     caller, reader = await Caller.open(ctx), ctx.reply_kind
     prose = reader.schema is None and not _has_functions(ctx)
     try:
@@ -110,6 +119,8 @@ def _usable_text(reply: Reply, *, whole: bool) -> str:
     """The reply's text. A partial reply is never taken for an answer."""
     if reply.finish == "deadline":
         raise UnusableReplyError(_TOO_SLOW)
+    if reply.malformed:
+        raise UnusableReplyError(f"the server could not read it ({shorten(reply.malformed, 200)})")
     if not reply.text.strip() and not (reply.tool_calls and reply.finish == "length" and whole):
         raise UnusableReplyError(
             "its thinking left no room for a reply" if reply.thinking else "it was empty"

@@ -10,7 +10,16 @@ import pytest
 
 from core.store.sessions import Sessions
 from tests.batch.conftest import adder
-from tests.support.model_server import MODEL, OVERFLOW, STALL, ModelServer, Status, prompt_of, unused_url
+from tests.support.model_server import (
+    MODEL,
+    OVERFLOW,
+    STALL,
+    ModelServer,
+    Status,
+    listing,
+    prompt_of,
+    unused_url,
+)
 
 PAIR = ("--recipe", "raw", "--recipe", "abc")
 
@@ -193,3 +202,15 @@ def test_a_batch_resumes_with_the_jobs_that_it_had(gemento, sums, server):
     server.script = lambda body: (all_here.wait(), adder(body))[1]
     code, report, _ = gemento("batch", "--resume", report["batch"])
     assert (code, report["conditions"][0]["mean"]) == (0, 1)
+
+
+def test_a_server_that_refuses_tools_costs_no_trial(gemento, sums):
+    def script(body):
+        if "tools" in body:
+            return Status(400, '"auto" tool choice requires --enable-auto-tool-choice')
+        return {"tool": "none"} if "response_format" in body else "101"
+
+    with ModelServer(script, routes=listing(owned_by="vllm")) as vllm:
+        flags = ("--recipe", "raw", "--tool", "calculator", "--host", f"{vllm.url}/v1")
+        code, report, _ = gemento("batch", sums(1), *flags)
+    assert (code, report["conditions"][0]["mean"], "tools" in vllm.requests[0]) == (0, 1, True)

@@ -4,13 +4,13 @@ A small model says the same word to nearly everything, but how nearly it said th
 """
 
 import math
-import re
 
 from pydantic import Field
 
 from core.basics.errors import UnusableReplyError
 from core.engine.context import Outcome, StepContext
 from core.memory.tattoo import Assertion, AssertionData, Tattoo
+from core.model.draft import first_word
 from core.plugins.declare import reply_kind
 from core.protocols.task import Task
 
@@ -33,9 +33,9 @@ def rating(reply: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
     assert isinstance(ctx.item, Assertion)
     odds = ctx.calls[-1].reply.odds
     if not {"yes", "no"} & set(odds):  # The server tells no chances, so the word itself must do.
-        if not (word := re.match(r"\W*(yes|no)\b", reply.lower())):
+        if (word := first_word(reply)) not in ("yes", "no"):
             raise UnusableReplyError("it was not Yes or No")
-        odds = {word[1]: 1}
+        odds = {word: 1}
     yes, no = (max(odds.get(word, 0), _UNLISTED) for word in ("yes", "no"))
     leaning, rated = math.log(yes / no), ctx.item
     if rated.evidence and (earlier := rating_of(rated)) is not None:

@@ -22,9 +22,11 @@ _MORE_SCALES = {
     "B": 10**9,
 }
 _MORE_SCALES |= {"mn": 10**6, "bn": 10**9, "lakh": 10**5, "crore": 10**7}
+_MORE_SCALES |= {"millions": 10**6, "millionen": 10**6, "milliarden": 10**9, "tausend": 10**3}
 _PARTS = {"half": 2, "halve": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "eighth": 8, "tenth": 10}
 _PART = re.compile(rf"[ -]({'|'.join(_PARTS)})s?\b", re.I)
 _AND_A_PART = re.compile(r" and a (half|quarter)\b")
+_BELOW_ZERO = re.compile(r"(?: degrees)? below zero\b")
 _SIGN = r"(?<![\w)%])-[$€£¥₩]?"
 # After a number, "minus" is a subtraction.
 _ANY_SIGN = r"(?<![\w)%])[-−–][$€£¥₩]?|(?<!\d )\b(?i:minus|negative) [$€£¥₩]?"
@@ -108,6 +110,9 @@ def _written_in_digits(text: str, locale: str, prose: bool) -> Iterator[Number]:
     pattern, scales = _grammar(locale, prose)
     own = decimal_mark(locale)
     for match in pattern.finditer(text):
+        if match[0].isdecimal():  # Most are, and arithmetic on fractions is slow.
+            yield Number(Fraction(int(match[0])), *match.span())
+            continue
         if match["vulgar"]:
             value = Fraction(unicodedata.numeric(match["vulgar"])).limit_denominator(10)
         else:
@@ -158,10 +163,12 @@ def read_numbers(text: str, locale: str = "", *, prose: bool = False) -> list[Nu
         masked[number.start : number.end] = "0" * (number.end - number.start)
     language = locale[:2].lower()
     numbers += _written_in_words("".join(masked), language if language in _WORD_LANGUAGES else "en")
-    return sorted((_with_part(number, text) for number in numbers), key=lambda number: number.start)
+    return sorted((_with_ending(number, text) for number in numbers), key=lambda number: number.start)
 
 
-def _with_part(number: Number, text: str) -> Number:
+def _with_ending(number: Number, text: str) -> Number:
+    if below := _BELOW_ZERO.match(text, number.end):
+        return Number(-number.value, number.start, below.end(), number.spelt)
     if not (part := _AND_A_PART.match(text, number.end)):
         return number
     more = Fraction(-1 if number.value < 0 else 1, _PARTS[part[1]])

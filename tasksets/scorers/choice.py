@@ -20,6 +20,7 @@ _LETTER = (
 )
 _NO_AS_ADJECTIVE = re.compile(r"(?i)\bno (?!(?:or|and|because|since|as|it|that|the|they)\b)(?=\w)")
 _LISTS_OPTION = re.compile(r"(?m)^\W{0,3}[A-Z][).] ")
+_ENDING_CHARS = 2_000
 _NEGATION = re.compile(r"\b(?:not|cannot)\b|n't")
 
 
@@ -73,7 +74,7 @@ class ChoiceGold(ReadGold):
 
     def _restated(self, answer: str, prompt: str) -> str:
         """Yes or no, where the reply says the question over as a statement."""
-        questions = re.findall(r"[^.?!\n]{1,300}\?", prompt[-2_000:])
+        questions = re.findall(r"[^.?!\n]{1,300}\?", prompt[-_ENDING_CHARS:])
         if not (questions and {"yes", "no"} == set(self.options)) or _NEGATION.search(questions[-1]):
             return ""
         said = [re.split(r",| because ", part)[0] for part in sentences(answer)]
@@ -95,6 +96,8 @@ class ChoiceGold(ReadGold):
             last = answer.strip().splitlines()[-1]
             if _LISTS_OPTION.match(last) and not re.search(r"(?i)\b(?:in)?correct|wrong", answer):
                 raise UnclearError("The reply lists the options.")
+        if re.search(r"\w[^.⟦]{0,80}⟦\d+⟧\W{0,3}(?:but|however|yet)\b[^⟦]*$", text[-_ENDING_CHARS:]):
+            raise UnclearError("The reply takes its answer back.")
         # An opening "No," answers whatever the rest of its sentence denies.
         text = re.sub(
             r"^(\W*⟦\d+⟧)(?:[,:]| -|(?= (?:it|they|that)\b)) (?=(?!or\b|and\b|but\b)\w)", r"\1. ", text

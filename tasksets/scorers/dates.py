@@ -96,6 +96,7 @@ class DateGold(ReadGold):
                 readings = {moment.replace(year=_NO_YEAR.year) for moment in readings}
             # A gold of 7:30 leaves the half of the day open.
             same = readings == expected or (is_time and bool(readings) and readings <= expected)
+            same = same or one.lstrip("0") == self.value.lstrip("0")
             matches.append(same or (None if readings & expected or not readings else False))
         return verdict(matches, given, self.value)
 

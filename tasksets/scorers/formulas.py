@@ -9,6 +9,8 @@ _SPOKEN = (
     (r"(?i)\b(?:the )?cube root of |∛", r"\\sqrt[3] "),
     (r"(?i)\b(?:the )?(?:square )?root (?:of )?(?=\d)", "√"),
     (r"(?<=\d) squared\b", "^2"),
+    (r"(?<=\d) factorial\b", "!{}"),
+    (r"(?<=\d) over (?=\d+\W*$)", "/"),
     (r"(?<=\d) cubed\b", "^3"),
     (r"(?<=\d) (?:raised )?to the power (?:of )?", "^"),
     (r"(?<=\d) times (?=pi\b|π|\\pi|√)", " "),

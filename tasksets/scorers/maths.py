@@ -45,6 +45,7 @@ class MathGold(ReadGold):
         gold = ", ".join(formulas(gold))
         # Line breaks inside a matrix or a display are not the ends of sentences.
         answer = re.sub(r"(?s)\\begin\{.{0,2000}?\\end\{", lambda block: " ".join(block[0].split()), answer)
+        answer = re.sub(r" (?:[cmk]m|ft|units)(?:[²³]|\^\{?[23]\}?)", "", answer)
         clause = conclusion(symbolic(answer), task.prompt, formulas, working=True)
         if _BOUND.search(clause):
             raise UnclearError("The reply gives a bound.")

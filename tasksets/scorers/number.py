@@ -24,7 +24,8 @@ _BOUND_BEFORE = re.compile(
     r"|\\[lg]eq?) ?[$€£]?$"
 )
 _BOUND_AFTER = re.compile(
-    r"(?i)(?: \w+)?,? (?:or|and) (?:more|less|fewer|higher|lower|above|below|over|up)\b|\+(?! ?\w)"
+    r"(?i)(?: \w+)?,? (?:or|and) (?:more|less|fewer|higher|lower|above|below|over|up)\b"
+    r"|,? at (?:most|least)\b|\+(?! ?\w)"
 )
 _ASKS_BOUND = re.compile(r"(?i)\b(?:at (?:least|most)|m(?:in|ax)imum|fewest|largest|smallest|greatest)\b")
 _ASKS_PERCENT = re.compile(
@@ -88,6 +89,16 @@ def _numerals(text: str) -> list[str]:
     return [text[number.start : number.end] for number in read_numbers(text)]
 
 
+def _offered(clause: str, task: Task) -> list[Number]:
+    """In "105 pens, 15 in each box", the answer comes first and the task's own numbers follow."""
+    offered, numbers = offered_numbers(clause), read_numbers(clause)
+    if len(offered) == 1 and numbers[0].start <= 1 and not re.search(r"[=:]|\b(?:is|are)\b", clause):
+        given = numbers_in(task.prompt, task.locale)
+        if [number for number in numbers if number.value not in given] == numbers[:1]:
+            return numbers[:1]
+    return offered
+
+
 def _formula(clause: str, number: Number, prompt: str) -> str:
     """The expression that the number is a part of, such as 3π or 4x. Nothing if it stands alone."""
     start, end = next((span for span in spans(clause) if span[0] < number.end <= span[1]), (0, 0))
@@ -95,7 +106,7 @@ def _formula(clause: str, number: Number, prompt: str) -> str:
         end = number.end
     before = re.split(r"[=≈,]|\\approx", clause[start : number.start])[-1]
     after = re.split(r"[=≈,]|\\approx| \(", clause[number.end : end])[0]
-    joined = re.search(r"[^\W\d_]|[√^]|\d\W*[-+*/×·÷:]|[-+*/×·÷:]\W*\d", f"{before} {after}")
+    joined = re.search(r"[^\W\d_]|[√^]|!\{|\d\W*[-+*/×·÷:]|[-+*/×·÷:]\W*\d", f"{before} {after}")
     return trimmed(before + clause[number.start : number.end] + after) if joined else ""
 
 
@@ -143,7 +154,7 @@ class NumberGold(ReadGold):
         clause = main_clause(conclusion(_in_digits(answer, task), task.prompt, _numerals, working=True))
         clause = _added_up(clause) if self.unit else clause
         given, matches = [], []
-        for number in offered_numbers(clause)[:_MOST_CANDIDATES]:
+        for number in _offered(clause, task)[:_MOST_CANDIDATES]:
             bound = _BOUND_BEFORE.search(clause, max(number.start - 12, 0), number.start)
             if (bound or _BOUND_AFTER.match(clause, number.end)) and not _ASKS_BOUND.search(task.prompt):
                 raise UnclearError("The reply gives a bound.")

@@ -21,14 +21,14 @@ _EMPTY_WORDS = (
     "by for from with as into and or but so also then than which what who whom when where how why both all "
     "only just not well sure yes ok okay clearly course indeed definitely certainly simply exactly about "
     "actually really therefore thus hence answer final correct right best result option choice pick choose "
-    "select go think believe say called known named "
+    "select go think believe say called known named fits edit hmm let "
 )
 EMPTY_WORDS = frozenset(_EMPTY_WORDS.split())
 _CLAUSE = r"(?:(?![,;.!?:](?:\s|$)|\n|\bbut\b).){0,200}"
 _CORRECTION = re.compile(
     r"(?i)(?:^|(?<=[.!?,;…—(\n])|\bbut )[ *]{0,3}(?:(?:oh|no),? )?"
     r"(?:wait|actually|oops|sorry|correction|hold on|scratch that|on (?:second thought|reflection)"
-    r"|no(?=, (?:it|that)))\b"
+    r"|no(?=, ))\b"
     r"|\bI (?:made an? (?:\w+ )?(?:mistake|error|slip)|was wrong|slipped|mis\w+|mean)\b"
     r"|\b(?:let me|I must) (?:correct|re(?:calc|comp|do|consider|check))"
     r"|\b(?:that|this)(?: is|'s| was) (?:wrong|incorrect)"
@@ -36,10 +36,10 @@ _CORRECTION = re.compile(
 _RETRACTION = re.compile(r"(?i)\b(?:wrong|incorrect|mistake|error|slip|not right)")
 # What others say, or the writer once thought.
 _REPORTED = re.compile(
-    r"(?i)\b(?:(?:many|some|people|one|you|others|often|commonly)(?: \w+){0,2} "
+    r"(?i)\b(?:(?:many|some|people|one|you|others|often|commonly)(?:'d)?(?: \w+){0,2} "
     r"(?:say|said|think|thought|believe|assume|guess|expect)\w*|tempt\w+|misconception|at first"
-    r"|I (?:\w+ )?thought"
-    rf"|first (?:thought|try|guess|attempt)|(?:don't|do not) (?:think|believe)|I doubt)\b{_CLAUSE}"
+    r"|I (?:\w+ )?(?:thought|considered)"
+    rf"|first (?:thought|try|guess|attempt)|(?:don't|do not) (?:think|believe)|I (?:doubt|wish))\b{_CLAUSE}"
 )
 # A denial reaches to the end of its clause, or to the verb of "those who did not come are 12".
 _DENIED = re.compile(
@@ -52,15 +52,20 @@ _REJECTED = re.compile(r"(?i)\b(?:wrong|incorrect|ruled out|not (?:the (?:\w+ )?
 _DENIED_SUBJECT = re.compile(r"(?i)\b(?:(?:is|are|was|does|do|can) ?(?:not|n't)|has no|have no)\b")
 # "The trout is not a mammal" answers "Which is not a mammal?".
 _ASKS_DENIAL = re.compile(r"(?i)\b(?:not|never|except|incorrect)\b|n't")
-_TURN = re.compile(r"(?i)(?<!anything)(?<!all)(?:;| but| whereas| while|, yet|,(?= so\b)) ")
-_REASON = re.compile(r"(?i)\b(?:because|since|although|though|as (?:it|they))\b(?:(?!, ).){0,200}")
+_PLURAL = re.compile(r"\b(?:are|do|have)\b")
+_TURN = re.compile(r"(?i)(?<!anything)(?<!all)(?:;| but| whereas| while|, yet|, however|,(?= so\b)) ")
+_REASON = re.compile(r"(?i)\b(?:because|since|although|though|as (?:it|they)|(?<=, )as)\b(?:(?!, ).){0,200}")
 _CONCLUDES = re.compile(
     r"(?i)\W*(?:so|therefore|thus|hence|finally|overall|in (?:total|all|conclusion)|that leaves)\b"
 )
 _AFTERTHOUGHT = re.compile(r"(?i)\W*(?:or|maybe|perhaps|alternatively)\b")
-_ASIDE = re.compile(r"(?i)\W*(?:(?:to |you can |we can )?(?:check|verify)|note|for (?:comparison|example))\b")
+_ASIDE = re.compile(
+    r"(?i)\W*(?:(?:to |you can |we can )?(?:check|verify)|note|explanation"
+    r"|this follows|for (?:comparison|example))\b"
+)
 _DOUBT = re.compile(
-    r"(?i)\b(?:maybe|perhaps|possibly|(?:might|could|may)(?: also)? be|unsure|not sure|candidates)\b"
+    r"(?i)\b(?:maybe|perhaps|possibly|(?:might|could|may)(?: also)? be|unsure"
+    r"|not sure|candidates|one of|also possible)\b"
 )
 _SHORT_REPLY = 4
 # A conclusion stands at one end of a reply.
@@ -93,9 +98,23 @@ def content_words(text: str) -> list[str]:
     ]
 
 
+def _words_around(clause: str, find: Find) -> str:
+    for candidate in sorted(set(find(clause)), key=len, reverse=True):
+        clause = re.sub(rf"(?<!\w){re.escape(candidate)}(?!\w)", " ", clause)
+    return clause
+
+
+def _is_bare(clause: str, find: Find) -> bool:
+    return not re.search(r"[\w=]", _words_around(clause, find))
+
+
+def _is_new(clause: str, prompt: str, find: Find) -> bool:
+    return not all(occurrences(candidate, prompt) for candidate in find(clause)[:_SHORT_REPLY])
+
+
 def _without_reason(clause: str, find: Find) -> str:
-    main = _REASON.sub("", clause)
-    return main if find(main) else clause
+    """A reason runs to the end of its clause, or to a comma if the answer is yet to come."""
+    return next(filter(find, (_REASON.split(clause)[0], _REASON.sub("", clause))), clause)
 
 
 def _asserted(sentence: str, prompt: str, find: Find) -> list[str]:
@@ -113,6 +132,8 @@ def _asserted(sentence: str, prompt: str, find: Find) -> list[str]:
         rejection = _REJECTED.search(clause) or (not asks_denial and _DENIED_SUBJECT.search(clause))
         if rejection and not (asks_denial and occurrences(rejection[0], prompt)):
             *kept, _subject = re.split(r"(?<=[,:]) | (?=and \w+ )", clause[: rejection.start()])
+            # In "B, C and D are not", the whole list is the subject.
+            kept = [piece for piece in kept if not (_PLURAL.search(clause) and _is_bare(piece, find))]
             clause = " ".join(kept) + _DENIED.sub("", " not " + clause[rejection.end() :])
         if find(clause := _DENIED.sub("", clause).strip(" ,")):
             clauses.append(clause)
@@ -121,12 +142,8 @@ def _asserted(sentence: str, prompt: str, find: Find) -> list[str]:
 
 def _standing(clause: str, asked: set[str], prompt: str, find: Find) -> tuple[bool, bool, int]:
     """How much a clause looks like the answer: it is bare, tells something new, and keeps to the question."""
-    candidates = find(clause)
-    for candidate in sorted(candidates, key=len, reverse=True):
-        clause = re.sub(rf"(?<!\w){re.escape(candidate)}(?!\w)", " ", clause)
-    words = set(content_words(clause))
-    new = not all(occurrences(candidate, prompt) for candidate in candidates[:_SHORT_REPLY])
-    return not words, new, len(words & asked) - len(words - asked)
+    words = set(content_words(_words_around(clause, find)))
+    return not words, _is_new(clause, prompt, find), len(words & asked) - len(words - asked)
 
 
 def _choose(places: list[str], prompt: str, find: Find, working: bool) -> str:
@@ -167,25 +184,38 @@ def conclusion(reply: str, prompt: str, find: Find, *, working: bool = False) ->
     parts = [part[-_SENTENCE_CHARS:] for part in sentences(plain(stated or text, exact=True))]
     parts[_EDGE_SENTENCES:-_EDGE_SENTENCES] = []
     places: list[str] = []
+    doubted: list[str] = []
     listing = False
     for part in parts:
         clauses = _asserted(part, prompt, find)
-        bare = bool(clauses) and len(re.findall(r"\w+", part)) <= len(
-            re.findall(r"\w+", " ".join(find(part)))
-        )
-        if places and (_AFTERTHOUGHT.match(part) or (listing and bare and "=" not in part)):
+        bare = bool(clauses) and "=" not in part and _is_bare(part, find)
+        if places and (_AFTERTHOUGHT.match(part) or (listing and bare)):
             places[-1] += f" or {part}"
+            part, clauses = places[-1], places[-1:]
         elif not (places and (stated or _ASIDE.match(part))):
             places += clauses
-        listing = bare and "=" not in part
+        if (doubt := _DOUBT.search(part)) and not occurrences(doubt[0], prompt):
+            doubted += clauses
+        listing = bare
     if not places:
         raise UnclearError("No answer can be read from the reply.")
-    chosen = _without_reason(_choose(places, prompt, find, working), find)
-    # "It could be Paris, but it might be Lyon" is in doubt whichever clause is chosen.
-    doubts = (_DOUBT.search(place) for place in (chosen, places[-1]))
-    if any(doubt and not occurrences(doubt[0], prompt) for doubt in doubts):
+    chosen = _choose(places, prompt, find, working)
+    if chosen in doubted or places[-1] in doubted:
         raise UnclearError("The reply hedges.")
-    return chosen
+    if _contradicted(chosen, text, prompt, find):
+        raise UnclearError("The reply gives one answer and then another.")
+    return _without_reason(chosen, find)
+
+
+def _contradicted(chosen: str, text: str, prompt: str, find: Find) -> bool:
+    """A closing "It is 96" stands against whatever came before it, a marked answer included."""
+    last = "".join(sentences(plain(text[-_SENTENCE_CHARS:], exact=True))[-1:])
+    for ending in [] if stated_answer(last) else _asserted(last, prompt, find)[-1:]:
+        around = _words_around(ending, find)
+        said = set(content_words(around))
+        if re.search(r"\b(?:is|be|s)\W*$", around) and said <= set(content_words(prompt)):
+            return _is_new(ending, prompt, find) and not set(find(ending)) & set(find(chosen))
+    return False
 
 
 def verdict(matches: list[bool | None], given: list[str], expected: str) -> Score:

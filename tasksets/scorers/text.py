@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Literal
 
 from pydantic import Field
@@ -18,7 +19,7 @@ _LETTER = r"[^\W_\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
 _STROKED = str.maketrans("øØłŁđĐıß’‐‑–", "oOlLdDis'---")
 _DRESSING = " \n.!,;:\"'*_$"
 _ARTICLE = r"(?:(?i:the|an?) )?"
-_NAMES = re.compile(r"(?i)\b(?:is|was|are|were|be|it's)\b|^\W*\w+\W*$")
+_NAMES = re.compile(r"(?i)\b(?:is|was|are|were|be|it's)\b")
 _PLACED = re.compile(rf"\b(?:in|on|of|at|by|near|from|than|for|with) {_ARTICLE}\w+(?: [A-Z]\w+)*")
 # Another name for the same thing: "nitrogen, or N2, is" and "nitrogen (or N2)".
 _APPOSITION = re.compile(
@@ -32,7 +33,7 @@ def unaccented(text: str) -> str:
     return unicodedata.normalize("NFC", re.sub(r"(?<=[A-Za-z])[\u0300-\u036f]+", "", split))
 
 
-def any_of(names: Iterable[str]) -> re.Pattern[str]:
+def any_of(names: Iterable[str], *, plural: bool = False) -> re.Pattern[str]:
     """Any of the names as whole words, the longest first, whatever their case, hyphens and spacing."""
     patterns = []
     for name in sorted(names, key=len, reverse=True):
@@ -40,19 +41,13 @@ def any_of(names: Iterable[str]) -> re.Pattern[str]:
             re.sub(r"^(?:the|an?) (?=\w)", "", unaccented(folded(plain(name, exact=True))).strip(_DRESSING))
             or name
         )
-        pieces = re.findall(r"-?\d+(?:[.,]\d+)*|[^\s,.-]", re.sub(r"(?<=\w)-", " ", name)) or [name]
-        body = "".join(
+        pieces = re.findall(r"-?\d+(?:[.,]\d+)*|, |[^\s,.-]", re.sub(r"(?<=\w)-", " ", name)) or [name]
+        body = re.escape(pieces[0])
+        for before, piece in pairwise(pieces):
             # Digits may not run together: 1 2 is not 12.
-            (
-                ""
-                if not before
-                else r"[\s,._-]{1,2}"
-                if before[-1].isdigit() and piece[0].isdigit()
-                else r"[\s,._-]{0,2}"
-            )
-            + re.escape(piece)
-            for before, piece in zip(["", *pieces], pieces, strict=False)
-        )
+            gap = r"[\s,._-]{1,2}" if before[-1].isdigit() and piece[0].isdigit() else r"[\s,._-]{0,2}"
+            body += r"(?:[\s,_]{1,2}and|(?=\W|_))" if piece == ", " else gap + re.escape(piece)
+        body += "s?" * bool(plural and re.search("[a-z]{4}$", name))
         edges = [re.match(_LETTER, end) for end in (name[0], name[-1])]
         patterns.append(
             f"(?<!{_LETTER})" * bool(edges[0]) + body + rf"(?!{_LETTER}|[+#]|\.\d)" * bool(edges[1])
@@ -64,10 +59,7 @@ def _extended(clause: str, match: re.Match[str], proper: bool, prompt: str) -> b
     """Whether a word beside the match makes it a part of a longer name, as in Papua New Guinea."""
     before = re.search(rf"({_LETTER}+)[ -]$", clause[: match.start()])
     after = re.match(rf"(?: of(?: the)?(?= [A-Z]))?[ -]({_LETTER}+)", clause[match.end() :])
-    # "Which river" allows "the Nile River". A common word may take any of the question's.
-    asked = set(
-        content_words(" ".join(re.findall(r"(?i)\bwh(?:ich|at) (\w+)", prompt)) if proper else prompt)
-    )
+    asked = set(content_words(prompt))
     for side in filter(None, (before, after)):
         word, whole = side[1], side[0] + match[0] if side is before else match[0] + side[0]
         if word.lower() in EMPTY_WORDS or (
@@ -75,15 +67,21 @@ def _extended(clause: str, match: re.Match[str], proper: bool, prompt: str) -> b
         ):
             continue
         is_verb = word.islower() and word.endswith(("s", "ed")) and "-" not in side[0]
-        if whole.lower() in prompt.lower() or not (is_verb or set(content_words(word)) <= asked):
+        # A word of the question may follow a name, as in "the Nile River", but "South Sudan" is another name.
+        repeats = set(content_words(word)) <= asked and not (proper and side is before and word[0].isupper())
+        if whole.lower() in prompt.lower() or not (is_verb or repeats):
             return True
     return False
 
 
-def _listed(clause: str, match: re.Match[str]) -> bool:
+def _listed(clause: str, match: re.Match[str], gold: str) -> bool:
     """Whether the match is one item among others. One comma may add a place, as in "Paris, France"."""
     before, after = clause[: match.start()], clause[match.end() :]
     if re.search(rf"(?:\bor|\band|[/&]) ?{_ARTICLE}$", before) or re.match(r"\W{0,3}(?:or\b|[/&])", after):
+        return True
+    # Where the gold is itself a list, any neighbour is one item too many.
+    is_list = gold.count(",") > 1 or (gold.islower() and ("," in gold or gold.count(" ") > 2))
+    if is_list and (re.search(r"\w, $", before) or re.match(r",? (?!is\b|are\b|in\b)\w", after)):
         return True
     item = rf"{_ARTICLE}[\w'-]+(?: [\w'-]+)?"
     previous = re.search(rf"(?:^|[,:] |\b(?:is|are|be) )({item}), {_ARTICLE}$", before)
@@ -112,23 +110,33 @@ class TextGold(ReadGold):
         if self.exact:
             forms = {undressed(text) or text.strip() for text in (given, answer)}
             return passed if forms & {undressed(name) or name for name in names} else failed
-        answer, prompt, gold = unaccented(answer), unaccented(task.prompt), any_of(names)
+        answer, prompt, gold = (
+            unaccented(answer),
+            unaccented(task.prompt),
+            any_of(names, plural=self.value.islower()),
+        )
         if answer.strip() in names or gold.fullmatch(answer.strip(_DRESSING)):
             return passed
         if not gold.search(plain(answer, exact=True)):
+            items = self.value.split(", ")
+            if len(items) > 1 and all(any_of([item]).search(answer) for item in items):
+                raise UnclearError("The reply has the items in another order or form.")
             return failed
         return passed if self._concluded(answer, prompt, gold) else failed
 
     def _concluded(self, answer: str, prompt: str, gold: re.Pattern[str]) -> bool:
-        known = any_of([self.value, *self.aliases, *self.rivals])
+        known = any_of([self.value, *self.aliases, *self.rivals], plural=self.value.islower())
         proper, asked = not self.value.islower(), set(content_words(prompt))
+
+        def others(clause: str) -> list[str]:
+            words = re.findall(r"\w+", _PLACED.sub("", clause))
+            return [w for w in words if set(content_words(w)) - asked and not (proper and w.islower())]
 
         def find(clause: str) -> list[str]:
             """The names that we know of, or else the word by which the clause names something else."""
-            if (found := known.findall(clause)) or not _NAMES.search(clause):
-                return found
-            words = re.findall(r"\w+", _PLACED.sub("", clause))
-            return [w for w in words if set(content_words(w)) - asked and not (proper and w.islower())][-1:]
+            found = known.findall(clause)
+            names = _NAMES.search(clause) or len(content_words(clause)) == 1
+            return found or (others(clause)[-1:] if names else [])
 
         # A name becomes one word, so that "J. K. Rowling" ends no sentence and "Ask Not" denies nothing.
         answer = known.sub(lambda name: re.sub(r"[\s.,]+(?=\D)", "_", name[0]), plain(answer, exact=True))
@@ -140,8 +148,10 @@ class TextGold(ReadGold):
                 return False
             raise UnclearError("The reply names the answer, but seems to conclude otherwise.")
         aliases_only = len(ours) > 1 and not content_words(gold.sub("", clause))
-        if len(ours) < len(matches) or (_listed(clause, ours[0]) and not aliases_only):
+        if len(ours) < len(matches) or (_listed(clause, ours[0], self.value) and not aliases_only):
             raise UnclearError("The reply offers several answers.")
+        if proper and not known.search(_PLACED.sub("", clause)) and others(clause):
+            raise UnclearError("The reply names the answer only in passing.")
         if all(_extended(clause, match, proper, prompt) for match in ours):
             raise UnclearError("The answer is there only as a part of a longer name.")
         return True

@@ -6,6 +6,8 @@ from textual.widgets import Input
 from gemento_tui.app.reports import ReportScreen
 from gemento_tui.app.reports.charts import IntervalChart, PlotChart
 from gemento_tui.app.widgets.dialogs import AskScreen, ConfirmScreen
+from gemento_tui.batching import Batching, Request
+from tests.support.model_server import MODEL
 from tests.support.results import busy_results, results_of
 
 
@@ -72,3 +74,22 @@ async def test_markup_errors_and_a_tiny_terminal(app):
 @pytest.mark.parametrize("size", [(80, 24), (200, 50)], ids=["narrow", "wide"])
 def test_snapshot(app, snap_compare, size):
     assert snap_compare(app, terminal_size=size, run_before=lambda pilot: shown(pilot, busy_results()))
+
+
+async def test_deciding_unclear_replies(app, bench, server, tmp_path):
+    server.script = lambda body: {"reason": "So.", "verdict": "right"} if body.get("format") else "[b 1 or 2"
+    path = tmp_path / "tasks.csv"
+    path.write_text("prompt,answer\n" + "".join(f"Which of {n} is it?,1\n" for n in "abc"))
+    async with app.run_test() as pilot:
+        batching = Batching(bench)
+        batch = await batching.create(Request(tasks=str(path), recipes=("raw",)), print)
+        screen = await shown(pilot, await batching.run(batch))
+        await pilot.press("u")
+        assert "[b 1 or 2" in str(app.screen.query_one("#doubt").render())
+        await pilot.press("n", "j")
+        await pilot.pause()
+        await pilot.press("enter")
+        await settled(pilot)
+        await settled(pilot)
+        (raw,) = screen.report.conditions
+        assert (app.screen, raw.unclear, raw.decided) == (screen, 0, {"user": 1, f"model {MODEL}": 2})

@@ -8,6 +8,7 @@ from core.text.answers import answer_key
 from tasksets.case import Case
 from tasksets.scorers import (
     ChoiceGold,
+    DateGold,
     FieldsGold,
     Job,
     KeywordsGold,
@@ -40,6 +41,8 @@ PIECES = [
 GOLDS = [
     NumberGold(value=5, unit="kg"),
     TextGold(value="a b"),
+    TextGold(value="a"),
+    DateGold(value="7:30 pm"),
     ChoiceGold(value="A", options={"A": "cat", "B": "dog"}),
     FieldsGold(fields={"x": 1}),
     KeywordsGold(groups=(("5", "a"),)),

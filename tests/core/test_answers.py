@@ -118,5 +118,10 @@ def test_any_integer_is_read_exactly(number, form):
 
 
 @given(st.lists(st.sampled_from([*"019.,/-e{}()= \n$^", r"\boxed{", r"\frac", "####", "Answer:", "or"])))
-def test_any_text_has_a_key(pieces):
-    assert isinstance(answer_key("".join(pieces)), str)
+def test_a_last_marker_sets_the_key_whatever_comes_before(pieces):
+    assert answer_key("".join(pieces) + "\nAnswer: 1,200") == "1200"
+
+
+def test_a_locale_is_followed():
+    assert final_number("Es sind 1.250,5 Mio. Euro", "de") == 1_250_500_000
+    assert answer_key("Antwort: 3,5", "de") == answer_key("Answer: 3.5")

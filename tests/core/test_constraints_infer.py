@@ -82,24 +82,18 @@ def test_nothing_is_inferred_from_word_problems():
     assert [question for question in questions if infer_rules(question)] == []
 
 
-PIECES = [
-    "Write",
-    "use",
-    "the word",
-    "at most",
-    "0",
-    "5",
-    "to",
-    "words",
-    "times",
-    '"',
-    "and",
-    "or",
-    "not",
-    "+",
-]
+BOUNDS = {
+    "exactly": (0, 0),
+    "at most": (None, 0),
+    "fewer than": (None, -1),
+    "at least": (0, None),
+    "more than": (1, None),
+}
 
 
-@given(st.lists(st.sampled_from(PIECES)))
-def test_whatever_is_inferred_can_be_worded(pieces):
-    assert all(rule.describe() for rule in infer_rules(" ".join(["Use", *pieces])))
+@given(st.sampled_from(sorted(BOUNDS)), st.integers(2, 999), st.sampled_from(["words", "sentences"]))
+def test_an_amount_gives_its_bounds_and_its_wording_gives_them_back(relation, count, kind):
+    (rule,) = infer_rules(f"Use {relation} {count} {kind}.")
+    low, high = (None if offset is None else count + offset for offset in BOUNDS[relation])
+    assert (rule.kind, rule.min, rule.max) == (kind, low, high)
+    assert list(infer_rules(rule.describe())) == [rule]

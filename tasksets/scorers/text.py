@@ -41,12 +41,17 @@ def any_of(names: Iterable[str], *, plural: bool = False) -> re.Pattern[str]:
             re.sub(r"^(?:the|an?) (?=\w)", "", unaccented(folded(plain(name, exact=True))).strip(_DRESSING))
             or name
         )
-        pieces = re.findall(r"-?\d+(?:[.,]\d+)*|, |[^\s,.-]", re.sub(r"(?<=\w)-", " ", name)) or [name]
-        body = re.escape(pieces[0])
-        for before, piece in pairwise(pieces):
+        pieces = re.findall(r"-?\d+(?:[.,]\d+)*|, |[^\s\d,.'-]+", re.sub(r"(?<=\w)-", " ", name)) or [name]
+        # A word may gain a hyphen but no space, or "I ran" would be Iran.
+        spelt = [
+            "-?".join(map(re.escape, piece)) if piece.isalpha() else re.escape(piece) for piece in pieces
+        ]
+        body = spelt[0]
+        for (before, piece), pattern in zip(pairwise(pieces), spelt[1:], strict=True):
             # Digits may not run together: 1 2 is not 12.
-            gap = r"[\s,._-]{1,2}" if before[-1].isdigit() and piece[0].isdigit() else r"[\s,._-]{0,2}"
-            body += r"(?:[\s,_]{1,2}and|(?=\W|_))" if piece == ", " else gap + re.escape(piece)
+            least = int(before[-1].isdigit() and piece[0].isdigit())
+            gap = rf"[\s,.'_-]{{{least},2}}"
+            body += r"(?:[\s,_]{1,2}and|(?=\W|_))" if piece == ", " else gap + pattern
         body += "s?" * bool(plural and re.search("[a-z]{4}$", name))
         edges = [re.match(_LETTER, end) for end in (name[0], name[-1])]
         patterns.append(
@@ -139,7 +144,7 @@ class TextGold(ReadGold):
             return found or (others(clause)[-1:] if names else [])
 
         # A name becomes one word, so that "J. K. Rowling" ends no sentence and "Ask Not" denies nothing.
-        answer = known.sub(lambda name: re.sub(r"[\s.,]+(?=\D)", "_", name[0]), plain(answer, exact=True))
+        answer = known.sub(lambda name: re.sub(r"[\s.,']+(?=\D)", "_", name[0]), plain(answer, exact=True))
         clause = _APPOSITION.sub(r"; \1\2\3;", conclusion(answer, prompt, find))
         matches = list(known.finditer(clause))
         ours = [match for match in matches if gold.fullmatch(match[0])]

@@ -17,7 +17,7 @@ def asked(scripted):
 
 
 async def test_sound_working_costs_one_call_and_python_mends_the_sums(scripted):
-    session = await scripted.run("auto", [MISCOUNTED])
+    session = await scripted.run("auto-rules", [MISCOUNTED])
     assert asked(scripted) == [QUESTION]
     assert [message.role for message in scripted.model.requests[0].messages] == ["user", "assistant"] * 2 + [
         "user"
@@ -35,7 +35,7 @@ async def test_sound_working_costs_one_call_and_python_mends_the_sums(scripted):
     ],
 )
 async def test_doubtful_working_gets_a_fresh_and_warmer_attempt(scripted, flawed):
-    session = await scripted.run("auto", [flawed, WORKING])
+    session = await scripted.run("auto-rules", [flawed, WORKING])
     first, second = scripted.model.requests
     assert first.messages == second.messages and first.options.temperature < second.options.temperature
     assert session.info.answer == "6,363"
@@ -43,13 +43,13 @@ async def test_doubtful_working_gets_a_fresh_and_warmer_attempt(scripted, flawed
 
 async def test_a_second_opinion_outvotes_a_working_that_only_looks_sound(scripted):
     added = "237 * 34 = 8,058.\n8,058 + 1,695 = 9,753.\nAnswer: 9,753"
-    session = await scripted.run("auto:second_opinion=true", [added, WORKING])
+    session = await scripted.run("auto-rules:second_opinion=true", [added, WORKING])
     assert (session.info.answer, session.info.calls) == ("6,363", 3)
 
 
 async def test_a_working_that_uses_a_number_twice_needs_a_second_opinion(scripted):
     twice = "237 * 34 = 8,058.\n1,695 * 34 = 57,630.\n57,630 - 8,058 = 49,572.\nAnswer: 49,572"
-    session = await scripted.run("auto", [twice, WORKING])
+    session = await scripted.run("auto-rules", [twice, WORKING])
     assert (session.info.answer, session.info.calls) == ("6,363", 2)
 
 
@@ -57,40 +57,42 @@ async def test_two_uneven_divisions_do_not_outvote_a_sound_working(scripted):
     prompt = "117 boats share 593,190 kg. Each keeps 386 kg. How many kilograms does one sell?"
     uneven = "593,190 - 386 = 592,804\n592,804 / 117 = 5\nAnswer: 5"
     sound = "386 * 117 = 45,162\n593,190 - 45,162 = 548,028\n548,028 / 117 = 4,684\nAnswer: 4,684"
-    assert (await scripted.run("auto", [uneven, sound, uneven], prompt=prompt)).info.answer == "4,684"
+    assert (await scripted.run("auto-rules", [uneven, sound, uneven], prompt=prompt)).info.answer == "4,684"
 
 
 async def test_with_small_numbers_the_model_gets_the_bare_task(scripted):
     prompt = "Jo has 3 pens, and Al has twice as many. How many have they?"
-    session = await scripted.run("auto", ["Al has 2 * 3 = 6.\n3 + 6 = 9.\nAnswer: 9"], prompt=prompt)
+    session = await scripted.run("auto-rules", ["Al has 2 * 3 = 6.\n3 + 6 = 9.\nAnswer: 9"], prompt=prompt)
     assert scripted.model.prompts == [prompt, prompt] and session.info.stop_reason == "settled"
 
 
 async def test_refusals_do_not_agree_and_the_next_attempt_is_asked_for_working(scripted):
     prompt, refusal = "Jo has 3 pens and buys 4. How many has she?", "I cannot do sums."
-    session = await scripted.run("auto", [refusal, refusal, "3 + 4 = 7\nAnswer: 7"], prompt=prompt)
+    session = await scripted.run("auto-rules", [refusal, refusal, "3 + 4 = 7\nAnswer: 7"], prompt=prompt)
     assert asked(scripted)[1].endswith("Work it out step by step.")
     assert (session.info.answer, session.info.calls) == ("7", 3)
 
 
 async def test_a_boxed_price_loses_its_latex_escape(scripted):
-    session = await scripted.run("auto", ["237 * 34 = 8,058\n8,058 - 1,695 = 6,363\n\\boxed{\\$6,363}"])
+    session = await scripted.run("auto-rules", ["237 * 34 = 8,058\n8,058 - 1,695 = 6,363\n\\boxed{\\$6,363}"])
     assert session.info.answer == "$6,363"
 
 
 async def test_a_last_sum_with_no_result_is_held_against_the_answer(scripted):
-    session = await scripted.run("auto", ["237 * 34 = 8,000\nLeft = 8,000 - 1,695\n5,000 bolts are left."])
+    session = await scripted.run(
+        "auto-rules", ["237 * 34 = 8,000\nLeft = 8,000 - 1,695\n5,000 bolts are left."]
+    )
     assert (session.info.answer, session.info.calls) == ("6,363 bolts are left.", 1)
 
 
 async def test_a_number_copied_with_an_extra_zero_is_put_right(scripted):
-    session = await scripted.run("auto", ["237 * 34 = 8,058\n8,058 - 16,950 = 5\nAnswer: 5"])
+    session = await scripted.run("auto-rules", ["237 * 34 = 8,058\n8,058 - 16,950 = 5\nAnswer: 5"])
     assert (session.info.answer, session.info.calls) == ("6,363", 1)
 
 
 async def test_an_aside_is_left_out_of_the_goal_but_not_of_the_task(scripted):
     prompt = QUESTION.replace(" How", " The mill is 140 years old. How")
-    session = await scripted.run("auto", [WORKING], prompt=prompt)
+    session = await scripted.run("auto-rules", [WORKING], prompt=prompt)
     assert asked(scripted) == [session.state.tattoo.goal] == [QUESTION]
     assert session.setup.task.prompt == prompt
 
@@ -111,20 +113,22 @@ def test_a_sentence_that_may_matter_is_no_aside(story):
 
 
 async def test_two_attempts_that_agree_settle_it(scripted):
-    session = await scripted.run("auto", ["Answer: Paris"], prompt="What is the capital of France?")
+    session = await scripted.run("auto-rules", ["Answer: Paris"], prompt="What is the capital of France?")
     assert scripted.model.prompts[0] == "What is the capital of France?"
     assert (session.info.calls, session.info.stop_reason) == (2, "settled")
 
 
 async def test_free_text_is_one_call_and_is_not_called_settled(scripted):
     story = "Once there was a mill by a slow river, and nobody in the town could say who had built it."
-    session = await scripted.run("auto", [story], prompt="Tell me a story.")
+    session = await scripted.run("auto-rules", [story], prompt="Tell me a story.")
     assert (session.info.calls, session.info.stop_reason, session.info.answer) == (1, "completed", story)
 
 
 async def test_constraints_in_a_typed_prompt_are_checked(scripted):
     prompt = 'Describe rain. Do not use the word "wet". Use at most 5 words.'
-    session = await scripted.run("auto", ["Rain is wet.", "Rain falls. It goes on for ever."], prompt=prompt)
+    session = await scripted.run(
+        "auto-rules", ["Rain is wet.", "Rain falls. It goes on for ever."], prompt=prompt
+    )
     assert (session.info.answer, session.info.stop_reason) == ("Rain falls.", "settled")
     assert 'It used "wet"' in asked(scripted)[1] and "Rain is wet" not in asked(scripted)[1]
 
@@ -132,7 +136,7 @@ async def test_constraints_in_a_typed_prompt_are_checked(scripted):
 async def test_working_is_drafted_without_the_rules_and_its_sums_are_redone(scripted):
     prompt = f"Work out the fee for 17 days at $23. {FIELDS[0].describe()}"
     script = ["The fee is 17 * 23 = 381.", {"fee": 391, "status": "due"}]
-    await scripted.run("auto", script, prompt=prompt, constraints=FIELDS)
+    await scripted.run("auto-rules", script, prompt=prompt, constraints=FIELDS)
     assert asked(scripted) == [
         "Work out the fee for 17 days at $23.",
         f"The fee is 17 * 23 = 391.\n\n{prompt}",
@@ -153,13 +157,15 @@ async def test_working_is_drafted_without_the_rules_and_its_sums_are_redone(scri
 )
 async def test_python_decides_a_threshold_that_the_model_misapplied(scripted, branches, fee, decided):
     script = [{"fee": fee, "status": "blocked"}, {"fee": fee, "status": "active"}]
-    await scripted.run("auto", script, prompt=f"A book is 6 days late. {branches}", constraints=FIELDS)
+    await scripted.run("auto-rules", script, prompt=f"A book is 6 days late. {branches}", constraints=FIELDS)
     assert asked(scripted)[1:] == ([f"A book is 6 days late. {decided}"] if decided else [])
 
 
 async def test_canned_results_are_searched_without_a_model_call(scripted):
     page = SearchHit(title="Fair", url="https://example.org/fair", text="The fair is in May.")
-    session = await scripted.run("auto", ["In May."], prompt="When is the fair?", search_results=(page,))
+    session = await scripted.run(
+        "auto-rules", ["In May."], prompt="When is the fair?", search_results=(page,)
+    )
     assert page.text in scripted.model.prompts[0] and session.info.calls == 1
 
 
@@ -167,7 +173,7 @@ async def test_canned_results_are_searched_without_a_model_call(scripted):
 async def test_a_sum_of_the_documents_numbers_is_supported(scripted, working, verdict):
     wards = Document(name="wards.txt", text="One ward has 18 beds and the other has 23.")
     session = await scripted.run(
-        "auto:loops=1",
+        "auto-rules:loops=1",
         [working],
         prompt="How many beds?",
         documents=(wards,),
@@ -177,7 +183,7 @@ async def test_a_sum_of_the_documents_numbers_is_supported(scripted, working, ve
 
 
 async def test_each_technique_can_be_switched_off(scripted):
-    recipe = "auto:redo_sums=false,check_working=false,drop_asides=false,show_examples=false"
+    recipe = "auto-rules:redo_sums=false,check_working=false,drop_asides=false,show_examples=false"
     session = await scripted.run(recipe, lambda request: by_schema(request, MISCOUNTED))
     assert (roles(session), session.info.answer) == (["proposer"], "So 6,305 bolts are left.")
     assert scripted.model.prompts == [QUESTION]

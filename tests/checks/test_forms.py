@@ -81,7 +81,7 @@ def test_a_long_answer_loses_the_words_that_only_repeat_the_question():
 )
 async def test_a_retry_is_held_to_the_shape_of_the_broken_rule(scripted, rule, data, written):
     session = await scripted.run(
-        "auto:sketch_first=false", ["Hmm?", data], prompt="Do it.", constraints=(rule,)
+        "auto-rules:sketch_first=false", ["Hmm?", data], prompt="Do it.", constraints=(rule,)
     )
     assert [request.format is not None for request in scripted.model.requests] == [False, True]
     assert (session.info.answer, session.info.stop_reason) == (written, "settled")
@@ -89,7 +89,7 @@ async def test_a_retry_is_held_to_the_shape_of_the_broken_rule(scripted, rule, d
 
 @pytest.mark.parametrize("reply", ["town: Esk\nrent: 5", '{"town": "Esk"}', "[]", '"\\ud800"'])
 async def test_where_the_server_ignores_the_shape_the_reply_stands(scripted, reply):
-    session = await scripted.run("auto:loops=2", ["Hmm?", reply], prompt="Do it.", constraints=(FORM,))
+    session = await scripted.run("auto-rules:loops=2", ["Hmm?", reply], prompt="Do it.", constraints=(FORM,))
     assert [step.answer for step in session.steps if step.role == "shaper"] == [reply]
 
 

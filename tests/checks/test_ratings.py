@@ -15,7 +15,7 @@ HARBOUR = Document(
 )
 STORY = "Marta Oyel runs a harbour with 12 ferries and 18 yachts, and Piet Sand sweeps it."
 ONE = f"{STORY}\n\nWhich one of the claims is wrong?"
-RATED = "auto:ask_blind=false"
+RATED = "auto-rules:ask_blind=false"
 
 
 def rater(*favoured, answers=()):
@@ -42,7 +42,7 @@ def claims(*texts):
 async def test_a_trail_of_names_leads_through_a_long_document(scripted, ferry):
     script = rater("owns", "carries", answers=["It carries 500 people.", "It carries 140 people."])
     prompt = f"According to the notes, how many people fit on {ferry}?"
-    session = await scripted.run("auto", script, prompt=prompt, documents=(HARBOUR,))
+    session = await scripted.run("auto-rules", script, prompt=prompt, documents=(HARBOUR,))
     prompts = scripted.model.prompts
     assert f"What is the name of {ferry}?" in prompts[0]
     assert "question? How many people fit on Grey Kestrel?" in prompts[2]
@@ -52,7 +52,7 @@ async def test_a_trail_of_names_leads_through_a_long_document(scripted, ferry):
 
 
 @pytest.mark.parametrize(
-    ("recipe", "kept"), [("auto", "carries 140"), ("auto:rate_twice=false", "crew of 6")]
+    ("recipe", "kept"), [("auto-rules", "carries 140"), ("auto-rules:rate_twice=false", "crew of 6")]
 )
 async def test_a_close_call_between_leads_is_put_again_in_other_words(scripted, recipe, kept):
     def script(request):
@@ -73,7 +73,7 @@ async def test_a_sentence_with_no_other_name_is_no_lead_to_one(scripted):
     gossip = HARBOUR.replace(text=f"{HARBOUR.text} The people talk of Marta Oyel and her ferry.")
     script = rater("talk of", "owns", "carries 140", answers=["140"])
     await scripted.run(
-        "auto", script, prompt="How many people fit on Marta Oyel's ferry?", documents=(gossip,)
+        "auto-rules", script, prompt="How many people fit on Marta Oyel's ferry?", documents=(gossip,)
     )
     assert not any("talk of" in prompt for prompt in scripted.model.prompts)
 
@@ -81,7 +81,9 @@ async def test_a_sentence_with_no_other_name_is_no_lead_to_one(scripted):
 async def test_an_answer_that_only_names_a_stop_on_the_trail_is_refused(scripted):
     script = rater("owns", "carries", answers=["Grey Kestrel", "140"])
     prompt = "How many people fit on the ferry of Marta Oyel?"
-    assert (await scripted.run("auto", script, prompt=prompt, documents=(HARBOUR,))).info.answer == "140"
+    assert (
+        await scripted.run("auto-rules", script, prompt=prompt, documents=(HARBOUR,))
+    ).info.answer == "140"
 
 
 async def test_with_no_odds_the_word_decides_and_leads_that_tie_all_stay(scripted):
@@ -92,7 +94,7 @@ async def test_with_no_odds_the_word_decides_and_leads_that_tie_all_stay(scripte
             return "140"
         return "No." if "owns" in request.messages[-1].content else "**Yes**"
 
-    await scripted.run("auto", script, prompt=prompt, documents=(HARBOUR,))
+    await scripted.run("auto-rules", script, prompt=prompt, documents=(HARBOUR,))
     last = scripted.model.prompts[-1]
     assert "carries 140" in last and "crew of 6" in last and "owns" not in last
 
@@ -101,7 +103,7 @@ async def test_with_no_odds_the_word_decides_and_leads_that_tie_all_stay(scripte
     "prompt", ["Which carries more, Grey Kestrel or Old Plover?", "What carries people?"]
 )
 async def test_a_question_with_several_names_or_none_gets_a_plain_search(scripted, prompt):
-    await scripted.run("auto:loops=1", ["140"], prompt=prompt, documents=(HARBOUR,))
+    await scripted.run("auto-rules:loops=1", ["140"], prompt=prompt, documents=(HARBOUR,))
     (sent,) = scripted.model.prompts
     assert "carries 140" in sent and "carries 95" in sent
 
@@ -118,7 +120,7 @@ async def test_a_question_with_several_names_or_none_gets_a_plain_search(scripte
     ],
 )
 async def test_a_rule_settles_the_claims_that_it_can(scripted, claim, answer):
-    session = await scripted.run("auto", [], prompt=ONE, assertions=claims(claim))
+    session = await scripted.run("auto-rules", [], prompt=ONE, assertions=claims(claim))
     assert (session.info.answer, session.info.calls) == (answer, 0)
 
 
@@ -149,7 +151,9 @@ async def test_units_colours_and_names_that_open_a_sentence_count(scripted, clai
 )
 async def test_a_sound_claim_in_other_words_is_no_alarm(scripted, story, claim):
     prompt = f"{story}\n\nWhich one claim is wrong?"
-    assert (await scripted.run("auto", [], prompt=prompt, assertions=claims(claim))).info.answer == "none"
+    assert (
+        await scripted.run("auto-rules", [], prompt=prompt, assertions=claims(claim))
+    ).info.answer == "none"
 
 
 @pytest.mark.parametrize(("boss", "answer"), [("Marta Oyel", "none"), ("Piet Sand", "a1")])
@@ -178,7 +182,7 @@ async def test_a_claim_is_rated_against_its_rivals_blind_to_which_is_which(scrip
 )
 async def test_a_claim_becomes_a_question_that_is_answered_blind(scripted, looked_up, answer, rated):
     script, given = rater(answers=["Who is the boss?", looked_up]), claims("The boss is Piet Sand.")
-    session = await scripted.run("auto", script, prompt=ONE, assertions=given)
+    session = await scripted.run("auto-rules", script, prompt=ONE, assertions=given)
     asking, looking, *ratings = (request.messages[-1].content for request in scripted.model.requests)
     assert asking == "The boss is Piet Sand. Ask for: Piet Sand"
     assert looking == f"{STORY}\n\nWho is the boss?"
@@ -188,7 +192,7 @@ async def test_a_claim_becomes_a_question_that_is_answered_blind(scripted, looke
 @pytest.mark.parametrize("replies", [["I cannot ask."], ["Is the boss Piet Sand?", "The boss is Piet Sand."]])
 async def test_a_question_that_is_none_or_gives_the_claim_away_settles_nothing(scripted, replies):
     script, given = rater("boss is Marta", answers=replies), claims("The boss is Piet Sand.")
-    assert (await scripted.run("auto", script, prompt=ONE, assertions=given)).info.answer == "a1"
+    assert (await scripted.run("auto-rules", script, prompt=ONE, assertions=given)).info.answer == "a1"
 
 
 @pytest.mark.parametrize(
@@ -196,7 +200,9 @@ async def test_a_question_that_is_none_or_gives_the_claim_away_settles_nothing(s
 )
 async def test_where_one_claim_is_asked_for_the_most_doubtful_is_named(scripted, ask, answer):
     given = claims("There are 31 boats in all.", "The harbour belongs to Otto Brand.")
-    assert (await scripted.run("auto", [], prompt=f"{STORY} {ask}", assertions=given)).info.answer == answer
+    assert (
+        await scripted.run("auto-rules", [], prompt=f"{STORY} {ask}", assertions=given)
+    ).info.answer == answer
 
 
 async def test_a_rating_that_is_neither_yes_nor_no_refutes_nothing(scripted):

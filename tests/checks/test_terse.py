@@ -9,7 +9,7 @@ SHARE = Rule(kind="pattern", text=r"\d+%", wording='Give only a percentage, such
 SEATS = "Of 24 seats, 18 are taken. What share is that?"
 
 
-async def run(scripted, script, question, *rules, recipe="auto"):
+async def run(scripted, script, question, *rules, recipe="auto-rules"):
     prompt = " ".join((question, *(rule.describe() for rule in rules)))
     session = await scripted.run(recipe, script, prompt=prompt, constraints=rules)
     return session, [request.messages[-1].content for request in scripted.model.requests]
@@ -46,7 +46,7 @@ async def test_under_a_word_limit_the_proposer_reads_the_sketch(scripted):
     ],
 )
 async def test_a_copy_of_the_rule_is_no_answer_unless_the_task_has_it_too(scripted, question, rules, replies):
-    session, asked = await run(scripted, replies, question, *rules, recipe="auto:sketch_first=false")
+    session, asked = await run(scripted, replies, question, *rules, recipe="auto-rules:sketch_first=false")
     assert (session.info.answer, len(asked)) == (replies[-1], len(replies))
 
 

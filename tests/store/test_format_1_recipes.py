@@ -53,7 +53,7 @@ async def test_todays_recipes_and_a_full_copy_of_auto_replay_the_finished_ones(o
     for info in old.store.search(status="finished"):
         finished = old.open(info.id)
         assert finished.next is None
-        for name in (info.recipe, *[FORMATS / "auto-1.toml"] * (info.recipe == "auto")):
+        for name in ("auto-rules", FORMATS / "auto-1.toml") if info.recipe == "auto" else (info.recipe,):
             setup = Setup(task=finished.setup.task, recipe=load_recipe(name), model="m")
             await assert_goes_on_as(old, Session.create(old.store, old.resources, setup), finished)
 

@@ -9,6 +9,7 @@ from core.protocols.tool import Tool
 
 NO_TOOL = "none"
 _LONGEST_ARGUMENT = 300
+_LARGEST_BOUND = 1_900
 _MOST_ITEMS = 12
 _MOST_CALLS = 16
 _DEEPEST = 4
@@ -72,7 +73,9 @@ def _simplify(given: object, root: Mapping[str, Any], bounded: bool, depth: int)
         return {}
     schema = next((one for one in alternatives(given, root) if one.get("type") != "null"), {})
     plain: dict[str, Any] = {
-        key: schema[key] for key in ("type", "enum", "description", "minItems", "required") if key in schema
+        key: schema[key]
+        for key in ("type", "enum", "description", "minItems", "maxLength", "required")
+        if key in schema
     }
     if plain.get("type") not in _TYPES:
         plain.pop("type", None)
@@ -87,7 +90,7 @@ def _simplify(given: object, root: Mapping[str, Any], bounded: bool, depth: int)
     if "items" in schema:
         plain["items"] = _simplify(schema["items"], root, bounded, depth + 1)
     if bounded and plain.get("type") == "string" and "enum" not in plain:
-        plain["maxLength"] = _LONGEST_ARGUMENT
+        plain["maxLength"] = min(plain.get("maxLength", _LONGEST_ARGUMENT), _LARGEST_BOUND)
     if bounded and plain.get("type") == "array":
         plain["maxItems"] = _MOST_ITEMS
     return plain

@@ -1,0 +1,80 @@
+"""The `python` tool: a subset of Python in a worker process, with no files, network or environment."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import Field
+
+from core.basics import limits
+from core.basics.errors import RunError, ToolError
+from core.basics.threads import in_background
+from core.protocols.tool import ToolContext, ToolResult
+from core.text.strings import shorten, storable
+from tools.base import Arguments, FunctionTool
+
+_SECONDS = 5
+_MEMORY_BYTES = 256 * limits.MB
+_OUTPUT_BYTES = 100_000
+_CODE_CHARS = 20_000
+_MODULES = "math, re, json, datetime, decimal, statistics, itertools, collections"
+# What the sandbox lacks is no mistake in ordinary Python, so the model is told a way round it.
+_HINTS = {
+    r"ModuleNotFoundError|ImportError": f"Import only from: {_MODULES}.",
+    r"AttributeError": "If you pass a method as a function, wrap it, as in key=lambda x: d.get(x).",
+    r"name '(?:input|exit|quit)'|PermissionError": "There is no input and no file. Put the data in the code.",
+    r"TimeoutError|MemoryError": "Find a way that takes fewer steps and prints less.",
+}
+
+
+async def run_python(code: str, inputs: Mapping[str, Any] | None = None, *, seconds: float = _SECONDS) -> str:
+    """What the code prints, or else the value of its last line. Raises `ToolError` if it fails."""
+    return await in_background(lambda: _run(code, inputs, seconds))
+
+
+def _run(code: str, inputs: Mapping[str, Any] | None, seconds: float) -> str:
+    import pydantic_monty as monty
+
+    if len(code) > _CODE_CHARS:
+        raise ToolError(f"The code is longer than {_CODE_CHARS:,} characters.", "Write a shorter program.")
+    printed = monty.CollectString(_OUTPUT_BYTES)
+    try:
+        # A worker starts in a few milliseconds, so each program gets its own.
+        with (
+            monty.Monty(max_processes=1, request_timeout=2 * seconds + 5) as pool,
+            pool.checkout(
+                limits={"max_feed_duration_secs": seconds, "max_memory": _MEMORY_BYTES},
+                os_policy={"sleep": "zero", "random_start": {"seed": 0}},
+            ) as session,
+        ):
+            value = session.feed_run(storable(code), inputs=dict(inputs or {}), print_callback=printed)
+        return storable(printed.output.strip() or ("" if value is None else str(value)[:_OUTPUT_BYTES]))
+    except (monty.MontySyntaxError, monty.MontyRuntimeError) as error:
+        lines = [frame.source_line for frame in error.traceback() if frame.source_line]
+        problem = shorten(error.display("type-msg"), 200)
+        hint = next((hint for sign, hint in _HINTS.items() if re.search(sign, problem)), "Mend that line.")
+        where = f" in `{shorten(lines[-1], 100)}`" if lines else ""
+        raise ToolError(f"{problem}{where}.", hint) from error
+    except (monty.MontyError, ValueError) as error:  # Its worker was killed, or its value cannot be shown.
+        raise ToolError(f"The program was stopped: {shorten(str(error), 200)}.", "Ask for less.") from error
+    except OSError as error:
+        raise RunError(f"The sandbox does not start: {error}.", "Install pydantic-monty again.") from error
+
+
+class Program(Arguments):
+    code: str = Field(json_schema_extra={"maxLength": 1900})  # Servers refuse bounds of 2,000 or more.
+
+
+def _tool(arguments: Program, context: ToolContext) -> ToolResult:
+    if not (output := _run(arguments.code, None, _SECONDS)):
+        raise ToolError("The program printed nothing.", "End it with print(answer).")
+    return ToolResult(output, output)
+
+
+PYTHON = FunctionTool(
+    "python",
+    "Run a short Python program, and get what it prints.",
+    Program,
+    _tool,
+    {"code": "print(2 ** 10)"},
+)

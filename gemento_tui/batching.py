@@ -22,6 +22,7 @@ from core.recipes.schema import Recipe, Stage
 from core.session import Session
 from core.store.batches import Batches
 from core.text.strings import storable
+from gemento_tui.old_trials import with_traces
 from gemento_tui.rescoring import rescore
 from gemento_tui.workbench import Warn, Workbench
 from tasksets.case import Case
@@ -194,7 +195,11 @@ class Batching:
                 self.store.update_plan(info.id, info.plan.replace(jobs=jobs))
             runner = Runner(bench.store, bench.resources, self, info.id, chosen, watcher or Watcher())
             await runner.run(jobs or info.plan.jobs or len(chosen), states)
-        return self.store.results(info.id)
+        return self.results(info.id)
+
+    def results(self, batch: str) -> BatchResults:
+        """All that a report needs."""
+        return with_traces(self.bench.store, self.store.results(batch))
 
     def rescore(self, batch: str, cases: Sequence[Case] = ()) -> int:
         """Score the stored answers again, by the golds of `cases` if given. Returns how many changed."""

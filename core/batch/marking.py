@@ -1,13 +1,14 @@
 """Reading an ended session: how its answer got on along the way, and why it failed."""
 
 import functools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import dropwhile
 
 from core.basics.errors import ContextOverflowError, InputError
-from core.batch.results import Attempt, FailureMode
+from core.batch.results import Attempt, FailureMode, Trace
+from core.batch.tracing import Value, trace
 from core.constraints.measure import folded
 from core.engine.state import Step
 from core.protocols.task import Graded, Score
@@ -15,7 +16,6 @@ from core.session import Session
 
 Course = tuple[tuple[float, ...], tuple[Attempt, ...], float | None]
 """The scores by loop, the attempts, and the score before the `after` stages."""
-_Value = Callable[[str | None], float]
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class Marks:
     score: Score
     failure: FailureMode | None
     course: Course = ((), (), None)
+    trace: Trace | None = None
 
 
 def overflowed(session: Session) -> bool:
@@ -34,24 +35,26 @@ def mark_overflow(session: Session, case: Graded | None = None) -> Marks:
     measures = {}
     with suppress(InputError):
         measures = case.score(None).measures if case else {}
-    return Marks(Score(value=0, reason=session.info.error or "", measures=measures), "context overflow")
+    score = Score(value=0, reason=session.info.error or "", measures=measures)
+    return Marks(score, "context overflow", trace=trace(session.setup.recipe, session.steps, None, None))
 
 
 def mark(session: Session, case: Graded, score: Score) -> Marks:
     """The marks of a finished session whose answer got `score`."""
     failure = None if score.value >= 1 else _failure(session, case, score)
+    recipe, steps, answer = session.setup.recipe, session.steps, session.info.answer
 
     @functools.cache
     def value(text: str | None) -> float:
-        return score.value if score.decided_by and text == session.info.answer else case.score(text).value
+        return score.value if score.decided_by and text == answer else case.score(text).value
 
     try:
-        return Marks(score, failure, _course(session, value))
+        return Marks(score, failure, _course(session, value), trace(recipe, steps, answer, value))
     except InputError:  # Only a model can score this task, and it is asked about the final answer alone.
-        return Marks(score, failure)
+        return Marks(score, failure, trace=trace(recipe, steps, answer, None))
 
 
-def _course(session: Session, value: _Value) -> Course:
+def _course(session: Session, value: Value) -> Course:
     steps = [step for step in session.steps if step.progress.position.section != "after"]
     loop_ends = {step.loop: step.answer for step in steps if step.loop}
     sections = [step.progress.position.section for step in session.steps]
@@ -60,7 +63,7 @@ def _course(session: Session, value: _Value) -> Course:
     return tuple(map(value, loop_ends.values())), tuple(_attempts(steps, value)), before
 
 
-def _attempts(steps: Sequence[Step], value: _Value) -> Iterator[Attempt]:
+def _attempts(steps: Sequence[Step], value: Value) -> Iterator[Attempt]:
     starts = [position for position, step in enumerate(steps) if step.attempt]
     for start, end in zip(starts, [*starts[1:], len(steps)], strict=False):
         # The last word counts: a Judge may overrule the Critic.

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from core.basics.frozen import Frozen
 from core.protocols.task import Measures
 from core.recipes.schema import Recipe
+from core.session.standing import Standing
 
 TrialState = Literal["pending", "running", "scored", "error"]
 FailureMode = Literal[
@@ -74,6 +75,17 @@ class Attempt(NamedTuple):
     """Another attempt followed."""
 
 
+class Trace(NamedTuple):
+    """What became of a trial's answer."""
+
+    first_score: float | None
+    """Of the model's first answer. None if it gave none, or if only a model can score it."""
+    standing: Standing
+    wrong_step: int | None = None
+    """The number of the step where the answer went wrong."""
+    wrong_stage: str = ""
+
+
 @dataclass(frozen=True, slots=True)
 class TrialResult:
     task: str
@@ -105,6 +117,7 @@ class TrialResult:
     decided_by: str = ""
     """Who decided it, if it was unclear."""
     measures: Measures = field(default_factory=dict)
+    trace: Trace | None = None
 
     @property
     def tokens(self) -> int:

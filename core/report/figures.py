@@ -85,6 +85,13 @@ class Summary(Scores):
     failures: dict[str, int]
     error_causes: dict[str, int]
     categories: dict[str, Scores]
+    rescued: Rate | None
+    """The model's first answer was wrong, and the final one is right."""
+    harmed: Rate | None
+    settled_right: Rate | None
+    """Of the settled answers, those that are right."""
+    rules_hold_right: Rate | None
+    """The same for answers of which only the form was checked."""
     verification: Verification | None
     planted: Planted | None
     loops: Loops | None

@@ -6,6 +6,7 @@ from statistics import fmean
 
 from core.report.figures import AfterStages, Loops, Planted, Rate, Verification
 from core.report.sample import FULL, Sample, group, score_of
+from core.session.standing import Standing
 from core.stats.intervals import wilson
 
 SOUND = "sound"
@@ -20,6 +21,23 @@ def _rate(cases: Iterable[tuple[str, bool]]) -> Rate:
         return Rate(0, 0, None, None)
     count, tasks = sum(outcome for _, outcome in listed), len({task for task, _ in listed})
     return Rate(count, len(listed), count / len(listed), wilson(count / len(listed), tasks))
+
+
+def turned(sample: Sample, *, right: bool) -> Rate | None:
+    """The trials whose final answer is right where the model's first was wrong, or the reverse."""
+    firsts = [(trial, trial.trace.first_score) for trial in sample.scored if trial.trace]
+    if all(first is None for _, first in firsts):
+        return None
+    return _rate(
+        (trial.task, first is not None and (score_of(trial) >= FULL) == right != (first >= FULL))
+        for trial, first in firsts
+        if not trial.by_model
+    )
+
+
+def right_when(sample: Sample, standing: Standing) -> Rate | None:
+    trials = [trial for trial in sample.scored if trial.trace and trial.trace.standing == standing]
+    return _rate((trial.task, score_of(trial) >= FULL) for trial in trials) if trials else None
 
 
 def verification(sample: Sample) -> Verification | None:

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from core.batch.results import TrialResult
 from core.report.figures import Scores, Summary
-from core.report.process import after_stages, loops, planted, verification
+from core.report.process import after_stages, loops, planted, right_when, turned, verification
 from core.report.sample import FULL, PARTIAL, Sample, mean_of, score_of
 from core.stats.intervals import mean_interval
 
@@ -33,6 +33,10 @@ def summarise(sample: Sample, *, categories: bool) -> Summary:
         failures=dict(failures.most_common()),
         error_causes=dict(Counter(errors).most_common()),
         categories={name: _scores(sample, tasks) for name, tasks in parts.items()},
+        rescued=turned(sample, right=True),
+        harmed=turned(sample, right=False),
+        settled_right=right_when(sample, "settled"),
+        rules_hold_right=right_when(sample, "rules hold"),
         verification=verification(sample),
         planted=planted(sample),
         loops=loops(sample),

@@ -9,7 +9,7 @@ from typing import Any
 from core.basics.errors import InputError
 from core.batch.marking import Marks
 from core.batch.plan import Plan, Slot
-from core.batch.results import Attempt, BatchResults, Condition, TaskRow, TrialResult, UnmetOption
+from core.batch.results import Attempt, BatchResults, Condition, TaskRow, Trace, TrialResult, UnmetOption
 from core.protocols.task import Graded, Task
 from core.store.claims import claim
 from core.store.database import Database
@@ -189,9 +189,15 @@ class Batches:
         score = marks.score
         self._update(
             key, slot, state="scored", error=None, score=score.value, reason=storable(score.reason),
-            by_model=score.by_model, failure=marks.failure, course=to_json(marks.course),
+            by_model=score.by_model, failure=marks.failure, course=to_json((*marks.course, marks.trace)),
             decided_by=score.decided_by, measures=to_json(score.measures) if score.measures else None,
         )  # fmt: skip
+
+    def record_trace(self, key: str, slot: Slot, trace: Trace) -> None:
+        self.db.execute(
+            f"UPDATE trials SET course = json_set(course, '$[3]', json(?)) WHERE {_SLOT}",
+            (to_json(trace), key, *slot),
+        )
 
     def past_trial_seconds(self, model: str, recipe: str, set_name: str) -> float | None:
         """The mean time of this recipe's finished sessions on a set."""
@@ -264,8 +270,9 @@ def _trial(row: Sequence[Any]) -> TrialResult:
     """The columns of `_TRIALS` are in the order of the fields."""
     *fields, course, decided_by, measures = row
     fields[8] = bool(fields[8])
-    loops, attempts, before = json.loads(course) if course else ((), (), None)
+    # A trial of format 1 has no trace until it is first reported.
+    loops, attempts, before, trace, *_ = [*json.loads(course), None] if course else ((), (), None, None)
     fields += [tuple(loops), tuple(Attempt(*attempt) for attempt in attempts), before]
     figures = {name: tuple(values) for name, values in json.loads(measures).items()} if measures else {}
-    fields += [decided_by, figures]
+    fields += [decided_by, figures, trace and Trace(*trace)]
     return TrialResult(*fields)

@@ -82,7 +82,7 @@ async def _act(batching: "Batching", flags: Flags) -> int:
         as_before = {name: flags[name] or draw.get(name) for name in ("encoding", "locale")}
         cases = batching.cases(Request.of(flags | as_before), warn) if flags["tasks"] else ()
         tell(f"Scores changed: {batching.rescore(flags['rescore'], cases)}.")
-        print_results(batching.store.results(flags["rescore"]), flags["as_json"])
+        print_results(batching.results(flags["rescore"]), flags["as_json"])
     elif flags["tasks"]:
         return await drive(batching, await batching.create(await request_of(batching, flags), warn), flags)
     else:

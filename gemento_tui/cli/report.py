@@ -48,10 +48,10 @@ def report(
 
             results = read_scores(Path(source), encoding)
         else:
-            from core.store.batches import Batches
+            from gemento_tui.batching import Batching
 
             store = bench.store
-            results = Batches(store.db).results(source)
+            results = Batching(bench).results(source)
         built = build_report(results, baseline)
         for kind, path in targets.items():
             write_report(built, kind, path, store)

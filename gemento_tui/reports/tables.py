@@ -34,8 +34,8 @@ class Table:
 
 def tables(report: Report) -> list[Table]:
     builders = (
-        _conditions, _measures, _comparisons, _unclear, _published, _planted, _ablation, _categories,
-        _verification, _loops, _after_stages, _failures, _errors,
+        _conditions, _measures, _comparisons, _harness, _trust, _unclear, _published, _planted, _ablation,
+        _categories, _verification, _loops, _after_stages, _failures, _errors,
     )  # fmt: skip
     return [table for build in builders if (table := build(report)).rows]
 
@@ -115,6 +115,22 @@ def _comparisons(report: Report) -> Table:
     baselines = {c.baseline_label for c in report.comparisons}
     against = baselines.pop() if len(baselines) == 1 else f"{report.baseline} on the same model"
     return _table(f"Against {_line(against)}", "recipe|delta|95% interval|d|p|Holm|t|W", rows, note)
+
+
+def _harness(report: Report) -> Table:
+    rows = ((c.label, rate(c.rescued), rate(c.harmed)) for c in report.conditions if c.harmed)
+    note = "Rescued: the model's first answer was wrong, and the final one is right. Harmed: the reverse."
+    return _table("From first answer to final", "recipe|rescued|harmed", rows, note)
+
+
+def _trust(report: Report) -> Table:
+    rows = (
+        (c.label, rate(c.settled_right), rate(c.rules_hold_right))
+        for c in report.conditions
+        if c.settled_right or c.rules_hold_right
+    )
+    note = "Settled: a second route or a check confirmed the answer. Rules hold: only its form was checked."
+    return _table("How often it was right", "recipe|when settled|when rules hold", rows, note)
 
 
 def _published(report: Report) -> Table:

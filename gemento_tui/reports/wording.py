@@ -38,8 +38,8 @@ def span(interval: Interval | None, form: str = ".2f") -> str:
     return MISSING if interval is None else f"{interval[0]:{form}} to {interval[1]:{form}}"
 
 
-def rate(value: Rate) -> str:
-    if value.ci is None:
+def rate(value: Rate | None) -> str:
+    if value is None or value.ci is None:
         return MISSING
     return f"{percent(value.rate)} ({value.count}/{value.total}; {value.ci[0] * 100:.0f}–{value.ci[1]:.0%})"
 

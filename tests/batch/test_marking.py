@@ -1,6 +1,6 @@
 import pytest
 
-from core.batch.results import Attempt
+from core.batch.results import Attempt, Trace
 from core.protocols.task import Document, Task
 from gemento_tui.batching import Arm, Batching, Draft, Request
 from gemento_tui.settings import load_settings
@@ -60,3 +60,19 @@ async def test_the_course_of_an_answer_is_scored(trial):
     assert result.loop_scores == (0, 1)
     assert result.attempts == (Attempt(0, True, True, True), Attempt(1, False, True, False))
     assert (result.score_before_after, result.score) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("recipe", "script", "case", "trace"),
+    [
+        ("raw", ["101"], SUM, Trace(1, "unsettled")),
+        ("raw", ["7"], SUM, Trace(0, "unsettled", 1, "model")),
+        ("raw", [""], SUM, Trace(None, "unsettled", 1, "model")),
+        ("abc", ["Answer: 7", NO, NO, "Answer: 101", YES, YES], SUM, Trace(0, "settled")),
+        ("abc", ["Answer: 101", NO, NO, "Answer: 7", YES, YES], SUM, Trace(1, "settled", 4, "proposer")),
+        ("abc-reducer", ["Answer: 101", YES, YES, "Answer: 9"], SUM, Trace(1, "settled", 4, "reducer")),
+        ("pevr-no-plan", ["7"], BRIEF, Trace(0, "rules hold", 1, "executor")),
+    ],
+)
+async def test_an_answer_is_traced_from_first_to_final(trial, recipe, script, case, trace):
+    assert (await trial(recipe, script, case)).trace == trace

@@ -35,6 +35,15 @@ def test_a_batch_reports_and_is_scored_again(gemento):
     assert [(one["recipe"], one["mean"]) for one in report["conditions"]] == [("raw", 0.5), ("abc", 0.5)]
 
 
+def test_an_old_batch_says_what_was_harmed_and_settled(gemento):
+    (batch,) = gemento("batch", "--list", "--json").json
+    first, again = (gemento("report", batch["id"], "--json").json["conditions"] for _ in range(2))
+    raw, abc = first
+    assert (abc["harmed"]["count"], abc["harmed"]["total"], abc["rescued"]["count"]) == (0, 2, 0)
+    assert (abc["settled_right"]["count"], abc["settled_right"]["total"]) == (1, 2)
+    assert (raw["settled_right"], again) == (None, first)
+
+
 def test_an_exported_session_imports(gemento):
     imported = gemento("import", FORMATS / "session-1.json", "--json").json
     assert (imported["status"], imported["answer"], imported["calls"]) == ("finished", "6,363", 4)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from core.basics.errors import InputError
-from core.batch.results import Attempt
+from core.batch.results import Attempt, Trace
 from core.report import build_report
 from tests.support.recipes import load_recipe
 from tests.support.results import results_of
@@ -178,3 +178,13 @@ def test_warnings():
     ):
         assert words in warnings
     assert figures({"raw": [1, 0], "abc": [1, 1]})["warnings"] == []
+
+
+def test_harmed_rescued_and_how_often_a_settled_answer_was_right():
+    course = [(0, 1, "settled"), (1, 0, "settled"), (1, 0.5, "rules hold"), (1, 1, "settled")]
+    course += [(None, 0, "unsettled")]
+    trials = [{"score": final, "trace": Trace(first, standing)} for first, final, standing in course]
+    ours, from_a_file = build_report(results_of({"abc": trials, "raw": [1] * 5})).conditions
+    rates = ours.rescued, ours.harmed, ours.settled_right, ours.rules_hold_right
+    assert [(rate.count, rate.total) for rate in rates] == [(1, 5), (2, 5), (2, 3), (0, 1)]
+    assert from_a_file.harmed is from_a_file.settled_right is None

@@ -121,7 +121,7 @@ class BatchesScreen(BaseScreen):
         self.app.push_screen(_FORMS[kind](), self._open)
 
     def action_report(self) -> None:
-        self.app.go_to("report", self._store.results(self._selected))
+        self.app.go_to("report", Batching(self.bench).results(self._selected))
 
     def action_rescore(self) -> None:
         self.app.tell(f"Scores changed: {Batching(self.bench).rescore(self._idle())}.")

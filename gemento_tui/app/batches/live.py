@@ -17,6 +17,7 @@ from core.text.strings import shorten
 from gemento_tui.app.batches import runs
 from gemento_tui.app.batches.grid import LEGEND, TrialGrid, mark_of
 from gemento_tui.app.widgets import AskScreen, BaseModal, BaseScreen, Dialog, styled
+from gemento_tui.batching import Batching
 
 _POLL_SECONDS = 0.5
 _MUTED = "$text-muted"
@@ -162,7 +163,7 @@ class GridScreen(BaseScreen):
             runs.start(self.app, self._info.id, minutes=read_minutes(minutes))
 
     def action_report(self) -> None:
-        self.app.go_to("report", self._store.results(self._info.id))
+        self.app.go_to("report", Batching(self.bench).results(self._info.id))
 
     def action_mark(self) -> None:
         self._marked = self.grid.cursor_column

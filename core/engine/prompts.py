@@ -45,7 +45,7 @@ def build_messages(
         for role, content in zip(_SPEAKERS, (example.task, example.reply), strict=True)
     ]
     earlier = [message for message in ctx.task.history if message.role != "system"]
-    return (*_system(ctx), *examples, *earlier, Message(role="user", content=text))
+    return (*_system(ctx), *examples, *earlier, Message(role="user", content=text), *ctx.task.tool_turns)
 
 
 def _system(ctx: StepContext) -> list[Message]:

@@ -4,7 +4,9 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from core.basics import limits
 from core.model.base import Message, ToolRequest, ToolSpec
+from core.protocols.task import Task
 from core.text.strings import storable, storable_json
 
 _ROLES = {"developer": "system", "function": "tool"}
@@ -28,16 +30,28 @@ def read_messages(messages: Sequence[Any]) -> tuple[Message, ...]:
     return tuple(read)
 
 
+def read_chat(messages: Sequence[Any]) -> Task:
+    """The task of answering the last user message. Only calls and their results may follow that one."""
+    read = read_messages(messages)
+    spoken = [place for place, message in enumerate(read) if message.role != "system"]
+    # Many of OpenAI's evals put the whole question in a system message.
+    asked = [place for place in spoken if read[place].role == "user"] if spoken else range(len(read))
+    after = tuple(read[place] for place in spoken if asked and place > asked[-1])
+    if not asked or not read[asked[-1]].content.strip() or (after and after[-1].role != "tool"):
+        raise ValueError("the messages must end with a user message that holds text, or with a tool's result")
+    last = asked[-1]
+    if len(read[last].content) > limits.PROMPT_CHARS:
+        raise ValueError(f"message {last + 1} is longer than the limit of {limits.PROMPT_CHARS:,} characters")
+    history = (*read[:last], *(message for message in read[last + 1 :] if message.role == "system"))
+    return Task(prompt=read[last].content, history=history, tool_turns=after)
+
+
 def split_chat(messages: Sequence[Any]) -> tuple[str, tuple[Message, ...]]:
     """The prompt, which is the last user message, and the history before it."""
-    read = read_messages(messages)
-    if read and all(message.role == "system" for message in read):
-        # Many of OpenAI's evals put the whole question in a system message.
-        return read[-1].content, read[:-1]
-    turns = [message for message in read if message.role != "system"]
-    if not turns or turns[-1].role != "user" or not turns[-1].content.strip():
+    task = read_chat(messages)
+    if task.tool_turns:
         raise ValueError("the messages must end with a user message that holds text")
-    return turns[-1].content, tuple(message for message in read if message is not turns[-1])
+    return task.prompt, task.history
 
 
 def _message(given: Any, called: Mapping[str, str]) -> Message:

@@ -38,6 +38,8 @@ class Task(Frozen):
     """Canned pages. Where there are any, `web_search` searches these and not the web."""
     history: tuple[Message, ...] = ()
     """The chat messages that come before the prompt, a system message included."""
+    tool_turns: tuple[Message, ...] = ()
+    """The calls that have been made for the prompt so far, and their results. They are sent after it."""
     functions: tuple[ToolSpec, ...] = ()
     """Functions that the asker will run. The answer is prose, or a JSON list of `name` and `arguments`."""
     locale: str = ""

@@ -6,7 +6,7 @@ from typing import Any
 from core.constraints import Rule, infer_rules
 from core.memory.tattoo import Assertion
 from core.model.base import Message
-from core.protocols.chat import read_call, read_functions, split_chat
+from core.protocols.chat import read_call, read_chat, read_functions
 from core.protocols.task import Document, Task
 from core.text.strings import shorten
 from tasksets.case import Case
@@ -18,7 +18,7 @@ from tasksets.scorers import Gold, SchemaGold
 
 
 def case_of(row: Row, case_id: str, scorer: str | None, shelf: Shelf, locale: str) -> Case:
-    prompt, history = _prompt(row)
+    prompt, history, tool_turns = _prompt(row)
     row = _with_calls(Row(row.place, row.cells | {"prompt": prompt}))
     if not options_in(prompt):
         prompt += "".join(f"\n({label}) {text}" for label, text in listed_options(row).items())
@@ -27,6 +27,7 @@ def case_of(row: Row, case_id: str, scorer: str | None, shelf: Shelf, locale: st
     task = Task(
         prompt=prompt,
         history=history,
+        tool_turns=tool_turns,
         functions=read_functions(row.items("functions")),
         locale=locale,
         documents=(*documents, *_context(parsed(row.get("context")))),
@@ -52,14 +53,15 @@ def indirectly_used(row: Row) -> set[str]:
     }
 
 
-def _prompt(row: Row) -> tuple[str, tuple[Message, ...]]:
-    """The prompt, and the messages before it."""
+def _prompt(row: Row) -> tuple[str, tuple[Message, ...], tuple[Message, ...]]:
+    """The prompt, the messages before it, and the calls and results after it."""
     if not row.text("prompt"):
         filled = ", ".join(name for name in row.cells if name != "scorer")
         raise ValueError(f"it has no prompt, question or input (its filled columns are {filled})")
-    given, history = row.get("prompt"), tuple[Message, ...]()
+    given, history, tool_turns = row.get("prompt"), tuple[Message, ...](), tuple[Message, ...]()
     if _is_chat(chat := parsed(given)):
-        prompt, history = split_chat(chat)
+        task = read_chat(chat)
+        prompt, history, tool_turns = task.prompt, task.history, task.tool_turns
     elif isinstance(given, list | dict):
         raise ValueError(f"the {row.source('prompt')} must be text, or a list of chat messages")
     else:
@@ -68,7 +70,7 @@ def _prompt(row: Row) -> tuple[str, tuple[Message, ...]]:
         prompt = f"{as_text(row.cells['instruction'])}\n\n{prompt}"
     if row.source("system_prompt"):
         history = (Message(role="system", content=row.text("system_prompt")), *history)
-    return prompt, history
+    return prompt, history, tool_turns
 
 
 def _is_chat(value: Any) -> bool:

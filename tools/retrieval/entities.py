@@ -8,7 +8,7 @@ import regex
 
 from core.protocols.task import Document
 from core.text.passages import Passage, split_passages
-from tools.retrieval.terms import tokenize
+from core.text.terms import tokenize
 
 Key = tuple[str, ...]
 """An entity's terms, so that case, accents and a plural do not part two mentions."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from core.protocols.task import Document
 from core.text.passages import Passage, split_passages
-from tools.retrieval.terms import tokenize
+from core.text.terms import tokenize
 
 PASSAGE_WORDS = 50
 _building = threading.Lock()
@@ -21,7 +21,7 @@ class Hit:
 
 class Index:
     def __init__(self, passages: Sequence[Passage]) -> None:
-        from tools.retrieval.ranking import Ranking
+        from core.text.ranking import Ranking
 
         self.passages = tuple(passages)
         # rank-bm25 divides by the number of passages.

@@ -1,6 +1,6 @@
 """The words of a text that carry its meaning."""
 
-from tools.retrieval.terms import tokenize
+from core.text.terms import tokenize
 
 _FUNCTION_WORDS = frozenset(
     tokenize(

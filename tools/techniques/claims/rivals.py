@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from core.text.passages import sentences
-from tools.retrieval.terms import tokenize
+from core.text.terms import tokenize
 from tools.retrieval.words import content_terms
 from tools.techniques.claims.blanks import BLANK, Blank, blank_out, names, numbers
 

@@ -20,7 +20,7 @@ from core.model.base import Model
 from core.model.connect import connect, normalise_host
 from core.plugins.parts import Part
 from core.plugins.registry import Registry
-from core.protocols.chat import split_chat
+from core.protocols.chat import read_chat
 from core.protocols.task import Document, Score, Task
 from core.recipes.loader import Setting, additions, load_recipe, override
 from core.recipes.schema import Recipe
@@ -200,13 +200,14 @@ class Workbench:
             return Session.create(self.store, self.resources, setup, gold, **columns)
 
     def _typed(self, work: str | Chat) -> Task:
+        if isinstance(work, str):
+            if not work.strip():
+                raise InputError("The prompt is empty.", "Give a question or a task.")
+            return Task(prompt=storable(work), locale=self.settings.locale)
         try:
-            prompt, history = (storable(work), ()) if isinstance(work, str) else split_chat(work)
+            return read_chat(work).replace(locale=self.settings.locale)
         except ValueError as error:
             raise InputError(f"Cannot start this run: {error}.") from error
-        if not prompt.strip():
-            raise InputError("The prompt is empty.", "Give a question or a task.")
-        return Task(prompt=prompt, history=history, locale=self.settings.locale)
 
     def open(self, reference: str) -> Session:
         return Session.open(self.store, self.resources, reference)

@@ -9,6 +9,7 @@ from core.protocols.events import StepStarted
 from core.protocols.task import Score
 from core.protocols.tool_call import ToolCall
 from core.session import Session
+from core.session.standing import standing
 from core.session.transfer import export_session
 from core.text.strings import counted, printable
 
@@ -34,6 +35,7 @@ def run_json(session: Session, score: Score | None = None) -> dict[str, Any]:
         "session": info.id,
         **info.model_dump(include=keys),
         "settled": session.state.progress.settled,
+        "standing": standing(session.setup.recipe, session.steps),
         "value": None if refused_by else session.setup.recipe.answer.parse(info.answer),
         "refused_by": refused_by or None,
         "plugins": list(session.setup.recipe.plugins),
@@ -54,6 +56,8 @@ def outcome(session: Session) -> str:
         return f"no answer: {reason}"
     if refused_by := session.state.progress.refused_by:
         return f"the answer fails the check {refused_by}: {reason}"
+    if standing(session.setup.recipe, session.steps) == "rules hold":
+        return "rules hold: only the answer's form was checked"
     unsettled = not session.state.progress.settled and info.stop_reason != "completed"
     return f"unsettled: {reason}" if unsettled else reason
 

@@ -182,7 +182,7 @@ class Lab:
 
     def report(self, batch: str, *, baseline: str | None = None) -> Report:
         """The report of a stored batch, finished or not. No model is called."""
-        results = self._loop.call(lambda: Batching(self._bench).store.results(batch))
+        results = self._loop.call(lambda: Batching(self._bench).results(batch))
         return Report(self._loop, self._bench, build_report(results, baseline))
 
     def _add(self, parts: Sequence[Part], *, replace: bool = False) -> None:

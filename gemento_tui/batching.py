@@ -170,7 +170,8 @@ class Batching:
         models = [condition.model for condition in draft.conditions]
         models += [stage.model for stage in _stages(draft.conditions) if stage.model and not stage.host]
         for model in dict.fromkeys(models):
-            await require_model(self.bench.resources, draft.plan.hosts or (None,), model)
+            own = draft.plan.model_hosts.get(model)
+            await require_model(self.bench.resources, (own,) if own else draft.plan.hosts or (None,), model)
         tasks = [] if draft.plan.tuning else [case.id for case in draft.cases]
         slots = in_order(tasks, draft.conditions, draft.plan.repeats)
         self.bench.keep_inputs()

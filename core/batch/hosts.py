@@ -29,9 +29,10 @@ class HostPool:
         """By host and condition; a condition of None stands for all."""
         self.last_error = ""
 
-    def offer(self, slot: Slot, tried: Collection[Host], home: Host) -> list[Host]:
+    def offer(self, slot: Slot, tried: Collection[Host], home: Host, only: Host = None) -> list[Host]:
         """The hosts that may take a trial: the one that it began on, then the least busy."""
-        usable = [host for host in self._hosts if host not in tried and not self._resting(host, slot)]
+        hosts = [only] if only else self._hosts
+        usable = [host for host in hosts if host not in tried and not self._resting(host, slot)]
         return sorted(usable, key=lambda host: (host != home, self._busy[host]))
 
     @contextmanager

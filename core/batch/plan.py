@@ -8,6 +8,7 @@ from pydantic import Field
 from core.basics.errors import InputError
 from core.basics.frozen import Frozen
 from core.basics.limits import LARGEST_SEED
+from core.batch.proposals import Learning
 from core.batch.results import Condition, ExperimentNotes
 from core.text.strings import suggest
 
@@ -30,6 +31,9 @@ class Tuning(Frozen):
     """The text last written to `out`. A file that differs from it is the user's."""
     confirmation: str | None = None
     """The batch that tests the winner, once there is one."""
+    learning: Learning | None = None
+    seconds: float | None = None
+    """The time spent so far. Version 0.1 did not keep it."""
 
 
 class Plan(Frozen):
@@ -40,6 +44,8 @@ class Plan(Frozen):
     seed: int = 0
     repeats: int = 1
     hosts: tuple[str, ...] = ()
+    model_hosts: dict[str, str] = Field(default_factory=dict)
+    """The models that have a host of their own, in place of `hosts`."""
     jobs: int | None = None
     """As last asked for. None is one for each host."""
     command: str = ""

@@ -135,7 +135,8 @@ class Runner:
     async def _finish(self, slot: Slot, session: Session | None) -> Session:
         """Run the trial on one host, and go on from the same step on another if that one fails."""
         tried: list[Host] = []
-        while hosts := self._hosts.offer(slot, tried, session.setup.host if session else None):
+        only = self._plan.model_hosts.get(self._conditions[slot.condition].model)
+        while hosts := self._hosts.offer(slot, tried, session.setup.host if session else None, only):
             if tried and session:
                 self._watcher.notice(f"{session.info.error} Task {slot.task} moves to {hosts[0]}.")
             tried.append(host := hosts[0])

@@ -75,14 +75,15 @@ class Batches:
             row = {"id": key, "title": title, "created_at": now(), "plan": plan.model_dump_json()}
             self.db.insert("batches", row)
             for one in conditions:
-                row = one.model_dump(include={"key", "name", "model"})
-                self.db.insert(
-                    "batch_conditions", row | {"batch": key, "recipe": one.recipe.model_dump_json()}
-                )
+                self.add_condition(key, one)
             for position, case in enumerate(cases):
                 self._insert_task(key, position, case)
             self.add_trials(key, plan, slots)
         return key
+
+    def add_condition(self, key: str, condition: Condition) -> None:
+        row = condition.model_dump(include={"key", "name", "model"})
+        self.db.insert("batch_conditions", row | {"batch": key, "recipe": condition.recipe.model_dump_json()})
 
     def add_trials(self, key: str, plan: Plan, slots: Iterable[Slot]) -> None:
         """Trials that are there already stay as they are."""
@@ -129,7 +130,7 @@ class Batches:
             conditions=self.conditions(info.id),
             trials=self.trials(info.id),
             unmet=tuple(map(UnmetOption._make, self.db.execute(_UNMET, (info.id,)))),
-            **{name: value for name, value in info.plan if name not in ("tuning", "jobs")},
+            **{name: value for name, value in info.plan if name not in ("tuning", "jobs", "model_hosts")},
         )
 
     def conditions(self, key: str) -> tuple[Condition, ...]:

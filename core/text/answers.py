@@ -6,10 +6,10 @@ from collections.abc import Callable
 from fractions import Fraction
 from itertools import pairwise
 
-from core.constraints.amounts import NUMBER_WORDS
 from core.constraints.json_data import parse_json
 from core.constraints.measure import folded, sentences, words
 from core.text.numbers import Number, in_digits, read_numbers
+from core.text.units import Unit, unit_of
 
 _MARKER = re.compile(
     r"(?P<box>\\(?:boxed|fbox) ?\{)|(?<!#)(?P<hashes>####)(?!#)"
@@ -78,6 +78,12 @@ _LEAD_CHARS = 40
 _DRESSING = " \t\r\n*_`:"
 _CONCLUSION_CHARS = 2_000
 _SHORT_WORDS = 6
+# "No, it is even" says no, and "No divisor fits" does not.
+_YES_OR_NO = re.compile(
+    r"(?:(yes|true|ja|oui|s[ií]|sì|sim)|no|false|nein|nee|non|não)[*_]{0,2}(?:$|[,.;:!]| -)"
+)
+_ROUNDING = Fraction(1, 50)
+"""The most that rounding may change a number by. 33 is 33.3 rounded, but 3 is another answer than 3.3."""
 
 
 def plain(text: str, *, exact: bool = False) -> str:
@@ -194,9 +200,9 @@ def final_numbers(text: str, locale: str = "") -> list[Fraction]:
     for position, sentence in enumerate(parts):
         if read_numbers(sentence):
             return _with_alternatives(parts[position:], stated is not None)
-    spelt = re.findall(r"[a-z-]+", parts[0].lower()) if parts else []
-    named = [Fraction(NUMBER_WORDS[word]) for word in spelt if word in NUMBER_WORDS]
-    return named if len(spelt) <= 2 and "hundred" not in spelt else []
+    if not parts or len(words(parts[0])) > 2:
+        return []
+    return [number.value for number in read_numbers(parts[0], locale, prose=True) if number.spelt]
 
 
 def final_number(text: str, locale: str = "") -> Fraction | None:
@@ -235,3 +241,57 @@ def answer_key(text: str, locale: str = "") -> str:
     if len(numbers) == 1 and not named and not several:
         return str(numbers[0])
     return normal_text(conclusion)
+
+
+def same_answer(one: str, other: str, locale: str = "", *, other_locale: str | None = None) -> bool:
+    """Whether two short final answers say the same, whatever their case, markup and punctuation.
+
+    A number may be rounded or in another unit, an option may be its letter, and `True` is yes.
+    `other_locale` is for an `other` that writes numbers its own way: "en" for what a program printed.
+    """
+    other_locale = locale if other_locale is None else other_locale
+    if not (one.strip() and other.strip()):
+        return False
+    if None not in (said := (_yes_or_no(one), _yes_or_no(other))):
+        return said[0] == said[1]
+    first, second = _quantity(one, locale), _quantity(other, other_locale)
+    if not (first and second):
+        keys = answer_key(one, locale), answer_key(other, other_locale)
+        return keys[0] == keys[1] or (bool(words(keys[0])) and _bare_words(keys[0]) == _bare_words(keys[1]))
+    return _rounds_to(*first, *second) or _rounds_to(*second, *first)
+
+
+def _yes_or_no(text: str) -> bool | None:
+    said = _YES_OR_NO.match(undressed(stated_answer(text) or text))
+    return bool(said[1]) if said else None
+
+
+def _bare_words(key: str) -> list[str]:
+    """Without the marks that part or enclose words. Signs, as in -3 or C++, stay."""
+    return re.sub(r"[,;:!?\"'()\[\]]|\.(?!\d)|(?<=[^\W\d])-(?=[^\W\d])", " ", key).split()
+
+
+def _quantity(text: str, locale: str) -> tuple[Fraction, Unit | None] | None:
+    """The number and unit of an answer that is one number."""
+    numbers = final_numbers(text, locale)
+    if len(numbers) != 1 or (numbers_in(text) and answer_key(text, locale) != str(numbers[0])):
+        return None
+    said = _in_english(stated_answer(text) or text, locale)
+    units = [unit_of(said, n.start, n.end) for n in read_numbers(said) if n.value == numbers[0]]
+    return numbers[0], units[-1] if units else None
+
+
+def _rounds_to(exact: Fraction, unit: Unit | None, shown: Fraction, shown_unit: Unit | None) -> bool:
+    if unit and shown_unit:
+        if (converted := unit.convert(exact, shown_unit)) is None:
+            return False
+        exact = converted
+    elif shown_unit and shown_unit.kind == "percent" and abs(exact) <= 1 < abs(shown):
+        exact *= 100
+    gap = abs(exact - shown)
+    places = next((n for n in range(16) if (shown * 10**n).denominator == 1), None)
+    # A float keeps 15 digits.
+    if gap <= abs(exact) / 10**15 or places is None:
+        return gap <= abs(exact) / 10**15
+    half = Fraction(1, 2 * 10**places)
+    return (gap <= half if places else gap < half) and gap <= abs(exact) * _ROUNDING

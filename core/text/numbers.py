@@ -139,6 +139,8 @@ def _written_in_words(text: str, language: str) -> Iterator[Number]:
         if found.is_ordinal or not re.fullmatch(r"\d+(?:[.,]\d+)?", found.text):
             continue
         start, end = words[found.start].match.start(), words[found.end - 1].match.end()
+        if text[start:end].lower() in ("o", "oh"):  # They are zero only when digits are read aloud.
+            continue
         value = Fraction(found.text.replace(",", "."))
         if part := _PART.match(text, end):
             value, end = value / _PARTS[part[1].lower()], part.end()

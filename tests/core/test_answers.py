@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.text.answers import answer_key, final_number, final_numbers, stated_answer
+from core.text.answers import answer_key, final_number, final_numbers, same_answer, stated_answer
 
 
 @pytest.mark.parametrize(
@@ -125,3 +125,41 @@ def test_a_last_marker_sets_the_key_whatever_comes_before(pieces):
 def test_a_locale_is_followed():
     assert final_number("Es sind 1.250,5 Mio. Euro", "de") == 1_250_500_000
     assert answer_key("Antwort: 3,5", "de") == answer_key("Answer: 3.5")
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        ("$1,200.00", "So the answer is 1200.", True),
+        ("33.33", "33.333333333333336", True),
+        ("1/3", "0.333", True),
+        ("0.3", "0.30000000000000004", True),
+        ("twelve", "12.0", True),
+        ("2.5 km", "2500 m", True),
+        ("75%", "0.75", True),
+        ("(B) the quail", "b", True),
+        ("**Yes**, 7 is prime.", "True", True),
+        ("New York, NY.", "new york NY", True),
+        ("['ash', 'elm']", "ash elm", True),
+        ("3", "3.3", False),
+        ("100", "100.5", False),
+        ("9876543210", "9876543211", False),
+        ("5", "-5", False),
+        ("2.5 km", "2.5 m", False),
+        ("12 or 13", "13", False),
+        ("3, 5, 9", "9, 5, 3", False),
+        ("Gate 7", "Pier 7", False),
+        ("No divisor fits", "no", False),
+        ("Yes, 7.", "No, 7.", False),
+        ("] )", ") ]", False),
+        ("C++", "C#", False),
+        ("", "", False),
+    ],
+)
+def test_whether_two_answers_are_the_same(one, other, same):
+    assert (same_answer(one, other), same_answer(other, one)) == (same, same)
+
+
+def test_each_answer_is_read_in_its_locale():
+    assert same_answer("1.250 Schrauben", "1250", "de") and not same_answer("1.250", "1250")
+    assert same_answer("1,125", "1.125", "de", other_locale="en") and same_answer("Ja.", "True", "de")

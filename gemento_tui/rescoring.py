@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from core.basics.errors import InputError
-from core.batch.marking import mark, mark_overflow, overflowed
+from core.batch.marking import Marks, mark, mark_overflow, overflowed
+from core.batch.plan import Slot
 from core.batch.runner import slot_of
 from core.protocols.task import Task
 from core.store.batches import Batches, BatchInfo
@@ -22,30 +23,35 @@ def rescore(bench: Workbench, batch: str, cases: Sequence[Case] = ()) -> int:
     """
     store = Batches(bench.store.db)
     info, changed = store.find(batch), 0
-    with store.claim(info.id), store.db.write():
+    with store.claim(info.id):
         stored = {row.id: store.task(info.id, row.id) for row in store.results(info.id).tasks}
         old = {key: Case.restore(*pair) for key, pair in stored.items()}
         outdated = [case for key, case in old.items() if is_outdated(stored[key][1])]
         new = _taken(info.id, old, cases) if cases else _upgraded(bench, info, outdated)
-        for case in new:
-            store.replace_gold(info.id, case.id, case.gold_json())
-        if cases:
-            bench.keep_inputs()
-        # Version 0.1 handed IFEval's rules to every recipe, which the report must now say.
-        if any(isinstance(case.gold, IfevalGold) and old[case.id].task.constraints for case in new):
-            store.update_plan(info.id, info.plan.replace(draw={**info.plan.draw, "give_rules": True}))
         current = old | {case.id: case.replace(task=old[case.id].task) for case in new}
+        marks: dict[Slot, Marks] = {}
         for trial in store.trials(info.id):
             case, session = current[trial.task], bench.open(trial.session) if trial.session else None
             stands = trial.decided_by and case.expected == old[trial.task].expected
             if session is None or case.needs_judge or stands:
                 continue
             if overflowed(session):
-                store.record(info.id, slot_of(trial), mark_overflow(session, case))
+                marks[slot_of(trial)] = mark_overflow(session, case)
             elif not session.next:
                 score = case.score(session.info.answer)
-                store.record(info.id, slot_of(trial), mark(session, case, score))
+                marks[slot_of(trial)] = mark(session, case, score)
                 changed += score.value != trial.score
+        # Only now, since scoring can take minutes, and other runs must be able to write meanwhile.
+        with store.db.write():
+            for case in new:
+                store.replace_gold(info.id, case.id, case.gold_json())
+            if cases:
+                bench.keep_inputs()
+            # Version 0.1 handed IFEval's rules to every recipe, which the report must now say.
+            if any(isinstance(case.gold, IfevalGold) and old[case.id].task.constraints for case in new):
+                store.update_plan(info.id, info.plan.replace(draw={**info.plan.draw, "give_rules": True}))
+            for slot, marked in marks.items():
+                store.record(info.id, slot, marked)
     return changed
 
 

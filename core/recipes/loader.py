@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +44,12 @@ def load_recipe(
     source = split_reference(reference)[0]
     origin = source if source in registry.recipes else str(recipe_path(source, registry, folder))
     return reader.build(reader.find(reference, folder, ()), settings, origin)
+
+
+def load_unsaved(table: Table, path: Path, registry: Registry) -> Recipe:
+    """The recipe that `path` would hold if `table` were saved there."""
+    reader = _Reader(registry, unsaved={path.resolve(): table})
+    return reader.build(reader.find(str(path), Path(), ()), (), str(path))
 
 
 def override(recipe: Recipe, registry: Registry, settings: Sequence[Setting]) -> Recipe:
@@ -90,6 +96,7 @@ def _plain(recipe: Recipe) -> Table:
 class _Reader:
     registry: Registry
     files: int = 0
+    unsaved: dict[Path, Table] = field(default_factory=dict)
 
     def find(self, reference: str, folder: Path, chain: tuple[Path, ...]) -> Table:
         source, inline = split_reference(reference)
@@ -127,7 +134,8 @@ class _Reader:
             raise InputError(f"{path}: the recipes extend or run each other in a circle.", "Remove one link.")
         if self.files > _MOST_FILES:
             raise InputError(f"{path}: the recipe takes in more than {_MOST_FILES} others.", "Flatten it.")
-        table, chain = read_toml(path), (*chain, path.resolve())
+        chain = (*chain, path.resolve())
+        table = dict(self.unsaved[chain[-1]]) if chain[-1] in self.unsaved else read_toml(path)
         table.setdefault("name", path.stem)
         try:
             return self._extended(table, path.parent, chain)

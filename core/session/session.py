@@ -18,6 +18,7 @@ from core.memory.changes import replay
 from core.memory.tattoo import Tattoo
 from core.model.base import Request
 from core.protocols.events import Emit, ignore
+from core.protocols.tool_call import ToolCall
 from core.recipes.loader import Setting, override
 from core.recipes.schema import SECTIONS, Recipe
 from core.recipes.validation import check_names
@@ -111,8 +112,8 @@ class Session:
                     return
                 await asyncio.sleep(0)  # A run of checks would otherwise never let the loop breathe.
 
-    def edit(self, tattoo: Tattoo) -> Step | None:
-        """Record a person's edit as a step. None if it changes nothing."""
+    def edit(self, tattoo: Tattoo, tool_calls: Sequence[ToolCall] = ()) -> Step | None:
+        """Record a person's edit as a step, with any tool calls of theirs. None if it changes nothing."""
         with self.store.claim(self.id):
             if self._catch_up():
                 raise InputError("The session has moved on since this edit began.", "Make the edit again.")
@@ -121,8 +122,9 @@ class Session:
                     "Editing a trial would change its batch's results.", "Fork it, and edit the fork."
                 )
             edited = edit(self.state, tattoo)
-            if edited is self.state:
+            if edited is self.state or edited.last is None:
                 return None
+            edited = replace(edited, last=edited.last.replace(tool_calls=tuple(tool_calls)))
             self._commit(edited)
             return edited.last
 
@@ -144,11 +146,12 @@ class Session:
         model: str | None = None,
         seed: int | None = None,
         settings: Sequence[Setting] = (),
+        recipe: Recipe | None = None,
     ) -> Self:
         """A new session that shares the first `at` steps, and may differ from there on."""
         self.state_at(at)
-        recipe = override(self.setup.recipe, self.resources.registry, settings)
-        if at and _order(recipe) != _order(self.setup.recipe):
+        recipe = override(recipe or self.setup.recipe, self.resources.registry, settings)
+        if at and not self.has_order_of(recipe):
             raise InputError("The order of stages cannot change in mid-run.", "Fork at step 0.")
         setup = self.setup.replace(
             recipe=recipe, model=model or self.setup.model, seed=self.setup.seed if seed is None else seed
@@ -161,6 +164,10 @@ class Session:
             if tattoo is not None:
                 child.edit(tattoo)
         return child
+
+    def has_order_of(self, recipe: Recipe) -> bool:
+        """Whether a fork can go on with that recipe in mid-run."""
+        return _order(recipe) == _order(self.setup.recipe)
 
     def adjust(self, *, host: str | None = None, context: int | None = None) -> None:
         """Go on with another host or context size: the two things that a failed session may need."""

@@ -12,6 +12,7 @@ from core.basics.frozen import explain
 from core.engine.progress import phase_of
 from core.engine.state import UNCHECKED, Position, Progress, State, Step
 from core.memory.changes import Changes, diff
+from core.memory.memo import free_ids
 from core.memory.tattoo import HUMAN, Assertion, Guidance, Tattoo
 from core.recipes.schema import Recipe
 from core.text.strings import shorten, storable_json
@@ -35,16 +36,20 @@ def parse_tattoo(text: str, current: Tattoo) -> Tattoo:
         data = data["tattoo"]
     if isinstance(data.get("assertions"), list):
         data["assertions"] = _complete(data["assertions"], current)
+    if isinstance(data.get("memory"), list):
+        data["memory"] = _numbered(data["memory"], current)
     if type(data.get("answer")) in (int, float):
         data["answer"] = str(data["answer"])
     try:
         tattoo = Tattoo.model_validate(dict(current) | data)
     except ValidationError as error:
         raise InputError(f"Invalid Tattoo: {explain(error)}.") from error
-    if repeated := [key for key, count in Counter(a.id for a in tattoo.assertions).items() if count > 1]:
-        raise InputError(
-            f"Invalid Tattoo: assertions: the id '{repeated[0]}' is used twice.", "Leave a new id out."
-        )
+    for field in ("assertions", "memory"):
+        counts = Counter(entry.id for entry in getattr(tattoo, field))
+        if repeated := [key for key, count in counts.items() if count > 1]:
+            raise InputError(
+                f"Invalid Tattoo: {field}: the id '{repeated[0]}' is used twice.", "Leave a new id out."
+            )
     return tattoo
 
 
@@ -53,7 +58,9 @@ def edit(state: State, tattoo: Tattoo) -> State:
     tattoo = _credit(state.tattoo, tattoo)
     if not diff(state.tattoo, tattoo):
         return state
-    progress = _reopen(state.progress, state.setup.recipe, state.tattoo, tattoo)
+    progress = state.progress
+    if tattoo.replace(memory=state.tattoo.memory) != state.tattoo:  # Tending the memory reopens nothing.
+        progress = _reopen(progress, state.setup.recipe, state.tattoo, tattoo)
     tattoo = tattoo.replace(phase=phase_of(tattoo, progress))
     changes = diff(state.tattoo, tattoo)
     record = Step(
@@ -77,7 +84,12 @@ def describe(changes: Changes) -> str:
             f"changed {key}: " + ", ".join(f"{name} = {shorten(str(v), 200)}" for name, v in values.items())
         )
     lines += [f"removed {key}" for key in changes.removed]
-    lines += [f"set {name}: {shorten(str(v), 200)}" for name, v in changes.fields.items() if name != "notes"]
+    lines += [f"memory {m.id}, {m.status}: {shorten(m.text, 200)}".rstrip(": ") for m in changes.memos]
+    for name, value in changes.fields.items():
+        if name != "notes":
+            lines.append(
+                "rewrote the memory" if name == "memory" else f"set {name}: {shorten(str(value), 200)}"
+            )
     return "\n".join(lines) or ("reordered the assertions" if changes.order else "changed the notes")
 
 
@@ -95,6 +107,13 @@ def _complete(assertions: list[Any], current: Tattoo) -> list[Any]:
             given = known.get(str(given["id"]), {}) | given
         completed.append(given)
     return completed
+
+
+def _numbered(memos: list[Any], current: Tattoo) -> list[Any]:
+    """Give each new memo an id."""
+    given = {str(memo.get("id")) for memo in memos if isinstance(memo, dict)}
+    free = (key for key in free_ids(memo.id for memo in current.memory) if key not in given)
+    return [m | {"id": next(free)} if isinstance(m, dict) and not m.get("id") else m for m in memos]
 
 
 def _credit(before: Tattoo, after: Tattoo) -> Tattoo:

@@ -74,11 +74,14 @@ def _after_check(turn: Turn, outcome: Outcome, progress: Progress) -> tuple[Tatt
     reason = tattoo.critique if tattoo.critique not in ("", state.tattoo.critique) else outcome.summary
     kept = {a.id: a for a in (*state.setup.task.assertions, *(a for a in tattoo.assertions if a.kept))}
     fresh = Tattoo(goal=tattoo.goal, constraints=tattoo.constraints, notes=tattoo.notes).replace(
+        memory=tattoo.memory,
         assertions=tuple(kept.values()),
         objections=(*(old for old in tattoo.objections if old != reason), reason)[-_MOST_OBJECTIONS:],
     )
     return fresh, Progress(
         usage=progress.usage,
+        follow_ups=progress.follow_ups,
+        earlier_usage=progress.earlier_usage,
         started=progress.started,
         best_answer=tattoo.answer,
         spent_loops=progress.spent_loops + max(turn.position.loop, 1),

@@ -9,8 +9,10 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from core.engine.context import StepContext
+from core.engine.remembered import conversation, recalled_tokens
 from core.engine.scope import Turn
 from core.engine.state import State
+from core.memory.relevance import Relevance, best_first
 from core.memory.tattoo import Assertion
 from core.model.base import Message
 from core.recipes.templates import VARIABLES, render, variables_in
@@ -44,8 +46,7 @@ def build_messages(
         for example in (stage.examples if instruction is None else ())
         for role, content in zip(_SPEAKERS, (example.task, example.reply), strict=True)
     ]
-    earlier = [message for message in ctx.task.history if message.role != "system"]
-    return (*_system(ctx), *examples, *earlier, Message(role="user", content=text), *ctx.task.tool_turns)
+    return (*_system(ctx), *examples, *conversation(ctx.state, text), *ctx.task.tool_turns)
 
 
 def _system(ctx: StepContext) -> list[Message]:
@@ -65,24 +66,34 @@ def _item_text(item: object) -> str:
 
 
 def shown_assertions(state: State, turn: Turn) -> list[Assertion]:
-    """The assertions that a role sees: a person's always, and of the others the newest that fit."""
-    sees = set(turn.stage.sees)
+    """The assertions that a role sees: a person's always, and as many of the others as fit."""
+    sees, tattoo = set(turn.stage.sees), state.tattoo
     if not sees & _TATTOO_PARTS:
         return []
-    room = state.setup.recipe.switches.tattoo_tokens
-    shown = []
-    for assertion in reversed(state.tattoo.recent):
-        if assertion.kept and assertion.visible:
-            shown.append(assertion)
-        elif (
-            room > 0
-            and assertion.active
-            and ("assertions" in sees or ("evidence" in sees and assertion.evidence))
-        ):
-            room -= estimate_tokens(assertion.text) + 3
-            if room >= 0 or not shown:
-                shown.append(assertion)
-    return shown[::-1]
+    offered = [
+        a
+        for a in tattoo.active
+        if not a.kept and ("assertions" in sees or ("evidence" in sees and a.evidence))
+    ]
+    asked = tattoo.open_questions[-1:] if "question" in sees else ()
+    question = " ".join(asked or (state.setup.task.prompt, tattoo.critique, tattoo.directive))
+    chosen = {a.id for a in _fitting(offered, question, state.setup.recipe.switches.tattoo_tokens)}
+    return [a for a in tattoo.recent if a.id in chosen or (a.kept and a.visible)]
+
+
+def _fitting(assertions: list[Assertion], question: str, room: int) -> list[Assertion]:
+    """The newest, since work goes on from it, and then those that bear most on the question."""
+    costs = [estimate_tokens(assertion.text) + 3 for assertion in assertions]
+    if sum(costs) <= room:
+        return assertions
+    relevant = best_first(Relevance([assertion.text for assertion in assertions]).scores(question))
+    newest = range(len(assertions) - 1, -1, -1)
+    chosen: list[Assertion] = []
+    for place in dict.fromkeys((newest[0], *relevant, *newest)):
+        if costs[place] <= room or not chosen:
+            chosen.append(assertions[place])
+            room -= costs[place]
+    return chosen
 
 
 def _values(source: str, ctx: StepContext) -> dict[str, object]:
@@ -182,6 +193,7 @@ def _documents(state: State, turn: Turn, context_tokens: int) -> str:
     reserved = (
         (turn.stage.max_tokens or setup.recipe.options.num_predict) + estimate_tokens(setup.task.prompt) + 200
     )
+    reserved += recalled_tokens(state)
     if set(turn.stage.sees) & _TATTOO_PARTS:
         reserved += setup.recipe.switches.tattoo_tokens
     room = max(0, context_tokens - reserved) * 3  # Bytes. Three a token errs on the safe side.

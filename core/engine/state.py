@@ -1,5 +1,6 @@
 """Everything that is needed to go on with a run, and the record of one step."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -7,7 +8,8 @@ from pydantic import Field, NonNegativeInt
 
 from core.basics.frozen import Frozen
 from core.basics.limits import LARGEST_SEED
-from core.memory.changes import Changes
+from core.memory.changes import Changes, FollowUp, replay
+from core.memory.memo import with_chat
 from core.memory.tattoo import Tattoo
 from core.model.base import Reply, Request
 from core.protocols.task import Task
@@ -22,7 +24,7 @@ UNCHECKED = 0.5
 
 
 class Setup(Frozen):
-    """What stays the same throughout a session."""
+    """What stays the same throughout a session, but for the task, which a follow-up replaces."""
 
     task: Task
     recipe: Recipe
@@ -34,6 +36,17 @@ class Setup(Frozen):
     def as_asked(self) -> "Setup":
         """With the task as the model gets it. What is stored stays as it was given."""
         return self.replace(task=self.recipe.answer.put_to(self.task)) if self.recipe.answer else self
+
+    def following(self, follow_up: FollowUp) -> "Setup":
+        """For a later turn. The documents, functions and system messages stay."""
+        task = self.task.replace(
+            **dict(follow_up),
+            assertions=(),
+            memory=(),
+            history=tuple(message for message in self.task.history if message.role == "system"),
+            tool_turns=(),
+        )
+        return self.replace(task=task)
 
     @property
     def hides_documents(self) -> bool:
@@ -52,6 +65,9 @@ class Usage(Frozen):
     def tokens(self) -> int:
         return self.prompt_tokens + self.output_tokens
 
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(**{name: value + getattr(other, name) for name, value in self})
+
 
 class Position(Frozen):
     """A place in a recipe: the stage at `index` of a section, on one of its items."""
@@ -68,6 +84,10 @@ class Progress(Frozen):
     position: Position = Position()
     """Where to look for the next stage that may run."""
     usage: Usage = Usage()
+    """Of this turn alone, since each has the whole budget."""
+    follow_ups: NonNegativeInt = 0
+    earlier_usage: Usage = Usage()
+    """These two count the session's turns before this one, and what they cost."""
     verdict: Verdict | None = None
     """The latest word on the Tattoo's answer."""
     rank: float = UNCHECKED
@@ -116,8 +136,8 @@ class Call(Frozen):
 class Step(Frozen):
     number: int
     role: str
-    """The stage's full name, or `edit`."""
-    kind: Literal["role", "check", "edit"]
+    """The stage's full name, `edit`, or `user` for a follow-up."""
+    kind: Literal["role", "check", "edit", "follow-up"]
     loop: int
     summary: str
     """What happened, in prose."""
@@ -147,7 +167,21 @@ class State:
     def start(cls, setup: Setup) -> "State":
         task = setup.as_asked().task
         constraints = tuple(rule.describe() for rule in task.constraints)
-        return cls(setup, Tattoo(goal=task.prompt, constraints=constraints, assertions=task.assertions))
+        tattoo = Tattoo(goal=task.prompt, constraints=constraints, assertions=task.assertions)
+        return cls(setup, tattoo.replace(memory=with_chat(task.memory, task.history)))
+
+    def after(self, steps: Sequence[Step]) -> "State":
+        """The state that these stored steps lead to."""
+        if not steps:
+            return self
+        follow_up = next((step.changes.follow_up for step in reversed(steps) if step.changes.follow_up), None)
+        setup = self.setup.following(follow_up) if follow_up else self.setup
+        return State(setup, replay(self.tattoo, (step.changes for step in steps)), steps[-1])
+
+    @property
+    def turn_number(self) -> int:
+        """1 for a session's own task, 2 for its first follow-up, and so on."""
+        return 1 + (self.last.progress.follow_ups if self.last else 0)
 
     @property
     def progress(self) -> Progress:

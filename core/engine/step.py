@@ -29,7 +29,8 @@ async def step(state: State, resources: Resources, emit: Emit = ignore) -> State
 
     outcome = replace(outcome, tattoo=_cap(ctx, outcome.tattoo))
     tattoo, progress = advance(replace(turn, state=ctx.state), outcome, _spend(ctx, seconds), ctx.registry)
-    tattoo = tattoo.replace(phase=phase_of(tattoo, progress))
+    # A plug-in that builds a Tattoo from nothing does not mean to wipe the memory.
+    tattoo = tattoo.replace(phase=phase_of(tattoo, progress), memory=tattoo.memory or state.tattoo.memory)
     record = Step(
         number=state.steps + 1,
         role=turn.name,

@@ -1,12 +1,22 @@
 """What a step did to the Tattoo. History stores these, not whole Tattoos, so it grows linearly."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Any
 
 from pydantic import Field
 
+from core.basics import limits
 from core.basics.frozen import Frozen
+from core.constraints import Rule
+from core.memory.memo import Memo
 from core.memory.tattoo import Assertion, Tattoo
+
+
+class FollowUp(Frozen):
+    """The task of a session's next turn."""
+
+    prompt: str = Field(min_length=1, max_length=limits.PROMPT_CHARS)
+    constraints: tuple[Rule, ...] = ()
 
 
 class Changes(Frozen):
@@ -18,13 +28,17 @@ class Changes(Frozen):
     removed: tuple[str, ...] = ()
     order: tuple[str, ...] = ()
     """Every id, only when a person reordered the assertions."""
+    memos: tuple[Memo, ...] = ()
+    """Those that are new or changed. Where a person removed or reordered some, `fields` has them all."""
+    follow_up: FollowUp | None = None
 
     def __bool__(self) -> bool:
-        return bool(self.fields or self.added or self.changed or self.removed or self.order)
+        return bool(self.fields or self.added or self.changed or self.removed or self.order or self.memos)
 
 
 def diff(before: Tattoo, after: Tattoo) -> Changes:
-    fields = _differing(before, after, skip="assertions")
+    memos = _written_memos(before.memory, after.memory)
+    fields = _differing(before, after, skip={"assertions"} if memos is None else {"assertions", "memory"})
     # Roles append and amend, so most of a long Tattoo is the very same objects.
     same = len(before.assertions) - len(before.recent)
     if before.assertions[:same] != after.assertions[:same]:
@@ -43,15 +57,29 @@ def diff(before: Tattoo, after: Tattoo) -> Changes:
         },
         removed=tuple(key for key in olds if key not in news),
         order=() if natural_order == list(news) else tuple(a.id for a in after.assertions),
+        memos=memos or (),
     )
+
+
+def _written_memos(before: tuple[Memo, ...], after: tuple[Memo, ...]) -> tuple[Memo, ...] | None:
+    """None unless every memo has kept its place."""
+    if after[: len(before)] == before:
+        return after[len(before) :]
+    if [memo.id for memo in after[: len(before)]] != [memo.id for memo in before]:
+        return None
+    return (*(new for old, new in zip(before, after, strict=False) if old != new), *after[len(before) :])
 
 
 def replay(start: Tattoo, history: Iterable[Changes]) -> Tattoo:
     """The Tattoo after a series of changes."""
     fields = {name: value for name, value in start if name != "assertions"}
     assertions = {assertion.id: assertion for assertion in start.assertions}
+    memory = {memo.id: memo for memo in start.memory}
     for changes in history:
         fields |= changes.fields
+        if "memory" in changes.fields:
+            memory = {memo.id: memo for memo in map(Memo.model_validate, changes.fields["memory"])}
+        memory |= {memo.id: memo for memo in changes.memos}
         for key in changes.removed:
             del assertions[key]
         for key, values in changes.changed.items():
@@ -59,9 +87,10 @@ def replay(start: Tattoo, history: Iterable[Changes]) -> Tattoo:
         assertions |= {assertion.id: assertion for assertion in changes.added}
         if changes.order:
             assertions = {key: assertions[key] for key in changes.order}
-    return Tattoo.model_validate(fields).replace(assertions=tuple(assertions.values()))
+    tattoo = Tattoo.model_validate(fields | {"memory": ()})
+    return tattoo.replace(assertions=tuple(assertions.values()), memory=tuple(memory.values()))
 
 
-def _differing(before: Frozen, after: Frozen, skip: str = "") -> dict[str, Any]:
-    names = {name for name, value in after if name != skip and value != getattr(before, name)}
+def _differing(before: Frozen, after: Frozen, skip: Container[str] = ()) -> dict[str, Any]:
+    names = {name for name, value in after if name not in skip and value != getattr(before, name)}
     return after.model_dump(mode="json", include=names) if names else {}

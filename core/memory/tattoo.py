@@ -7,6 +7,7 @@ from pydantic import ConfigDict, Field, JsonValue
 
 from core.basics import limits
 from core.basics.frozen import Frozen
+from core.memory.memo import Memo
 
 Phase = Literal["decompose", "investigate", "synthesize", "verify", "converged"]
 Status = Literal["open", "supported", "refuted", "retired"]
@@ -100,6 +101,8 @@ class Tattoo(Frozen):
     """What a person wrote as plan, critique or directive. Roles overwrite those fields, but never this."""
     objections: tuple[str, ...] = ()
     """Why the recipe's checks refused earlier answers. Each role that works the task out is told."""
+    memory: tuple[Memo, ...] = ()
+    """What came before this task, oldest first. A prompt shows the part that bears on the task."""
     answer: str | None = None
 
     @property

@@ -8,6 +8,7 @@ from pydantic import Field, computed_field
 from core.basics import limits
 from core.basics.frozen import Frozen
 from core.constraints import Rule
+from core.memory.memo import Memo
 from core.memory.tattoo import Assertion
 from core.model.base import Message, ToolSpec
 
@@ -36,6 +37,8 @@ class Task(Frozen):
     assertions: tuple[Assertion, ...] = ()
     search_results: tuple[SearchHit, ...] = ()
     """Canned pages. Where there are any, `web_search` searches these and not the web."""
+    memory: tuple[Memo, ...] = ()
+    """What another session knew when this one began. The Tattoo starts with it."""
     history: tuple[Message, ...] = ()
     """The chat messages that come before the prompt, a system message included."""
     tool_turns: tuple[Message, ...] = ()

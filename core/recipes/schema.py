@@ -84,6 +84,11 @@ class Switches(Frozen):
     """Hold calls of a task's own functions to their schemas."""
     assertion_cap: Count = 12
     tattoo_tokens: Count = 1500
+    memory_turns: int = Field(default=9, ge=0, le=10**9)
+    """A conversation of up to this many earlier turns is shown whole, if it fits `memory_tokens`."""
+    recalled_turns: int = Field(default=6, ge=0, le=10**9)
+    """Of a longer one, a prompt shows this many besides the latest."""
+    memory_tokens: Count = 2000
     match: str = ""
     """In a batch, the recipe whose token spend on the same task becomes this one's token budget."""
     cut_documents: bool = False

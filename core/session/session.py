@@ -5,16 +5,18 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
+from core.basics import limits
 from core.basics.errors import InputError, RunError
-from core.constraints import infer_rules
+from core.constraints import Rule, infer_rules
 from core.engine.context import Resources
 from core.engine.edits import edit
+from core.engine.follow_ups import ask
 from core.engine.roles import first_request
 from core.engine.schedule import upcoming
 from core.engine.scope import Stop, Turn
 from core.engine.state import Setup, State, Step
 from core.engine.step import begin, step
-from core.memory.changes import replay
+from core.memory.changes import FollowUp
 from core.memory.tattoo import Tattoo
 from core.model.base import Request
 from core.protocols.events import Emit, ignore
@@ -23,11 +25,14 @@ from core.recipes.loader import Setting, override
 from core.recipes.schema import SECTIONS, Recipe
 from core.recipes.validation import check_names
 from core.store.sessions import SessionInfo, Sessions
+from core.text.strings import storable
 
 
 class Session:
     def __init__(self, store: Sessions, resources: Resources, info: SessionInfo, setup: Setup) -> None:
         self.store, self.resources, self.info = store, resources, info
+        self.setup = setup
+        """As the session began. After a follow-up, the present task is in `state.setup`."""
         self.steps: list[Step] = []
         self.state = State.start(setup)
 
@@ -42,9 +47,10 @@ class Session:
     ) -> Self:
         """Store a new session. `gold` is kept beside it for scorers; the engine's state never holds it."""
         check_names(setup.recipe, resources.registry)
-        infers = any(owner.switches.infer_constraints for _, _, owner in setup.recipe.walk())
-        if infers and not (setup.task.constraints or setup.task.functions):
-            setup = setup.replace(task=setup.task.replace(constraints=infer_rules(setup.task.prompt)))
+        if not setup.task.constraints:
+            setup = setup.replace(
+                task=setup.task.replace(constraints=_stated_rules(setup, setup.task.prompt))
+            )
         with store.db.write():
             session = cls(store, resources, store.create(setup, gold, **columns), setup)
             session._catch_up()
@@ -61,10 +67,6 @@ class Session:
     @property
     def id(self) -> str:
         return self.info.id
-
-    @property
-    def setup(self) -> Setup:
-        return self.state.setup
 
     @property
     def next(self) -> Turn | None:
@@ -128,6 +130,23 @@ class Session:
             self._commit(edited)
             return edited.last
 
+    def ask(self, text: str) -> Step:
+        """Record a follow-up as a step. Running the session then answers it."""
+        if not (text := storable(text)).strip():
+            raise InputError("The follow-up is empty.", "Give a question or a task.")
+        if len(text) > limits.PROMPT_CHARS:
+            raise InputError(f"The follow-up is longer than the limit of {limits.PROMPT_CHARS:,} characters.")
+        with self.store.claim(self.id):
+            self.refresh()
+            if self.info.batch:
+                raise InputError(
+                    "A follow-up to a trial would change its batch's results.",
+                    f'Start from what it knew: gemento run "PROMPT" --memory {self.id}',
+                )
+            check_names(self.setup.recipe, self.resources.registry)
+            self._commit(ask(self.state, FollowUp(prompt=text, constraints=_stated_rules(self.setup, text))))
+            return self.steps[-1]
+
     def state_at(self, number: int) -> State:
         """The state after step `number`; 0 is the start."""
         if not 0 <= number <= len(self.steps):
@@ -136,7 +155,7 @@ class Session:
             )
         if number == len(self.steps):
             return self.state
-        return _advance(State.start(self.setup), self.steps[:number])
+        return State.start(self.setup).after(self.steps[:number])
 
     def fork(
         self,
@@ -179,7 +198,10 @@ class Session:
         if setup != self.setup:
             with self.store.claim(self.id):
                 self.info = self.store.update_setup(self.id, setup)
-            self.state = replace(self.state, setup=setup)
+            self.setup, self.state = (
+                setup,
+                replace(self.state, setup=setup.replace(task=self.state.setup.task)),
+            )
 
     async def preview(self, state: State | None = None) -> Request | None:
         """The request that the next step would send first. None if that is a check or the run is over."""
@@ -198,7 +220,7 @@ class Session:
         turn = upcoming(state, self.resources.registry)
         calls = state.last.calls if state.last else ()
         digests = (call.digest for call in calls if call.request.model == state.setup.model)
-        return state.progress.usage.model_dump() | {
+        return (state.progress.earlier_usage + state.progress.usage).model_dump() | {
             "status": "finished" if isinstance(turn, Stop) else "paused",
             "stop_reason": turn.reason if isinstance(turn, Stop) else None,
             "error": None,
@@ -219,14 +241,14 @@ class Session:
     def _catch_up(self) -> bool:
         new = self.store.steps(self.id, self.setup, after=len(self.steps))
         self.steps += new
-        self.state = _advance(self.state, new)
+        self.state = self.state.after(new)
         return bool(new)
 
 
-def _advance(state: State, steps: Sequence[Step]) -> State:
-    if not steps:
-        return state
-    return State(state.setup, replay(state.tattoo, (one.changes for one in steps)), steps[-1])
+def _stated_rules(setup: Setup, prompt: str) -> tuple[Rule, ...]:
+    """The rules that a prompt states, where the recipe wants them picked up."""
+    infers = any(owner.switches.infer_constraints for _, _, owner in setup.recipe.walk())
+    return infer_rules(prompt) if infers and not setup.task.functions else ()
 
 
 def _order(recipe: Recipe) -> object:

@@ -71,7 +71,8 @@ def _read(path: Path) -> _Export:
         check_recipe(recipe := export.setup.recipe)
         if [step.number for step in export.steps] != list(range(1, len(export.steps) + 1)):
             raise ValueError("its steps are not numbered from 1")
-        if unknown := {s.role for s in export.steps if s.role != "edit" and not recipe.has_stage(s.role)}:
+        roles = {step.role for step in export.steps if step.kind in ("role", "check")}
+        if unknown := {role for role in roles if not recipe.has_stage(role)}:
             raise ValueError(f"its recipe has no stage '{unknown.pop()}'")
         replay(State.start(export.setup).tattoo, (step.changes for step in export.steps))
     except ValidationError as error:

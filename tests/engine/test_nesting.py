@@ -114,6 +114,7 @@ def test_the_engine_names_no_technique():
     names = {name for name, hook in hooks.items() if hook.function.__module__.startswith("tools.")}
     names = (names | set(REGISTRY.switches)) - {
         "constraints",
+        "note",
         "plan",
         "question",
         "verdict",

@@ -55,12 +55,13 @@ def lessons_and_checks(tasks: Sequence[str]) -> tuple[tuple[str, ...], tuple[str
     return tuple(task for task in tasks if task not in checks), checks
 
 
-def outcome_of(proposal: Proposal, tasks_left: int) -> Outcome:
-    """Stops as soon as the result is plain, since trials are what the time goes on."""
-    lead = proposal.lead
-    if lead <= -CLEAR_LEAD:
-        return "dropped"
-    if tasks_left:
-        return "kept" if lead >= _DECISIVE_LEAD else "open"
+def outcome_of(proposal: Proposal, ahead: Sequence[float]) -> Outcome:
+    """Decided as soon as that is plain, since trials are what the time goes on.
+
+    `ahead` holds the parent's score on each check task still to come, or 0 where that is not known.
+    """
+    at_best = round(proposal.lead + sum(1 - score for score in ahead), 9)
     # A rule for a rare case may meet no check task, so it is enough that it does no harm there.
-    return "kept" if lead > 0 or (lead == 0 and proposal.tasks and proposal.mended) else "dropped"
+    if proposal.lead <= -CLEAR_LEAD or at_best < 0 or (at_best == 0 and not proposal.mended):
+        return "dropped"
+    return "open" if ahead and proposal.lead < _DECISIVE_LEAD else "kept"

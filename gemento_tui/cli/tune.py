@@ -17,15 +17,24 @@ if TYPE_CHECKING:
 @click.argument("tasks", metavar="[SET]", required=False)
 @click.option("--minutes", type=float, help="The time budget.  [default: 30]")
 @click.option("--recipe", "recipes", multiple=True, help="Race these, not the usual ones. Repeatable.")
+@click.option(
+    "--learn",
+    type=click.Choice(("both", "instructions", "examples", "nothing")),
+    help="What to learn after the race.  [default: both]",
+)
+@click.option("--teacher", metavar="MODEL", help="The model that writes instructions.  [default: --model]")
+@click.option("--teacher-host", metavar="HOST", help="The teacher's server.  [default: --host]")
 @click.option("--out", type=click.Path(path_type=Path), help="The winner's file.  [default: tuned-1.toml]")
 @click.option("--resume", metavar="BATCH", help="Go on with a race.")
 @stack(batch_driver.scorer_option, batch_driver.batch_options)
 def tune(**flags: Any) -> int:
-    """Find the best recipe for this model on SET, test it against raw, and write it to a file."""
+    """Race recipes on SET, learn instructions and examples, test the best against raw, and save it."""
     from core.basics.errors import InputError
 
     if flags["resume"] is not None:
         batch_driver.refuse_changes(flags)
+        if flags["learn"] or flags["teacher"] or flags["teacher_host"]:
+            raise InputError("A stored race keeps its own --learn and teacher.", "Leave them out.")
     elif not flags["tasks"]:
         raise InputError("Give a task set, or --resume.", "For example: gemento tune arithmetic --minutes 20")
 
@@ -36,9 +45,8 @@ def tune(**flags: Any) -> int:
             return await race(batching, batch_driver.to_resume(batching, flags["resume"], flags).id, flags)
         minutes = USUAL_MINUTES if flags["minutes"] is None else flags["minutes"]
         request = await batch_driver.request_of(batching, flags)
-        return await race(
-            batching, await create_race(batching, request, minutes, flags["out"], batch_driver.warn), flags
-        )
+        key = await create_race(batching, request, minutes, flags["out"], batch_driver.warn, flags)
+        return await race(batching, key, flags)
 
     return batch_driver.with_batching(flags, run)
 
@@ -62,7 +70,7 @@ async def race(batching: "Batching", key: str, flags: batch_driver.Flags) -> int
         print_json(_document(key, tuned))
     else:
         _print(tuned)
-    return batch_driver.exit_code(tuned.confirmation.results, flags)
+    return batch_driver.exit_code(tuned.confirmation.results, flags) if tuned.confirmation else 0
 
 
 def _document(key: str, tuned: "Tuned") -> dict[str, object]:
@@ -83,12 +91,18 @@ def _document(key: str, tuned: "Tuned") -> dict[str, object]:
             for s in tuned.standings
             if s.tasks
         ],
-        "confirmation": tuned.confirmation.to_json(),
+        "learning": [
+            {"recipe": f"learned-{number}", **proposal.model_dump(exclude={"parent", "condition"})}
+            for number, proposal in enumerate(tuned.proposals, 1)
+        ],
+        "diff": tuned.diff,
+        "confirmation": tuned.confirmation and tuned.confirmation.to_json(),
     }
 
 
 def _print(tuned: "Tuned") -> None:
     from gemento_tui.cli.output import print_table, say
+    from gemento_tui.experiments.learning.learner import describe
     from gemento_tui.reports import print_report
 
     say("The race: score against cost. Recipes that left early ran fewer tasks.")
@@ -98,6 +112,14 @@ def _print(tuned: "Tuned") -> None:
         if s.tasks
     ]
     print_table(("recipe", "tasks", "score", "tokens", "seconds"), rows)
-    say("")
-    print_report(tuned.confirmation)
+    if tuned.proposals:
+        say("\nLearning: each proposal against the best before it.")
+        print_table(
+            ("recipe", "result"), ((f"learned-{n}", describe(p)) for n, p in enumerate(tuned.proposals, 1))
+        )
+    if tuned.confirmation:
+        say("")
+        print_report(tuned.confirmation)
+    if tuned.diff:
+        say(f"\n{tuned.diff}")
     say(f"\n{tuned.conclusion}\nWrote {tuned.winner.name} to {tuned.path}")

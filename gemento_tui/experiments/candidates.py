@@ -10,24 +10,24 @@ _COMMON_SHARE = 0.25
 _BY_KIND = {
     "claims": ("review-self", "review-critic", "review-blind"),
     "documents": (
-        "auto:follow_names=false",
+        "auto-rules:follow_names=false",
         "rag",
         "rag:passages=4",
         "rag:passages=16",
         "abc-search:loops=2",
     ),
     "constraints": (
-        "auto:mend_form=false",
-        "auto:loops=6",
-        "auto:draft_first=false",
+        "auto-rules:mend_form=false",
+        "auto-rules:loops=6",
+        "auto-rules:draft_first=false",
         "shell",
         "pevr-no-plan",
         "pevr",
         "pevr:verify_by_rule=false",
     ),
     "plain": (
-        "auto:second_opinion=true",
-        "auto:show_examples=false",
+        "auto-rules:second_opinion=true",
+        "auto-rules:show_examples=false",
         "raw:tools=calculator",
         "vote:samples=3",
         "loop:loops=2",
@@ -40,7 +40,7 @@ _BY_KIND = {
 def candidates_for(tasks: Sequence[Task]) -> tuple[str, ...]:
     kinds = Counter(map(_kind, tasks))
     common = [kind for kind, count in kinds.most_common() if count >= _COMMON_SHARE * len(tasks)]
-    return ("auto", "auto:loops=1", *(recipe for kind in common for recipe in _BY_KIND[kind]))
+    return ("auto", "auto-rules:loops=1", *(recipe for kind in common for recipe in _BY_KIND[kind]))
 
 
 def _kind(task: Task) -> str:

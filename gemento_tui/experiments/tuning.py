@@ -1,49 +1,66 @@
-"""`gemento tune`: race recipes on half of the tasks, then test the best against `raw` on the other half."""
+"""`gemento tune`: race recipes and learn on half of the tasks, then test the best on the other half."""
 
 import asyncio
 import math
-import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from core.basics.errors import InputError, RunError
 from core.basics.files import at_home, write_text
-from core.batch.plan import Tuning, in_order
+from core.batch.hosts import require_model
+from core.batch.plan import Slot, Tuning, in_order
+from core.batch.proposals import CLEAR_LEAD, Kind, Learning, Proposal
 from core.batch.race import BASELINE, Standing, halve, round_sizes, split_tasks, standings
-from core.batch.results import Condition, TrialState
+from core.batch.results import Condition
 from core.batch.runner import Watcher
-from core.recipes.loader import recipe_toml
+from core.model.connect import normalise_host
 from core.report import Report, build_report
 from core.store.claims import claim
-from core.text.strings import storable
+from core.text.strings import storable, suggest
 from gemento_tui.batching import Arm, Batching, Request
 from gemento_tui.experiments.candidates import candidates_for
+from gemento_tui.experiments.learning.learner import Learner
+from gemento_tui.experiments.recipe_file import recipe_file
+from gemento_tui.experiments.stored_race import StoredRace
 from gemento_tui.workbench import Warn
-from tasksets.case import Case
 
 USUAL_MINUTES = 30
-_RACE_SHARE = 0.65
+LEARNABLE: dict[str, tuple[Kind, ...]] = {
+    "both": ("instructions", "examples"),
+    "instructions": ("instructions",),
+    "examples": ("examples",),
+    "nothing": (),
+}
+LEARNING_FLAGS = ("learn", "teacher", "teacher_host")
+_SEARCH_SHARE = 0.65
+"""Of the time budget, for the race and the learning together."""
+_RACE_SHARE = 0.3
+"""Where learning follows."""
 _FEWEST_TASKS = 4
-_OPEN: tuple[TrialState, ...] = ("pending", "running")
+_TASKS_PER_TURN = 4
 
 
 @dataclass(frozen=True)
 class Tuned:
     standings: list[Standing]
-    confirmation: Report
+    proposals: tuple[Proposal, ...]
+    confirmation: Report | None
+    """None if only `raw` was raced and no proposal was kept."""
     winner: Condition
-    """The race's best if it was ahead of `raw` on the untouched tasks, and otherwise `raw`."""
+    """The best that was found if it was ahead of `raw` on the untouched tasks, and otherwise `raw`."""
     path: str
+    diff: str
 
     @property
     def beats_raw(self) -> bool:
-        return self.confirmation.comparisons[0].verdict == "supported"
+        return self.confirmation is not None and self.confirmation.comparisons[0].verdict == "supported"
 
     @property
     def conclusion(self) -> str:
+        if self.confirmation is None:
+            return "Nothing was shown to beat raw: no proposal did better on the tuning tasks."
         test = self.confirmation.comparisons[0]
         if test.delta is None:
             return f"Nothing was shown to beat raw: {test.recipe} has not been tested on an untouched task."
@@ -58,9 +75,14 @@ class Tuned:
 
 
 async def create_race(
-    batching: Batching, request: Request, minutes: float, out: Path | None, warn: Warn
+    batching: Batching,
+    request: Request,
+    minutes: float,
+    out: Path | None,
+    warn: Warn,
+    flags: Mapping[str, Any] | None = None,
 ) -> str:
-    """Check and store a race. No model is called."""
+    """Check and store a race. No model is called. Of `flags`, the `LEARNING_FLAGS` are read."""
     check_minutes(minutes)
     out, request = _free_path(out), await batching.complete(request)
     cases = await asyncio.to_thread(batching.cases, request, lambda notice: None)
@@ -68,6 +90,7 @@ async def create_race(
         raise InputError("Tuning is for one model at a time.", "Give --model once.")
     if len(cases) < _FEWEST_TASKS:
         raise InputError(f"Tuning needs at least {_FEWEST_TASKS} tasks.", "Thirty or more do better.")
+    given = {name: storable(flags[name]) for name in LEARNING_FLAGS if flags and flags.get(name)}
     recipes = request.recipes or candidates_for([case.task for case in cases])
     arms = [Arm(recipe, request.models[0]) for recipe in ("raw", *(one for one in recipes if one != "raw"))]
     tuning = Tuning(
@@ -75,14 +98,37 @@ async def create_race(
         raced=split_tasks(cases, request.seed),
         alive=tuple(range(1, len(arms))),
         out=storable(str(out)),
+        learning=await _learning(batching, request, given, warn),
     )
-    command = request.command("tune", request.tasks, "--minutes", f"{minutes:g}")
+    words = [word for name, value in given.items() for word in (f"--{name.replace('_', '-')}", value)]
+    command = request.command("tune", request.tasks, "--minutes", f"{minutes:g}", *words)
     draft = await batching.draft(
         f"tune {Path(request.tasks).name}", request, arms, warn, command=command, tuning=tuning
     )
-    if not tuning.alive or any(one.recipe.switches.match for one in draft.conditions):
-        raise InputError("Tuning needs a recipe besides raw, and none with `match`.", "Change --recipe.")
+    if not (tuning.alive or tuning.learning):
+        raise InputError("With nothing to learn, tuning needs a recipe besides raw.", "Change --recipe.")
+    if any(one.recipe.switches.match for one in draft.conditions):
+        raise InputError("A recipe with `match` cannot be tuned.", "Change --recipe.")
     return await batching.save(draft)
+
+
+async def _learning(
+    batching: Batching, request: Request, given: dict[str, str], warn: Warn
+) -> Learning | None:
+    if (learn := given.get("learn", "both")) not in LEARNABLE:
+        raise InputError(f"Tuning cannot learn '{learn}'.", suggest(learn, LEARNABLE))
+    teacher, host = given.get("teacher"), given.get("teacher_host")
+    if (teacher or host) and "instructions" not in LEARNABLE[learn]:
+        raise InputError(f"A teacher writes instructions, which --learn {learn} leaves out.", "Drop one.")
+    if host and not teacher:
+        raise InputError("The teacher's host is given, but not its model.", "Name it with --teacher.")
+    host = host and normalise_host(host)
+    if teacher:
+        await require_model(batching.bench.resources, (host,) if host else request.hosts or (None,), teacher)
+    if host:
+        warn(f"Some of the tuning tasks go to {host}, with their gold answers.")
+    learning = Learning(kinds=LEARNABLE[learn], teacher=teacher or request.models[0], teacher_host=host)
+    return learning if learning.kinds else None
 
 
 def check_minutes(minutes: float) -> None:
@@ -96,114 +142,124 @@ class Tuner:
     """Takes a stored race from wherever it stands to its end. `running` is passed to `Batching.run`."""
 
     def __init__(self, batching: Batching, key: str, watcher: Watcher, **running: Any) -> None:
-        self._batching, self._store, self._key = batching, batching.store, key
-        self._watcher, self._running = watcher, running
-        self._plan = self._store.find(key).plan
-        self._conditions = self._store.conditions(key)
-        # Each round stores this plan anew, and the confirmation is a batch of its own.
-        running["jobs"] = running.get("jobs") or self._plan.jobs
-        self._plan = self._plan.replace(jobs=running["jobs"])
-        self._jobs: int = running["jobs"] or len(running.get("hosts") or self._plan.hosts) or 1
-        earlier = [*self._store.trials(key), *self._store.trials(self._tuning.confirmation or "")]
-        self._began = time.monotonic() - sum(trial.seconds for trial in earlier) / self._jobs
+        self._race = StoredRace(batching, key, watcher, **running)
+        self._store, self._key = batching.store, key
 
     async def run(self, minutes: float | None = None) -> Tuned:
         """`minutes` replaces the whole budget, the time already spent included."""
+        race = self._race
         with claim(self._store.db.path, "race", self._key):
             if minutes is not None:
                 check_minutes(minutes)
-                self._note(minutes=minutes)
-            if (confirmation := self._tuning.confirmation) is None or not self._exists(confirmation):
-                await self._race()
-                confirmation = self._begin_confirmation()
-            self._watcher.notice(f"Confirming on untouched tasks, as batch {confirmation}.")
-            with suppress(TimeoutError):
-                async with asyncio.timeout(self._left(1)):
-                    await self._batching.run(confirmation, self._watcher, **self._running)
-            return self._conclude(confirmation)
+                race.note(minutes=minutes)
+            if not self._store.conditions(confirmation := race.tuning.confirmation or ""):
+                if (best := await self._search()) is None:
+                    return self._conclude(None)
+                confirmation = self._begin_confirmation(best)
+            race.watcher.notice(f"Confirming on untouched tasks, as batch {confirmation}.")
+            async with race.until(1):
+                await race.catch_up(confirmation)
+            return self._conclude(build_report(self._store.results(confirmation)))
 
-    @property
-    def _tuning(self) -> Tuning:
-        if self._plan.tuning is None:
-            raise InputError(
-                f"Batch {self._key} is not a race.", f"Use `gemento batch --resume {self._key}`."
-            )
-        return self._plan.tuning
+    async def _search(self) -> Condition | None:
+        """The best recipe besides `raw`, by the tuning tasks."""
+        race, learning = self._race, self._race.tuning.learning
+        if learning is None or learning.start is None:
+            if race.tuning.alive:
+                await self._run_race(_RACE_SHARE if learning else _SEARCH_SHARE)
+            race.note(alive=halve(self._standings(), race.tuning.alive)[:1])
+            race.note(learning=learning and learning.replace(start=self._starting_point()))
+        learned = await Learner(race).run(_SEARCH_SHARE) if learning else None
+        return learned or next((race.conditions[key] for key in race.tuning.alive), None)
 
-    def _note(self, **changes: Any) -> None:
-        self._plan = self._plan.replace(tuning=self._tuning.replace(**changes))
-        self._store.update_plan(self._key, self._plan)
-
-    def _exists(self, batch: str) -> bool:
-        return bool(self._store.conditions(batch))
-
-    def _left(self, share: float) -> float:
-        """Seconds until this share of the budget is spent."""
-        return self._tuning.minutes * 60 * share - (time.monotonic() - self._began)
-
-    async def _race(self) -> None:
-        sizes = round_sizes(len(self._conditions) - 1, len(self._tuning.raced))
-        with suppress(TimeoutError):
-            async with asyncio.timeout(self._left(_RACE_SHARE)):
-                await self._batching.run(self._key, self._watcher, **self._running)
-                for number in range(self._tuning.rounds, len(sizes)):
-                    await self._round(sizes[number], _RACE_SHARE * (number + 1) / len(sizes))
-                    self._note(alive=halve(self._standings(), self._tuning.alive), rounds=number + 1)
+    async def _run_race(self, share: float) -> None:
+        race = self._race
+        sizes = round_sizes(len(race.conditions) - 1, len(race.tuning.raced))
+        async with race.until(_SEARCH_SHARE):
+            await race.catch_up()
+            for number in range(race.tuning.rounds, len(sizes)):
+                await self._round(sizes[number], share * (number + 1) / len(sizes))
+                race.note(alive=halve(self._standings(), race.tuning.alive), rounds=number + 1)
         if not any(one.tasks and one.condition.key != BASELINE for one in self._standings()):
-            raise RunError(
-                f"{self._tuning.minutes:g} minutes were too few to try every recipe on one task.",
-                f"Go on with a larger budget: gemento tune --resume {self._key} --minutes N",
-            )
+            raise self._too_few_minutes("every recipe")
         self._store.drop_open_trials(self._key)
+
+    def _too_few_minutes(self, what: str) -> RunError:
+        return RunError(
+            f"{self._race.tuning.minutes:g} minutes were too few to try {what} on one task.",
+            f"Go on with a larger budget: gemento tune --resume {self._key} --minutes N",
+        )
 
     async def _round(self, size: int, share: float) -> None:
         """Give those still in the race more tasks, up to `size` in all or until the round's time is over."""
-        racing = [self._conditions[key] for key in (BASELINE, *self._tuning.alive)]
-        self._watcher.notice(f"Round {self._tuning.rounds + 1}: {', '.join(one.name for one in racing)}.")
+        race = self._race
+        racing = [race.conditions[key] for key in (BASELINE, *race.tuning.alive)]
+        race.watcher.notice(f"Round {race.tuning.rounds + 1}: {', '.join(one.name for one in racing)}.")
         done = len({trial.task for trial in self._store.trials(self._key)})
-        stride = math.ceil(self._jobs / len(racing))
+        stride = math.ceil(race.jobs / len(racing))
         for start in range(done, size, stride):
-            tasks = self._tuning.raced[start : min(start + stride, size)]
-            self._store.add_trials(self._key, self._plan, in_order(tasks, racing, 1))
-            results = await self._batching.run(self._key, self._watcher, states=_OPEN, **self._running)
-            errors = [trial.error for trial in results.trials if trial.task in tasks]
-            if all(errors):
-                raise RunError(errors[0] or "", f"Then go on with: gemento tune --resume {self._key}")
-            if self._left(share) <= 0:
+            await race.run(list(in_order(race.tuning.raced[start : min(start + stride, size)], racing, 1)))
+            if race.left(share) <= 0:
                 return
 
     def _standings(self) -> list[Standing]:
-        return standings(self._conditions, self._store.trials(self._key))
+        """Learned recipes are left out, since they also ran on the tasks that they were made from."""
+        learning = self._race.tuning.learning
+        learned = {proposal.condition for proposal in learning.proposals} if learning else set()
+        raced = [one for one in self._race.conditions if one.key not in learned]
+        return standings(raced, self._store.trials(self._key))
 
-    def _begin_confirmation(self) -> str:
-        best = halve(self._standings(), self._tuning.alive)[0]
-        pair = [self._conditions[BASELINE], self._conditions[best].replace(key=1)]
-        results, raced = self._store.results(self._key), set(self._tuning.raced)
+    def _starting_point(self) -> int:
+        """The race's best, if it has earned its calls: a cheaper recipe leaves time for more proposals."""
+        if not (alive := self._race.tuning.alive):
+            return BASELINE
+        scored = [trial for trial in self._store.trials(self._key) if trial.score is not None]
+        raw = {trial.task: trial for trial in scored if trial.condition == BASELINE}
+        pairs = [(one, raw[one.task]) for one in scored if one.condition == alive[0] and one.task in raw]
+        lead = sum((one.score or 0) - (other.score or 0) for one, other in pairs)
+        dearer = sum(one.calls - other.calls for one, other in pairs) > 0
+        return alive[0] if lead >= (CLEAR_LEAD if dearer else 0) else BASELINE
+
+    def _begin_confirmation(self, best: Condition) -> str:
+        race = self._race
+        pair = [race.conditions[BASELINE], best.replace(key=1)]
+        results, raced = self._store.results(self._key), set(race.tuning.raced)
         tasks = [task.id for task in results.tasks if task.id not in raced]
-        cases = [Case.restore(*self._store.task(self._key, task)) for task in tasks]
-        plan = self._plan.replace(tuning=None)
+        learned = best.key not in race.tuning.alive
+        slots = _in_turns(tasks, max(race.jobs, _TASKS_PER_TURN)) if learned else in_order(tasks, pair, 1)
+        title, plan = f"{results.title}: confirmation", race.plan.replace(tuning=None)
         with self._store.db.write():
-            key = self._store.create(
-                f"{results.title}: confirmation", plan, pair, cases, in_order(tasks, pair, 1)
-            )
-            self._note(alive=(best,), confirmation=key)
+            key = self._store.create(title, plan, pair, [race.case(task) for task in tasks], slots)
+            race.note(confirmation=key)
         return key
 
-    def _conclude(self, confirmation: str) -> Tuned:
-        report = build_report(self._store.results(confirmation))
-        winner = report.results.conditions[1 if (report.comparisons[0].delta or 0) > 0 else 0]
-        tuned = Tuned(self._standings(), report, winner, self._tuning.out)
-        self._write(f"# From `gemento tune`, batch {self._key}.\n{recipe_toml(winner.recipe)}")
-        return tuned
+    def _conclude(self, report: Report | None) -> Tuned:
+        race, learning = self._race, self._race.tuning.learning
+        if not any(one.tasks for one in self._standings()):
+            raise self._too_few_minutes("raw")
+        ahead = report is not None and (report.comparisons[0].delta or 0) > 0
+        winner = report.results.conditions[1] if report and ahead else race.conditions[BASELINE]
+        origin = race.conditions[learning.start or 0] if ahead and learning and learning.learned else winner
+        file = recipe_file(winner.recipe, origin.name, race.batching.bench.registry)
+        self._write(f"# From `gemento tune`, batch {self._key}.\n{file.text}")
+        proposals = learning.proposals if learning else ()
+        return Tuned(self._standings(), proposals, report, winner, race.tuning.out, file.diff)
 
     def _write(self, text: str) -> None:
-        path = Path(self._tuning.out)
-        if path.is_file() and path.read_bytes() not in (text.encode(), self._tuning.written.encode()):
+        path = Path(self._race.tuning.out)
+        if path.is_file() and path.read_bytes() not in (text.encode(), self._race.tuning.written.encode()):
             raise InputError(f"{path} has been changed, so it was not overwritten.", "Move it, and resume.")
         if not path.is_file() or path.read_bytes() != text.encode():
-            self._batching.bench.check_outputs([path])
+            self._race.batching.bench.check_outputs([path])
             write_text(path, text)
-        self._note(written=text)
+        self._race.note(written=text)
+
+
+def _in_turns(tasks: Sequence[str], size: int) -> Iterator[Slot]:
+    """Each of two recipes takes several tasks in a row, so that learned text stays in the server's cache."""
+    for turn, start in enumerate(range(0, len(tasks), size)):
+        for condition in (1, 0) if turn % 2 == 0 else (0, 1):
+            yield from (Slot(task, condition, 0) for task in tasks[start : start + size])
 
 
 def _free_path(out: Path | None) -> Path:

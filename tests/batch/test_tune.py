@@ -63,7 +63,15 @@ def test_the_budget_ends_a_race_that_more_minutes_can_finish(gemento, sums, serv
 
 @pytest.mark.parametrize(
     "flags",
-    [("--limit", 3), ("--minutes", 0), ("--minutes", "nan"), ("--recipe", "raw"), ("--out", "no/x.toml")],
+    [
+        ("--limit", 3),
+        ("--minutes", 0),
+        ("--minutes", "nan"),
+        ("--recipe", "raw", "--learn", "nothing"),
+        ("--out", "no/x.toml"),
+        ("--resume", "x"),
+        ("--teacher", "scripted:7b", "--learn", "examples"),
+    ],
 )
 def test_bad_input_is_refused_before_any_call(gemento, sums, server, flags):
     assert (gemento("tune", sums(4), *flags)[0], server.requests) == (2, [])

@@ -1,0 +1,1 @@
+"""What `gemento tune` learns from trials: instructions from the failed, worked examples from the passed."""

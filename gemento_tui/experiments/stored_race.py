@@ -1,0 +1,94 @@
+"""A tuning's batch while it runs: its notes, its clock and its trials."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+from core.basics.errors import InputError, RunError
+from core.batch.plan import Slot, Tuning
+from core.batch.results import TrialResult, TrialState
+from core.batch.runner import Watcher, slot_of
+from gemento_tui.batching import Batching
+from tasksets.case import Case
+
+_OPEN: tuple[TrialState, ...] = ("pending", "running")
+_NOTE_SECONDS = 5
+"""How much of the time spent a killed process can fail to count."""
+
+
+class StoredRace:
+    """`running` is passed to `Batching.run`."""
+
+    def __init__(self, batching: Batching, key: str, watcher: Watcher, **running: Any) -> None:
+        self.batching, self.store, self.key, self.watcher = batching, batching.store, key, watcher
+        plan = self.store.find(key).plan
+        # Each note stores this plan anew, and the confirmation is a batch of its own.
+        self.plan = plan.replace(jobs=running.get("jobs") or plan.jobs)
+        self._running = running | {"jobs": self.plan.jobs}
+        self.jobs: int = self.plan.jobs or len(running.get("hosts") or plan.hosts) or 1
+        self.conditions = list(self.store.conditions(key))
+        if (spent := self.tuning.seconds) is None:
+            earlier = [*self.store.trials(key), *self.store.trials(self.tuning.confirmation or "")]
+            spent = sum(trial.seconds for trial in earlier) / self.jobs
+        self._began = time.monotonic() - spent
+
+    @property
+    def tuning(self) -> Tuning:
+        if self.plan.tuning is None:
+            raise InputError(f"Batch {self.key} is not a race.", f"Use `gemento batch --resume {self.key}`.")
+        return self.plan.tuning
+
+    @property
+    def host(self) -> str | None:
+        """One of the servers that the trials run on."""
+        usual = self.batching.bench.host
+        return next(filter(None, (*self._running.get("hosts", ()), usual, *self.plan.hosts)), None)
+
+    def note(self, **changes: Any) -> None:
+        spent = time.monotonic() - self._began
+        self.plan = self.plan.replace(tuning=self.tuning.replace(seconds=spent, **changes))
+        self.store.update_plan(self.key, self.plan)
+
+    def left(self, share: float) -> float:
+        """Seconds until this share of the budget is spent."""
+        return self.tuning.minutes * 60 * share - (time.monotonic() - self._began)
+
+    @asynccontextmanager
+    async def until(self, share: float) -> AsyncIterator[None]:
+        """End the block quietly once this share of the budget is spent."""
+        clock = asyncio.create_task(self._keep_time())
+        try:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(self.left(share)):
+                    yield
+        finally:
+            clock.cancel()
+            self.note()
+
+    async def _keep_time(self) -> None:
+        while True:
+            await asyncio.sleep(_NOTE_SECONDS)
+            self.note()
+
+    def case(self, task: str) -> Case:
+        return Case.restore(*self.store.task(self.key, task))
+
+    async def catch_up(self, batch: str | None = None) -> None:
+        """Run what is left of the race or of another batch, errors included."""
+        await self.batching.run(batch or self.key, self.watcher, **self._running)
+
+    async def run(self, slots: Sequence[Slot]) -> list[TrialResult]:
+        """These trials, of which only the missing are run. Raises if every one is an error."""
+        self.store.add_trials(self.key, self.plan, slots)
+        trials = self.store.trials(self.key)
+        if any(trial.state in _OPEN for trial in trials):
+            trials = (await self.batching.run(self.key, self.watcher, states=_OPEN, **self._running)).trials
+        found = [trial for trial in trials if slot_of(trial) in slots]
+        if found and all(trial.error for trial in found):
+            raise self.stopped(found[0].error)
+        return found
+
+    def stopped(self, cause: str | None) -> RunError:
+        return RunError(cause or "", f"Then go on with: gemento tune --resume {self.key}")

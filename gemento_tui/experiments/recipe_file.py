@@ -41,8 +41,8 @@ def _extending(recipe: Recipe, name: str, registry: Registry) -> Iterator[Recipe
         if "answer" in changes:  # A schema has a written form of its own.
             changes["answer"] = tomllib.loads(recipe_toml(recipe)).get("answer", {})
         if _table(load_recipe(name, registry, [changes])) == _table(recipe):
-            lines = (recipe_toml(one).splitlines() for one in (base, recipe))
-            diff = difflib.unified_diff(*lines, name, "tuned", n=1, lineterm="")
+            old, new = (recipe_toml(one).splitlines() for one in (base, recipe))
+            diff = difflib.unified_diff(old, new, name, "tuned", n=1, lineterm="")
             text = tomli_w.dumps({"extends": name} | changes, multiline_strings=True)
             yield RecipeFile(text, "\n".join(diff))
 

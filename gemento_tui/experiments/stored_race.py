@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from typing import Any
 
 from core.basics.errors import InputError, RunError
@@ -19,15 +20,17 @@ _NOTE_SECONDS = 5
 
 
 class StoredRace:
-    """`running` is passed to `Batching.run`."""
-
-    def __init__(self, batching: Batching, key: str, watcher: Watcher, **running: Any) -> None:
+    def __init__(
+        self, batching: Batching, key: str, watcher: Watcher, hosts: Sequence[str], jobs: int | None
+    ) -> None:
         self.batching, self.store, self.key, self.watcher = batching, batching.store, key, watcher
         plan = self.store.find(key).plan
         # Each note stores this plan anew, and the confirmation is a batch of its own.
-        self.plan = plan.replace(jobs=running.get("jobs") or plan.jobs)
-        self._running = running | {"jobs": self.plan.jobs}
-        self.jobs: int = self.plan.jobs or len(running.get("hosts") or plan.hosts) or 1
+        self.plan = plan.replace(jobs=jobs or plan.jobs)
+        self._run = partial(batching.run, watcher=watcher, hosts=hosts, jobs=self.plan.jobs)
+        self.host = next(filter(None, (*hosts, batching.bench.host, *plan.hosts)), None)
+        """One of the servers that the trials run on."""
+        self.jobs: int = self.plan.jobs or len(hosts or plan.hosts) or 1
         self.conditions = list(self.store.conditions(key))
         if (spent := self.tuning.seconds) is None:
             earlier = [*self.store.trials(key), *self.store.trials(self.tuning.confirmation or "")]
@@ -39,12 +42,6 @@ class StoredRace:
         if self.plan.tuning is None:
             raise InputError(f"Batch {self.key} is not a race.", f"Use `gemento batch --resume {self.key}`.")
         return self.plan.tuning
-
-    @property
-    def host(self) -> str | None:
-        """One of the servers that the trials run on."""
-        usual = self.batching.bench.host
-        return next(filter(None, (*self._running.get("hosts", ()), usual, *self.plan.hosts)), None)
 
     def note(self, **changes: Any) -> None:
         spent = time.monotonic() - self._began
@@ -77,14 +74,14 @@ class StoredRace:
 
     async def catch_up(self, batch: str | None = None) -> None:
         """Run what is left of the race or of another batch, errors included."""
-        await self.batching.run(batch or self.key, self.watcher, **self._running)
+        await self._run(batch or self.key)
 
     async def run(self, slots: Sequence[Slot]) -> list[TrialResult]:
         """These trials, of which only the missing are run. Raises if every one is an error."""
         self.store.add_trials(self.key, self.plan, slots)
         trials = self.store.trials(self.key)
         if any(trial.state in _OPEN for trial in trials):
-            trials = (await self.batching.run(self.key, self.watcher, states=_OPEN, **self._running)).trials
+            trials = (await self._run(self.key, states=_OPEN)).trials
         found = [trial for trial in trials if slot_of(trial) in slots]
         if found and all(trial.error for trial in found):
             raise self.stopped(found[0].error)

@@ -139,10 +139,17 @@ def check_minutes(minutes: float) -> None:
 
 
 class Tuner:
-    """Takes a stored race from wherever it stands to its end. `running` is passed to `Batching.run`."""
+    """Takes a stored race from wherever it stands to its end."""
 
-    def __init__(self, batching: Batching, key: str, watcher: Watcher, **running: Any) -> None:
-        self._race = StoredRace(batching, key, watcher, **running)
+    def __init__(
+        self,
+        batching: Batching,
+        key: str,
+        watcher: Watcher,
+        hosts: Sequence[str] = (),
+        jobs: int | None = None,
+    ) -> None:
+        self._race = StoredRace(batching, key, watcher, hosts, jobs)
         self._store, self._key = batching.store, key
 
     async def run(self, minutes: float | None = None) -> Tuned:

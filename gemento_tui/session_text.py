@@ -34,6 +34,7 @@ def run_json(session: Session, score: Score | None = None) -> dict[str, Any]:
     return {
         "session": info.id,
         **info.model_dump(include=keys),
+        "turn": {"number": session.state.turn_number, **session.state.progress.usage.model_dump()},
         "settled": session.state.progress.settled,
         "standing": standing(session.setup.recipe, session.steps),
         "value": None if refused_by else session.setup.recipe.answer.parse(info.answer),
@@ -65,8 +66,9 @@ def outcome(session: Session) -> str:
 def ending(session: Session, score: Score | None = None) -> str:
     """A line or two on where a session stands and what it cost."""
     info = session.info
-    tokens = info.prompt_tokens + info.output_tokens
-    cost = f"{counted(info.calls, 'call')}, {tokens:,} tokens, {info.seconds:.1f} s"
+    usage, turn = session.state.progress.usage, session.state.turn_number
+    cost = f"{counted(usage.calls, 'call')}, {usage.tokens:,} tokens, {usage.seconds:.1f} s"
+    cost = f"turn {turn}: {cost}" if turn > 1 else cost
     if info.status != "finished":
         status = info.status.capitalize()
         return f"{status} after step {info.steps} ({cost}). Go on with: gemento resume {info.id}"

@@ -26,8 +26,10 @@ from core.recipes.loader import Setting, additions, load_recipe, override
 from core.recipes.schema import Recipe
 from core.recipes.validation import check_names
 from core.session import Session
+from core.session.memory import handed_on
 from core.store.database import Database
 from core.store.inputs import keep_inputs, stored_inputs
+from core.store.memories import Memories
 from core.store.sessions import Sessions
 from core.text.strings import storable
 from gemento_tui.runtime import Runtime
@@ -182,6 +184,7 @@ class Workbench:
         documents: Sequence[Document] = (),
         model: str | None = None,
         seed: int = 0,
+        memory: str | None = None,
         **columns: Any,
     ) -> Session:
         """Store a new session for a prompt, chat or task. `columns`, such as `task_ref`, go in its row."""
@@ -190,6 +193,8 @@ class Workbench:
                 (self._typed(work), None) if isinstance(work, Sequence) else (work.task, work.gold_json())
             )
             task = task.replace(documents=(*task.documents, *documents))
+            if memory is not None:
+                task = task.replace(memory=handed_on(self.open_memory(memory)))
             setup = Setup(
                 task=task, recipe=recipe, model=model or await self.runtime.model(), host=self.host, seed=seed
             )
@@ -212,9 +217,13 @@ class Workbench:
     def open(self, reference: str) -> Session:
         return Session.open(self.store, self.resources, reference)
 
+    def open_memory(self, reference: str) -> Session:
+        """A session by its memory's name, or as `open` finds it."""
+        return self.open(Memories(self.store).find(reference))
+
     def case_of(self, session: Session) -> "Case | None":
-        """The task with its gold answer, for a session that was started from one."""
-        if (gold := self.store.gold(session.id)) is None:
+        """The task with its gold answer, for a session that was started from one and has no follow-up."""
+        if session.state.turn_number > 1 or (gold := self.store.gold(session.id)) is None:
             return None
         from tasksets.case import Case
 

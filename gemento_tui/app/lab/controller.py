@@ -10,7 +10,6 @@ from core.basics.limits import LARGEST_SEED
 from core.engine.nesting import possible_stages
 from core.engine.scope import Turn
 from core.engine.state import State
-from core.memory.changes import replay
 from core.memory.tattoo import Tattoo
 from core.protocols.events import Event, StepStarted
 from core.protocols.task import Score
@@ -81,8 +80,7 @@ class Controller:
         # Replaying a long history on every key press would be slow, so start from a nearby moment.
         if self._anchor is None or not 0 <= number - self._anchor.steps <= 2 * _ANCHOR_STEPS:
             self._anchor = self.session.state_at(max(0, number - _ANCHOR_STEPS))
-        tattoo = replay(self._anchor.tattoo, (step.changes for step in steps[self._anchor.steps : number]))
-        self._past = State(self.session.setup, tattoo, steps[number - 1] if number else None)
+        self._past = self._anchor.after(steps[self._anchor.steps : number])
 
     def go_by_loop(self, direction: int) -> None:
         """Go to the nearest end of a loop in that direction."""
@@ -175,7 +173,7 @@ def _stages_to_show(session: Session) -> list[str]:
     recipe, turn = session.setup.recipe, session.next
     try:
         ahead = possible_stages(
-            replace(session.state, setup=session.setup.as_asked()), session.resources.registry
+            replace(session.state, setup=session.state.setup.as_asked()), session.resources.registry
         )
     except PluginError:
         ahead = list(recipe.used)

@@ -97,7 +97,9 @@ class TattooPane(Lines):
     def _draw(self) -> None:
         changes = self._changes
         lines = [Line((("{", MUTED),))]
-        fields = self._state.tattoo.model_dump(mode="json", exclude={"assertions"})
+        fields = self._state.tattoo.model_dump(mode="json", exclude={"assertions", "memory"})
+        memory = self._state.tattoo.memory
+        fields["memory"] = f"{len(memory):,} stored; M lists them" if memory else ""
         for name, _ in self._state.tattoo:
             if name == "assertions":
                 lines += self._assertions(changes)

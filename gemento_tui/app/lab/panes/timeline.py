@@ -82,8 +82,8 @@ class Timeline(Widget):
             step = self._lab.session.steps[number - 1]
             short, sign = self._short.get(step.role, step.role), mark(step)
             label = f"{short.capitalize() if step.kind == 'role' else short}{step.loop or ''}"
-            style = {"role": "", "check": "$primary", "edit": "italic $secondary"}[step.kind]
-            label = "edit" if step.kind == "edit" else label
+            style = {"role": "", "check": "$primary"}.get(step.kind, "italic $secondary")
+            label = {"edit": "edit", "follow-up": "you"}.get(step.kind, label)
         style = MUTED if number > self._lab.at else style
         return _painted(number, label, style, sign, number == self._lab.at)
 

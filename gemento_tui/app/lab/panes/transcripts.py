@@ -86,7 +86,8 @@ class Transcripts(Horizontal):
 
     def _place(self, role: str) -> str:
         """A person's edits are told in the first pane."""
-        return self._pane_of.get(role, self._first)
+        pane = self._pane_of.get(role)  # A follow-up may take a route that has no pane yet.
+        return pane if pane and pane in self.panes else self._first
 
     def _switch(self, name: str) -> None:
         had_focus, self.shown = self.panes[self.shown].has_focus, name
@@ -143,7 +144,7 @@ def _heading(number: int, loop: int) -> str:
 
 
 def _told(step: Step, pane: str, *, current: bool, old: bool) -> Iterator[Line]:
-    who = "your edit" if step.kind == "edit" else step.role
+    who = {"edit": "your edit", "follow-up": "your follow-up"}.get(step.kind, step.role)
     heading = _heading(step.number, step.loop) if who == pane else f"{who} · step {step.number}"
     style = "$accent" if current else MUTED if who == pane else "$secondary"
     yield Line(((heading, f"bold {style}"),), key=str(step.number))

@@ -15,6 +15,7 @@ from core.plugins.declare import Decorator, answer_model, check, parts_of
 from core.plugins.parts import Part
 from core.recipes.loader import DEFAULT_RECIPE, answer_settings
 from core.report import build_report
+from core.store.memories import Memories
 from gemento_tui.api.loop import LoopThread
 from gemento_tui.api.report import Report
 from gemento_tui.api.run import Run, Settings, as_pairs
@@ -84,6 +85,7 @@ class Lab:
         documents: Name | Iterable[Name] = (),
         model: str | None = None,
         seed: int = 0,
+        memory: str | Run | None = None,
         checks: Check | Iterable[Check] = (),
         schema: Schema | None = None,
         labels: str | Iterable[str] = (),
@@ -106,19 +108,28 @@ class Lab:
                 os.fspath(recipe), [*as_pairs(settings), *form], checks=self._checks(checks)
             )
             session = await self._bench.start(
-                case or prompt or "", chosen, documents=read, model=model, seed=seed, task_ref=task
-            )
+                case or prompt or "", chosen, documents=read, model=model, seed=seed, task_ref=task,
+                memory=memory.id if isinstance(memory, Run) else memory,
+            )  # fmt: skip
             return Run(self._loop, self._bench, session)
 
         return self._loop.wait(start)
 
     def open(self, session: str) -> Run:
-        """A stored session, by its id or the start of it."""
-        return Run(self._loop, self._bench, self._loop.call(lambda: self._bench.open(session)))
+        """A stored session, by its id, the start of that, or the name of its memory."""
+        return Run(self._loop, self._bench, self._loop.call(lambda: self._bench.open_memory(session)))
 
     def sessions(self, search: str = "") -> list[dict[str, Any]]:
         """What `gemento sessions --json` prints."""
         return [info.model_dump() for info in self._loop.call(lambda: self._bench.store.search(search))]
+
+    def memories(self) -> list[dict[str, Any]]:
+        """The memories that have a name."""
+        return [one.model_dump() for one in self._loop.call(lambda: Memories(self._bench.store).named())]
+
+    def delete_memory(self, name: str, *, with_session: bool = False) -> None:
+        """Free the name. The session stays, unless `with_session` is set."""
+        self._loop.call(lambda: Memories(self._bench.store).delete(name, with_session=with_session))
 
     def add_tool(self, function: Function) -> Function:
         """Let recipes name a typed function as a tool. It also works as a decorator."""

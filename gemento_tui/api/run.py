@@ -14,6 +14,7 @@ from core.memory.tattoo import Tattoo
 from core.recipes.validation import check_names
 from core.session import Session
 from gemento_tui.api.loop import LoopThread
+from gemento_tui.api.memory import Memory
 from gemento_tui.session_text import run_json, step_json
 from gemento_tui.workbench import Workbench
 
@@ -92,8 +93,7 @@ class Run:
 
     def run(self, steps: int | None = None) -> Self:
         """Go on to the end, or for `steps` more steps. A server's failure sets `status` and `error`."""
-        if steps is not None and steps < 0:
-            raise InputError(f"Cannot take {steps} steps.", "Give 0 or more.")
+        _check_steps(steps)
 
         async def go_on() -> None:
             self._session.adjust(host=self._bench.host)
@@ -105,6 +105,18 @@ class Run:
             interrupt.add_note(f"The run is paused. Go on with lab.open({self.id!r}).run()")
             raise
         return self
+
+    def ask(self, text: str, *, steps: int | None = None) -> Self:
+        """Add a follow-up that knows the run so far, and go on as `run` does."""
+        if not isinstance(text, str):
+            raise InputError(f"A follow-up is text, not {type(text).__name__}.")
+        _check_steps(steps)
+        self._loop.call(lambda: self._session.ask(text))
+        return self.run(steps)
+
+    @property
+    def memory(self) -> Memory:
+        return Memory(self._loop, self._session)
 
     def edit(self, tattoo: Mapping[str, object]) -> Step | None:
         """Record an edit as a step. A field left out keeps its value. None if nothing changes."""
@@ -149,6 +161,11 @@ def as_pairs(settings: Settings | None) -> list[str]:
         f"{key}={value if isinstance(value, str) else _as_json(value, f'The setting {key}')}"
         for key, value in (settings or {}).items()
     ]
+
+
+def _check_steps(steps: int | None) -> None:
+    if steps is not None and steps < 0:
+        raise InputError(f"Cannot take {steps} steps.", "Give 0 or more.")
 
 
 def _as_json(value: object, name: str) -> str:

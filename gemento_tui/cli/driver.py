@@ -22,6 +22,7 @@ from core.text.strings import printable, shorten
 from gemento_tui.cli.main import INTERRUPTED
 from gemento_tui.cli.output import print_json, say, tell
 from gemento_tui.cli.setup import offer_setup
+from gemento_tui.memory_text import recall_note
 from gemento_tui.runtime import SetupNeededError
 from gemento_tui.session_text import ending, run_json, step_heading, tool_line
 from gemento_tui.workbench import Workbench
@@ -101,6 +102,8 @@ class _Progress:
         setup = self.session.setup
         if not quiet:
             tell(f"Session {self.session.id}: {setup.recipe.name} on {setup.model}")
+            if self.session.next and (note := recall_note(self.session.state)):
+                tell(note)
         for name, stage, _ in setup.recipe.walk():
             if stage.host:
                 tell(f"The recipe sends the {name}'s prompts to {stage.host}.")

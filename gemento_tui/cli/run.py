@@ -1,4 +1,4 @@
-"""`gemento run`, `resume` and `fork`."""
+"""`gemento run`, `continue`, `resume` and `fork`."""
 
 import sys
 from pathlib import Path
@@ -46,6 +46,7 @@ _changes = stack(
 @click.option("--task", "task_ref", metavar="SET:ID", help="A task from a set, in place of a prompt.")
 @click.option("--recipe", help="A built-in name or a TOML file.")
 @click.option("--scorer", help="For a task file: the scorer to use.")
+@click.option("--memory", metavar="SESSION", help="Start with what this session, or named memory, knows.")
 @click.option("--seed", type=SEED, default=0, help="The model's seed.")
 @stack(doc_option, set_options, reading_options, give_rules_option, _changes, _driving)
 def run(
@@ -60,6 +61,7 @@ def run(
     from core.basics.decoding import decode
     from core.basics.errors import InputError
     from core.recipes.loader import DEFAULT_RECIPE
+    from core.store.memories import Memories
     from gemento_tui.cli.driver import drive, ready_model
     from gemento_tui.cli.output import tell
 
@@ -79,8 +81,18 @@ def run(
             recipe or DEFAULT_RECIPE, _settings(flags), tools=flags["tools"], checks=flags["checks"]
         )
         documents = bench.documents(docs, tell, flags["encoding"])
+        if flags["memory"] is not None:  # A wrong name is told before any server is asked for.
+            Memories(bench.store).find(flags["memory"])
         model = await ready_model(bench)
-        return await bench.start(work, chosen, documents=documents, model=model, seed=seed, task_ref=task_ref)
+        return await bench.start(
+            work,
+            chosen,
+            documents=documents,
+            model=model,
+            seed=seed,
+            memory=flags["memory"],
+            task_ref=task_ref,
+        )
 
     return drive(start, flags)
 
@@ -90,20 +102,32 @@ def run(
 @stack(_context_option, _driving)
 def resume(session: str, **flags: Any) -> int:
     """Go on with a paused or failed session."""
-    from core.basics.errors import InputError
     from gemento_tui.cli.driver import drive
 
     async def reopen(bench: "Workbench") -> "Session":
-        found = bench.open(session)
-        if (model := _named_model(flags["settings"])) and model != found.setup.model:
-            raise InputError(
-                f"Session {found.id} runs on {found.setup.model}.",
-                f"To change the model: gemento fork {found.id} --at {len(found.steps)} --model {model}",
-            )
-        found.adjust(host=bench.host, context=flags["context"])
-        return found
+        return _reopened(bench, session, flags)
 
     return drive(reopen, flags)
+
+
+@click.command("continue")
+@click.argument("session")
+@click.argument("text")
+@stack(_context_option, _driving)
+def follow_up(session: str, text: str, **flags: Any) -> int:
+    """Ask a follow-up that knows the session so far. A TEXT of - is read from standard input."""
+    from core.basics.decoding import decode
+    from gemento_tui.cli.driver import drive
+
+    if text == "-":
+        text = decode(sys.stdin.buffer.read(), "Standard input")
+
+    async def ask(bench: "Workbench") -> "Session":
+        found = _reopened(bench, session, flags)
+        found.ask(text)
+        return found
+
+    return drive(ask, flags)
 
 
 @click.command()
@@ -137,6 +161,19 @@ def fork(session: str, at: int, tattoo_file: Path | None, seed: int | None, **fl
         return child
 
     return drive(branch, flags)
+
+
+def _reopened(bench: "Workbench", reference: str, flags: dict[str, Any]) -> "Session":
+    from core.basics.errors import InputError
+
+    found = bench.open_memory(reference)
+    if (model := _named_model(flags["settings"])) and model != found.setup.model:
+        raise InputError(
+            f"Session {found.id} runs on {found.setup.model}.",
+            f"To change the model: gemento fork {found.id} --at {len(found.steps)} --model {model}",
+        )
+    found.adjust(host=bench.host, context=flags["context"])
+    return found
 
 
 def _settings(flags: dict[str, Any]) -> list["Setting"]:

@@ -6,17 +6,20 @@ from dataclasses import dataclass
 
 from core.engine.edits import describe
 from core.engine.state import Call, Step
-from core.memory.tattoo import Assertion
+from core.memory.memo import Memo
+from core.memory.tattoo import Assertion, Tattoo
 from core.model.base import Request
 from core.protocols.tool_call import ToolCall
 from core.session import Session
 from core.text.passages import resolve
-from core.text.strings import counted, estimate_tokens
+from core.text.strings import counted, estimate_tokens, shorten
 from gemento_tui.app.lab.wording import MUTED, duration, fullness, speed
 from gemento_tui.app.widgets.lines import Line, line, paragraphs
+from gemento_tui.memory_text import entries, memo_state
 
 _HEADING = "bold $primary"
 _GAUGE = 20
+_GIST = 300
 
 
 @dataclass(frozen=True)
@@ -32,13 +35,15 @@ class Page:
         return self.exact or "\n".join(one.lead[0] + one.text for one in self.lines)
 
 
-def step_pages(step: Step) -> list[Page]:
+def step_pages(step: Step, before: Tattoo | None = None) -> list[Page]:
+    """`before` is the Tattoo that the step began with."""
     pages = [Page("Overview", list(_overview(step)))]
     for number, call in enumerate(step.calls, 1):
         group = f"Call {number}" + " !" * bool(call.problem)
         sent = request_pages(call.request, group)
         pages += [sent[0], _reply(call, group), *sent[1:]]
-    return pages + [_tool(call) for call in step.tool_calls]
+    left_out = left_out_pages(before, step.calls[0].request) if before and step.calls else []
+    return [pages[0], *left_out, *pages[1:], *(_tool(call) for call in step.tool_calls)]
 
 
 def request_pages(request: Request, group: str = "") -> list[Page]:
@@ -56,6 +61,35 @@ def request_pages(request: Request, group: str = "") -> list[Page]:
     return pages + [
         Page(name, paragraphs(_json(value)), group=group) for name, value in data.items() if value
     ]
+
+
+def left_out_pages(tattoo: Tattoo, request: Request) -> list[Page]:
+    """What was stored and is not in the prompt, if anything. The prompt itself is the witness."""
+    sent = "\n".join(message.content for message in request.messages)
+    memos = [memo for memo in entries(tattoo.memory) if not all(text in sent for text in memo.texts)]
+    assertions = [a for a in tattoo.recent if a.visible and a.text not in sent]
+    lines: list[Line] = []
+    if assertions:
+        lines.append(
+            line(
+                f"Assertions that this role does not see, or that did not fit ({len(assertions):,})", _HEADING
+            )
+        )
+        lines += [*(_fact(a.id, shorten(a.text, _GIST)) for a in assertions), line()]
+    if memos:
+        counts = f"{len(memos):,} of {len(entries(tattoo.memory)):,}"
+        lines.append(line(f"Memory that is not shown, or only in part ({counts})", _HEADING))
+    for memo in memos:
+        state = "" if memo.active else f"({memo_state(memo)}) "
+        lines.append(_fact(memo.id, state + shorten(" → ".join(memo.texts), _GIST)))
+    return [Page("Left out", lines)] if lines else []
+
+
+def memo_page(memo: Memo) -> Page:
+    lines = _section(memo.kind.capitalize(), memo.text)
+    for message in memo.between:
+        lines += _section(message.role, "\n".join([message.content, *(c.name for c in message.tool_calls)]))
+    return Page(memo.id, lines if memo.answer is None else [*lines, *_section("Answer", memo.answer)])
 
 
 def prompt_size(request: Request) -> str:
@@ -83,9 +117,11 @@ def assertion_page(session: Session, at: int, assertion: Assertion) -> Page:
 
 
 def _history(session: Session, at: int, key: str) -> Iterator[Line]:
-    if any(given.id == key for given in session.setup.task.assertions):
+    # Each turn numbers its assertions afresh.
+    start = max((step.number for step in session.steps[:at] if step.changes.follow_up), default=0)
+    if not start and any(given.id == key for given in session.setup.task.assertions):
         yield _fact("start", "given with the task")
-    for step in session.steps[:at]:
+    for step in session.steps[start:at]:
         who = "you" if step.kind == "edit" else step.role
         for made in step.changes.added:
             if made.id == key:

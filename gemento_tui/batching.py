@@ -2,7 +2,7 @@
 
 import asyncio
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -19,10 +19,11 @@ from core.model.connect import normalise_host
 from core.protocols.task import Graded, Score, Task
 from core.recipes.loader import answer_settings
 from core.recipes.schema import Recipe, Stage
+from core.recipes.wordings import reworded
 from core.session import Session
 from core.store.batches import Batches
 from core.text.strings import storable
-from gemento_tui.old_trials import with_traces
+from gemento_tui.diagnosis import diagnosed
 from gemento_tui.rescoring import rescore
 from gemento_tui.workbench import Warn, Workbench
 from tasksets.case import Case
@@ -31,7 +32,10 @@ from tasksets.files.reading import Reading
 
 UNSCORED: tuple[TrialState, ...] = ("pending", "running", "error")
 _DRAW = ("split", "difficulty", "count", "draw", "limit", "scorer", "encoding", "locale", "give_rules")
+SHARED = ("settings", "tools", "checks", "answer_schema", "labels", "rules", "context")
+"""The fields of a request that apply to every recipe."""
 _FLAGS = {
+    "wordings": "wording",
     "recipes": "recipe",
     "models": "model",
     "hosts": "host",
@@ -51,6 +55,7 @@ class Request(Reading):
 
     tasks: str
     recipes: tuple[str, ...] = ()
+    wordings: tuple[str, ...] = ()
     models: tuple[str, ...] = ()
     hosts: tuple[str, ...] = ()
     split: str | None = None
@@ -104,6 +109,7 @@ class Arm(NamedTuple):
     model: str
     label: str | None = None
     folder: Path = Path()
+    wording: str | None = None
 
 
 class Batching:
@@ -116,7 +122,12 @@ class Batching:
         if not request.recipes:
             raise InputError("A batch needs a recipe.", "For example: --recipe raw --recipe abc-tools")
         request = await self.complete(request)
-        arms = [Arm(recipe, model) for model in request.models for recipe in request.recipes]
+        arms = [
+            Arm(recipe, model, wording=wording)
+            for model in request.models
+            for recipe in request.recipes
+            for wording in (None, *request.wordings)
+        ]
         title = f"{Path(request.tasks).name}: {', '.join(Path(recipe).name for recipe in request.recipes)}"
         command = request.command("batch", request.tasks)
         return await self.save(await self.draft(title, request, arms, warn, command=command))
@@ -159,6 +170,7 @@ class Batching:
         plan = Plan(
             set_name=storable(request.tasks),
             draw=request.model_dump(include=set(_DRAW), exclude_defaults=True),
+            shared=request.model_dump(mode="json", include=set(SHARED), exclude_defaults=True),
             **request.model_dump(include={"seed", "repeats", "hosts", "baseline"}),
             **more,
         )
@@ -185,8 +197,9 @@ class Batching:
         hosts: Sequence[str] = (),
         jobs: int | None = None,
         states: Sequence[TrialState] = UNSCORED,
+        only: Collection[int] = (),
     ) -> BatchResults:
-        """Run what is left of a batch, errors included. Cancel it to pause."""
+        """Run what is left of a batch, or `only` of some conditions, errors included. Cancel it to pause."""
         info, bench = self.store.find(batch), self.bench
         # The usual host replaces one stored host, which may have moved, but not a list of them.
         fallback = info.plan.hosts if len(info.plan.hosts) > 1 else self._usual_hosts or info.plan.hosts
@@ -195,12 +208,12 @@ class Batching:
             if jobs and jobs != info.plan.jobs:
                 self.store.update_plan(info.id, info.plan.replace(jobs=jobs))
             runner = Runner(bench.store, bench.resources, self, info.id, chosen, watcher or Watcher())
-            await runner.run(jobs or info.plan.jobs or len(chosen), states)
+            await runner.run(jobs or info.plan.jobs or len(chosen), states, only)
         return self.results(info.id)
 
     def results(self, batch: str) -> BatchResults:
         """All that a report needs."""
-        return with_traces(self.bench.store, self.store.results(batch))
+        return diagnosed(self.bench.store, batch)
 
     def rescore(self, batch: str, cases: Sequence[Case] = ()) -> int:
         """Score the stored answers again, by the golds of `cases` if given. Returns how many changed."""
@@ -218,6 +231,8 @@ class Batching:
 
     def _condition(self, key: int, arm: Arm, request: Request) -> Condition:
         recipe = self.recipe(arm.recipe, request, arm.folder)
+        if arm.wording:
+            recipe = reworded(recipe, arm.wording, self.bench.registry)
         return Condition(key=key, name=arm.label or recipe.name, model=storable(arm.model), recipe=recipe)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from core.basics.errors import InputError
 from core.basics.frozen import Frozen
@@ -52,6 +52,9 @@ class Plan(Frozen):
     baseline: str | None = None
     experiment: ExperimentNotes | None = None
     tuning: Tuning | None = None
+    picked: tuple[int, ...] = ()
+    shared: dict[str, JsonValue] = Field(default_factory=dict)
+    """The flags that applied to every recipe, for those that a rerun adds."""
 
     def seed_of(self, repeat: int) -> int:
         return (self.seed + repeat) % (LARGEST_SEED + 1)

@@ -1,6 +1,8 @@
 """What a batch has found so far: all that a report needs, without any transcript."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from core.basics.frozen import Frozen
@@ -61,6 +63,9 @@ class TaskRow:
     """It starts with claims to review."""
     canned: bool = False
     """It carries canned search results."""
+    expected: str = ""
+    fields: tuple[str, ...] = ()
+    """The names of the values that its answer must give."""
 
 
 class Attempt(NamedTuple):
@@ -84,6 +89,15 @@ class Trace(NamedTuple):
     wrong_step: int | None = None
     """The number of the step where the answer went wrong."""
     wrong_stage: str = ""
+
+
+class Given(NamedTuple):
+    """A trial's answer in a few words."""
+
+    text: str
+    invented: bool = False
+    """It stands where a label should, and is none of the set's."""
+    wrong_fields: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,6 +132,7 @@ class TrialResult:
     """Who decided it, if it was unclear."""
     measures: Measures = field(default_factory=dict)
     trace: Trace | None = None
+    given: Given | None = None
 
     @property
     def tokens(self) -> int:
@@ -156,3 +171,16 @@ class BatchResults:
     experiment: ExperimentNotes | None = None
     notices: tuple[str, ...] = ()
     """What the reader of a scores file has to say about it."""
+    labels: tuple[str, ...] = ()
+    """The possible answers, where they are a short list."""
+    picked: tuple[int, ...] = ()
+    """The keys of the conditions that a rerun added, at first for some tasks only."""
+
+    @cached_property
+    def partial(self) -> set[int]:
+        """Those of `picked` that have yet to run on every task."""
+        ended = defaultdict(set)
+        for trial in self.trials if self.picked else ():
+            if trial.state in ("scored", "error"):
+                ended[trial.condition].add(trial.task)
+        return {key for key in self.picked if len(ended[key]) < len(self.tasks)}

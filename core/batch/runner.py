@@ -3,7 +3,7 @@
 import asyncio
 import sys
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import Protocol
 
@@ -87,11 +87,12 @@ class Runner:
         self._queue: deque[Slot] = deque()
         self._open: set[Slot] = set()
 
-    async def run(self, jobs: int, states: Sequence[TrialState]) -> None:
-        """Run the trials that are in one of these states."""
+    async def run(self, jobs: int, states: Sequence[TrialState], only: Collection[int] = ()) -> None:
+        """Run the trials that are in one of these states, of all conditions or `only` of some."""
         for condition in self._conditions:
             check_names(condition.recipe, self._resources.registry)
-        self._queue = deque(slot_of(one) for one in self._batches.trials(self._batch) if one.state in states)
+        trials = (one for one in self._batches.trials(self._batch) if not only or one.condition in only)
+        self._queue = deque(slot_of(one) for one in trials if one.state in states)
         self._open = set(self._queue)
         self._watcher.began(self._batch)
         _allow_open_files(256 + _FILES_PER_JOB * jobs)

@@ -4,8 +4,16 @@ from pathlib import PurePath
 
 from core.basics.errors import InputError
 from core.batch.results import BatchResults
-from core.report.caveats import about_budgets, about_pair, about_server, about_source, about_trials
+from core.report.caveats import (
+    about_budgets,
+    about_pair,
+    about_reruns,
+    about_server,
+    about_source,
+    about_trials,
+)
 from core.report.compare import ablation, compare, pairs_of
+from core.report.failures import matching, rows_of
 from core.report.figures import Report
 from core.report.sample import samples_of
 from core.report.summary import summarise
@@ -13,12 +21,15 @@ from core.report.unclear import about_unclear
 from core.text.strings import suggest
 
 
-def build_report(results: BatchResults, baseline: str | None = None) -> Report:
-    """`baseline` names a recipe of the batch. Without it, the batch's own choice or its first is used."""
+def build_report(results: BatchResults, baseline: str | None = None, only: str = "") -> Report:
+    """`baseline` names a recipe of the batch. Without it, the batch's own choice or its first is used.
+
+    `only` filters the failures that are listed, and changes no figure.
+    """
     name = _baseline_name(results, baseline or results.baseline)
     categories = len({row.category for row in results.tasks}) > 1
     samples = samples_of(results)
-    summaries = tuple(summarise(sample, categories=categories) for sample in samples)
+    summaries = tuple(summarise(sample, results.labels, categories=categories) for sample in samples)
     pairs = pairs_of(samples, name)
     comparisons = compare(pairs, categories=categories)
     warnings = [*about_source(results), *about_trials(samples, summaries)]
@@ -29,7 +40,9 @@ def build_report(results: BatchResults, baseline: str | None = None) -> Report:
     for pair, comparison in zip(pairs, comparisons, strict=True):
         warnings += about_pair(pair, comparison, canned=any(task.canned for task in results.tasks))
     warnings += about_budgets(comparisons)
-    return Report(results, name, summaries, comparisons, tuple(ablation(samples, name)), tuple(warnings))
+    warnings += about_reruns(results, samples)
+    shares, failures = ablation(samples, name), matching(rows_of(results, failed_only=not only), only)
+    return Report(results, name, summaries, comparisons, tuple(shares), tuple(warnings), tuple(failures))
 
 
 def _baseline_name(results: BatchResults, wanted: str | None) -> str:

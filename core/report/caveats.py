@@ -64,7 +64,7 @@ def about_server(unmet: Sequence[UnmetOption], samples: Sequence[Sample]) -> Ite
 
 def about_pair(pair: Pair, comparison: Comparison, *, canned: bool) -> Iterator[str]:
     name, baseline = comparison.label, comparison.baseline_label
-    if comparison.unpaired:
+    if comparison.unpaired and not comparison.picked:
         yield (
             f"{name} and {baseline} are compared on the {counted(comparison.tasks, 'task')} that both have "
             f"scores for, which leaves out {comparison.unpaired:,}."
@@ -74,6 +74,14 @@ def about_pair(pair: Pair, comparison: Comparison, *, canned: bool) -> Iterator[
         yield (
             f"{name} and {baseline} had different tools ({_listed(ours)} against {_listed(theirs)}), "
             "so a difference may come from the tools alone."
+        )
+
+
+def about_reruns(results: BatchResults, samples: Sequence[Sample]) -> Iterator[str]:
+    if late := [s.label for s in samples if s.condition.key in results.picked and not s.picked]:
+        yield (
+            f"{', '.join(late)} joined the batch after its results were seen. A recipe written for these "
+            "tasks may gain less on new ones."
         )
 
 

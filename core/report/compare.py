@@ -25,6 +25,15 @@ class Pair:
     def tasks(self) -> list[str]:
         return [task for task in self.sample.means if task in self.baseline.means]
 
+    @property
+    def picked(self) -> bool:
+        return self.sample.picked or self.baseline.picked
+
+    def moved(self, direction: int) -> tuple[str, ...]:
+        """The tasks that scored higher than under the baseline, or with -1 lower."""
+        changes = zip(self.tasks, self.differences(self.tasks).tolist(), strict=True)
+        return tuple(task for task, change in changes if change * direction > 0)
+
     def differences(self, tasks: Iterable[str]) -> Floats:
         return rounded(self.sample.means[task] - self.baseline.means[task] for task in tasks)
 
@@ -62,6 +71,8 @@ def _with_holm(values: list[float | None]) -> Iterator[tuple[float | None, float
 
 
 def _differences(pair: Pair, categories: bool) -> Differences:
+    if pair.picked:  # Tasks picked for having failed would favour anything, even another seed.
+        return Differences(pair.differences(()), {})
     parts = pair.sample.by_category(pair.tasks) if categories else {}
     return Differences(
         pair.differences(pair.tasks), {name: pair.differences(tasks) for name, tasks in parts.items()}
@@ -76,6 +87,7 @@ def _comparison(
     ranked: tuple[float | None, float | None],
 ) -> Comparison:
     sample, baseline, differences = pair.sample, pair.baseline, data.overall
+    rescued, harmed = pair.moved(1), pair.moved(-1)
     return Comparison(
         key=sample.condition.key,
         recipe=sample.condition.name,
@@ -89,9 +101,12 @@ def _comparison(
         unpaired=len(sample.means) + len(baseline.means) - 2 * len(pair.tasks),
         mean=mean_of(sample.means[task] for task in pair.tasks),
         baseline_mean=mean_of(baseline.means[task] for task in pair.tasks),
-        wins=int((differences > 0).sum()),
-        losses=int((differences < 0).sum()),
-        delta=mean_difference(differences),
+        wins=len(rescued),
+        losses=len(harmed),
+        rescued=rescued,
+        harmed=harmed,
+        picked=pair.picked,
+        delta=mean_difference(pair.differences(pair.tasks)),
         ci=difference_interval(differences),
         cohen_d=cohen_d(differences),
         p=ruling.p,

@@ -5,6 +5,7 @@ from importlib.metadata import version
 from typing import Any
 
 from core.batch.results import BatchResults
+from core.report.failures import Row, row_json
 from core.stats.intervals import Interval
 from core.stats.verdict import Verdict
 
@@ -65,6 +66,15 @@ class AfterStages(Change):
 
 
 @dataclass(frozen=True)
+class Confusion:
+    labels: tuple[str, ...]
+    invented: tuple[str, ...]
+    """Answers that are none of the labels, the commonest first."""
+    counts: dict[str, dict[str, int]]
+    """Trials by the label expected, and then by the answer."""
+
+
+@dataclass(frozen=True)
 class Summary(Scores):
     """One condition."""
 
@@ -73,6 +83,8 @@ class Summary(Scores):
     model: str | None
     label: str
     """The recipe, with the model where the report has several."""
+    picked: bool
+    """Its figures are of picked tasks alone."""
     trials: int
     errors: int
     pending: int
@@ -85,6 +97,8 @@ class Summary(Scores):
     failures: dict[str, int]
     error_causes: dict[str, int]
     categories: dict[str, Scores]
+    confusion: Confusion | None
+    fields: dict[str, Rate]
     rescued: Rate | None
     """The model's first answer was wrong, and the final one is right."""
     harmed: Rate | None
@@ -124,6 +138,11 @@ class Comparison:
     baseline_mean: float | None
     wins: int
     losses: int
+    rescued: tuple[str, ...]
+    harmed: tuple[str, ...]
+    """The tasks that it won, and those that it lost."""
+    picked: bool
+    """One side ran on picked tasks alone, so nothing is tested."""
     delta: float | None
     ci: Interval | None
     cohen_d: float | None
@@ -163,6 +182,7 @@ class Report:
     comparisons: tuple[Comparison, ...]
     ablation: tuple[StageShare, ...]
     warnings: tuple[str, ...]
+    failures: tuple[Row, ...]
 
     def to_json(self) -> dict[str, Any]:
         experiment = self.results.experiment
@@ -172,6 +192,7 @@ class Report:
             "conditions": [_plain(condition) for condition in self.conditions],
             "comparisons": [_plain(comparison) for comparison in self.comparisons],
             "ablation": [_plain(share) for share in self.ablation],
+            "failures": [row_json(row) for row in self.failures],
             "warnings": list(self.warnings),
             "experiment": experiment and experiment.model_dump(mode="json"),
             "run": self.run_json(),

@@ -14,7 +14,7 @@ SOUND = "sound"
 _NO_CLAIM_NAMED = ("no answer", "format collapse", "timeout", "context overflow")
 
 
-def _rate(cases: Iterable[tuple[str, bool]]) -> Rate:
+def rate_of(cases: Iterable[tuple[str, bool]]) -> Rate:
     """Of (task, outcome) pairs. Cases of one task are not independent, so the interval counts tasks."""
     listed = list(cases)
     if not listed:
@@ -28,7 +28,7 @@ def turned(sample: Sample, *, right: bool) -> Rate | None:
     firsts = [(trial, trial.trace.first_score) for trial in sample.scored if trial.trace]
     if all(first is None for _, first in firsts):
         return None
-    return _rate(
+    return rate_of(
         (trial.task, first is not None and (score_of(trial) >= FULL) == right != (first >= FULL))
         for trial, first in firsts
         if not trial.by_model
@@ -37,7 +37,7 @@ def turned(sample: Sample, *, right: bool) -> Rate | None:
 
 def right_when(sample: Sample, standing: Standing) -> Rate | None:
     trials = [trial for trial in sample.scored if trial.trace and trial.trace.standing == standing]
-    return _rate((trial.task, score_of(trial) >= FULL) for trial in trials) if trials else None
+    return rate_of((trial.task, score_of(trial) >= FULL) for trial in trials) if trials else None
 
 
 def verification(sample: Sample) -> Verification | None:
@@ -50,11 +50,11 @@ def verification(sample: Sample) -> Verification | None:
         return None
     defective = [(task, one, following) for task, one, following in attempts if one.score < FULL]
     return Verification(
-        vcr=_rate((task, one.flagged and one.retried) for task, one, _ in defective),
-        false_alarms=_rate(
+        vcr=rate_of((task, one.flagged and one.retried) for task, one, _ in defective),
+        false_alarms=rate_of(
             (task, one.flagged) for task, one, _ in attempts if one.score >= FULL and one.checked
         ),
-        repairs=_rate(
+        repairs=rate_of(
             (task, following is not None and following.score >= FULL)
             for task, one, following in defective
             if one.flagged and one.retried
@@ -69,8 +69,8 @@ def planted(sample: Sample) -> Planted | None:
     reviews = [trial for trial in sample.scored if sample.rows[trial.task].has_claims]
     sound = group(reviews, lambda trial: sample.rows[trial.task].category == SOUND)
     return Planted(
-        caught=_rate((trial.task, score_of(trial) >= FULL) for trial in sound.get(False, [])),
-        false_alarms=_rate(
+        caught=rate_of((trial.task, score_of(trial) >= FULL) for trial in sound.get(False, [])),
+        false_alarms=rate_of(
             (trial.task, score_of(trial) < FULL and trial.failure not in _NO_CLAIM_NAMED)
             for trial in sound.get(True, [])
         ),

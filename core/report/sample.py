@@ -34,6 +34,8 @@ class Sample:
     label: str
     trials: list[TrialResult]
     rows: dict[str, TaskRow]
+    picked: bool = False
+    """It has run only on tasks that were picked for a rerun."""
 
     @property
     def model(self) -> str | None:
@@ -71,7 +73,8 @@ def samples_of(results: BatchResults) -> list[Sample]:
     rows = {row.id: row for row in results.tasks}
     trials = group(results.trials, lambda trial: trial.condition)
     several = len({condition.model for condition in results.conditions}) > 1
-    return [
-        Sample(c, f"{c.name} on {c.model}" if several and c.model else c.name, trials.get(c.key, []), rows)
-        for c in results.conditions
-    ]
+    samples = []
+    for c in results.conditions:
+        label = f"{c.name} on {c.model}" if several and c.model else c.name
+        samples.append(Sample(c, label, trials.get(c.key, []), rows, c.key in results.partial))
+    return samples

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from statistics import fmean
 
 from core.batch.results import TrialResult
+from core.report.answers import confusion, field_accuracy
 from core.report.figures import Scores, Summary
 from core.report.process import after_stages, loops, planted, right_when, turned, verification
 from core.report.sample import FULL, PARTIAL, Sample, mean_of, score_of
@@ -14,7 +15,7 @@ STABLE_TSR = 0.65
 STABLE_VTSR = 0.80
 
 
-def summarise(sample: Sample, *, categories: bool) -> Summary:
+def summarise(sample: Sample, labels: tuple[str, ...], *, categories: bool) -> Summary:
     errors = [trial.error or "unknown" for trial in sample.trials if trial.state == "error"]
     parts = sample.by_category(sample.means) if categories else {}
     failures = Counter(str(trial.failure) for trial in sample.scored if trial.failure)
@@ -24,6 +25,7 @@ def summarise(sample: Sample, *, categories: bool) -> Summary:
         recipe=sample.condition.name,
         model=sample.model,
         label=sample.label,
+        picked=sample.picked,
         trials=len(sample.scored) + len(errors),
         errors=len(errors),
         pending=len(sample.trials) - len(sample.scored) - len(errors),
@@ -33,6 +35,8 @@ def summarise(sample: Sample, *, categories: bool) -> Summary:
         failures=dict(failures.most_common()),
         error_causes=dict(Counter(errors).most_common()),
         categories={name: _scores(sample, tasks) for name, tasks in parts.items()},
+        confusion=confusion(sample, labels),
+        fields=field_accuracy(sample),
         rescued=turned(sample, right=True),
         harmed=turned(sample, right=False),
         settled_right=right_when(sample, "settled"),

@@ -1,12 +1,13 @@
 """Stored batches. Each holds its own recipes and tasks, so it resumes after their files have changed."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager
-from dataclasses import dataclass
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from typing import Any
 
-from core.basics.errors import InputError
+from core.basics.errors import BusyError, InputError, StoreError
 from core.batch.marking import Marks
 from core.batch.plan import Plan, Slot
 from core.batch.results import Attempt, BatchResults, Condition, TaskRow, Trace, TrialResult, UnmetOption
@@ -17,6 +18,7 @@ from core.store.sessions import Sessions, free_id, keep_document, now
 from core.store.steps import to_json
 from core.text.strings import storable
 
+_GLANCE_SECONDS = 0.05
 _SLOT = "batch = ? AND task = ? AND condition = ? AND repeat = ?"
 _TRIALS = (
     "SELECT task, condition, repeat, t.seed, session, state, score, reason, by_model, failure, t.error,"
@@ -49,9 +51,13 @@ class BatchInfo:
     trials: int
     scored: int
     errors: int
+    running: bool = False
+    """Some process is at work on it. Only a listing finds that out."""
 
     @property
     def status(self) -> str:
+        if self.running:
+            return "running"
         racing = self.plan.tuning and not self.plan.tuning.written
         if racing or self.scored + self.errors < self.trials:
             return "paused"
@@ -97,7 +103,22 @@ class Batches:
 
     def listing(self) -> list[BatchInfo]:
         """Newest first."""
-        return self._infos("1")
+        return [
+            replace(info, running=info.status != "finished" and self.is_running(info.id))
+            for info in self._infos("1")
+        ]
+
+    def is_running(self, key: str) -> bool:
+        try:
+            with claim(self.db.path, "batch", key):
+                return False
+        except BusyError:
+            return True
+        except StoreError:  # Nothing can run where nothing can be written.
+            return False
+
+    def rename(self, key: str, title: str) -> None:
+        self.db.execute("UPDATE batches SET title = ? WHERE id = ?", (storable(title), key))
 
     def find(self, reference: str) -> BatchInfo:
         """The batch with this id, or with the only id that starts so."""
@@ -170,6 +191,12 @@ class Batches:
         fields = json.loads(row["task"]) | {"prompt": row["prompt"], "documents": documents}
         return Task.model_validate(fields), json.loads(row["gold"])
 
+    def golds(self, key: str) -> Iterator[tuple[str, Task, dict[str, Any]]]:
+        """Each task's id, the task without its documents, and its gold answer."""
+        rows = self.db.execute("SELECT id, prompt, task, gold FROM batch_tasks WHERE batch = ?", (key,))
+        for name, prompt, task, gold in rows.fetchall():
+            yield name, Task.model_validate(json.loads(task) | {"prompt": prompt}), json.loads(gold)
+
     def replace_gold(self, key: str, task: str, gold: Mapping[str, object]) -> None:
         values = (to_json(gold), key, task)
         with self.db.write():
@@ -225,8 +252,15 @@ class Batches:
             self.db.execute("DELETE FROM batches WHERE id = ?", (key,))
             self._drop_loose_sessions(key)
 
-    def claim(self, key: str) -> AbstractContextManager[None]:
-        return claim(self.db.path, "batch", key)
+    @contextmanager
+    def claim(self, key: str) -> Iterator[None]:
+        with ExitStack() as held:
+            try:
+                held.enter_context(claim(self.db.path, "batch", key))
+            except BusyError:  # Perhaps only another process's `is_running`.
+                time.sleep(_GLANCE_SECONDS)
+                held.enter_context(claim(self.db.path, "batch", key))
+            yield
 
     def _drop_loose_sessions(self, key: str) -> None:
         loose = (

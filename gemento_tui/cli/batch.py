@@ -22,7 +22,7 @@ from gemento_tui.cli.options import stack
 if TYPE_CHECKING:
     from gemento_tui.batching import Batching
 
-_ACTIONS = ("resume", "retry_errors", "rescore", "delete", "list_all")
+_ACTIONS = ("resume", "retry_errors", "rerun", "rest", "rescore", "delete", "list_all")
 _DRAWING = (
     "tasks",
     "split",
@@ -42,25 +42,44 @@ _DRAWING = (
 @click.option(
     "--recipe", "recipes", multiple=True, help="A name or TOML file, as abc or abc:loops=2. Repeatable."
 )
+@click.option(
+    "--wording",
+    "wordings",
+    multiple=True,
+    metavar="[ROLE.]NAME=PROMPT",
+    help="Also run each recipe with this prompt. Repeatable.",
+)
 @click.option("--baseline", help="The recipe to compare with.  [default: the first]")
 @stack(repeats_option, scorer_option, batch_options)
 @click.option("--resume", metavar="BATCH", help="Go on with a batch, and try its errors again.")
 @click.option("--retry-errors", metavar="BATCH", help="Run only the trials that ended in an error.")
+@click.option("--rerun", metavar="BATCH", help="Try --recipe or --wording on the tasks that failed there.")
+@click.option("--only", metavar="FILTER", help="With --rerun: the tasks that this finds, as is:invented.")
+@click.option("--rest", metavar="BATCH", help="Run a rerun's recipe on the other tasks, for a verdict.")
 @click.option("--rescore", metavar="BATCH", help="Score the stored answers again; with SET, by its answers.")
 @click.option("--delete", metavar="BATCH", help="Delete a batch and its trials.")
 @click.option("--list", "list_all", is_flag=True, help="List the batches.")
 def batch(**flags: Any) -> int:
     """Run every task of SET through every recipe on every model, and compare them."""
     from core.basics.errors import InputError
+    from gemento_tui.batching import SHARED
 
     actions = [name for name in _ACTIONS if flags[name] not in (None, False)]
     if len(actions) > 1 or not (actions or flags["tasks"]):
         raise InputError(
-            "Give a task set, or one of --resume, --retry-errors, --rescore, --delete and --list.",
+            "Give a task set, or one of --resume, --retry-errors, --rerun, --rest, --rescore, --delete "
+            "and --list.",
             "For example: gemento batch quick --recipe raw --recipe abc-tools",
         )
+    if flags["only"] is not None and actions != ["rerun"]:
+        raise InputError("--only is for --rerun.", "To take fewer tasks of a set, use --limit.")
+    allowed: dict[str, tuple[str, ...]] = {
+        "rescore": _DRAWING if flags["tasks"] else (),
+        "rerun": ("recipes", "wordings", *SHARED),
+        "rest": ("recipes",),
+    }
     if actions:
-        refuse_changes(flags, _DRAWING if flags["rescore"] and flags["tasks"] else ())
+        refuse_changes(flags, allowed.get(actions[0], ()))
     return with_batching(flags, lambda batching: _act(batching, flags))
 
 
@@ -83,6 +102,10 @@ async def _act(batching: "Batching", flags: Flags) -> int:
         cases = batching.cases(Request.of(flags | as_before), warn) if flags["tasks"] else ()
         tell(f"Scores changed: {batching.rescore(flags['rescore'], cases)}.")
         print_results(batching.results(flags["rescore"]), flags["as_json"])
+    elif flags["rerun"] is not None or flags["rest"] is not None:
+        from gemento_tui.cli.batch_rerun import rerun
+
+        return await rerun(batching, flags)
     elif flags["tasks"]:
         return await drive(batching, await batching.create(await request_of(batching, flags), warn), flags)
     else:

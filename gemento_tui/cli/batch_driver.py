@@ -1,6 +1,6 @@
 """What `batch`, `experiment` and `tune` share: their flags, and running a stored batch."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -117,7 +117,7 @@ def to_resume(batching: "Batching", reference: str, flags: Flags) -> "BatchInfo"
     return info
 
 
-async def drive(batching: "Batching", key: str, flags: Flags) -> int:
+async def drive(batching: "Batching", key: str, flags: Flags, only: Collection[int] = ()) -> int:
     """Run a stored batch with progress, print its report and return the exit code."""
     import asyncio
 
@@ -135,6 +135,7 @@ async def drive(batching: "Batching", key: str, flags: Flags) -> int:
                 hosts=flags["hosts"],
                 jobs=flags["jobs"],
                 states=("error",) if flags.get("retry_errors") else UNSCORED,
+                only=only,
             )
     except asyncio.CancelledError:
         return paused(key, flags)

@@ -5,7 +5,8 @@ import textwrap
 
 from core.report import Report
 from gemento_tui.reports import wording
-from gemento_tui.reports.tables import Table, tables
+from gemento_tui.reports.table import Table
+from gemento_tui.reports.tables import MANY, tables
 
 # Inline markup, and what would start a heading, a list or a link to a bare address.
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&$@]|^[-+#=]|(?<=^\d)[.)](?= )|:(?=//)|(?<=www)\.")
@@ -19,7 +20,7 @@ def markdown(report: Report) -> str:
         mark = f"{verdict.capitalize()}: " if verdict else ""
         parts.append(f"**{mark}{_escaped(headline)}** {_escaped(detail)}")
     parts += [f"> {_escaped(warning)}" for warning in report.warnings]
-    for table in tables(report):
+    for table in tables(report, MANY):
         parts += [f"## {_escaped(table.title)}", _table(table), _escaped(table.note)]
     if report.results.command:
         parts += ["## To repeat it", _code(report.results.command), _escaped(wording.provenance(report))]

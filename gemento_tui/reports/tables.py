@@ -1,15 +1,14 @@
-"""A report's tables as plain text cells, for the terminal, the app, HTML and Markdown to lay out."""
-
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+"""A report's tables of figures, and the order of all its tables."""
 
 from core.report.figures import Comparison, Report, Scores, Summary
 from core.report.summary import STABLE_TSR, STABLE_VTSR
 from core.stats.verdict import CATEGORY_ALPHA
-from core.text.strings import printable, shorten
+from gemento_tui.reports import mistakes
+from gemento_tui.reports.table import Table, table_of
 from gemento_tui.reports.wording import MISSING, number, p_value, percent, rate, signed, span
 
-_CELL_CHARS = 400
+FEW, MANY = 10, 1_000
+"""How many trials a table lists on a screen, and in a file."""
 _LOOPS_SHOWN = 8
 _ERRORS_SHOWN = 3
 _MEASURES = {
@@ -22,33 +21,19 @@ _MEASURES = {
 }
 
 
-@dataclass(frozen=True)
-class Table:
-    title: str
-    columns: tuple[str, ...]
-    rows: tuple[tuple[str, ...], ...]
-    note: str
-    words: int
-    """How many leading columns hold words. The rest hold figures, and align right."""
-
-
-def tables(report: Report) -> list[Table]:
+def tables(report: Report, listed: int = FEW, group: str | None = None) -> list[Table]:
+    """At most `listed` rows of single trials each. With `group`, failures are counted by that too."""
     builders = (
         _conditions, _measures, _comparisons, _harness, _trust, _unclear, _published, _planted, _ablation,
-        _categories, _verification, _loops, _after_stages, _failures, _errors,
+        _categories, _verification, _loops, _after_stages, _recipes, _failures, _errors,
     )  # fmt: skip
-    return [table for build in builders if (table := build(report)).rows]
-
-
-def _table(
-    title: str, columns: str, rows: Iterable[Sequence[object]], note: str = "", words: int = 1
-) -> Table:
-    """`columns` are separated by `|`. Those with no figure in any row are left out."""
-    names = columns.split("|")
-    cells = [[printable(shorten(str(cell), _CELL_CHARS)) for cell in row] for row in rows]
-    kept = [i for i in range(len(names)) if i < words or any(row[i] != MISSING for row in cells)]
-    shown = tuple(tuple(row[i] for i in kept) for row in cells)
-    return Table(title, tuple(names[i] for i in kept), shown, note, words)
+    found = [
+        *(build(report) for build in builders),
+        *mistakes.answer_tables(report.conditions),
+        *mistakes.side_by_side(report, listed),
+        *mistakes.failure_tables(report, listed, group),
+    ]
+    return [table for table in found if table.rows]
 
 
 def _scores(scores: Scores) -> tuple[str, ...]:
@@ -59,7 +44,7 @@ def _scores(scores: Scores) -> tuple[str, ...]:
 def _conditions(report: Report) -> Table:
     rows = (
         (
-            c.label,
+            c.label + " (picked)" * c.picked,
             c.tasks,
             *_scores(c),
             number(c.calls, ".1f"),
@@ -68,12 +53,20 @@ def _conditions(report: Report) -> Table:
         )
         for c in report.conditions
     )
-    note = "TSR: full success. VTSR: at least half marks."
+    note = "TSR: the share with full marks. VTSR: the share with at least half marks."
     if any(c.calls is not None for c in report.conditions):
         note += " Costs are per trial."
     if any(s.stable for c in report.conditions for s in (c, *c.categories.values())):
         note += f" * Stable: TSR at least {STABLE_TSR:.0%} and VTSR at least {STABLE_VTSR:.0%}."
-    return _table("Scores", "recipe|tasks|mean|95% interval|TSR|VTSR|calls|tokens|secs", rows, note)
+    return table_of("Scores", "recipe|tasks|mean|95% interval|TSR|VTSR|calls|tokens|secs", rows, note)
+
+
+def _recipes(report: Report) -> Table:
+    described = {c.name: c.recipe.description for c in report.results.conditions}
+    # A variant inherits its description, which then says nothing of what is new in it.
+    firsts = {text: name for name, text in reversed(described.items()) if text}
+    rows = ((name, text) for name, text in described.items() if firsts.get(text) == name)
+    return table_of("Recipes", "recipe|what it does", rows, words=2)
 
 
 def _measures(report: Report) -> Table:
@@ -83,7 +76,7 @@ def _measures(report: Report) -> Table:
         if c.measures
     )
     given = " (rules given)" * bool(report.results.draw.get("give_rules"))
-    return _table(f"The benchmark's own figures{given}", "|".join(("recipe", *_MEASURES.values())), rows)
+    return table_of(f"The benchmark's own figures{given}", "|".join(("recipe", *_MEASURES.values())), rows)
 
 
 def _unclear(report: Report) -> Table:
@@ -94,7 +87,7 @@ def _unclear(report: Report) -> Table:
     )
     note = "An unclear reply hedges or cannot be read. It scores 0 until it is decided"
     note += f": gemento review {report.results.id}" if report.results.created_at else "."
-    return _table("Unclear replies", "recipe|decided by|still unclear", rows, note, words=2)
+    return table_of("Unclear replies", "recipe|decided by|still unclear", rows, note, words=2)
 
 
 def _comparisons(report: Report) -> Table:
@@ -105,7 +98,7 @@ def _comparisons(report: Report) -> Table:
             *(p_value(c.p_holm) if several else MISSING, p_value(c.p_t), p_value(c.p_wilcoxon)),
         )
         for c in report.comparisons
-        if c.tasks
+        if c.tasks and not c.picked
     )
     alpha = report.comparisons[0].alpha if report.comparisons else 0
     note = (
@@ -114,13 +107,13 @@ def _comparisons(report: Report) -> Table:
     )
     baselines = {c.baseline_label for c in report.comparisons}
     against = baselines.pop() if len(baselines) == 1 else f"{report.baseline} on the same model"
-    return _table(f"Against {_line(against)}", "recipe|delta|95% interval|d|p|Holm|t|W", rows, note)
+    return table_of(f"Against {against}", "recipe|delta|95% interval|d|p|Holm|t|W", rows, note)
 
 
 def _harness(report: Report) -> Table:
     rows = ((c.label, rate(c.rescued), rate(c.harmed)) for c in report.conditions if c.harmed)
     note = "Rescued: the model's first answer was wrong, and the final one is right. Harmed: the reverse."
-    return _table("From first answer to final", "recipe|rescued|harmed", rows, note)
+    return table_of("From first answer to final", "recipe|rescued|harmed", rows, note)
 
 
 def _trust(report: Report) -> Table:
@@ -130,7 +123,7 @@ def _trust(report: Report) -> Table:
         if c.settled_right or c.rules_hold_right
     )
     note = "Settled: a second route or a check confirmed the answer. Rules hold: only its form was checked."
-    return _table("How often it was right", "recipe|when settled|when rules hold", rows, note)
+    return table_of("How often it was right", "recipe|when settled|when rules hold", rows, note)
 
 
 def _published(report: Report) -> Table:
@@ -143,9 +136,9 @@ def _published(report: Report) -> Table:
         )
         for figure in (experiment.published if experiment else ())
     ]
-    note = _line(experiment.note) if experiment else ""
+    note = experiment.note.strip() if experiment else ""
     note = note or "The study used other models and tasks, so compare directions, not sizes."
-    return _table("Beside the published figures", "recipe|published|here", rows, note, words=3)
+    return table_of("Beside the published figures", "recipe|published|here", rows, note, words=3)
 
 
 def _ours(report: Report, recipe: str | None) -> list[str]:
@@ -169,7 +162,7 @@ def _own_figure(c: Summary) -> str:
 def _planted(report: Report) -> Table:
     rows = ((c.label, rate(p.caught), rate(p.false_alarms)) for c in report.conditions if (p := c.planted))
     note = "Caught: it named the faulty claim. False alarm: it named a claim when all were sound."
-    return _table("Planted errors", "recipe|caught|false alarms", rows, note)
+    return table_of("Planted errors", "recipe|caught|false alarms", rows, note)
 
 
 def _ablation(report: Report) -> Table:
@@ -187,7 +180,7 @@ def _ablation(report: Report) -> Table:
     note = (
         "A share is what the stage adds, over the whole gain. Stages overlap, so shares need not sum to 100%."
     )
-    return _table("Each stage's share of the gain", "stage|adds|95% interval|whole gain|share", rows, note)
+    return table_of("Each stage's share of the gain", "stage|adds|95% interval|whole gain|share", rows, note)
 
 
 def _categories(report: Report) -> Table:
@@ -199,7 +192,7 @@ def _categories(report: Report) -> Table:
             delta = _category_delta(compared.get(c.key), name)
             rows.append(("" if rows else name, c.label, scores.tasks, *_scores(scores), delta))
     gains = any(part.supported for c in report.comparisons for part in c.categories.values())
-    return _table(
+    return table_of(
         "By category",
         "category|recipe|tasks|mean|95% interval|TSR|VTSR|delta",
         (row for rows in grouped.values() for row in rows),
@@ -220,10 +213,10 @@ def _verification(report: Report) -> Table:
         if (v := c.verification)
     )
     note = (
-        "VCR: defective attempts that were caught and retried. False alarms: right attempts that were "
-        "failed. Repairs: retries of a defect that came out right."
+        "VCR: the share of wrong attempts that were caught and retried. False alarms: right "
+        "attempts that were failed. Repairs: retries of a defect that came out right."
     )
-    return _table("Verification", "recipe|VCR|false alarms|repairs", rows, note)
+    return table_of("Verification", "recipe|VCR|false alarms|repairs", rows, note)
 
 
 def _loops(report: Report) -> Table:
@@ -240,7 +233,7 @@ def _loops(report: Report) -> Table:
     )
     columns = "|".join(("recipe", *(str(i + 1) for i in shown), "mended", "broken"))
     note = "A trial that has stopped keeps its score. Mended: flips from wrong to right. Broken: the reverse."
-    return _table("Score by loop", columns, rows, note)
+    return table_of("Score by loop", columns, rows, note)
 
 
 def _after_stages(report: Report) -> Table:
@@ -249,7 +242,7 @@ def _after_stages(report: Report) -> Table:
         for c in report.conditions
         if (a := c.after_stages)
     )
-    return _table("The stages after the loop", "recipe|before|after|mended|broken", rows)
+    return table_of("The stages after the loop", "recipe|before|after|mended|broken", rows)
 
 
 def _failures(report: Report) -> Table:
@@ -258,7 +251,7 @@ def _failures(report: Report) -> Table:
         for c in report.conditions
         if c.failures
     )
-    return _table("Failure modes", "recipe|trials short of full marks", rows, words=2)
+    return table_of("Failure modes", "recipe|trials short of full marks", rows, words=2)
 
 
 def _errors(report: Report) -> Table:
@@ -268,8 +261,4 @@ def _errors(report: Report) -> Table:
         rows += [(c.label, cause, count) for cause, count in causes[:_ERRORS_SHOWN]]
         if rest := sum(count for _, count in causes[_ERRORS_SHOWN:]):
             rows.append((c.label, "other causes", rest))
-    return _table("Errors, not scored", "recipe|cause|trials", rows, words=2)
-
-
-def _line(text: str) -> str:
-    return printable(" ".join(text.split()))
+    return table_of("Errors, not scored", "recipe|cause|trials", rows, words=2)

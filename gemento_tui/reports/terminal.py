@@ -13,7 +13,8 @@ from core.report import Report
 from core.text.strings import printable
 from gemento_tui.cli.output import console
 from gemento_tui.reports import wording
-from gemento_tui.reports.tables import Table, tables
+from gemento_tui.reports.table import Table
+from gemento_tui.reports.tables import FEW, tables
 
 _WIDEST = 110
 _LONG_NAME = 20
@@ -22,14 +23,16 @@ _VERDICT_STYLES = {
     "conditionally supported": "bold cyan",
     "inconclusive": "bold yellow",
     "rejected": "bold red",
+    "no verdict": "bold magenta",
 }
 
 
-def print_report(report: Report) -> None:
+def print_report(report: Report, listed: int = FEW, group: str | None = None) -> None:
+    """`listed` and `group` are as for `tables`."""
     terminal = console()
     width = min(terminal.width, _WIDEST)
     terminal.print(heading(report), width=width)
-    for part in (answer(report), *map(table_view, tables(report))):
+    for part in (answer(report), *map(table_view, tables(report, listed, group))):
         terminal.print(Group(Text(), part), width=width)
     if command := report.results.command:
         # Unwrapped, so that it can be copied.

@@ -1,6 +1,6 @@
 """A report's figures and findings in words, the same in every format."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from core.report.caveats import times
 from core.report.figures import Comparison, Rate, Report
@@ -13,7 +13,7 @@ _MANY_TASKS = 5_000
 
 
 class Finding(NamedTuple):
-    verdict: Verdict | None
+    verdict: Verdict | Literal["no verdict"] | None
     headline: str
     detail: str
 
@@ -62,17 +62,26 @@ def scope(report: Report) -> str:
 def findings(report: Report) -> list[Finding]:
     """Does it help, and at what cost? One answer for each comparison."""
     if report.comparisons:
-        return [
-            Finding(
-                c.verdict, _headline(c), " ".join(filter(None, (_evidence(c), _cost(c), _doubt(c), _next(c))))
-            )
-            for c in report.comparisons
-        ]
+        rest = f"Run the rest with: gemento batch --rest {report.results.id}"
+        return [finding(c, rest) for c in report.comparisons]
     only = report.conditions[0]
     headline = f"{only.label} scored {number(only.mean)} (95% interval {span(only.ci)})."
     if only.mean is None:
         headline = f"{only.label} has no scores."
     return [Finding(None, headline, "There is no other recipe or model to compare it with.")]
+
+
+def finding(c: Comparison, rest: str) -> Finding:
+    """`rest` says how to run the tasks that were not picked."""
+    if c.picked:
+        return Finding(
+            "no verdict",
+            f"{c.label} beat {c.baseline_label} on {c.wins:,} of {counted(c.tasks, 'picked task')}"
+            + (f", and lost on {c.losses:,}." if c.losses else "."),
+            f"That proves nothing: chance alone mends some failures, and it may harm the other tasks. {rest}",
+        )
+    detail = " ".join(filter(None, (_evidence(c), _cost(c), _doubt(c), _next(c))))
+    return Finding(c.verdict, _headline(c), detail)
 
 
 def _headline(c: Comparison) -> str:

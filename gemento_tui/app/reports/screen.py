@@ -15,12 +15,12 @@ from core.basics.errors import InputError
 from core.basics.files import at_home
 from core.batch.results import BatchResults
 from core.report import Report, build_report
-from core.store.batches import Batches
 from gemento_tui.app.reports.charts import IntervalChart, PlotChart
 from gemento_tui.app.reports.review import ReviewScreen
 from gemento_tui.app.widgets.base import BaseModal, BaseScreen, Dialog
 from gemento_tui.app.widgets.dialogs import AskScreen, ConfirmScreen
 from gemento_tui.app.widgets.text import styled
+from gemento_tui.diagnosis import diagnosed
 from gemento_tui.reports import charts, wording
 from gemento_tui.reports.export import SUFFIXES, write_report
 from gemento_tui.reports.tables import tables
@@ -110,7 +110,7 @@ class ReportScreen(BaseScreen):
         self.app.push_screen(ReviewScreen(Review(self.bench, self.results.id)), self._reviewed)
 
     def _reviewed(self, _: None) -> None:
-        self.results = Batches(self.bench.store.db).results(self.results.id)
+        self.results = diagnosed(self.bench.store, self.results.id)
         self._show(self.report.baseline if self.report else None)
 
     @work

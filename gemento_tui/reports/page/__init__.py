@@ -7,7 +7,7 @@ from core.store.sessions import Sessions
 from core.text.strings import shorten
 from gemento_tui.reports import charts, wording
 from gemento_tui.reports.page.transcripts import MOST_TRANSCRIPTS, task_views
-from gemento_tui.reports.tables import tables
+from gemento_tui.reports.tables import MANY, tables
 
 
 def html_page(report: Report, store: Sessions | None) -> str:
@@ -22,7 +22,7 @@ def html_page(report: Report, store: Sessions | None) -> str:
     return environment.get_template("report.html").render(
         report=report,
         wording=wording,
-        tables=tables(report),
+        tables=tables(report, MANY),
         legend=charts.legend(report),
         plots=[plot for plot in (charts.cost_plot(report), charts.loop_plot(report)) if plot],
         tasks=task_views(report, store),

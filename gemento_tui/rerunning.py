@@ -72,9 +72,7 @@ def add_rest(store: Batches, batch: str, names: Collection[str] = ()) -> Rerun:
         results = store.results(key)
         partial = [condition for condition in results.conditions if condition.key in results.partial]
         if not partial:
-            raise InputError(
-                f"No recipe of batch {key} has run on picked tasks alone.", "It needs no --rest."
-            )
+            raise InputError(f"Every recipe of batch {key} has all the tasks, so there is no rest to run.")
         known = list(dict.fromkeys(condition.name for condition in partial))
         wanted = {_named(name, known) for name in names} or {known[-1]}
         chosen = [condition for condition in partial if condition.name in wanted]

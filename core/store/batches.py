@@ -151,7 +151,11 @@ class Batches:
             conditions=self.conditions(info.id),
             trials=self.trials(info.id),
             unmet=tuple(map(UnmetOption._make, self.db.execute(_UNMET, (info.id,)))),
-            **{name: value for name, value in info.plan if name not in ("tuning", "jobs", "model_hosts")},
+            **{
+                name: value
+                for name, value in info.plan
+                if name not in ("tuning", "jobs", "model_hosts", "shared")
+            },
         )
 
     def conditions(self, key: str) -> tuple[Condition, ...]:

@@ -17,9 +17,8 @@ async def rerun(batching: Batching, flags: Flags) -> int:
     else:
         recipes = _recipes(batching, info, flags)
         tasks = picked_tasks(batching.results(info.id), flags["only"] or "")
-        words = [
-            word for name in ("recipe", "wording") for one in flags[f"{name}s"] for word in (f"--{name}", one)
-        ]
+        words = [word for one in flags["recipes"] for word in ("--recipe", one)]
+        words += [word for one in flags["wordings"] for word in ("--wording", one)]
         batching.bench.keep_inputs()
         planned = add_rerun(batching.store, info.id, recipes, tasks, words)
     tell(str(planned))
@@ -43,11 +42,9 @@ def _recipes(batching: Batching, info: BatchInfo, flags: Flags) -> list[Recipe]:
     recipes = [batching.recipe(reference, request) for reference in flags["recipes"]]
     for host in sorted({stage.host for recipe in recipes for _, stage, _ in recipe.walk() if stage.host}):
         warn(f"A recipe sends some of its prompts to {host}.")
-    if not flags["wordings"]:
-        return recipes
     conditions = batching.store.conditions(info.id)
     baseline = next((one for one in conditions if one.name == info.plan.baseline), conditions[0])
-    return [
+    return recipes + [
         reworded(recipe, wording, batching.bench.registry)
         for recipe in recipes or [baseline.recipe.replace(name=baseline.name)]
         for wording in flags["wordings"]

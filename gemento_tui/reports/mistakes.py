@@ -96,10 +96,8 @@ def side_by_side(report: Report, listed: int) -> Iterator[Table]:
         pair = samples[c.baseline_key], samples[c.key]
         # Harm comes first, as it is the easier to overlook, but leaves room for what was rescued.
         harmed = c.harmed[: max(listed // 2, listed - len(c.rescued))]
-        changes = [
-            *beside(*pair, "harmed", harmed),
-            *beside(*pair, "rescued", c.rescued[: listed - len(harmed)]),
-        ]
+        rescued = c.rescued[: listed - len(harmed)]
+        changes = [*beside(*pair, "harmed", harmed), *beside(*pair, "rescued", rescued)]
         rows = (
             (one.change, one.task, _cell(one.expected), _answer(one.before), _answer(one.after))
             for one in changes

@@ -32,10 +32,10 @@ def test_failures_say_what_was_expected_and_given(report):
         *("1", "delivery", "payments", True, "wrong answer", 1, "model")
     ]
     confusion = report["conditions"][0]["confusion"]
-    assert confusion["invented"] == ["payments", "shipping issue", "shipping"]
+    assert confusion["invented"] == ["payments", "shipping issue", "shipping [/b]"]
     assert confusion["counts"] == {
         "account": {"shipping issue": 1, "delivery": 1, "(no answer)": 1, "account": 1},
-        "billing": {"billing": 3, "shipping": 1},
+        "billing": {"billing": 3, "shipping [/b]": 1},
         "delivery": {"payments": 3, "billing": 1},
     }
 
@@ -45,7 +45,7 @@ def test_failures_say_what_was_expected_and_given(report):
     [
         ("is:invented", "1 2 7 9 10"),
         ("got:ship -expected=billing", "2"),
-        ("got=SHIPPING", "9"),
+        ("got=PAYMENTS", "1 7 10"),
         ('mode="no answer"', "8"),
         ('"mail 1"', "1 10"),
         ("is:passed expected=billing", "3 6 12"),

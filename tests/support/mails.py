@@ -8,9 +8,9 @@ LABELS = ("billing", "delivery", "account")
 _UNTOLD = {
     1: "Payments",
     2: "The label is **Shipping Issue**, since it is about a parcel.",
-    4: "billing [/b]!",
+    4: "Billing!",
 }
-_UNTOLD |= {5: "This one goes to delivery.", 7: "Payments", 8: "", 9: "Shipping", 10: "Payments"}
+_UNTOLD |= {5: "This one goes to delivery.", 7: "Payments", 8: "", 9: "Shipping [/b]", 10: "Payments"}
 
 
 def write_mails(folder, count=12):

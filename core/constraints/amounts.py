@@ -2,13 +2,9 @@
 
 import re
 
-_NAMES = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-    "seventeen eighteen nineteen twenty"
-)
-NUMBER_WORDS = {name: value for value, name in enumerate(_NAMES.split())}
-NUMBER_WORDS |= {"thirty": 30, "forty": 40, "fifty": 50, "sixty": 60}
-_WORDS = NUMBER_WORDS | {"a single": 1, "once": 1, "twice": 2}
+from core.text.numbers import in_digits, read_numbers, spelt_numbers
+
+_WORDS = {"a single": 1, "once": 1, "twice": 2}
 
 # Each relation gives the offsets of the lowest and the highest count from the number.
 _Offsets = tuple[int | None, int | None]
@@ -33,8 +29,14 @@ AMOUNT = (
 )
 
 
+def with_amounts_in_digits(text: str) -> str:
+    """The text as AMOUNT reads it: "a three-line poem" is "a 3-line poem"."""
+    apart = re.sub(r"(?i)-(?=word|sentence|line|paragraph|character|bullet)", " ", text)
+    return in_digits(text, spelt_numbers(apart))
+
+
 def to_number(text: str) -> int:
-    return _WORDS[text.lower()] if text.lower() in _WORDS else int(text.replace(",", ""))
+    return _WORDS.get(text.lower()) or int(read_numbers(text)[0].value)
 
 
 def bounds(match: re.Match[str], tail: str, *, negated: bool) -> dict[str, int]:

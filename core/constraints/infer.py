@@ -11,7 +11,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from core.constraints.amounts import AMOUNT, bounds, to_number
+from core.constraints.amounts import AMOUNT, bounds, to_number, with_amounts_in_digits
 from core.constraints.instructions import QUOTE, Instruction, instructions
 from core.constraints.rule import Rule
 
@@ -95,7 +95,7 @@ def _clash(one: Rule, other: Rule) -> bool:
 
 
 def _counts(instruction: Instruction) -> _Fields:
-    text = instruction.text
+    text = with_amounts_in_digits(instruction.text)
     for match in _COUNT.finditer(text):
         kind, lead = _UNITS[match["unit"].lower()], (match["lead"] or "").strip().lower()
         before = text[: match.start("amount")]
@@ -122,7 +122,7 @@ def _vocabulary(instruction: Instruction) -> _Fields:
             match["bare"] or match["quoted"],
         )
         if _OF_A_PART.search(before) or re.match(
-            rf" (?:{AMOUNT}|once|twice|as|to|for|instead)\b", after, re.I
+            rf" (?:{AMOUNT}|once|twice|as|to|for|instead)\b", with_amounts_in_digits(after), re.I
         ):
             continue
         if re.search(rf"\b{_NO}(?: \w+)?$", before, re.I):
@@ -135,8 +135,9 @@ def _vocabulary(instruction: Instruction) -> _Fields:
 
 def _frequency(instruction: Instruction) -> _Fields:
     times = rf"(?:(?:should|must) appear )?{AMOUNT}(?: times?\b|(?<=ce)\b)(?! or\b| in (?:each|every))"
-    for match in re.finditer(rf"\b(?:key)?word (?P<word>{QUOTE}|\w+) {times}", instruction.text, re.I):
-        negated = _NEGATED.search(instruction.text[: match.start()].rpartition(" and ")[2]) is not None
+    text = with_amounts_in_digits(instruction.text)
+    for match in re.finditer(rf"\b(?:key)?word (?P<word>{QUOTE}|[^\W\d]\w*) {times}", text, re.I):
+        negated = _NEGATED.search(text[: match.start()].rpartition(" and ")[2]) is not None
         if limits := bounds(match, "", negated=negated):
             yield {"kind": "frequency", "text": instruction.items(match["word"])[0], **limits}
 
@@ -173,7 +174,9 @@ def _forms(instruction: Instruction) -> _Fields:
         if not match or _OF_A_PART.search(text[: match.start()]):
             continue
         partial = re.search(
-            r"\b(?:words?|names?|some|keys?|values?|except)\b", re.sub(_COUNT, "", text), re.I
+            r"\b(?:words?|names?|some|keys?|values?|except)\b",
+            re.sub(_COUNT, "", with_amounts_in_digits(text)),
+            re.I,
         )
         negated = re.search(rf"\b{_NO} (?:\w+ ){{0,2}}$", text[: match.start()], re.I)
         about_digits = kind == "no_commas" and re.search(r"\b(?:numbers?|digits?|integer)\b", text, re.I)

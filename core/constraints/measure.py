@@ -3,13 +3,14 @@
 import re
 import unicodedata
 
+from core.text.sentences import whole_sentence_spans
+
 LIST_MARKS = {"bullets": "- ", "numbered": "{}. ", "lines": ""}
 """What opens an item under each kind of rule. The braces take its number."""
 _BULLET = re.compile(r"[-*•+]\s+\S")
 _NUMBERED = re.compile(r"(?:\*\*)?\d{1,3}[.)](?:\*\*)?\s+")
 _RULER = re.compile(r"[-*_ ]+")
-_SENTENCE_END = re.compile(r"[.!?][\"'”’)\]*]{0,3}\s(?=\s{0,3}\S)|[。！？]")
-_ABBREVIATION = re.compile(r"\b(?:Mr|Mrs|Ms|Dr|Prof|St|vs|e\.g|i\.e|[A-Z]\.[A-Z])\.|\b[ap]\.m\.(?= [a-z])")
+_STOP = re.compile(r"[.!?][\"'”’)\]*]{0,3}$|[。！？]$")
 # Scripts written without spaces, or with particles joined to the word, have no boundary to look for.
 _SPACED_LETTER = r"[^\W_\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
 _PLAIN_SIGNS = str.maketrans("‘’“”−–", "''\"\"--")
@@ -67,7 +68,10 @@ def paragraphs(text: str) -> list[str]:
 
 
 def sentences(text: str) -> list[str]:
-    """A line break ends a sentence too, unless the next line goes on in lower case."""
+    """A reply's sentences, without list numbers and the stops between them.
+
+    A line break ends one too, unless the next line goes on in lower case.
+    """
     pieces: list[str] = []
     # On its own, "18. That is all" opens with a number and not with a list item.
     is_list = len(numbered(text)) > 1
@@ -75,5 +79,6 @@ def sentences(text: str) -> list[str]:
         pieces.append(" " if line[0].islower() else "\n")
         marker = _NUMBERED.match(line)
         pieces.append(line[marker.end() :] if marker and is_list else line)
-    joined = _ABBREVIATION.sub(lambda short: short[0].replace(".", ""), "".join(pieces))
-    return [part.strip() for part in _SENTENCE_END.sub("\n", joined).split("\n") if _has_content(part)]
+    joined = "".join(pieces).replace("\n", "\n\n; ")  # After the mark, no number is taken for an item's.
+    parts = [joined[start:end].strip().removeprefix("; ") for start, end in whole_sentence_spans(joined)]
+    return [part for part in (*(_STOP.sub("", part) for part in parts[:-1]), parts[-1]) if _has_content(part)]

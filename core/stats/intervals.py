@@ -12,13 +12,14 @@ Floats = NDArray[np.float64]
 
 SEED = 0
 """Every resampling starts from it, so that the same scores always give the same report."""
-_BLOCK = 100_000
+BLOCK = 100_000
+"""Values that are drawn at a time, so that memory stays small."""
 _RESAMPLES = 4_999
 _Z = NormalDist().inv_cdf(0.975)
 
 
 def wilson(share: float, count: float) -> Interval:
-    """Wilson's score interval for a share of `count` independent cases."""
+    """Wilson's score interval for a share of `count` independent cases. SciPy's takes whole counts only."""
     weight = _Z**2 / count
     centre = (share + weight / 2) / (1 + weight)
     half = math.sqrt(weight * share * (1 - share) + weight**2 / 4) / (1 + weight)
@@ -46,15 +47,14 @@ def difference_interval(differences: Floats) -> Interval | None:
         # Nothing to resample. Allow for the share of other tasks that this many could have missed.
         unseen, value = 1 - 0.05 ** (1 / count), float(differences[0])
         return value - unseen * (1 + value), value + unseen * (1 - value)
-    values, generator = np.sort(differences), np.random.default_rng(SEED)
-    means = [
-        values[generator.integers(count, size=shape)].mean(axis=1) for shape in blocks(_RESAMPLES, count)
-    ]
-    low, high = np.quantile(np.concatenate(means), (0.025, 0.975))
+    from scipy.stats import bootstrap
+
+    low, high = bootstrap(
+        (np.sort(differences),),
+        np.mean,
+        n_resamples=_RESAMPLES,
+        batch=max(1, BLOCK // count),
+        method="percentile",
+        rng=np.random.default_rng(SEED),
+    ).confidence_interval
     return float(low), float(high)
-
-
-def blocks(rows: int, columns: int) -> list[tuple[int, int]]:
-    """The shapes in which to draw a large table a part at a time, so that memory stays small."""
-    step = max(1, _BLOCK // columns)
-    return [(min(step, rows - start), columns) for start in range(0, rows, step)]

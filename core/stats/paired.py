@@ -4,12 +4,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from core.stats.intervals import SEED, Floats, blocks
+from core.stats.intervals import BLOCK, SEED, Floats
 
 _DIGITS = 10
 _EXACT_UP_TO = 30
 _FLIPS = 9_999
-_WILCOXON_EXACT_UP_TO = 50
 _WILCOXON_EXACT_WITH_TIES_UP_TO = 13
 
 
@@ -31,35 +30,23 @@ def cohen_d(differences: Floats) -> float | None:
 
 
 def t_p(differences: Floats) -> float | None:
-    if (effect := cohen_d(differences)) is None:
+    if cohen_d(differences) is None:
         return None
-    from scipy.special import stdtr
+    from scipy.stats import ttest_1samp
 
-    count = len(differences)
-    return float(2 * stdtr(count - 1, -abs(effect) * count**0.5))
+    return float(ttest_1samp(differences, 0).pvalue)
 
 
 def wilcoxon_p(differences: Floats) -> float | None:
-    """Exact or approximate just where `scipy.stats.wilcoxon` is, so that published figures are matched."""
     moved = differences[differences != 0]
     if len(differences) < 2 or not len(moved):
         return None
-    _, places, ties = np.unique(np.abs(moved), return_inverse=True, return_counts=True)
-    ranks = (np.cumsum(ties) - (ties - 1) / 2)[places]
-    untied = len(ties) == len(differences)
-    if len(differences) <= (_WILCOXON_EXACT_UP_TO if untied else _WILCOXON_EXACT_WITH_TIES_UP_TO):
-        return _exact_rank_p(ranks, min(ranks[moved > 0].sum(), ranks[moved < 0].sum()))
-    from scipy.special import ndtr
+    from scipy.stats import rankdata, wilcoxon
 
-    return float(2 * ndtr(-abs(np.sign(moved) @ ranks) / np.linalg.norm(ranks)))
-
-
-def _exact_rank_p(ranks: Floats, smaller_sum: float) -> float:
-    """Builds up the chance of each rank sum. Tied ranks end in a half, so sums are counted in halves."""
-    chances = np.ones(1)
-    for halves in (2 * ranks).astype(int):
-        chances = (np.pad(chances, (0, halves)) + np.pad(chances, (halves, 0))) / 2
-    return min(1.0, float(2 * chances[: int(2 * smaller_sum) + 1].sum()))
+    if len(differences) <= _WILCOXON_EXACT_WITH_TIES_UP_TO:
+        # The same figure as SciPy's, which takes seconds to rank every sign pattern anew.
+        return sign_flip_p(np.sign(moved) * rankdata(np.abs(moved)))
+    return float(wilcoxon(differences).pvalue)
 
 
 def sign_flip_p(differences: Floats) -> float | None:
@@ -73,14 +60,17 @@ def sign_flip_p(differences: Floats) -> float | None:
     if len(sizes) <= _EXACT_UP_TO:
         return _enumerated(sizes, observed)
     if sizes[0] == sizes[-1]:
-        from scipy.special import bdtr
+        from scipy.stats import binomtest
 
-        return float(2 * bdtr(min((differences > 0).sum(), (differences < 0).sum()), len(sizes), 0.5))
+        return float(binomtest(int((differences > 0).sum()), len(sizes)).pvalue)
     return _sampled(sizes, observed)
 
 
 def _enumerated(sizes: Floats, observed: float) -> float:
-    """Counts all 2ⁿ patterns by matching the sums of one half against those of the other."""
+    """Counts all 2ⁿ patterns by matching the sums of one half against those of the other.
+
+    SciPy's `permutation_test` would list every pattern, which is too slow from about 20 tasks on.
+    """
     left, right = _signed_sums(sizes[::2]), np.sort(_signed_sums(sizes[1::2]))
     above = (len(right) - np.searchsorted(right, observed - left)).sum()
     return float(2 * above / (len(left) * len(right)))
@@ -95,8 +85,9 @@ def _signed_sums(sizes: Floats) -> Floats:
 
 def _sampled(sizes: Floats, observed: float) -> float:
     generator, extreme = np.random.default_rng(SEED), 0
-    for shape in blocks(_FLIPS, len(sizes)):
-        kept = generator.integers(2, size=shape, dtype=bool)
+    rows = max(1, BLOCK // len(sizes))
+    for start in range(0, _FLIPS, rows):
+        kept = generator.integers(2, size=(min(rows, _FLIPS - start), len(sizes)), dtype=bool)
         extreme += int((np.abs(2 * (kept @ sizes) - sizes.sum()) >= observed).sum())
     # The observed pattern counts as one of the draws, so that p is never too small.
     return (extreme + 1) / (_FLIPS + 1)

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from core.constraints.json_data import parse_json
 from core.constraints.measure import folded, sentences, words
-from core.text.numbers import Number, in_digits, read_numbers
+from core.text.numbers import Number, in_digits, read_numbers, spelt_numbers
 from core.text.units import Unit, unit_of
 
 _MARKER = re.compile(
@@ -202,7 +202,7 @@ def final_numbers(text: str, locale: str = "") -> list[Fraction]:
             return _with_alternatives(parts[position:], stated is not None)
     if not parts or len(words(parts[0])) > 2:
         return []
-    return [number.value for number in read_numbers(parts[0], locale, prose=True) if number.spelt]
+    return [number.value for number in spelt_numbers(parts[0], locale)]
 
 
 def final_number(text: str, locale: str = "") -> Fraction | None:
@@ -227,7 +227,7 @@ def answer_key(text: str, locale: str = "") -> str:
     if isinstance(data := _json(stated or text), dict | list):
         return json.dumps(data, sort_keys=True)
     answer = plain(stated or text).strip()
-    conclusion = answer if stated else "".join(sentences(answer)[-1:])
+    conclusion = answer if stated else (sentences(answer) or [answer])[-1]
     if option := re.match(
         r"(?:[Oo]ption )?(?:\(([A-Za-z])\)|([A-Z])(?:\)|\. |\.?$))", answer if stated else conclusion
     ):

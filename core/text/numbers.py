@@ -32,6 +32,11 @@ _SIGN = r"(?<![\w)%])-[$€£¥₩]?"
 _ANY_SIGN = r"(?<![\w)%])[-−–][$€£¥₩]?|(?<!\d )\b(?i:minus|negative) [$€£¥₩]?"
 _SPOKEN_SIGN = re.compile(rf"(?:{_ANY_SIGN})$")
 _VULGAR = "[¼-¾⅐-⅞]"
+_COMMA_GROUPED = re.compile(
+    r"[1-9][0-9]{0,2}(?:(?:,[0-9]{3}){1,999}|(?:,[0-9]{2}){1,999},[0-9]{3})(?!,?[0-9])(?:\.[0-9]{1,999})?"
+)
+_OPERATORS = str.maketrans(dict.fromkeys("-−–/^", "|"))
+_OTHER_MARKS = str.maketrans(".,", ",.")
 
 
 @dataclass(frozen=True)
@@ -192,3 +197,26 @@ def in_digits(text: str, numbers: Iterable[Number]) -> str:
             pieces += [text[position : number.start], number_text(number.value)]
             position = number.end
     return "".join((*pieces, text[position:]))
+
+
+def unsigned_numbers(text: str, locale: str = "") -> list[Number]:
+    """The numbers in digits of a sum, where a minus sign or a slash is an operator and no part of one."""
+    masked = re.sub(r"(?i)minus|negative", lambda word: "|" * len(word[0]), text.translate(_OPERATORS))
+    return list(_written_in_digits(masked, locale, prose=True))
+
+
+def spelt_numbers(text: str, locale: str = "") -> list[Number]:
+    return [number for number in read_numbers(text, locale, prose=True) if number.spelt]
+
+
+def grouped_number(text: str, start: int) -> Number | None:
+    """The number at `start`, if commas group its digits, as in 1,250.5 or 1,25,000 but not 1,2."""
+    match = _COMMA_GROUPED.match(text, start)
+    return Number(Fraction(match[0].replace(",", "")), *match.span()) if match else None
+
+
+def with_english_marks(text: str, locale: str) -> str:
+    """The text with 1.250,5 as 1,250.5, if the locale writes the first. Doing it again turns it back."""
+    if decimal_mark(locale) == ".":
+        return text
+    return re.sub(r"(?<=\d)[.,](?=\d)", lambda mark: mark[0].translate(_OTHER_MARKS), text)

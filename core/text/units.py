@@ -106,3 +106,16 @@ def unit_of(text: str, start: int, end: int) -> Unit | None:
 def unit_named(name: str) -> Unit | None:
     found = unit_after(name, 0)
     return found[0] if found and found[1] == len(name) else None
+
+
+def units_in(text: str) -> list[Unit]:
+    """Every unit that a text names, with a number or without. Those of a rate, as in km/h, come apart."""
+    found = (
+        _simple(word[0])
+        for word in re.finditer(_NAME, text)
+        # A lone letter is a unit only after a number or a slash.
+        if len(word[0]) > 1
+        or not word[0].isalpha()
+        or re.search(r"[\d/] ?$", text[max(word.start() - 2, 0) : word.start()])
+    )
+    return [unit for unit in found if unit]

@@ -3,7 +3,7 @@
 import re
 
 from core.text.answers import stated_answer
-from core.text.passages import sentences
+from core.text.sentences import sentences
 from core.text.strings import shorten
 
 _CLAIM_CHARS = 300

@@ -78,16 +78,16 @@ async def test_a_boxed_price_loses_its_latex_escape(scripted):
     assert session.info.answer == "$6,363"
 
 
-async def test_a_last_sum_with_no_result_is_held_against_the_answer(scripted):
-    session = await scripted.run(
-        "auto-rules", ["237 * 34 = 8,000\nLeft = 8,000 - 1,695\n5,000 bolts are left."]
-    )
-    assert (session.info.answer, session.info.calls) == ("6,363 bolts are left.", 1)
-
-
-async def test_a_number_copied_with_an_extra_zero_is_put_right(scripted):
-    session = await scripted.run("auto-rules", ["237 * 34 = 8,058\n8,058 - 16,950 = 5\nAnswer: 5"])
-    assert (session.info.answer, session.info.calls) == ("6,363", 1)
+@pytest.mark.parametrize(
+    "flawed",
+    [
+        "237 * 34 = 8,058\nLeft = 8,058 - 1,695\n5,000 bolts are left.",
+        "8,058 - 16,950 = -8,892\nAnswer: -8,892",
+    ],
+)
+async def test_a_missing_result_or_a_miscopied_number_is_tried_again_and_not_guessed(scripted, flawed):
+    session = await scripted.run("auto-rules", [flawed, WORKING])
+    assert (session.info.answer, session.info.calls) == ("6,363", 2)
 
 
 async def test_an_aside_is_left_out_of_the_goal_but_not_of_the_task(scripted):

@@ -57,8 +57,10 @@ def test_valid_json_reads_back_exactly(data, frame):
 
 
 @given(st.text(alphabet="{}[]\":,\\ab1 \n'"))
-def test_any_text_gives_an_object_or_none(text):
+def test_no_text_crashes_the_reader_or_hides_an_object_before_it(text):
     assert isinstance(read_object(text), dict | None)
+    found = read_object(f'{{"key": 1}} {text}', ("key",))
+    assert found == {"key": 1}
 
 
 @pytest.mark.skipif(not GEMMA.exists(), reason="needs the shared data")

@@ -11,7 +11,8 @@ from core.basics import limits
 from core.basics.decoding import decode
 from core.basics.errors import InputError
 from core.protocols.task import Document
-from core.text.passages import resolve, sentences, split_passages
+from core.text.passages import resolve, split_passages
+from core.text.sentences import sentences
 from tools.documents import load_documents
 
 

@@ -111,6 +111,8 @@ def test_a_written_relation_reads_back(terms, limit, sign, times):
 @given(st.text() | st.text("xy012+-*/^(),.=<>;:% "))
 def test_any_text_gives_relations_or_a_hint(text):
     try:
-        assert all(relation.text in text for relation in read_relations(split_lines([text])))
+        first, *others = read_relations(split_lines(["x + y = 3", text]))
+        assert first.difference.terms == {"x": 1, "y": 1}
+        assert all(relation.text in text for relation in others)
     except ToolError as refusal:
         assert refusal.hint

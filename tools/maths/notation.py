@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from core.basics import limits
 from core.basics.errors import ToolError
+from core.text.numbers import grouped_number
 
 
 class Token(NamedTuple):
@@ -52,7 +53,6 @@ _REWRITES = [
         (r"(?<![\d./^])(\d+) ?\\[dt]?frac\{(\d+)\}\{(\d+)\}", r"(\1+\2/\3)"),
     ]
 ]
-_GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:(?:,[0-9]{3})+|(?:,[0-9]{2})+,[0-9]{3})(?!,?[0-9])(?:\.[0-9]+)?")
 _TOKEN = re.compile(
     # 2e+3 is a number, but 2e+3f is a sum of two unknowns.
     r"(?P<number>(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][0-9]+|[eE][-+][0-9]+\b)?)"
@@ -76,11 +76,11 @@ def tokenize(text: str) -> list[Token]:
     while match := _TOKEN.search(text, position):
         position = match.end()
         if match["number"]:
-            grouped = _GROUPED.match(text, match.start())
+            grouped = grouped_number(text, match.start())
             # In gcd(120,180) the comma parts two numbers; in max(1,250, 900) a spaced comma does.
             if grouped and (not in_list[-1] or ", " in text):
-                match, position = grouped, grouped.end()
-            tokens.append(Token("number", match[0].replace(",", "")))
+                position = grouped.end
+            tokens.append(Token("number", text[match.start() : position].replace(",", "")))
         elif match["name"]:
             tokens.append(Token("name", match[0]))
         else:

@@ -9,9 +9,11 @@ from fractions import Fraction
 from core.engine.context import Outcome, StepContext
 from core.memory.tattoo import Assertion, AssertionData, Tattoo
 from core.plugins.declare import check
-from core.text.passages import sentences
+from core.text.names import names_in
+from core.text.numbers import with_english_marks
+from core.text.sentences import sentences
 from tools.retrieval.words import content_terms
-from tools.techniques.claims.blanks import Blank, blank_out, names, numbers
+from tools.techniques.claims.blanks import Blank, blank_out, numbers, source_of
 from tools.techniques.claims.questions import CUT, Asked
 from tools.techniques.claims.rivals import (
     blank_in,
@@ -61,12 +63,17 @@ async def check_claims(ctx: StepContext) -> Outcome:
 @check
 async def compare_lookups(ctx: StepContext) -> Outcome:
     """Settle the claims that a blind answer can. Put rival readings beside the rest, for a Critic to rate."""
-    source = ctx.task.facts
+    source = source_of(ctx.task)
     tattoo, lines = _settle(ctx, _by_lookup)
-    for claim in _undecided(tattoo):
+    for claim in _readable(ctx, tattoo):
         blank = blank_in(claim.text, source)
         for text in rival_readings(blank, source) if blank and blank.relation == "=" else ():
-            tattoo = tattoo.add(text, ctx.name, kind="rival", data=_Rival(rival_of=claim.id))
+            tattoo = tattoo.add(
+                with_english_marks(text, ctx.task.locale),
+                ctx.name,
+                kind="rival",
+                data=_Rival(rival_of=claim.id),
+            )
         lines.append(f"{claim.id} is still in doubt.")
     return Outcome(tattoo, "\n".join(lines) or "There are no open claims.")
 
@@ -74,8 +81,8 @@ async def compare_lookups(ctx: StepContext) -> Outcome:
 @check
 async def weigh_claims(ctx: StepContext) -> Outcome:
     """Refute a rated claim that a rival reading beats, or that has none and was rated false."""
-    source, tattoo = ctx.task.facts, ctx.tattoo
-    rated = _undecided(tattoo)
+    source, tattoo = source_of(ctx.task), ctx.tattoo
+    rated = _readable(ctx, tattoo)
     rivals = [assertion for assertion in rated if assertion.kind == "rival"]
     findings = [
         _by_rating(claim, [rival for rival in rivals if _Rival.of(rival).rival_of == claim.id], source)
@@ -90,11 +97,22 @@ def _undecided(tattoo: Tattoo) -> list[Assertion]:
     return [assertion for assertion in tattoo.assertions if assertion.status == "open"]
 
 
+def _readable(ctx: StepContext, tattoo: Tattoo) -> list[Assertion]:
+    """Copies of the undecided claims, with their numbers written as in `source_of`."""
+    claims, locale = [], ctx.task.locale
+    for claim in _undecided(tattoo):
+        answer = Asked(blind_answer=with_english_marks(Asked.of(claim).blind_answer, locale))
+        claims.append(
+            claim.replace(text=with_english_marks(claim.text, locale), data=claim.data | answer.stored())
+        )
+    return claims
+
+
 def _settle(
     ctx: StepContext, examine: Callable[[Assertion, str], _Finding | None]
 ) -> tuple[Tattoo, list[str]]:
-    source = ctx.task.facts
-    findings = [finding for claim in _undecided(ctx.tattoo) if (finding := examine(claim, source))]
+    source = source_of(ctx.task)
+    findings = [finding for claim in _readable(ctx, ctx.tattoo) if (finding := examine(claim, source))]
     tattoo, lines = _conclude(ctx, ctx.tattoo, findings)
     if _wants_one(ctx) and any(finding.doubt > 0 for finding in findings):
         tattoo = tattoo.retire(_undecided(tattoo), "only one claim can be wrong")
@@ -122,7 +140,7 @@ def _conclude(ctx: StepContext, tattoo: Tattoo, findings: list[_Finding]) -> tup
 def _by_rule(claim: Assertion, source: str) -> _Finding | None:
     """None where it takes a model."""
     known = content_terms(source)
-    if unknown := [name for name in names(claim.text) if not content_terms(name) <= known]:
+    if unknown := [name for name in names_in(claim.text) if not content_terms(name) <= known]:
         return _Finding(claim, 2, f"names {unknown[0]}, and the source does not")
     if (blank := blank_in(claim.text, source)) is None:
         return None
@@ -192,9 +210,9 @@ def _by_rating(claim: Assertion, rivals: list[Assertion], source: str) -> _Findi
 
 def _is_foreign(claim: str, known: set[str]) -> bool:
     """Whether most of its words, names apart, are new. A paraphrase keeps more of them, or has fewer."""
-    terms = content_terms(claim) - content_terms(" ".join(names(claim)))
+    terms = content_terms(claim) - content_terms(" ".join(names_in(claim)))
     new = terms - known
-    return len(new) >= 2 + bool(names(claim)) and len(new) > len(terms) / 2
+    return len(new) >= 2 + bool(names_in(claim)) and len(new) > len(terms) / 2
 
 
 def _log_odds(assertion: Assertion) -> float:

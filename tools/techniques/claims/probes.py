@@ -9,7 +9,9 @@ from core.memory.tattoo import Assertion, Tattoo
 from core.plugins.declare import reply_kind
 from core.protocols.task import Task
 from core.text.json_reader import read_object
-from tools.techniques.claims.blanks import BLANK, Blank, blank_out, names, numbers
+from core.text.names import names_in
+from core.text.numbers import with_english_marks
+from tools.techniques.claims.blanks import BLANK, Blank, blank_for, numbers
 
 
 def probe_schema(ctx: StepContext) -> dict[str, Any]:
@@ -17,20 +19,22 @@ def probe_schema(ctx: StepContext) -> dict[str, Any]:
 
     Whole sentences, since a small model fills a blank well only when it writes the words that lead up to it.
     """
-    blank, source = _blank(ctx), ctx.task.source
-    values = set((numbers(source) if blank.numeric else names(source))[:200])
+    locale = ctx.task.locale
+    blank, source = _blank(ctx), with_english_marks(ctx.task.source, locale)
+    values = set((numbers(source) if blank.numeric else names_in(source))[:200])
     values |= {blank.value} if blank.relation == "=" or not values else set()
-    sentence = {"type": "string", "enum": [blank.question.replace(BLANK, value) for value in sorted(values)]}
-    return record_of({"sentence": sentence})
+    readings = [with_english_marks(blank.question.replace(BLANK, value), locale) for value in sorted(values)]
+    return record_of({"sentence": {"type": "string", "enum": readings}})
 
 
 def _has_a_blank(item: Assertion, task: Task) -> bool:
-    return blank_out(item.text, task.source) is not None
+    return blank_for(item.text, task) is not None
 
 
 def _with_the_blank(ctx: StepContext) -> dict[str, str]:
     blank = _blank(ctx)
-    return {"question": ctx.task.story, "item": blank.question, "value": blank.value}
+    item, value = (with_english_marks(text, ctx.task.locale) for text in (blank.question, blank.value))
+    return {"question": ctx.task.story, "item": item, "value": value}
 
 
 @reply_kind(for_each="assertion", schema=probe_schema, takes=_has_a_blank, shows=_with_the_blank)
@@ -40,7 +44,7 @@ def probe(reply: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
         raise UnusableReplyError('it was not JSON with a "sentence"')
     blank, reading = _blank(ctx), str(found["sentence"]).strip()
     before, _, after = blank.question.partition(BLANK)
-    filled = reading.removeprefix(before).removesuffix(after)
+    filled = with_english_marks(reading, ctx.task.locale).removeprefix(before).removesuffix(after)
     if _agrees(blank, filled):
         return Outcome(
             tattoo.change(ctx.item.id, status="supported"),
@@ -51,7 +55,7 @@ def probe(reply: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
 
 
 def _blank(ctx: StepContext) -> Blank:
-    blank = blank_out(ctx.item.text, ctx.task.source)
+    blank = blank_for(ctx.item.text, ctx.task)
     assert blank, "the schedule passes over claims that have no blank"
     return blank
 

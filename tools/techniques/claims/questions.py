@@ -5,7 +5,8 @@ from core.engine.context import Outcome, StepContext
 from core.memory.tattoo import Assertion, AssertionData, Tattoo
 from core.plugins.declare import reply_kind
 from core.protocols.task import Task
-from tools.techniques.claims.blanks import blank_out
+from core.text.numbers import with_english_marks
+from tools.techniques.claims.blanks import blank_for
 
 CUT = "…"
 
@@ -16,13 +17,13 @@ class Asked(AssertionData):
 
 
 def _has_a_value(item: Assertion, task: Task) -> bool:
-    blank = blank_out(item.text, task.source)
+    blank = blank_for(item.text, task)
     return blank is not None and blank.relation == "="
 
 
 def _claim_alone(item: Assertion, task: Task) -> dict[str, str]:
-    blank = blank_out(item.text, task.source)
-    return {"question": "", "value": blank.value if blank else ""}
+    blank = blank_for(item.text, task)
+    return {"question": "", "value": with_english_marks(blank.value, task.locale) if blank else ""}
 
 
 @reply_kind(for_each="assertion", takes=_has_a_value, shows=_claim_alone)

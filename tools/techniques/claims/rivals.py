@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable
 
-from core.text.passages import sentences
+from core.text.names import names_in, opening_names
+from core.text.sentences import sentences
 from core.text.terms import tokenize
 from tools.retrieval.words import content_terms
-from tools.techniques.claims.blanks import BLANK, Blank, blank_out, names, numbers
+from tools.techniques.claims.blanks import BLANK, Blank, blank_out, numbers
 
 _MOST_RIVALS = 4
 _MOST_VALUES = 500
@@ -22,11 +23,6 @@ _FAMILIES = [
         "red|orange|yellow|green|blue|purple|pink|brown|black|white|grey",
     )
 ]
-# Not one that ends in s, which is more often a plural.
-_OPENER = re.compile(r"(?:^|(?<=[.!?:] ))[A-Z][a-z]+[a-rt-z]\b(?! [A-Z])")
-_NO_NAME = re.compile(
-    r"(?:Each|Every|All|One|She|They|Their|Her|Then|After|Before|Both|Most|Only|Source|Half)"
-)
 
 
 def blank_in(claim: str, source: str) -> Blank | None:
@@ -34,7 +30,7 @@ def blank_in(claim: str, source: str) -> Blank | None:
     if blank := blank_out(claim, source):
         return blank
     words = [word for family in _FAMILIES for word in family.findall(claim)]
-    words += [name for name in _openers(source) if re.search(rf"\b{name}\b", claim)]
+    words += [name for name in opening_names(source) if re.search(rf"\b{name}\b", claim)]
     return Blank(re.sub(rf"\b{words[0]}", BLANK, claim, count=1), words[0], False) if words else None
 
 
@@ -100,15 +96,8 @@ def _values_like(blank: Blank, source: str) -> set[str]:
         return set(numbers(source)[:_MOST_VALUES]) - set(numbers(blank.question))
     if family := _family(blank.value):
         return set(family.findall(source))
-    found = [*names(source), *_openers(source)][:_MOST_VALUES]
+    found = [*names_in(source), *opening_names(source)][:_MOST_VALUES]
     return {name for name in found if (" " in name) == (" " in blank.value) and not _family(name)}
-
-
-def _openers(source: str) -> list[str]:
-    """Words that may be names, though they have their capital only at the start of a sentence."""
-    lower_case = set(re.findall(r"\b[a-z]+", source))
-    found = (word for word in _OPENER.findall(source) if word.lower() not in lower_case)
-    return [word for word in found if content_terms(word) and not _NO_NAME.fullmatch(word)]
 
 
 def _family(value: str) -> re.Pattern[str] | None:

@@ -8,10 +8,11 @@ from collections.abc import Collection
 from core.engine.context import Outcome, StepContext
 from core.memory.tattoo import Assertion, Tattoo
 from core.plugins.declare import check, condition
-from core.text.passages import Passage, sentences
+from core.text.numbers import read_numbers
+from core.text.passages import Passage
+from core.text.sentences import sentences
 from tools.retrieval.entities import Key, Mentions, key_of, mentions_in
 from tools.retrieval.words import content_terms
-from tools.techniques.claims.blanks import numbers
 from tools.techniques.ratings.rating import log_odds, rating_of
 from tools.techniques.retrieval.search import quote, record_search, retrieve
 
@@ -116,7 +117,7 @@ def _leads(names: Collection[Key], known: Collection[Key], goal: str, mentions: 
     asked = content_terms(_question(goal)) - {term for key in (*known, *names) for term in key} - {"nam"}
     about = dict.fromkeys(sentence for key in names for sentence in mentions.sentences[key][:_COMMON_NAME])
     shared = {sentence: len(asked & content_terms(sentence.text)) for sentence in about}
-    leads = [s for s in about if shared[s] or len(mentions.entities[s]) > 1 or numbers(s.text)]
+    leads = [s for s in about if shared[s] or len(mentions.entities[s]) > 1 or read_numbers(s.text)]
     return sorted(leads, key=lambda s: (-sum(key in names for key in mentions.entities[s]), -shared[s]))
 
 

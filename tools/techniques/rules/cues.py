@@ -4,6 +4,7 @@ import re
 
 from core.plugins.declare import condition
 from core.protocols.task import Task
+from core.text.numbers import unsigned_numbers
 from tools.techniques.rules.grammar import string_pattern
 from tools.techniques.sums.cues import ASKS_A_QUANTITY
 
@@ -22,7 +23,7 @@ def needs_working(task: Task) -> bool:
     """Rules of form on a task that has something to work out."""
     text = task.without_rules(task.prompt[-_LONGEST_READ:])
     asks = _ASKS_FOR_STEPS.search(text) or ASKS_A_QUANTITY.search(text)
-    return bool(task.constraints and asks) and len(re.findall(r"\d+", text)) > 1
+    return bool(task.constraints and asks) and len(unsigned_numbers(text, task.locale)) > 1
 
 
 @condition(name="fixed_form")

@@ -14,7 +14,7 @@ from core.constraints.json_data import parse_json
 from core.constraints.patterns import found
 from core.constraints.rule import Rule
 from core.text.json_reader import read_object
-from core.text.passages import sentences
+from core.text.sentences import sentences
 
 _DEPTH = 3
 _MOST_TRIES = 150

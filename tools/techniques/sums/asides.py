@@ -6,9 +6,10 @@ from itertools import pairwise
 from core.engine.context import Outcome, StepContext
 from core.plugins.declare import check
 from core.text.answers import numbers_in
-from core.text.passages import sentences
+from core.text.numbers import read_numbers, with_english_marks
+from core.text.sentences import sentences
+from core.text.units import MONEY, unit_of, units_in
 from tools.retrieval.words import content_terms
-from tools.techniques.sums.units import KINDS
 
 _LONGEST_STORY = 2_000
 _RELATES = re.compile(
@@ -20,6 +21,13 @@ _REFERS_BACK = re.compile(
     r"(?i)(?:each|every|all|of|half|most|some)\b(?! [a-z]+ (?!\d|\$))"
     r"|.*\b(?:them|these|those)\b"
 )
+# How a story speaks of a kind of quantity without naming a unit.
+_SPEAKS_OF = {
+    "time": "nights?|(?:hour|dai|week|month|year)ly|old|ages?|how long|time|[ap]\\.?m|speed|fast",
+    "length": "how (?:far|long|tall|high|wide|deep)|distance|length|area|speed",
+    "mass": "how heavy|weigh\\w*",
+    "money": "how much|money|costs?|price|profit|pounds?",
+}
 _COUNTED = re.compile(r"\d ((?:[a-z]+\b ?){1,2})")
 _NEEDS_A_COUNT = re.compile(
     r"(?i)\b(?:(?<!does )(?<!did )(?<!will )each|every|per|how many(?: more| fewer)?) ([a-z]+(?: [a-z]+)?)"
@@ -30,33 +38,35 @@ _NEEDS_A_COUNT = re.compile(
 async def drop_asides(ctx: StepContext) -> Outcome:
     """Take such a sentence out of the goal. The task itself stays as it was."""
     goal = ctx.goal
-    if not (aside := aside_in(goal)):
+    if not (aside := aside_in(goal, ctx.task.locale)):
         return Outcome(ctx.tattoo, "Every number may matter.")
     trimmed = re.sub(rf"{re.escape(aside)}\s*", "", goal, count=1)
     return Outcome(ctx.tattoo.replace(goal=trimmed), f"Nothing else in the task ties in with this: {aside}")
 
 
-def aside_in(story: str) -> str:
+def aside_in(story: str, locale: str = "") -> str:
     """The one sentence whose quantity is of a kind that the rest never touches. Nothing, if in any doubt."""
+    story = with_english_marks(story, locale)
     parts = sentences(story) if len(story) <= _LONGEST_STORY else []
     found = [
         part
         for part, following in pairwise(parts[1:])
         if _stands_alone(part, following, story.replace(part, ""))
     ]
-    return found[0] if len(found) == 1 else ""
+    return with_english_marks(found[0], locale) if len(found) == 1 else ""
 
 
 def _stands_alone(sentence: str, following: str, rest: str) -> bool:
     if len(numbers_in(sentence)) != 1 or len(numbers_in(rest)) < 2 or _RELATES.search(sentence):
         return False
     counted = " ".join(_COUNTED.findall(sentence))
-    unit = "$" if re.search(r"[$€£¥]\d", sentence) else counted.partition(" ")[0]
-    if kinds := [pattern for pattern in KINDS.values() if pattern.match(unit)]:
-        return not any(pattern.search(rest) for pattern in kinds)
+    if unit := next((unit_of(sentence, n.start, n.end) for n in read_numbers(sentence)), None):
+        kind = "money" if unit.kind in MONEY else unit.kind
+        named = any(unit.kind in other.kind for other in units_in(rest))
+        return not named and not re.search(rf"(?i)\b(?:{_SPEAKS_OF.get(kind, 'how much')})\b", rest)
     if re.search(r"\b(?:in|since) (?:1\d|20)\d\d\W*$", sentence):
         return not re.search(r"(?i)\b(?:years?|old|ages?|(?:in|since|by|until) \d{4})\b", rest)
-    things = content_terms(counted) if content_terms(unit) else set()
+    things = content_terms(counted) if content_terms(counted.partition(" ")[0]) else set()
     unmentioned = bool(things) and not things & content_terms(rest)
     return unmentioned and not _REFERS_BACK.match(following) and _is_complete(rest)
 
@@ -65,7 +75,7 @@ def _is_complete(story: str) -> bool:
     """Whether all that the story shares out or asks for is named twice. If not, it may name a group."""
     for match in _NEEDS_A_COUNT.finditer(story):
         elsewhere = story[: match.start()] + story[match.end() :]
-        measured = any(pattern.match(match[1]) for pattern in KINDS.values())
+        measured = units_in(match[1].split()[0])
         named = content_terms(match[1].split()[0]) and content_terms(match[1])
         if named and not measured and not named & content_terms(elsewhere):
             return False

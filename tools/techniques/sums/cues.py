@@ -2,14 +2,14 @@
 
 import re
 
-from core.constraints.amounts import NUMBER_WORDS
 from core.plugins.declare import condition
 from core.protocols.task import Task
 from core.text.answers import numbers_in
+from core.text.numbers import read_numbers
 
 _LONGEST_READ = 4_000
 _LARGE = 100
-_NUMBER = re.compile(rf"(?i)\d[\d,.]*|\b(?:{'|'.join(NUMBER_WORDS)}|half|twice)\b")
+_MULTIPLE = re.compile(r"(?i)\b(?:half|twice)\b")
 ASKS_A_QUANTITY = re.compile(
     r"(?i)\bhow (?:many|much|long|far|old|fast|tall|high|heavy)\b|\b(?:calculate|compute|work out)\b"
     r"|\b(?:what|find)\b[^.?]{0,40}\b(?:total|sum|cost|price|number|amount|average|difference|profit|balance"
@@ -23,10 +23,17 @@ def is_word_problem(task: Task) -> bool:
     if task.constraints or task.documents or task.search_results or task.assertions or task.functions:
         return False
     text = task.prompt[-_LONGEST_READ:]
-    return "```" not in text and bool(ASKS_A_QUANTITY.search(text[-400:])) and len(_NUMBER.findall(text)) > 1
+    if "```" in text or not ASKS_A_QUANTITY.search(text[-400:]):
+        return False
+    return (
+        len(read_numbers(text.replace("/", "|"), task.locale, prose=True)) + len(_MULTIPLE.findall(text)) > 1
+    )
 
 
 @condition(name="large_numbers")
 def has_large_numbers(task: Task) -> bool:
     """Numbers that a small model cannot compute with. Round ones it can."""
-    return any(abs(number) > _LARGE and number % 5 for number in numbers_in(task.prompt[-_LONGEST_READ:]))
+    return any(
+        abs(number) > _LARGE and number % 5
+        for number in numbers_in(task.prompt[-_LONGEST_READ:], task.locale)
+    )

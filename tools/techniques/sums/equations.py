@@ -1,29 +1,42 @@
 """Redoing the equations in a model's prose exactly.
 
-Models write `2,374 bolts/day × 346 days = 85,024 bolts`. The reader drops the units, works out the
-left side, and carries a corrected result into every later line that uses the wrong one.
+Models write `2,374 bolts/day × 346 days = 85,024 bolts`. The reader works out the left side, mends a slip,
+and carries the corrected result into every later line that uses the wrong one.
 """
 
+import itertools
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from fractions import Fraction
+from typing import Literal, Self
 
 from core.basics import limits
-from tools.maths.expression import evaluate
+from core.text.answers import numbers_in
+from core.text.numbers import unsigned_numbers, with_english_marks
+from core.text.sentences import is_negated
+from tools.techniques.sums.slips import Result, is_right_otherwise, is_slip, shows
 from tools.techniques.sums.sum_reader import (
-    NUMBER,
-    UNITS,
     Sum,
+    Term,
+    Token,
     continues,
-    starts_anew,
+    tokens_in,
     trailing_sum,
     value_of,
     without_latex,
 )
 
-_CONVERSIONS = (7, 12, 24, 60, 100, 1000)
+_EQUALS = re.compile(r"((?<![<>!=])[=≈](?!=))")
+_BEFORE_A_RESULT = re.compile(r"[\s*]*[$€£¥]?([-−]?)[$€£¥]?")
+# What makes a number only the start of a result, as in 1A, 24π, 2³, 1:30 and 3 R 2.
+_MORE_OF_IT = re.compile(r"[^\s.,;:!?)\]*\"”$€£¥%]|:\d| ?(?:[^\W\d]{1,12} )?\d")
 _PERCENT_CHANGE = re.compile(r"([\d.]{1,30}) ([-+] [\d.]{1,30}%)")
+_ROUNDS = re.compile(r"(?i)\b(?:round(?:ed|ing| to| up| down| off)|nearest|estimat|approx|roughly)")
+_OTHER_ARITHMETIC = re.compile(
+    r"(?i)\b(?:binary|ternary|octal|hex(?:adecimal)?|base[ -]\d+|mod(?:ulo)?|xor)\b"
+)
+_LONGEST_TASK = 4_000
 
 
 @dataclass(frozen=True)
@@ -31,8 +44,12 @@ class Equation:
     expression: str
     value: Fraction
     claimed: Fraction
-    right: bool
+    verdict: Literal["right", "wrong", "unclear"]
     operands: tuple[Fraction, ...]
+
+    @property
+    def right(self) -> bool:
+        return self.verdict == "right"
 
 
 @dataclass
@@ -40,86 +57,121 @@ class Worksheet:
     """Reads a piece of working line by line, remembering its corrections."""
 
     given: Collection[Fraction] = ()
-    """The task's own numbers, which are never taken for a wrong result."""
+    """The sizes of the task's own numbers, which are never taken for a wrong result."""
+    locale: str = ""
+    rough: bool = False
+    mends: bool = True
     corrections: dict[Fraction, Fraction] = field(default_factory=dict)
     equations: list[Equation] = field(default_factory=list)
 
+    @classmethod
+    def for_task(cls, text: str, locale: str) -> Self:
+        """Nothing is mended if the task shows a false equation: it has an arithmetic of its own."""
+        text = text[-_LONGEST_TASK:]
+        shown = cls(locale=locale, mends=False)
+        for line in text.splitlines():
+            shown.redo(line)
+        usual = all(one.right for one in shown.equations) and not _OTHER_ARITHMETIC.search(text)
+        return cls({abs(n) for n in numbers_in(text, locale)}, locale, bool(_ROUNDS.search(text)), usual)
+
     def redo(self, line: str) -> str:
-        """The line with its results, and any earlier wrong results in it, put right."""
-        if len(line) > limits.EXPRESSION_CHARS:
+        """The line with its slips, and any earlier wrong results in it, put right."""
+        if len(line) > limits.EXPRESSION_CHARS or not _EQUALS.search(plain := without_latex(line)):
             return self.carry(line)
-        plain = without_latex(line)
-        parts = re.split(r"((?<![<>!=])[=≈](?!=))", plain)
+        parts = _EQUALS.split(plain)
         pending: Sum | None = None
-        for position in range(0, len(parts), 2):
-            parts[position], pending = self._read_side(
-                parts[position], pending, last=position == len(parts) - 1
-            )
+        for at in range(0, len(parts), 2):
+            rough = self.rough or parts[at - 1] == "≈" or bool(_ROUNDS.search(line))
+            parts[at], pending = self._read_side(parts[at], pending, rough=rough, denied=is_negated(line))
         redone = "".join(parts)
         return line if redone == plain else redone
 
     def carry(self, text: str) -> str:
         """The text with each wrong result replaced by the right one."""
+        for number in reversed(unsigned_numbers(text, self.locale) if self.corrections else ()):
+            start, value = number.start, number.value
+            if (
+                re.search(r"(?<![\d)])(?<![\d)] )-$", text[max(start - 3, 0) : start])
+                and -value in self.corrections
+            ):
+                start, value = start - 1, -value
+            if value in self.corrections and value not in self.given:
+                right = self._written(self.corrections[value], like=text[number.start : number.end])
+                text = text[:start] + right + text[number.end :]
+        return text
 
-        def replace(match: re.Match[str]) -> str:
-            sign, digits = match[1] or "", match[2]
-            value = value_of(digits)
-            if sign and -value in self.corrections:
-                return _written(self.corrections[-value], like=digits)
-            if value not in self.corrections or value in self.given:
-                return match[0]
-            return sign + _written(self.corrections[value], like=digits)
-
-        return re.sub(rf"((?<![\d)])(?<![\d)] )-)?({NUMBER})", replace, text) if self.corrections else text
-
-    def _read_side(self, side: str, pending: Sum | None, *, last: bool) -> tuple[str, Sum | None]:
+    def _read_side(
+        self, side: str, pending: Sum | None, *, rough: bool, denied: bool
+    ) -> tuple[str, Sum | None]:
         """Take one side of a chain of equals signs. `pending` is the sum that waits for its result."""
-        claim = re.match(rf"(\s*[$€£¥]?)(-?)([$€£¥]?)({NUMBER})( ?%)?", side) if pending else None
-        if pending and claim:
-            rest = side[claim.end() :]
-            if not continues(side):
-                number = self._settle(pending, claim, side)
-                side = claim[1] + number[0] + claim[3] + number[1] + (claim[5] or "") + self.carry(rest)
-                return side, None if last else trailing_sum(side)
+        tokens = tokens_in(side, self.locale) if pending else []
+        at = next((at for at, token in enumerate(tokens) if token.kind == "number"), None)
+        if pending and at is not None and (lead := _BEFORE_A_RESULT.fullmatch(side, 0, tokens[at].start)):
+            number, after = tokens[at], tokens[at + 1 :]
+            if not continues(after):
+                end, result = number.start + len(number.text), _result(side, number, after, lead[1], rough)
+                sure = self.mends and not denied and not _MORE_OF_IT.match(side, number.end)
+                equation, head = self._settle(pending, result, may_mend=sure), side[:end]
+                if equation.verdict == "wrong":
+                    before = re.sub("[-−]", "", lead[0])
+                    head = re.sub(r"(?=[$€£¥]?$)", "-" * (equation.value < 0), before, count=1)
+                    head += self._written(abs(equation.value), like=number.text)
+                side = head + self.carry(side[end:])
+                return side, trailing_sum(side, self.locale)
             # In `2 + 3 = 5 * 2 = 10` the model ran on; in `2 * 3 + 4 = 6 + 4 = 10` it is halfway.
-            if value_of(claim[4]) != pending.value and not starts_anew(side):
-                return side, pending
+            if number.value != pending.value and not any(token.kind == "other" for token in tokens):
+                halfway = trailing_sum(self.carry(side), self.locale)
+                return side, pending if halfway is None or self._goes_on(pending, halfway) else None
         side = self.carry(side)
-        return side, trailing_sum(side) or (pending if not re.search(r"\d", side) else None)
+        return side, trailing_sum(side, self.locale) or (pending if not re.search(r"\d", side) else None)
 
-    def _settle(self, pending: Sum, claim: re.Match[str], side: str) -> tuple[str, str]:
-        """Compare a sum with its claimed result, and return the sign and digits that should stand."""
-        claimed = value_of(claim[4]) * (-1 if claim[2] else 1)
-        value, expression = pending.value, pending.expression
-        if value < 0 < claimed and len(pending.operands) == 2 and " - " in expression:
+    def _goes_on(self, pending: Sum, halfway: Sum) -> bool:
+        """Whether a step on the way is the same sum with fewer terms, and not one restated in other units."""
+        return halfway.value == pending.value or len(halfway.terms) < len(pending.terms)
+
+    def _settle(self, total: Sum, result: Result, *, may_mend: bool) -> Equation:
+        """Compare a sum with its claimed result, and keep the equation."""
+        value, expression, claimed = total.value, total.expression, result.value
+        if value < 0 < claimed and len(total.parts) == 3 and "-" in total.parts:
             # It meant the difference, and wrote the smaller number first.
             value, expression = -value, " - ".join(reversed(expression.split(" - ")))
-        if claim[5] and abs(value) <= 10 and abs(value * 100 - claimed) < abs(value - claimed):
+        percent = result.term.number.percent
+        if percent and abs(value) <= 10 and abs(value * 100 - claimed) < abs(value - claimed):
             value *= 100
-        if (change := _PERCENT_CHANGE.fullmatch(expression)) and claimed != value and not claim[5]:
+        if (change := _PERCENT_CHANGE.fullmatch(expression)) and claimed != value and not percent:
             # `80 + 25%` means a quarter more, and not 80.25.
             expression = f"{change[1]} * (1 {change[2]})"
-            value = evaluate(expression)
-        decimals = len(claim[4].partition(".")[2])
-        rounded = value.denominator != 1 and abs(value - claimed) < Fraction(1, 10**decimals)
-        units = {unit.lower() for unit in UNITS.findall(pending.source + side)} | set(
-            re.findall(r"\$", pending.source + side)
-        )
-        converted = len(units) > 1 and any(claimed in (value * k, value / k) for k in _CONVERSIONS)
-        right = value == claimed or rounded or converted
-        self.equations.append(
-            Equation(expression, claimed if converted else value, claimed, right, pending.operands)
-        )
-        if right:
+            value = value_of(expression) or Fraction(0)
+        elif len(total.terms) > 2 and re.search(r"[-+] [\d.]+%(?! \*)", expression):
+            may_mend = False  # A share of which of the others?
+        total = Sum(total.parts, value, total.text, total.whole)
+        # A sum with a mended term in it was worked out from the wrong one.
+        stale = total.whole and not set(total.operands).isdisjoint(self.corrections.values())
+        equation = Equation(expression, value, claimed, "right", total.operands)
+        if shows(result, value, self.locale):
             self.corrections.pop(claimed, None)
-            return claim[2], claim[4]
-        self.corrections[claimed] = value
-        return "-" if value < 0 else "", _written(abs(value), like=claim[4])
+        elif may_mend and self._is_wrong(total, result, stale=stale):
+            equation = Equation(expression, value, claimed, "wrong", total.operands)
+            self.corrections[claimed] = value
+        else:
+            equation = Equation(expression, claimed, claimed, "unclear", total.operands)
+        self.equations.append(equation)
+        return equation
+
+    def _is_wrong(self, total: Sum, result: Result, *, stale: bool) -> bool:
+        slip = is_slip(total, result, self.locale, stale=stale)
+        return slip and not is_right_otherwise(total, result, self.given, self.locale)
+
+    def _written(self, value: Fraction, like: str) -> str:
+        like = with_english_marks(like, self.locale)
+        grouping = "," if "," in like or len(like) < 4 else ""
+        whole, decimals = divmod(round(abs(value) * 10**6), 10**6)
+        digits = f"{'-' if value < 0 else ''}{whole:{grouping}}.{decimals:06}".rstrip("0").rstrip(".")
+        return with_english_marks(digits, self.locale)
 
 
-def _written(value: Fraction, like: str) -> str:
-    grouping = "," if "," in like or len(like) < 4 else ""
-    if value.denominator == 1:
-        return f"{value.numerator:{grouping}}"
-    whole, decimals = divmod(round(abs(value) * 10**6), 10**6)
-    return f"{'-' if value < 0 else ''}{whole:{grouping}}.{decimals:06}".rstrip("0").rstrip(".")
+def _result(side: str, number: Token, after: list[Token], minus: str, rough: bool) -> Result:
+    words = list(itertools.takewhile(lambda token: token.kind == "word", after))
+    text = side[: words[:3][-1].end] if words else side[: number.end + 2]
+    term = Term(number, tuple(word.text for word in words))
+    return Result(term, -number.value if minus else number.value, text, rough)

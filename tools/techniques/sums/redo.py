@@ -7,13 +7,10 @@ from core.memory.tattoo import Tattoo
 from core.plugins.declare import check, condition
 from core.protocols.task import Task
 from core.protocols.tool_call import ToolCall
-from core.text.answers import final_number, numbers_in
 from tools.maths.expression import format_number, json_number
 from tools.techniques.sums.equations import Equation, Worksheet
-from tools.techniques.sums.sum_reader import ends_unfinished
 
 CHECKED = "sums checked"
-_LONG = 100
 
 
 @condition
@@ -26,17 +23,14 @@ def has_sums(task: Task, tattoo: Tattoo) -> bool:
 async def redo_sums(ctx: StepContext) -> Outcome:
     """Redo each new equation in the Tattoo, and carry the corrections through to the answer."""
     tattoo = ctx.tattoo
-    given = set(numbers_in(ctx.task.prompt))
-    # In copying a long number, a model often adds a zero.
-    sheet = Worksheet(given=given, corrections={10 * n: n for n in given if n > _LONG and n % 10})
-    last = next((a.id for a in reversed(tattoo.active) if not a.kept), None)
+    sheet = Worksheet.for_task(
+        "\n".join((*(message.content for message in ctx.task.history), ctx.task.prompt)), ctx.task.locale
+    )
     for assertion in tattoo.active:
         if assertion.status != "open" or assertion.note.startswith(CHECKED):
             continue
         started, done = time.perf_counter(), len(sheet.equations)
-        text = sheet.redo(
-            _finished(assertion.text, tattoo.answer) if assertion.id == last else assertion.text
-        )
+        text = sheet.redo(assertion.text)
         _record(ctx, sheet.equations[done:], time.perf_counter() - started)
         if text != assertion.text and assertion.kept:  # A person's words are challenged, never rewritten.
             tattoo = tattoo.challenge(assertion.id, f"{CHECKED}; it should read: {text}")
@@ -46,23 +40,13 @@ async def redo_sums(ctx: StepContext) -> Outcome:
             tattoo = tattoo.change(assertion.id, note=CHECKED)
     if tattoo.answer is not None and "```" not in tattoo.answer:  # An equals sign in code is no sum.
         # Line by line, since an answer may be a whole reply with working of its own.
-        lines = [sheet.redo(line) if "=" in line else sheet.carry(line) for line in tattoo.answer.split("\n")]
+        lines = [sheet.redo(line) for line in tattoo.answer.split("\n")]
         tattoo = tattoo.replace(answer="\n".join(lines))
     return Outcome(tattoo, _summary(sheet, ctx.tattoo.answer != tattoo.answer and tattoo.answer))
 
 
-def _finished(line: str, answer: str | None) -> str:
-    """The last line of a working, with the answer as its result if it gives none of its own."""
-    number = final_number(answer) if answer and ends_unfinished(line) else None
-    return (
-        line
-        if number is None or number in numbers_in(line)
-        else f"{line.rstrip('. ')} = {format_number(number)}"
-    )
-
-
 def _record(ctx: StepContext, equations: list[Equation], seconds: float) -> None:
-    for equation in equations:
+    for equation in (one for one in equations if one.verdict != "unclear"):
         ctx.record(
             ToolCall(
                 name="calculator",
@@ -80,8 +64,13 @@ def _summary(sheet: Worksheet, new_answer: str | bool | None) -> str:
     wrong = dict.fromkeys(
         f"{one.expression} is {format_number(one.value)}, not {format_number(one.claimed)}."
         for one in sheet.equations
-        if not one.right
+        if one.verdict == "wrong"
     )
     if not wrong:
-        return "Every sum is right."
+        unclear = next((one for one in sheet.equations if one.verdict == "unclear"), None)
+        return (
+            f"{unclear.expression} may have another meaning, and is left alone."
+            if unclear
+            else "Every sum is right."
+        )
     return "\n".join((*wrong, *([f"The answer is now: {new_answer}"] if new_answer else [])))

@@ -4,12 +4,10 @@ import re
 from dataclasses import dataclass
 from fractions import Fraction
 
-from core.basics import limits
 from core.basics.errors import ToolError
+from core.text.numbers import number_text, unsigned_numbers
 from tools.maths.expression import evaluate
 
-# Models misplace commas, as in 42,3970.
-NUMBER = r"(?<![\w.])\d+(?:,\d{3,})*(?:\.\d+)?"
 _LATEX = (
     (r"\\[dt]?frac ?\{([^{}]{1,80})\} ?\{([^{}]{1,80})\}", r"((\1) / (\2))"),
     (r"\\(?:text|textbf|mathrm|boxed) ?\{([^{}]{0,200})\}", r"\1"),
@@ -21,42 +19,76 @@ _LATEX = (
     (r"\{,\}|,\\!", ","),
     (r"\\(?:left|right|[,;!()\[\]])|\$\$", ""),
 )
-_SPOKEN = {
-    "x": "*",
-    "×": "*",
-    "·": "*",
-    "÷": "/",
-    "−": "-",
-    "–": "-",
-    "times": "*",
-    "plus": "+",
-    "minus": "-",
-}
-_SPOKEN |= {"divided by": "/", "multiplied by": "*"}
+_SPOKEN = dict.fromkeys(("x", "×", "·", "times", "multiplied by"), "*") | dict.fromkeys(
+    ("−", "–", "minus"), "-"
+)
+_SPOKEN |= {"÷": "/", "divided by": "/", "plus": "+"}
+# It reads a text in which each number has been turned into zeros.
 _TOKEN = re.compile(
-    rf"(?P<number>{NUMBER})(?P<percent> ?%)?"
-    r"|(?P<skip>[$€£¥]|\([^\W\d][^()\d]{1,80}\)|(?<=[^\W\d]) ?/ ?[^\W\d]{2,}|(?<=\d)/[^\W\d]{2,})"
+    r"(?P<number>0+)(?P<percent> ?%)?"
+    r"|(?P<skip>[$€£¥]|\*\*(?! ?0)|(?<![0)])(?<![0)] )\*\*|\([^\W\d][^()\d]{1,80}\)"
+    r"|(?<=[^\W\d]) ?/ ?[^\W\d]+|(?<=\d)/[^\W\d]{2,})"
     r"|(?P<operator>[-+*/×÷·−–^]|\b(?:x|times|plus|minus|divided by|multiplied by)\b(?= ?[$€£¥(]?\d))"
     r"|(?P<bracket>[()])|(?P<word>[^\W\d]+(?:['’-][^\W\d]+)*)|(?P<other>\S)"
 )
 _UNIT_WORDS = 6
-UNITS = re.compile(
-    r"(?i)\b(cent|dollar|second|minute|hour|day|week|month|year|inch|f[oe]{2}t|gram|kg|dozen)e?s?\b"
-)
+_BEFORE_A_SUM = re.compile(r"[:,;.!?(\[\"“#>•&→*_`-]|\*\*")
+
+
+@dataclass(frozen=True)
+class Token:
+    kind: str
+    text: str
+    start: int
+    end: int
+    value: Fraction = Fraction(0)
+    percent: bool = False
+
+
+@dataclass(frozen=True)
+class Term:
+    """A number of a sum, as it is written and with the words after it."""
+
+    number: Token
+    words: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Sum:
-    expression: str
+    parts: tuple[str | Term, ...]
+    """Its terms, operators and brackets. The sign of a negative term is ±."""
     value: Fraction
-    operands: tuple[Fraction, ...]
-    source: str
+    text: str
+    whole: bool
+    """Nothing before it looks like a part of it, as in `√16 + 9` or `20 mod 6 + 1`."""
+
+    @property
+    def terms(self) -> list[Term]:
+        return [part for part in self.parts if isinstance(part, Term)]
+
+    @property
+    def operands(self) -> tuple[Fraction, ...]:
+        return tuple(term.number.value for term in self.terms)
+
+    @property
+    def expression(self) -> str:
+        return _expression(self.parts, self.operands)
+
+    def value_with(self, operands: tuple[Fraction, ...]) -> Fraction | None:
+        return value_of(_expression(self.parts, operands))
 
 
-def ends_unfinished(line: str) -> bool:
-    """Whether a line sets a sum up and leaves its result unsaid, as in `left = 900 - 111`."""
-    _, equals, last = without_latex(line[: limits.EXPRESSION_CHARS]).rpartition("=")
-    return bool(equals and trailing_sum(last.rstrip(". ")))
+def _expression(parts: tuple[str | Term, ...], operands: tuple[Fraction, ...]) -> str:
+    values = (f"({text})" if "/" in text else text for text in map(number_text, operands))
+    written = (part if isinstance(part, str) else next(values) + "%" * part.number.percent for part in parts)
+    return " ".join(written).replace("( ", "(").replace(" )", ")").replace("± ", "-")
+
+
+def value_of(expression: str) -> Fraction | None:
+    try:
+        return evaluate(expression)
+    except ToolError:
+        return None
 
 
 def without_latex(line: str) -> str:
@@ -65,101 +97,104 @@ def without_latex(line: str) -> str:
     return line
 
 
-def value_of(digits: str) -> Fraction:
-    return Fraction(digits.replace(",", "")[:200])
+def tokens_in(text: str, locale: str) -> list[Token]:
+    numbers = {number.start: number for number in unsigned_numbers(text, locale)}
+    masked = list(re.sub(r"\d", "_", text))  # A digit of no number, as in x2, is part of a word.
+    for number in numbers.values():
+        masked[number.start : number.end] = "0" * (number.end - number.start)
+    tokens = []
+    for match in _TOKEN.finditer("".join(masked)):
+        if match["number"]:
+            number = numbers[match.start()]
+            written = text[number.start : number.end]
+            tokens.append(Token("number", written, *match.span(), number.value, bool(match["percent"])))
+        elif not match["skip"]:
+            tokens.append(Token(match.lastgroup or "", text[match.start() : match.end()], *match.span()))
+    return tokens
 
 
-def _tokens(text: str) -> list[re.Match[str]]:
-    return [token for token in _TOKEN.finditer(text) if not token["skip"]]
+def continues(after: list[Token]) -> bool:
+    """Whether the number before these tokens is only the first term of a longer sum."""
+    following = next((token for token in after[: _UNIT_WORDS + 1] if token.kind != "word"), None)
+    return following is not None and following.kind == "operator"
 
 
-def continues(side: str) -> bool:
-    """Whether the number that opens this side is only the first term of a longer sum."""
-    tokens = _tokens(side)
-    first = next(position for position, token in enumerate(tokens) if token["number"])
-    following = next(
-        (token for token in tokens[first + 1 : first + 2 + _UNIT_WORDS] if not token["word"]), None
-    )
-    return bool(following and following["operator"])
-
-
-def starts_anew(side: str) -> bool:
-    """Whether the side holds a new clause, as in `5 + 1, and then 2 * 3`."""
-    return any(token["other"] for token in _tokens(side))
-
-
-def trailing_sum(side: str) -> Sum | None:
-    """The arithmetic that ends this text, if it is whole and has no unknown in it."""
-    tokens = _tokens(side)
-    terms: list[str] = []  # Right to left.
-    operands: list[Fraction] = []
+def trailing_sum(side: str, locale: str) -> Sum | None:
+    """The arithmetic that ends this text, if it has no unknown in it."""
+    tokens = tokens_in(side, locale)
+    parts: list[str | Term] = []  # Right to left.
     words: list[str] = []
-    wants_number, depth = True, 0
-    for token in reversed(tokens):
-        if token["word"]:
-            words.append(token[0])
+    wants_number, depth, first = True, 0, len(tokens)
+    for at, token in reversed(list(enumerate(tokens))):
+        if token.kind == "word":
+            words.insert(0, token.text)
             if len(words) > _UNIT_WORDS:
                 break
             continue
-        if (
-            not wants_number
-            and words in (["of"], ["of", "the"], ["the", "of"])
-            and (token["percent"] or token[0] == ")")
-        ):
-            terms.append("*")
-            wants_number = True
-        if wants_number and token["number"]:
+        if not wants_number and words in (["of"], ["of", "the"]) and (token.percent or token.text == ")"):
+            parts.append("*")
+            wants_number, words = True, []
+        if wants_number and token.kind == "number":
             if _is_algebra(token, words, side):
                 return None
-            terms.append(token["number"].replace(",", "") + ("%" if token["percent"] else ""))
-            operands.append(value_of(token["number"]))
+            parts.append(Term(token, tuple(words)))
             wants_number = False
-        elif wants_number and token[0] == ")":
-            terms.append(")")
+        elif wants_number and token.text == ")":
+            parts.append(")")
             depth += 1
-        elif not wants_number and token["operator"]:
+        elif not wants_number and token.kind == "operator":
             if words:
                 return None  # As in `total - the cost 5 * 2`: part of it is only named.
-            if token.start() == len(side) - len(side.lstrip()) and side[token.end() : token.end() + 1] == " ":
+            if at == 0 and side[token.end : token.end + 1] == " ":
                 break  # A list mark.
-            terms.append(_SPOKEN.get(token[0], token[0]))
-            wants_number = True
-        elif not wants_number and token[0] == "(" and depth and not words:
-            terms.append("(")
+            sign = _SPOKEN.get(token.text, token.text)
+            wants_number = not (sign in "+-" and _is_a_sign(tokens, at, side))
+            parts += [sign] if wants_number else ["±"] if sign == "-" else []
+        elif not wants_number and token.text == "(" and depth and not words:
+            parts.append("(")
             depth -= 1
-        elif not wants_number and token["number"] and not words:
-            if terms[-1] != "(":
+        elif not wants_number and token.kind == "number" and not words:
+            if parts[-1] != "(":
                 return None  # A mixed number, or digits in groups.
-            terms += ["*", token["number"].replace(",", "")]
-            operands.append(value_of(token["number"]))
-        elif token[0] == ":" and re.search(r"\d:\d", side[max(0, token.start() - 1) : token.end() + 1]):
+            parts += ["*", Term(token, ())]
+        elif token.text == ":" and re.search(r"\d:\d", side[max(0, token.start - 1) : token.end + 1]):
             return None  # A time of day, or a ratio.
         else:
             break
-        words = []
-    if wants_number or depth or len(operands) < 2 or _mixes_units(side, terms):
+        words, first = [], at
+    found = tuple(reversed(parts))
+    operands = tuple(part.number.value for part in found if isinstance(part, Term))
+    if (
+        wants_number
+        or depth
+        or len(operands) < 2
+        or (value := value_of(_expression(found, operands))) is None
+    ):
         return None
-    expression = " ".join(reversed(terms)).replace("( ", "(").replace(" )", ")")
-    try:
-        return Sum(expression, evaluate(expression), tuple(reversed(operands)), side)
-    except ToolError:
-        return None
+    return Sum(found, value, side[max(tokens[first].start - 1, 0) :], _starts_cleanly(tokens, first))
 
 
-def _is_algebra(number: re.Match[str], words_after: list[str], side: str) -> bool:
-    """`2x + 3` and `2 y + 3` hold an unknown; `5 kg + 3 kg` and `5m + 3m` are taken on trust of the unit."""
-    if not words_after:
+def _is_a_sign(tokens: list[Token], at: int, side: str) -> bool:
+    """As in `-22 + 15` and `3 * -4`, where nothing stands before it to subtract from."""
+    if side[tokens[at].end : tokens[at].end + 1] == " ":
         return False
-    nearest = words_after[-1]
-    return (len(nearest) == 1 and nearest not in ("a", "g", "m", "L")) or (
-        len(nearest) == 1 and side[number.end() : number.end() + 1] == nearest
-    )
+    before = [token for token in tokens[:at] if token.kind != "word"]
+    return not before or (before[-1].kind != "number" and before[-1].text != ")")
 
 
-def _mixes_units(side: str, terms: list[str]) -> bool:
-    """`2 hours + 30 minutes` is not 32 of anything."""
-    only_adds = not {"*", "/"} & set(terms)
-    return (
-        only_adds
-        and len({unit.lower() for unit in re.findall(rf"\d {UNITS.pattern.removeprefix('(?i)')}", side)}) > 1
-    )
+def _starts_cleanly(tokens: list[Token], first: int) -> bool:
+    if not first:
+        return True
+    before = tokens[first - 1]
+    if before.kind != "word":
+        return bool(_BEFORE_A_SUM.fullmatch(before.text))
+    after_a_number = first > 1 and tokens[first - 2].kind == "number"
+    # Only a total "of" a sum is that sum: half of it, or the root of it, is not.
+    part_of = before.text == "of" and first > 1 and tokens[first - 2].text.lower() != "total"
+    return before.end < tokens[first].start and not after_a_number and not part_of
+
+
+def _is_algebra(number: Token, words_after: list[str], side: str) -> bool:
+    """`2x + 3` and `2 y + 3` hold an unknown, and `2 m + 3 m` a unit."""
+    nearest = words_after[0] if words_after else ""
+    return len(nearest) == 1 and (nearest not in "aghmsL" or side[number.end] == nearest)

@@ -1,12 +1,13 @@
 """Deciding without a model whether a worked answer can stand, or needs a second attempt."""
 
-import re
 from fractions import Fraction
 
 from core.engine.context import Outcome, StepContext
 from core.plugins.declare import check, switch
 from core.text.answers import answer_key, final_number, numbers_in, stated_answer
+from core.text.numbers import read_numbers, unsigned_numbers, with_english_marks
 from core.text.strings import shorten
+from core.text.units import unit_of
 from tools.maths.expression import format_number
 from tools.techniques.sums.cues import is_word_problem
 from tools.techniques.sums.derivations import quantities_in
@@ -17,7 +18,6 @@ _EVERYDAY = {Fraction(n) for n in (*range(13), 24, 30, 52, 60, 100, 365, 1000)} 
     Fraction(1, 4),
 }
 """Numbers that a working may bring in by itself: small counts and units."""
-_PERCENTAGE = re.compile(r"(\d+(?:\.\d+)?) ?(?:%|percent)")
 _SHORT_ANSWER = 60
 _SOUND, _DOUBTFUL, _UNEVEN, _FAULTY = 0.8, 0.6, 0.4, 0.3
 _VOTE = "An attempt gave "
@@ -31,13 +31,14 @@ SECOND_OPINION = switch("second_opinion", False)
 async def check_working(ctx: StepContext) -> Outcome:
     """Settle an airtight working, or an answer that two attempts agree on. Otherwise ask for another."""
     tattoo, name, answer = ctx.tattoo, ctx.name, ctx.tattoo.answer or ""
-    prompt = ctx.goal
+    locale = ctx.task.locale
+    prompt = with_english_marks(ctx.goal, locale)
     working = [a for a in tattoo.working if a.author != name and not a.kept]
-    sheet = Worksheet()
+    sheet = Worksheet.for_task(ctx.goal, locale)
     for assertion in working:
         sheet.redo(assertion.text)
     wordy = len(stated_answer(answer) or answer) > _SHORT_ANSWER
-    word_problem, number = is_word_problem(ctx.task), final_number(answer)
+    word_problem, number = is_word_problem(ctx.task), final_number(answer, locale)
     if wordy and not sheet.equations and not word_problem:
         return Outcome(tattoo, "Nothing in this answer can be checked or compared by rule.")
     if word_problem and number is None and not sheet.equations:
@@ -45,7 +46,7 @@ async def check_working(ctx: StepContext) -> Outcome:
         tattoo = tattoo.retire(working, _SET_ASIDE).replace(critique="Work it out step by step.")
         return Outcome(tattoo, "The reply gives no number. Trying again.", verdict="fail", rank=0)
 
-    vote = _VOTE + shorten(answer_key(answer), _SHORT_ANSWER)
+    vote = _VOTE + shorten(answer_key(answer, locale), _SHORT_ANSWER)
     rank, reason = _assess(sheet.equations, number, prompt)
     outranked = rank == _UNEVEN and ctx.progress.best_rank > _DOUBTFUL
     if rank > _FAULTY and not outranked and any(assertion.text == vote for assertion in tattoo.assertions):
@@ -62,9 +63,9 @@ async def check_working(ctx: StepContext) -> Outcome:
 def _assess(equations: list[Equation], answer: Fraction | None, prompt: str) -> tuple[float, str]:
     if not equations:
         return _FAULTY + 0.05, "There is no working to check."
-    given = set(numbers_in(prompt))
-    percentages = {Fraction(p) for p in _PERCENTAGE.findall(prompt)}
-    fractions = {Fraction(n) for pair in re.findall(r"(\d+)/(\d+)", prompt) for n in pair}
+    signed = numbers_in(prompt)
+    given, percentages = set(map(abs, signed)), _percentages(prompt)
+    fractions = {number.value for number in unsigned_numbers(prompt)} - given
     known = (
         given
         | fractions
@@ -77,7 +78,7 @@ def _assess(equations: list[Equation], answer: Fraction | None, prompt: str) -> 
         known |= {abs(equation.claimed)}
     if answer is None or not any(abs(answer - equation.claimed) < 1 for equation in equations):
         return _FAULTY, "The answer is not a result of the working."
-    if answer < 0 and all(n >= 0 for n in given):
+    if answer < 0 and all(n >= 0 for n in signed):
         return _FAULTY, "The answer is negative."
     if answer.denominator not in (1, 2, 4, 5, 10, 20, 25, 50, 100) or any(_is_ragged(e) for e in equations):
         return _UNEVEN, "A division does not come out even."
@@ -90,13 +91,20 @@ def _assess(equations: list[Equation], answer: Fraction | None, prompt: str) -> 
 
 def _is_airtight(equations: list[Equation], prompt: str) -> bool:
     """Each number of the task, and each result but the last, is used just once, and no other is."""
-    given = numbers_in(prompt)
+    if any(equation.verdict == "unclear" for equation in equations):
+        return False
+    given = list(map(abs, numbers_in(prompt)))
     if not given or set(quantities_in(prompt)) != set(given):
         return False  # A number in words, such as "twice", would go uncounted.
     sums = list({equation.expression: equation for equation in equations}.values())
-    percentages = {Fraction(p) / 100: Fraction(p) for p in _PERCENTAGE.findall(prompt)}
+    percentages = {p / 100: p for p in _percentages(prompt)}
     used = [percentages.get(n, n) for equation in sums for n in equation.operands]
-    return sorted(used) == sorted([*given, *(equation.claimed for equation in sums[:-1])])
+    return sorted(used) == sorted([*given, *(abs(equation.claimed) for equation in sums[:-1])])
+
+
+def _percentages(prompt: str) -> set[Fraction]:
+    units = ((abs(n.value), unit_of(prompt, n.start, n.end)) for n in read_numbers(prompt))
+    return {value for value, unit in units if unit and unit.kind == "percent"}
 
 
 def _is_ragged(equation: Equation) -> bool:
@@ -107,6 +115,6 @@ def _behind(answer: Fraction, equations: list[Equation]) -> set[Fraction]:
     """The numbers that the answer was worked out from."""
     needed = {min((equation.claimed for equation in equations), key=lambda value: abs(value - answer))}
     for equation in reversed(equations):
-        if equation.claimed in needed:
+        if equation.claimed in needed or -equation.claimed in needed:
             needed |= set(equation.operands)
     return needed

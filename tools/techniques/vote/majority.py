@@ -7,6 +7,7 @@ from core.engine.context import Outcome, StepContext
 from core.engine.scope import Scope
 from core.memory.tattoo import Tattoo
 from core.plugins.declare import check, item_source, reply_kind, switch
+from core.protocols.task import Task
 from core.text.answers import answer_key
 from core.text.strings import shorten
 from core.text.working import conclusion
@@ -28,9 +29,9 @@ def sample(reply: str, ctx: StepContext, tattoo: Tattoo) -> Tattoo:
 
 
 @check
-async def count_votes(tattoo: Tattoo) -> Outcome:
+async def count_votes(task: Task, tattoo: Tattoo) -> Outcome:
     """Take the most common answer among the samples. A tie goes to the earliest."""
-    votes = [(answer_key(a.text), a.text) for a in tattoo.active if a.kind == "vote" or a.kept]
+    votes = [(answer_key(a.text, task.locale), a.text) for a in tattoo.active if a.kind == "vote" or a.kept]
     if not votes:
         return Outcome(tattoo, "There are no votes to count.")
     tally = Counter(key for key, _ in votes).most_common()

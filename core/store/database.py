@@ -11,6 +11,8 @@ from typing import Any
 from core.basics.errors import InputError, StoreError, UnusableDatabaseError
 from core.store.schema import APPLICATION_ID, FORMAT_VERSION, migrate
 
+IN_MEMORY = Path(":memory:")
+"""SQLite's name for a database that has no file."""
 _BUSY_SECONDS = 30
 
 
@@ -67,6 +69,10 @@ class Database:
             except BaseException:
                 self._connection.rollback()
                 raise
+
+    def revision(self) -> int:
+        """A number that changes when another connection writes. Asking costs next to nothing."""
+        return int(self.execute("PRAGMA data_version").fetchone()[0])
 
     def close(self) -> None:
         self._connection.close()

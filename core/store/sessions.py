@@ -4,7 +4,7 @@ import json
 import re
 import secrets
 from collections.abc import Mapping
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from datetime import UTC, datetime
 from typing import Any, Literal
 
@@ -13,7 +13,7 @@ from core.basics.frozen import Frozen
 from core.engine.state import Setup, Step
 from core.protocols.task import Document
 from core.store.claims import claim
-from core.store.database import Database
+from core.store.database import IN_MEMORY, Database
 from core.store.steps import hash_of, insert_step, read_steps, to_json
 from core.text.strings import shorten, storable
 
@@ -221,7 +221,7 @@ class Sessions:
             self.db.execute("DELETE FROM documents WHERE hash NOT IN (SELECT hash FROM session_documents)")
 
     def claim(self, key: str) -> AbstractContextManager[None]:
-        return claim(self.db.path, "session", key)
+        return nullcontext() if self.db.path == IN_MEMORY else claim(self.db.path, "session", key)
 
 
 _ESCAPED = r"!\1"

@@ -1,0 +1,1 @@
+"""Recipes as models, behind OpenAI's chat completions API."""

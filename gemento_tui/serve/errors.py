@@ -1,0 +1,58 @@
+"""Failures in the shape and with the status codes that OpenAI's clients expect."""
+
+import logging
+from collections.abc import Mapping
+from typing import Any
+
+from starlette.exceptions import HTTPException
+from starlette.responses import JSONResponse
+
+from core.basics.errors import BusyError, GementoError, InputError, StoreError
+
+_TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
+
+
+class ApiError(Exception):
+    def __init__(
+        self,
+        status: int,
+        message: str,
+        code: str | None = None,
+        *,
+        param: str | None = None,
+        headers: Mapping[str, str] | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.status, self.code, self.param, self.headers = status, code, param, dict(headers or {})
+
+    def body(self) -> dict[str, Any]:
+        kind = _TYPES.get(self.status, "server_error" if self.status >= 500 else "invalid_request_error")
+        return {"error": {"message": str(self), "type": kind, "param": self.param, "code": self.code}}
+
+    def response(self) -> JSONResponse:
+        return JSONResponse(self.body(), self.status, self.headers)
+
+
+def invalid(param: str, problem: str) -> ApiError:
+    return ApiError(400, f"{param}: {problem}.", "invalid_value", param=param)
+
+
+def unsupported(param: str, advice: str = "Leave it out.") -> ApiError:
+    return ApiError(400, f"{param} is not supported. {advice}", "unsupported_parameter", param=param)
+
+
+def as_api_error(error: Exception) -> ApiError:
+    match error:
+        case ApiError():
+            return error
+        case HTTPException():
+            message = f"{error.detail}. This server has GET /v1/models and POST /v1/chat/completions."
+            return ApiError(error.status_code, message, "unknown_url", headers=error.headers)
+        case StoreError():
+            return ApiError(500, str(error), "storage_error")
+        case BusyError():
+            return ApiError(409, str(error), "session_busy")
+        case GementoError():
+            return ApiError(400 if isinstance(error, InputError) else 500, str(error))
+    logging.getLogger("uvicorn.error").error("A request failed", exc_info=error)
+    return ApiError(500, "Gemento lab failed on this request. Its log says where.", "internal_error")

@@ -1,8 +1,10 @@
 """Batches as the commands, the app and the Python API make, run and score them."""
 
 import asyncio
+import copy
 import shlex
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -11,6 +13,7 @@ from pydantic import Field, ValidationError
 from core.basics.errors import InputError
 from core.basics.frozen import explain
 from core.basics.limits import LARGEST_SEED
+from core.basics.threads import in_background
 from core.batch.hosts import require_model
 from core.batch.plan import Plan, check_plan, in_order
 from core.batch.results import BatchResults, Condition, TrialState
@@ -22,6 +25,8 @@ from core.recipes.schema import Recipe, Stage
 from core.recipes.wordings import reworded
 from core.session import Session
 from core.store.batches import Batches
+from core.store.database import Database
+from core.store.sessions import Sessions
 from core.text.strings import storable
 from gemento_tui.diagnosis import diagnosed
 from gemento_tui.rescoring import rescore
@@ -150,6 +155,11 @@ class Batching:
         ]
         return self.bench.recipe(reference, settings, folder, tools=request.tools, checks=request.checks)
 
+    def shared(self, batch: str) -> Request:
+        """What a stored batch set for all of its recipes."""
+        plan = self.store.find(batch).plan
+        return Request.of({"tasks": plan.set_name, **plan.shared})
+
     def cases(self, request: Request, warn: Warn) -> tuple[Case, ...]:
         if request.draw is not None and request.tasks not in builtin_sets():
             raise InputError("--draw is for built-in sets.", "Leave it out for a file.")
@@ -214,6 +224,18 @@ class Batching:
     def results(self, batch: str) -> BatchResults:
         """All that a report needs."""
         return diagnosed(self.bench.store, batch)
+
+    async def rescore_apart(self, batch: str) -> int:
+        """Rescore in a thread, on a connection of its own."""
+        _ = self.bench.resources  # Made now, so that the copy shares it.
+        bench = copy.copy(self.bench)
+
+        def work() -> int:
+            with closing(Database(bench.settings.db)) as db:
+                bench.store = Sessions(db)
+                return rescore(bench, batch)
+
+        return await in_background(work)
 
     def rescore(self, batch: str, cases: Sequence[Case] = ()) -> int:
         """Score the stored answers again, by the golds of `cases` if given. Returns how many changed."""

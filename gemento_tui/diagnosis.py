@@ -3,7 +3,7 @@
 import functools
 import re
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -47,11 +47,8 @@ def diagnosed(store: Sessions, batch: str) -> BatchResults:
 
 def diagnosed_apart(database: Path, batch: str) -> BatchResults:
     """The same on a connection of its own, for another thread."""
-    db = Database(database)
-    try:
+    with closing(Database(database)) as db:
         return diagnosed(Sessions(db), batch)
-    finally:
-        db.close()
 
 
 def _labels(results: BatchResults, cases: Sequence[Case]) -> tuple[str, ...]:
@@ -107,6 +104,7 @@ class _Reader:
         said = self._bare(answer if " " not in answer else stated_answer(answer) or answer)
         if said in self._known:
             return Given(self._known[said])
+        rivals: list[ChoiceGold | TextGold]
         if isinstance(gold, ChoiceGold):
             rivals = [gold.replace(value=label) for label in self.labels if label in gold.options]
         else:

@@ -11,7 +11,6 @@ from core.text.strings import suggest
 
 FIELDS = ("task", "recipe", "model", "category", "expected", "got", "mode", "step", "field")
 GROUPINGS = ("mistake", "mode", "step", "recipe", "category", "expected", "got", "field")
-FILTER_HELP = "words, FIELD:PART or FIELD=WHOLE, is:invented, is:harmed; a leading - excludes"
 _SEARCHED_CHARS = 500
 _TERM = re.compile(r'(-?)(?:([a-z]+)([:=]))?(?:"((?:[^"]|"")*)"?|(\S*))')
 

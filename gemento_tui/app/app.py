@@ -21,6 +21,8 @@ _PLACES: dict[Place, tuple[str, str]] = {
     "tree": ("branches", "TreeScreen"),
     "compare": ("branches", "CompareScreen"),
     "report": ("reports", "ReportScreen"),
+    "failures": ("failures", "FailuresScreen"),
+    "recipe": ("recipes", "RecipeEditor"),
 }
 """By name, so that an area is imported only when it is first visited."""
 _MOST_LABS = 3
@@ -32,7 +34,12 @@ class LabApp(Shell):
     CSS_PATH = "app.tcss"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("question_mark", "help", "help", tooltip="List the keys of this screen"),
+        Binding(
+            "question_mark",
+            "help",
+            "help",
+            tooltip="List the keys of this screen, and explain the lab's words",
+        ),
         Binding("ctrl+n", "new_session", "new session", show=False, tooltip="Start from a prompt or a task"),
         Binding("s", "sessions", "sessions", show=False, tooltip="Search and open saved sessions"),
         Binding("b", "batches", "batch", show=False, tooltip="Compare recipes over a set of tasks"),
@@ -58,7 +65,9 @@ class LabApp(Shell):
                 return
         self.action_home()
 
-    def open_session(self, session: Session, *, start: Literal["step", "loop", "run"] | None = None) -> None:
+    def open_session(
+        self, session: Session, *, start: Literal["step", "loop", "run"] | None = None, at: int | None = None
+    ) -> None:
         from gemento_tui.app.lab import LabScreen
 
         while isinstance(self.screen, ModalScreen):
@@ -66,12 +75,14 @@ class LabApp(Shell):
         labs = [screen for screen in self.screen_stack if isinstance(screen, LabScreen)]
         if shown := next((lab for lab in labs if lab.session.id == session.id), None):
             self._pop_to(shown)
+            if at is not None:
+                shown.action_go(at)
             shown.start(start)
             return
         if len(labs) >= _MOST_LABS:
             self._pop_to(labs[-1])
             self.pop_screen()
-        self.push_screen(LabScreen(session, start))
+        self.push_screen(LabScreen(session, start, at))
 
     def go_to(self, place: Place, *arguments: Any) -> None:
         area, name = _PLACES[place]

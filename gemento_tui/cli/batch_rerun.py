@@ -33,7 +33,7 @@ def _recipes(batching: Batching, info: BatchInfo, flags: Flags) -> list[Recipe]:
             'Add --recipe mine.toml, or --wording "terse=Reply with one word."',
         )
     own = {name: flags[name] for name in SHARED if flags[name]}
-    before = Request.of({"tasks": info.plan.set_name, **info.plan.shared})
+    before = batching.shared(info.id)
     request = Request.of(
         dict(before) | own | {"settings": (*before.settings, *flags["settings"])},
     )

@@ -12,7 +12,7 @@ from gemento_tui.reports.table import Table, table_of
 from gemento_tui.reports.wording import MISSING, rate
 
 INVENTED = "✱"
-_INVENTED_NOTE = f"{INVENTED} Invented: it is none of the set's labels."
+_INVENTED_NOTE = f"{INVENTED} Invented: none of the set's labels."
 _MATRIX_LABELS = 8
 _MOST_INVENTED = 12
 _MOST_PAIRS = 20
@@ -59,7 +59,7 @@ def _matrix(name: str, confusion: Confusion) -> Table:
         (heading, *(sum(answers.get(text, 0) for text in texts) or "·" for answers in counts.values()))
         for heading, texts in lines.items()
     )
-    note = "Trials by what they answered (down) and what was expected (across). "
+    note = "Trials by answer and expected label. "
     note += _INVENTED_NOTE * bool(shown)
     return table_of(f"Labels under {name}", ["got ↓ expected →", *counts], rows, note)
 

@@ -6,9 +6,10 @@ import pytest
 from textual.widgets import Input
 
 from core.store import batches
-from gemento_tui.app.batches import BatchesScreen, runs
+from gemento_tui.app.batches import BatchesScreen
 from gemento_tui.app.batches.forms import BatchForm
 from gemento_tui.app.batches.live import GridScreen, RepeatScreen
+from gemento_tui.app.parts import runs
 from gemento_tui.app.parts.fields import Problem
 from gemento_tui.app.widgets import ConfirmScreen
 from gemento_tui.batching import Batching, Request

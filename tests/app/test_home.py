@@ -1,10 +1,10 @@
 import pytest
-from textual.widgets import Input, Select, TextArea
+from textual.widgets import Input, TextArea
 
 from gemento_tui.app.app import LabApp
 from gemento_tui.app.batches.forms import BatchForm
 from gemento_tui.app.home import HomeScreen, NewSessionScreen
-from gemento_tui.app.parts.fields import ModelSelect, Tick
+from gemento_tui.app.parts.fields import ModelSelect
 from gemento_tui.app.parts.setup import SetupScreen
 from gemento_tui.settings import Settings
 from gemento_tui.workbench import Workbench
@@ -71,9 +71,13 @@ async def test_the_form_keeps_its_text_through_errors_and_starts_what_it_says(ap
         await settled(pilot)
         form = app.screen
         form.query_one(TextArea).text = "六かける七 [b]?"
-        form.query_one("#recipe", Select).value = "raw"
+        form.query_one("#recipe", Input).value = "raw"
         form.query_one(ModelSelect).value = "other:2b"
-        next(tick for tick in form.query(Tick) if tick.name == "linprog").value = True
+        form.query_one("#tools").focus()
+        await pilot.press("down")
+        await until(pilot, lambda: app.screen.shown)
+        assert "calculator " + app.bench.registry.tools["calculator"].description[:20] in shown(app)
+        await pilot.press(*"linp", "enter")
         for field, wrong, complaint, right in (
             ("#settings", "lops=2", "Did you mean 'loops'", "temperature=0.7"),
             ("#seed", "-1", "whole number", "5"),
@@ -147,7 +151,7 @@ def test_the_form_looks_right_with_a_task(app, snap_compare):
         await pilot.press("n", "ctrl+o")
         await settled(pilot)
         await pilot.press("enter", "enter")
-        app.screen.query_one("#recipe", Select).value = "raw"
+        app.screen.query_one("#recipe", Input).value = "raw"
         app.screen.set_focus(None)
         await settled(pilot)
 

@@ -1,6 +1,5 @@
 """Setting up a batch, an experiment or a race. The fields are the flags of their commands."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -8,28 +7,27 @@ from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Grid, Horizontal, Vertical, VerticalScroll
-from textual.widgets import Button, Input, Select, Static
+from textual.widgets import Button, Input, Static
 
 from core.basics.errors import GementoError, InputError
 from core.recipes.loader import DEFAULT_RECIPE
-from gemento_tui.app.batches import runs
 from gemento_tui.app.batches.live import read_minutes
+from gemento_tui.app.parts import offers, runs
 from gemento_tui.app.parts.fields import (
     Field,
     Problem,
     load_plugins,
-    plugin_fields,
     settings_input,
     whole_number,
     words,
 )
+from gemento_tui.app.parts.picking import Choice, Offer, Picker
 from gemento_tui.app.parts.reading import FirstTask, ReadingFields
 from gemento_tui.app.parts.setup import ensure_ready
-from gemento_tui.app.widgets import BaseModal, ConfirmScreen, Dialog, styled
+from gemento_tui.app.widgets import BaseModal, ConfirmScreen, Dialog
 from gemento_tui.batching import Batching, Request
 from gemento_tui.experiments.duration import likely_duration
 from gemento_tui.experiments.files import builtin_experiments, draft_experiment
-from tasksets.catalog import builtin_sets
 
 _LISTS = {"checks", "plugins", "recipes", "models", "hosts", "settings", "tools", "columns"}
 _NUMBERS = {"limit": 1, "count": 1, "repeats": 1, "seed": 0, "jobs": 1}
@@ -39,27 +37,6 @@ _MOST_JOBS = 256
 
 def _input(name: str, hint: str, value: str = "") -> Input:
     return Input(value, placeholder=hint, id=name, compact=True)
-
-
-class Picker(Field):
-    """A line to type on, and beside it a menu that fills the line or, for a list, adds to it."""
-
-    def __init__(self, label: str, line: Input, choices: Iterable[str] = ()) -> None:
-        self._line = line
-        self._menu = Select[str]([], prompt="add" if line.id in _LISTS else "choose", compact=True)
-        self._choices = list(choices)
-        super().__init__(label, line, self._menu)
-
-    def on_mount(self) -> None:
-        self.offer(self._choices)
-
-    def offer(self, choices: Iterable[str]) -> None:
-        self._menu.set_options((styled(choice), choice) for choice in choices)
-
-    def on_select_changed(self) -> None:
-        if choice := self._menu.selection:
-            self._line.value = f"{self._line.value} {choice}".strip() if self._line.id in _LISTS else choice
-            self._menu.clear()
 
 
 class Form(BaseModal[str]):
@@ -79,13 +56,17 @@ class Form(BaseModal[str]):
         raise NotImplementedError
 
     def compose(self) -> ComposeResult:
-        with Dialog(self.heading, "enter start · tab next · esc cancel"):
+        with Dialog(self.heading, "enter start · tab next · ↓ list · esc cancel"):
             with VerticalScroll(can_focus=False):
                 yield from self.own_fields()
-                yield Picker("Models", _input("models", self.bench.settings.model or "the default"))
+                yield Picker(
+                    "Models",
+                    _input("models", self.bench.settings.model or "the default"),
+                    Offer("Models"),
+                    several=True,
+                )
                 yield Field("Settings", settings_input())
-                yield Field("More tools", _input("tools", "for every recipe, such as calculator"))
-                yield from plugin_fields()
+                yield from offers.harness_pickers(self.bench)
                 yield Field("Hosts", _input("hosts", self.bench.host or "the local Ollama"))
                 with Grid():
                     yield Field("Limit", _input("limit", "all tasks"))
@@ -109,7 +90,7 @@ class Form(BaseModal[str]):
             return  # Starting tells what is wrong, and offers set-up.
         for picker in self.query(Picker):
             if "model" in str(picker.query_one(Input).id):
-                picker.offer(installed)
+                picker.offer = Offer("Models", lambda: [Choice(name) for name in installed])
 
     @on(Input.Submitted)
     def action_start(self) -> None:
@@ -158,7 +139,7 @@ class TasksFields(Vertical):
     """
 
     def compose(self) -> ComposeResult:
-        yield Picker("Tasks", _input("tasks", "a built-in set or a file", "quick"), builtin_sets())
+        yield Picker("Tasks", _input("tasks", "a built-in set or a file", "quick"), offers.task_sets())
         yield ReadingFields()
         yield FirstTask()
 
@@ -175,7 +156,7 @@ class BatchForm(Form):
     def own_fields(self) -> ComposeResult:
         yield TasksFields()
         line = _input("recipes", "the first is the baseline", f"raw {DEFAULT_RECIPE}")
-        yield Picker("Recipes", line, self.app.recipe_names())
+        yield Picker("Recipes", line, offers.recipes(self.bench), several=True)
         yield Field("Repeats", _input("repeats", "1"))
 
     async def create(self, batching: Batching, values: dict[str, Any]) -> str:
@@ -189,7 +170,9 @@ class TuneForm(Form):
         from gemento_tui.experiments.tuning import USUAL_MINUTES
 
         yield TasksFields()
-        yield Picker("Recipes", _input("recipes", "those that fit the tasks"), self.app.recipe_names())
+        yield Picker(
+            "Recipes", _input("recipes", "those that fit the tasks"), offers.recipes(self.bench), several=True
+        )
         yield Field("Minutes", _input("minutes", "the time budget", str(USUAL_MINUTES)))
         yield Field("Write to", _input("out", "tuned-1.toml"))
 
@@ -208,14 +191,14 @@ class ExperimentForm(Form):
         self._builtin = builtin_experiments()
 
     def own_fields(self) -> ComposeResult:
-        yield Picker(
-            "Name", _input("name", "a built-in name or a TOML file", "harness-levels"), self._builtin
-        )
+        listed = [Choice(name, experiment.question) for name, experiment in self._builtin.items()]
+        offer = Offer("Experiments", lambda: listed, (".toml",))
+        yield Picker("Name", _input("name", "a built-in name or a TOML file", "harness-levels"), offer)
         yield Field("", Static(id="question", classes="muted"))
         yield ReadingFields()
         for size in ("small", "large"):
             line = _input(f"{size}_model", f"the {size} model")
-            yield Picker(size.capitalize(), line).add_class("size")
+            yield Picker(size.capitalize(), line, Offer("Models")).add_class("size")
         yield Field("Repeats", _input("repeats", "1"))
 
     @on(Input.Changed, "#name")

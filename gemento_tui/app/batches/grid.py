@@ -1,8 +1,11 @@
 """Tasks against conditions, with a mark for each trial."""
 
+import re
+import textwrap
 from collections import defaultdict
 from statistics import fmean
 
+from rich.cells import cell_len
 from rich.style import Style
 from rich.text import Text
 from textual.color import Color
@@ -17,6 +20,7 @@ from gemento_tui.app.widgets import plain
 LEGEND = "✓ full · ½ partial · ✗ wrong · ! error · ▸ begun"
 _MOST_MARKS = 8
 _COLUMN_WIDTHS = (10, 28)
+_HEADER_LINES = 3
 _LABEL_WIDTHS = (18, 130)
 _TONES = {"✓": "success", "½": "warning", "✗": "error", "!": "secondary", "▸": "primary"}
 
@@ -30,6 +34,22 @@ def mark_of(trial: TrialResult) -> str:
 def _mean(trials: list[TrialResult]) -> float | None:
     scores = [trial.score for trial in trials if trial.score is not None]
     return round(fmean(scores), 9) if scores else None
+
+
+def _wrapped(name: str, width: int) -> list[str]:
+    if len(name) <= width:
+        return [name]
+    lines = textwrap.wrap(re.sub(r"([:,/=])", r"\1 ", name), width, break_long_words=False)
+    return [re.sub(r"([:,/=]) ", r"\1", line) for line in lines]
+
+
+def _header(names: tuple[str, ...], width: int, most_lines: int) -> tuple[list[str], int]:
+    """Names wrap between their settings. Where that takes too many lines, the column grows."""
+    while True:
+        lines = [line for name in names for line in _wrapped(shorten(name, 200), width)]
+        if len(lines) <= most_lines:
+            return lines, max(width, *map(cell_len, lines))
+        width += 2
 
 
 class TrialGrid(DataTable[Text]):
@@ -69,7 +89,7 @@ class TrialGrid(DataTable[Text]):
             cells[trial.task, trial.condition].append(trial)
         before, self._cells, self._tally = self._cells, dict(cells), tally
         tasks = [task for task in tally.results.tasks if self._wanted(task.id)]
-        if tasks != self._tasks or not self.row_count:
+        if tasks != self._tasks or not self.row_count or len(self.columns) != len(tally.results.conditions):
             self._rebuild(tasks)
             return
         for key in range(len(tally.results.conditions)):
@@ -97,12 +117,15 @@ class TrialGrid(DataTable[Text]):
         self._tasks = tasks
         self.clear(columns=True)
         several = len({one.model for one in conditions}) > 1
-        self.header_height = 1 + several
         room = (self.size.width - _LABEL_WIDTHS[0] - 3) // len(conditions) - 2
+        headers = []
         for one in conditions:
-            lines = (one.name, one.model)[: 1 + several]
-            width = max(_COLUMN_WIDTHS[0], min(room, _COLUMN_WIDTHS[1], max(map(len, lines))))
-            self.add_column(plain("\n".join(shorten(line, width) for line in lines)), width=width)
+            names = (one.name, one.model)[: 1 + several]
+            width = max(_COLUMN_WIDTHS[0], min(room, _COLUMN_WIDTHS[1], max(map(len, names))))
+            headers.append(_header(names, width, max(self.size.height // 3, _HEADER_LINES)))
+        self.header_height = max(len(lines) for lines, _ in headers)
+        for lines, width in headers:
+            self.add_column(plain("\n".join(lines)), width=width)
         spare = self.size.width - sum(one.width + 2 for one in self.ordered_columns) - 3
         width = max(_LABEL_WIDTHS[0], min(spare, _LABEL_WIDTHS[1]))
         self.add_row(*(self._summary(one.key) for one in conditions), label=plain("mean score".ljust(width)))

@@ -10,16 +10,16 @@ from textual.widgets import Footer, Static
 from core.basics.errors import InputError
 from core.store.batches import Batches, BatchInfo
 from core.text.strings import shorten
-from gemento_tui.app.batches import runs
 from gemento_tui.app.batches.forms import BatchForm, ExperimentForm, TuneForm
 from gemento_tui.app.batches.live import GridScreen
+from gemento_tui.app.parts import runs
 from gemento_tui.app.parts.table import Cell, Column, FitTable
 from gemento_tui.app.widgets import BaseScreen, ConfirmScreen
 from gemento_tui.batching import Batching
 
 _POLL_SECONDS = 1
 _FORMS = {"batch": BatchForm, "experiment": ExperimentForm, "tune": TuneForm}
-_NEED_A_ROW = {"report", "rescore", "delete"}
+_NEED_A_ROW = {"failures", "report", "rescore", "delete"}
 _COLUMNS = (
     Column("id", 8),
     Column("title", 16, share=1),
@@ -49,11 +49,18 @@ class BatchesScreen(BaseScreen):
         Binding("n", "new('batch')", "new", tooltip="Compare recipes over a set of tasks"),
         Binding("e", "new('experiment')", "experiment", tooltip="Run one of the studies' experiments"),
         Binding("t", "new('tune')", "tune", tooltip="Find the best recipe within a time budget"),
+        Binding("f", "failures", "failures", tooltip="See why tasks failed, and try another recipe on them"),
         Binding("r", "report", "report", tooltip="Show the batch's verdicts and charts"),
         Binding(
             "R", "rescore", "rescore", show=False, tooltip="Score the stored answers again, with no model"
         ),
-        Binding("d,delete", "delete", "delete", tooltip="Delete the batch and its trials, after asking"),
+        Binding(
+            "d,delete",
+            "delete",
+            "delete",
+            show=False,
+            tooltip="Delete the batch and its trials, after asking",
+        ),
     ]
 
     def __init__(self) -> None:
@@ -70,7 +77,7 @@ class BatchesScreen(BaseScreen):
 
     def compose(self) -> ComposeResult:
         with Vertical(id="list", classes="pane") as listing:
-            listing.border_title, listing.border_subtitle = "Batches", "enter open"
+            listing.border_title, listing.border_subtitle = "Batches", "enter open · d delete"
             yield FitTable(_COLUMNS)
             yield Static(_EMPTY, id="empty")
         yield Footer()
@@ -121,10 +128,18 @@ class BatchesScreen(BaseScreen):
         self.app.push_screen(_FORMS[kind](), self._open)
 
     def action_report(self) -> None:
-        self.app.go_to("report", Batching(self.bench).results(self._selected))
+        self.app.go_to("report", self._selected)
+
+    def action_failures(self) -> None:
+        self.app.go_to("failures", self._selected)
 
     def action_rescore(self) -> None:
-        self.app.tell(f"Scores changed: {Batching(self.bench).rescore(self._idle())}.")
+        async def rescore(key: str) -> None:
+            with app.reporting():
+                app.tell(f"Scores changed: {await Batching(app.bench).rescore_apart(key)}.")
+
+        app = self.app  # Its worker, so that the result is told on whichever screen is open by then.
+        app.run_worker(rescore(self._idle()))
 
     def action_delete(self) -> None:
         info = self._store.find(self._idle())

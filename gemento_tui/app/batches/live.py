@@ -12,12 +12,12 @@ from textual.widgets import DataTable, Footer, OptionList, ProgressBar, Static
 from core.basics.errors import InputError
 from core.batch.results import TrialResult
 from core.batch.tally import Tally, duration
+from core.report.failures import term_for
 from core.store.batches import Batches
 from core.text.strings import shorten
-from gemento_tui.app.batches import runs
 from gemento_tui.app.batches.grid import LEGEND, TrialGrid, mark_of
+from gemento_tui.app.parts import runs
 from gemento_tui.app.widgets import AskScreen, BaseModal, BaseScreen, Dialog, styled
-from gemento_tui.batching import Batching
 
 _POLL_SECONDS = 0.5
 _MUTED = "$text-muted"
@@ -45,10 +45,9 @@ class GridScreen(BaseScreen):
     AUTO_FOCUS = "TrialGrid"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space", "toggle_run", "run/pause", tooltip="Pause, or run what is left and the errors"),
+        Binding("f", "failures", "failures", tooltip="See why this column's tasks failed, and try a change"),
         Binding("r", "report", "report", tooltip="Show the verdicts and charts so far"),
-        Binding(
-            "d", "disagree", "disagreements", tooltip="Only tasks where this column and the marked differ"
-        ),
+        Binding("d", "disagree", "differences", tooltip="Only tasks where this column and the marked differ"),
         Binding("m", "mark", "mark", show=False, tooltip="Mark this column for d; at first it is the first"),
         Binding("c", "confirmation", "confirmation", tooltip="Show the test of the race's winner"),
     ]
@@ -78,6 +77,7 @@ class GridScreen(BaseScreen):
         self.set_interval(_POLL_SECONDS, self.poll)
 
     def on_screen_resume(self) -> None:
+        self._stamp = None  # A screen above may have added a recipe.
         self.poll()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
@@ -88,7 +88,11 @@ class GridScreen(BaseScreen):
     def poll(self) -> None:
         """Draw what this app's run, or another process, has done since the last look."""
         key, run = self._info.id, runs.run_of(self.app, self._info.id)
-        stamp = self._store.db.rows("PRAGMA data_version"), run and (run, run.changes, run.active)
+        stamp = (
+            self._store.db.rows("PRAGMA data_version"),
+            run and (run, run.changes, run.active),
+            self._is_running(),
+        )
         if stamp == self._stamp or not self.is_active:
             return
         self._stamp = stamp
@@ -103,8 +107,15 @@ class GridScreen(BaseScreen):
         self._describe()
         self.refresh_bindings()
 
+    def _is_running(self) -> bool:
+        """Here or in another process."""
+        key = self._info.id
+        return runs.is_running(self.app, key) or (
+            self._info.status != "finished" and self._store.is_running(key)
+        )
+
     def _draw_progress(self) -> None:
-        tally, running = self._tally, runs.is_running(self.app, self._info.id)
+        tally, running = self._tally, self._is_running()
         status = "running" if running else self._info.status
         self.query_one("#status", Static).update(styled(status.upper(), f"bold {_STATUS_STYLES[status]}"))
         self.query_one(ProgressBar).update(total=tally.count() or 1, progress=tally.ended())
@@ -153,7 +164,7 @@ class GridScreen(BaseScreen):
             ask = AskScreen("Go on tuning", f"{tuning.minutes:g}", hint=hint, check=read_minutes)
             self.app.push_screen(ask, self._go_on_tuning)
         elif self._info.status == "finished":
-            self.app.tell("Every trial is scored. Press r for the report.")
+            self.app.tell("Every trial is scored. Press r for the report, or f for the failures.")
         else:
             runs.start(self.app, self._info.id)
         self.poll()
@@ -163,7 +174,12 @@ class GridScreen(BaseScreen):
             runs.start(self.app, self._info.id, minutes=read_minutes(minutes))
 
     def action_report(self) -> None:
-        self.app.go_to("report", Batching(self.bench).results(self._info.id))
+        self.app.go_to("report", self._info.id)
+
+    def action_failures(self) -> None:
+        conditions = self._tally.results.conditions
+        only = term_for("recipe", conditions[self.grid.cursor_column].name) + " " if conditions[1:] else ""
+        self.app.go_to("failures", self._info.id, only)
 
     def action_mark(self) -> None:
         self._marked = self.grid.cursor_column

@@ -2,38 +2,42 @@
 
 import asyncio
 from contextlib import suppress
+from pathlib import Path
 from typing import ClassVar, Literal
 
 from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Grid, Horizontal, Vertical, VerticalScroll
-from textual.widgets import Button, Footer, Input, Select, Static, TextArea
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.widgets import Button, Footer, Input, Static, TextArea
 
+from core.basics import limits
 from core.basics.errors import GementoError, InputError
-from core.basics.threads import in_background
+from core.engine.state import Setup
+from core.protocols.task import Task
 from core.recipes.loader import DEFAULT_RECIPE, load_recipe
 from core.recipes.schema import Recipe
 from core.session import Session
-from core.text.strings import printable
+from core.session.previews import Example
+from core.text.strings import printable, storable
 from gemento_tui.app.home.task_browser import ChosenTask, TaskBrowser, extras
+from gemento_tui.app.parts import offers
 from gemento_tui.app.parts.fields import (
     Field,
     ModelSelect,
     Problem,
-    Tick,
     load_plugins,
-    plugin_fields,
     settings_input,
     typed_path,
     whole_number,
     words,
 )
+from gemento_tui.app.parts.picking import Offer, Picker
 from gemento_tui.app.parts.setup import ensure_ready
 from gemento_tui.app.widgets import BaseScreen, ConfirmScreen, styled
+from gemento_tui.app.widgets.recipe_job import RecipeJob
 
 Start = Literal["step", "run"]
-_FROM_FILE = ""
 
 
 class NewSessionScreen(BaseScreen):
@@ -43,6 +47,7 @@ class NewSessionScreen(BaseScreen):
         Binding("ctrl+s", "start('step')", "step", priority=True, tooltip="Start, and pause after one step"),
         Binding("ctrl+r", "start('run')", "run", priority=True, tooltip="Start, and run to the end"),
         Binding("ctrl+o", "browse", "choose a task", priority=True, tooltip="Browse the sets, or a file"),
+        Binding("ctrl+l", "edit_recipe", "edit recipe", priority=True, tooltip="Make a recipe from this one"),
     ]
 
     def __init__(self) -> None:
@@ -52,27 +57,27 @@ class NewSessionScreen(BaseScreen):
         self._starting = False
 
     def compose(self) -> ComposeResult:
-        recipes = [*((name, name) for name in self.app.recipe_names()), ("a TOML file…", _FROM_FILE)]
         with Vertical(id="sheet"):
             yield TextArea(placeholder="Type a question, or press ctrl+o to choose a task.", classes="pane")
             with VerticalScroll(id="harness", classes="pane", can_focus=False) as harness:
                 harness.border_title = "Harness"
-                choice = Select(recipes, value=DEFAULT_RECIPE, allow_blank=False, id="recipe", compact=True)
-                yield Field("Recipe", choice, id="recipe-row")
-                yield Field("", Static(id="about", classes="muted"), id="about-row")
-                yield Field(
-                    "File", Input(placeholder="my-recipe.toml", id="path", compact=True), id="path-row"
-                )
+                recipe = Input(DEFAULT_RECIPE, id="recipe", compact=True)
+                yield Picker("Recipe", recipe, offers.recipes(self.bench), id="recipe-row")
+                yield Field("", Static(id="about", classes="muted"))
                 yield Field("Model", ModelSelect())
                 hint = 'files or folders, such as notes.md "My papers"'
-                yield Field("Documents", Input(placeholder=hint, id="documents", compact=True))
+                yield Picker(
+                    "Documents",
+                    Input(placeholder=hint, id="documents", compact=True),
+                    Offer("Documents", suffixes=()),
+                    several=True,
+                )
                 hint = "of the documents: detected, or such as cp1250"
                 yield Field(
                     "Encoding", Input(placeholder=hint, id="encoding", compact=True), id="encoding-row"
                 )
-                yield Field("More tools", Grid(id="tools"))
                 yield Field("Settings", settings_input())
-                yield from plugin_fields()
+                yield from offers.harness_pickers(self.bench)
                 yield Field("Seed", Input("0", id="seed", compact=True))
             yield Problem()
             with Horizontal(classes="buttons"):
@@ -83,16 +88,6 @@ class NewSessionScreen(BaseScreen):
 
     def on_mount(self) -> None:
         self._name_prompt()
-        self._offer_tools()
-
-    @work
-    async def _offer_tools(self) -> None:
-        with self.app.reporting():
-            named = self.bench.registry.tools
-            if self.bench.settings.mcp_servers:  # Listing starts them, which must not freeze the app.
-                await in_background(lambda: len(named))
-            tools = named.values()
-            self.query_one("#tools").mount_all(Tick(tool.name, tooltip=tool.description) for tool in tools)
 
     @property
     def _task_in_use(self) -> ChosenTask | None:
@@ -105,15 +100,12 @@ class NewSessionScreen(BaseScreen):
         area.border_title = styled(f"New session: {task.reference}" if task else "New session")
         area.border_subtitle = extras(task.case) if task else "changed, so not scored" if self._chosen else ""
 
-    @on(Select.Changed, "#recipe")
-    def _describe_recipe(self, event: Select.Changed) -> None:
-        self.set_class(event.value == _FROM_FILE, "-file")
-        if event.value == _FROM_FILE:
-            self.query_one("#path").focus()
-        else:
-            with suppress(GementoError):  # Starting says what is wrong.
-                about = load_recipe(str(event.value), self.bench.registry).description
-                self.query_one("#about", Static).update(styled(about))
+    @on(Input.Changed, "#recipe")
+    def _describe_recipe(self, event: Input.Changed) -> None:
+        about = ""
+        with suppress(GementoError):  # Starting says what is wrong.
+            about = load_recipe(event.value.strip(), self.bench.registry).description
+        self.query_one("#about", Static).update(styled(about))
 
     @on(Input.Changed, "#documents")
     def _offer_encoding(self, event: Input.Changed) -> None:
@@ -182,12 +174,28 @@ class NewSessionScreen(BaseScreen):
             documents=documents, model=model, seed=seed, task_ref=task.reference if task else None,
         )  # fmt: skip
 
-    def _recipe(self) -> Recipe:
-        name = self.query_one("#recipe", Select).selection or self.query_one("#path", Input).value.strip()
-        if not name:
-            raise InputError("The recipe's file is not named.", "Type its path, or choose a built-in recipe.")
-        name = str(typed_path(name)) if name.startswith("~") else name
+    def action_edit_recipe(self) -> None:
+        def use(_: Recipe, path: Path | None) -> None:
+            line.value = str(path)
+
+        line, task = self.query_one("#recipe", Input), self._task_in_use
+        name, prompt = line.value.strip() or DEFAULT_RECIPE, storable(self.query_one(TextArea).text)
         load_plugins(self.bench, self.query_one("#plugins", Input))
-        settings, checks = (words(self.query_one(key, Input)) for key in ("#settings", "#checks"))
-        tools = [str(tick.name) for tick in self.query(Tick) if tick.value]
+        start = typed_path(name) if name.endswith(".toml") else self.bench.recipe(name)
+        work = (
+            task.case.task if task else Task(prompt=prompt.strip()[: limits.PROMPT_CHARS] or "(your prompt)")
+        )
+        model = self.query_one(ModelSelect).selection or self.bench.settings.model or ""
+        example = Example("this task", Setup(task=work, recipe=Recipe(), model=model, host=self.bench.host))
+        self.app.go_to("recipe", RecipeJob(start, "save and use", use, example))
+
+    def _recipe(self) -> Recipe:
+        if not (name := self.query_one("#recipe", Input).value.strip()):
+            raise InputError(
+                "The recipe is not named.", "Type its name or path, or press ↓ there for a list."
+            )
+        load_plugins(self.bench, self.query_one("#plugins", Input))
+        settings, tools, checks = (
+            words(self.query_one(key, Input)) for key in ("#settings", "#tools", "#checks")
+        )
         return self.bench.recipe(name, settings, tools=tools, checks=checks)

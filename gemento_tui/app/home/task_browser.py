@@ -14,6 +14,8 @@ from textual.widgets.option_list import Option
 from core.basics.errors import InputError
 from core.text.strings import counted, shorten
 from gemento_tui.app.parts.fields import Field
+from gemento_tui.app.parts.offers import task_files
+from gemento_tui.app.parts.picking import Picker
 from gemento_tui.app.parts.reading import ReadingFields
 from gemento_tui.app.widgets import BaseModal, Dialog, styled
 from gemento_tui.task_text import how_read, preview
@@ -56,7 +58,7 @@ class TaskBrowser(BaseModal[ChosenTask]):
                 yield Field("Split", _choice("split", "test", "dev"))
                 yield Field("Difficulty", _choice("difficulty", "medium", "easy", "hard"))
             hint = "JSON Lines, CSV, Excel, Parquet, YAML…; then enter"
-            yield Field("File", Input(placeholder=hint, id="path", compact=True), id="file")
+            yield Picker("File", Input(placeholder=hint, id="path", compact=True), task_files(), id="file")
             yield ReadingFields()
 
     def on_mount(self) -> None:
@@ -76,7 +78,9 @@ class TaskBrowser(BaseModal[ChosenTask]):
         from_file = self._set == _FILE
         self.set_class(from_file, "-file")
         name = self.query_one("#path", Input).value.strip() if from_file else self._set
-        self._list(name, (), "Loading…" if name else "Press enter, and type the path of a task file.")
+        self._list(
+            name, (), "Loading…" if name else "Press enter, and type the path of a task file or press ↓."
+        )
         if not name:
             return
         split, difficulty = (None if from_file else str(choice.value) for choice in self.query(Select))

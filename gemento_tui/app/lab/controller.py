@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
@@ -13,6 +14,7 @@ from core.engine.state import State
 from core.memory.tattoo import Tattoo
 from core.protocols.events import Event, StepStarted
 from core.protocols.task import Score
+from core.protocols.tool_call import ToolCall
 from core.session import Session
 from core.session.breakpoints import Breakpoints
 from gemento_tui.app.lab.live import Live
@@ -141,13 +143,16 @@ class Controller:
         if not self.must_fork and self.mode in ("running", "pausing"):
             raise InputError("The run is still going.", "Press space to pause, or k to cancel the call.")
 
-    def edit(self, tattoo: Tattoo, base: State) -> Session | None:
+    def edit(self, tattoo: Tattoo, base: State, tool_calls: Sequence[ToolCall] = ()) -> Session | None:
         """Record an edit of the moment `base`. Gives the fork, if it took one."""
         if tattoo == base.tattoo:
             return None
         if self.must_fork or base.steps != len(self.session.steps) or self.mode == "following":
-            return self.session.fork(base.steps, tattoo=tattoo)
-        self.session.edit(tattoo)
+            with self.session.store.db.write():
+                fork = self.session.fork(base.steps)
+                fork.edit(tattoo, tool_calls)
+            return fork
+        self.session.edit(tattoo, tool_calls)
         self.paused_by = ""
         return None
 

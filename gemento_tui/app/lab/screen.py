@@ -8,6 +8,7 @@ from textual.worker import Worker
 from core.basics.errors import ContextOverflowError, InputError
 from core.session import Session
 from core.session.breakpoints import Breakpoints
+from gemento_tui.app.lab import reworking
 from gemento_tui.app.lab.controller import Controller, Stride
 from gemento_tui.app.lab.editing import Editing, required
 from gemento_tui.app.lab.keys import KEYS
@@ -25,8 +26,11 @@ _LARGEST_CONTEXT = 10_000_000
 class LabScreen(LabView):
     BINDINGS: ClassVar[list[BindingType]] = KEYS
 
-    def __init__(self, session: Session, start: Stride | None = None) -> None:
-        super().__init__(Controller(session))
+    def __init__(self, session: Session, start: Stride | None = None, at: int | None = None) -> None:
+        lab = Controller(session)
+        if at is not None:
+            lab.go(at)
+        super().__init__(lab)
         self.session = session
         self._first_stride = start
         self._run: Worker[None] | None = None
@@ -124,6 +128,14 @@ class LabScreen(LabView):
     def action_edit(self, kind: str) -> None:
         self.lab.require_rest()
         getattr(Editing(self, self.lab.state, self.tattoo.picked), kind)()
+
+    def action_edit_prompt(self) -> None:
+        self.lab.require_rest()
+        reworking.edit_prompt(self)
+
+    def action_edit_call(self) -> None:
+        self.lab.require_rest()
+        reworking.edit_call(self)
 
     def action_breakpoints(self) -> None:
         def chosen(breakpoints: Breakpoints | None) -> None:

@@ -1,5 +1,9 @@
 """Styles and short phrases that several panes share. A mark always goes with a colour."""
 
+import re
+from collections import Counter
+from collections.abc import Sequence
+
 from core.engine.state import Call, Step
 from gemento_tui.app.widgets.lines import Part
 
@@ -7,7 +11,17 @@ MUTED = "$text-muted"
 
 
 def title(name: str) -> str:
-    return name.replace("_", " ").capitalize()
+    return re.sub("[_-]", " ", name).replace(".", " › ").capitalize()
+
+
+def step_names(stages: Sequence[str]) -> dict[str, str]:
+    """Each stage's own name in words, after that of its recipe where two would read alike."""
+    own = {stage: stage.rpartition(".")[2] for stage in stages}
+    counts = Counter(own.values())
+    return {
+        stage: title(name if counts[name] == 1 else ".".join(stage.split(".")[-2:]))
+        for stage, name in own.items()
+    }
 
 
 def duration(seconds: float) -> str:

@@ -1,7 +1,6 @@
 """The parts of a form, and reading what was typed in them."""
 
 import shlex
-from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -88,12 +87,6 @@ class ModelSelect(Select[str]):
 
 def settings_input() -> Input:
     return Input(placeholder="key=value …, such as loops=4 temperature=0.7", id="settings", compact=True)
-
-
-def plugin_fields() -> Iterator[Field]:
-    hint = "Python files with your own checks or tools"
-    yield Field("Plug-ins", Input(placeholder=hint, id="plugins", compact=True))
-    yield Field("Checks", Input(placeholder="that the answer must pass", id="checks", compact=True))
 
 
 def load_plugins(bench: Workbench, field: Input) -> None:

@@ -20,7 +20,7 @@ from gemento_tui.app.reports.review import ReviewScreen
 from gemento_tui.app.widgets.base import BaseModal, BaseScreen, Dialog
 from gemento_tui.app.widgets.dialogs import AskScreen, ConfirmScreen
 from gemento_tui.app.widgets.text import styled
-from gemento_tui.diagnosis import diagnosed
+from gemento_tui.diagnosis import diagnosed_apart
 from gemento_tui.reports import charts, wording
 from gemento_tui.reports.export import SUFFIXES, write_report
 from gemento_tui.reports.tables import tables
@@ -48,6 +48,7 @@ class ReportScreen(BaseScreen):
     AUTO_FOCUS = "#report"
     HORIZONTAL_BREAKPOINTS = [(0, "-stacked"), (150, "-beside")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("f", "failures", "failures", tooltip="Filter and open the failed trials, and try a change"),
         Binding("a", "baseline", "against", tooltip="Choose the baseline to compare with"),
         Binding("u", "review", "unclear", tooltip="Decide the unclear replies, or have a model do it"),
         Binding("h", "export('html')", "html", tooltip="Export one page with charts and transcripts"),
@@ -56,9 +57,12 @@ class ReportScreen(BaseScreen):
         Binding("j", "export('json')", "json", tooltip="Export every figure"),
     ]
 
-    def __init__(self, results: BatchResults) -> None:
+    results: BatchResults
+
+    def __init__(self, source: BatchResults | str) -> None:
+        """`source` may be the id of a stored batch."""
         super().__init__()
-        self.results = results
+        self._source = source
         self.report: Report | None = None
 
     def compose(self) -> ComposeResult:
@@ -71,7 +75,9 @@ class ReportScreen(BaseScreen):
         self._show(None)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        if action == "baseline" and len(self._names) < 2:
+        if action == "failures":
+            return bool(self.report and self.results.created_at)
+        if action == "baseline" and self.report and len(self._names) < 2:
             return False
         if action == "review":
             return bool(self.report and any(condition.unclear for condition in self.report.conditions))
@@ -86,6 +92,10 @@ class ReportScreen(BaseScreen):
     @work(exclusive=True, group="figures")
     async def _show(self, baseline: str | None) -> None:
         with self.app.reporting():
+            source, database = self._source, self.bench.settings.db
+            if isinstance(source, str):
+                source = self._source = await asyncio.to_thread(diagnosed_apart, database, source)
+            self.results = source
             # Loading SciPy takes a second, during which a running batch must go on.
             self.report = report = await asyncio.to_thread(build_report, self.results, baseline)
             title = styled(wording.title(report), "bold") + styled(
@@ -106,11 +116,14 @@ class ReportScreen(BaseScreen):
         if name:
             self._show(name)
 
+    def action_failures(self) -> None:
+        self.app.go_to("failures", self.results.id)
+
     def action_review(self) -> None:
         self.app.push_screen(ReviewScreen(Review(self.bench, self.results.id)), self._reviewed)
 
     def _reviewed(self, _: None) -> None:
-        self.results = diagnosed(self.bench.store, self.results.id)
+        self._source = self.results.id
         self._show(self.report.baseline if self.report else None)
 
     @work

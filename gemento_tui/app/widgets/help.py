@@ -13,7 +13,8 @@ from textual.screen import Screen
 from textual.widgets import Static
 
 from gemento_tui.app.widgets.base import BaseModal, Dialog
-from gemento_tui.app.widgets.text import plain
+from gemento_tui.app.widgets.text import plain, styled
+from gemento_tui.glossary import TERMS
 
 
 @dataclass(frozen=True)
@@ -53,14 +54,18 @@ def _own_bindings(node: DOMNode) -> list[Binding]:
 
 
 class HelpScreen(BaseModal[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,q", "cancel", "close")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("question_mark,q", "cancel", "close"),
+        Binding("g,tab", "turn", "glossary"),
+    ]
 
     def __init__(self, listed: list[Offer]) -> None:
         super().__init__()
         self._listed = listed
 
     def compose(self) -> ComposeResult:
-        with Dialog("Keys", "↑↓ scroll · esc close", large=True), VerticalScroll():
+        with Dialog("Help", "g glossary or keys · ↑↓ scroll · esc close", large=True), VerticalScroll():
+            yield Static(styled("Press g for the glossary: Tattoo, settled, TSR…", "$text-muted"))
             for group, members in groupby(self._listed, lambda offer: offer.group):
                 table = Table.grid(padding=(0, 2))
                 table.add_column(width=8, justify="right", style="bold")
@@ -71,3 +76,15 @@ class HelpScreen(BaseModal[None]):
                     table.add_row(*cells, style="" if offer.enabled else "dim")
                 yield Static(group, classes="heading")
                 yield Static(table)
+            for heading, terms in TERMS.items():
+                table = Table.grid(padding=(0, 2))
+                table.add_column(width=10, justify="right", style="bold")
+                for term, meaning in terms.items():
+                    table.add_row(term, meaning)
+                yield Static(f"Glossary: {heading.lower()}", classes="heading glossary")
+                yield Static(table)
+
+    def action_turn(self) -> None:
+        page, glossary = self.query_one(VerticalScroll), self.query(".glossary").first().virtual_region.y
+        there = page.scroll_y >= min(glossary, page.max_scroll_y)
+        page.scroll_to(y=0 if there else glossary, animate=False)

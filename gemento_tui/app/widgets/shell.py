@@ -9,13 +9,12 @@ from textual.app import App
 from textual.screen import Screen
 
 from core.basics.errors import GementoError
-from core.recipes.loader import DEFAULT_RECIPE
 from core.session import Session
 from core.text.strings import printable, storable
 from gemento_tui.app.widgets.feeds import Feeds
 from gemento_tui.workbench import Workbench
 
-Place = Literal["fork", "what-if", "tree", "compare", "report"]
+Place = Literal["fork", "what-if", "tree", "compare", "report", "failures", "recipe"]
 
 
 class Shell(App[None]):
@@ -25,8 +24,10 @@ class Shell(App[None]):
         self.feeds = Feeds()
         self.home: Screen[Any] | None = None
 
-    def open_session(self, session: Session, *, start: Literal["step", "loop", "run"] | None = None) -> None:
-        """Show a session above the screen that asked. A modal that is still open is closed first."""
+    def open_session(
+        self, session: Session, *, start: Literal["step", "loop", "run"] | None = None, at: int | None = None
+    ) -> None:
+        """Show a session, `at` a step, above the screen that asked. An open modal is closed first."""
         raise NotImplementedError
 
     def go_to(self, place: Place, *arguments: Any) -> None:
@@ -42,12 +43,6 @@ class Shell(App[None]):
         self.workers.cancel_all()
         await asyncio.gather(*(worker.wait() for worker in workers), return_exceptions=True)
         await self.bench.aclose()
-
-    def recipe_names(self) -> list[str]:
-        """For a form, which must open even where a plug-in does not load."""
-        with self.reporting():
-            return sorted(self.bench.registry.recipes)
-        return [DEFAULT_RECIPE]
 
     def report(self, error: GementoError) -> None:
         self.notify(printable(f"{error.cause}\n{error.hint}".strip()), severity="error", markup=False)

@@ -8,7 +8,8 @@ from core.text.strings import shorten
 from gemento_tui.app.lab.controller import Controller
 from gemento_tui.app.lab.wording import MUTED
 from gemento_tui.app.widgets import styled
-from gemento_tui.session_text import outcome, score_line
+from gemento_tui.glossary import meaning
+from gemento_tui.session_text import STOP_REASONS, outcome, score_line
 
 
 class Banner(Static):
@@ -38,7 +39,7 @@ class Banner(Static):
         answer, how = session.info.answer, outcome(session)
         text = styled("No answer.", MUTED) if answer is None else styled(shorten(answer, 220), "bold")
         text = text if answer is None else styled("Answer: ", MUTED) + text
-        look = "-bad" if answer is None else "-unsure" if how.startswith("unsettled") else "-good"
+        look = "-bad" if answer is None else "-unsure" if how.startswith(("unsettled", "rules")) else "-good"
         if score:
             look, sign, colour = (
                 ("-bad", "✗", "$error"),
@@ -46,6 +47,8 @@ class Banner(Static):
                 ("-good", "✓", "$success"),
             )[score.level]
             text += styled(f"\n{sign} {shorten(score_line(score), 200)}", colour)
+        if how == STOP_REASONS["settled"]:
+            how = f"settled: {meaning('settled').lower()}"
         self._show(look, f"Finished · {how}", text, "Y copy · an edit reopens the run")
 
     def _show(self, look: str, heading: str, text: Content, keys: str) -> None:

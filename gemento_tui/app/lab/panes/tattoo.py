@@ -13,10 +13,12 @@ from core.memory.tattoo import HUMAN, Assertion
 from gemento_tui.app.lab.wording import MUTED
 from gemento_tui.app.widgets import styled
 from gemento_tui.app.widgets.lines import Line, Lines, Part
+from gemento_tui.glossary import meaning
 
 _WINDOW = 60
 """Assertions drawn around the cursor."""
 _LONGEST = 600
+_GLOSSES = {"assertions": "claims made so far", "directive": "what to do next"}
 _MARKS = {"+": "bold $success", "~": "bold $warning", "-": "bold $error", " ": ""}
 _STATUS = {"open": "", "supported": "$success", "refuted": "$error", "retired": MUTED}
 
@@ -31,6 +33,7 @@ class TattooPane(Lines):
         super().__init__(classes="pane")
         self._state = state
         self._picked: str | None = None
+        self.tooltip = meaning("Tattoo")
         self._entitle()
         self._draw()
 
@@ -92,7 +95,9 @@ class TattooPane(Lines):
         return self._state.last.changes if self._state.last else Changes()
 
     def _entitle(self) -> None:
-        self.border_title = styled("Tattoo") + styled(_tally(self._changes), f"not bold {MUTED}")
+        self.border_title = styled("Tattoo") + styled(
+            f", the memory{_tally(self._changes)}", f"not bold {MUTED}"
+        )
 
     def _draw(self) -> None:
         changes = self._changes
@@ -104,6 +109,7 @@ class TattooPane(Lines):
             if name == "assertions":
                 lines += self._assertions(changes)
             elif fields[name] or name in changes.fields or name == "answer":
+                lines += _gloss(name) if fields[name] else []
                 lines.append(_field(name, fields[name], "~" if name in changes.fields else " "))
         self.show([*lines, Line((("}", MUTED),))])
 
@@ -118,6 +124,7 @@ class TattooPane(Lines):
         marks = dict.fromkeys(changes.changed, "~") | {added.id: "+" for added in changes.added}
         shown = assertions[start : start + _WINDOW]
         return [
+            *_gloss("assertions"),
             Line(opening, ("  ", "")),
             *_more(start, "earlier"),
             *(_assertion(one, marks.get(one.id, " "), one is picked) for one in shown),
@@ -125,6 +132,10 @@ class TattooPane(Lines):
             *(Line(((f"{key} was removed", MUTED),), ("-  ", _MARKS["-"])) for key in changes.removed[:9]),
             Line((("],", MUTED),), ("  ", "")),
         ]
+
+
+def _gloss(name: str) -> list[Line]:
+    return [Line(((f"// {_GLOSSES[name]}", f"italic {MUTED}"),), ("  ", ""))] if name in _GLOSSES else []
 
 
 def _json(value: object) -> str:

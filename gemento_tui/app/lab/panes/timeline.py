@@ -1,7 +1,6 @@
 """The steps in a row, with the one in view in brackets. Only those that fit are drawn."""
 
 import functools
-from collections import Counter
 
 from textual import events
 from textual.content import Content
@@ -10,7 +9,7 @@ from textual.widget import Widget
 
 from core.text.strings import counted
 from gemento_tui.app.lab.controller import Controller
-from gemento_tui.app.lab.wording import MUTED, mark, title
+from gemento_tui.app.lab.wording import MUTED, mark, step_names, title
 from gemento_tui.app.widgets import styled
 
 
@@ -20,7 +19,7 @@ class Timeline(Widget):
     def __init__(self, lab: Controller) -> None:
         super().__init__(classes="pane")
         self._lab = lab
-        self._short = _abbreviations(lab.stages)
+        self._names = step_names(lab.stages)
 
     def draw(self) -> None:
         lab, info = self._lab, self._lab.session.info
@@ -53,12 +52,19 @@ class Timeline(Widget):
         room = self.size.width - ahead.cell_length - 1
         return self._chips(room - 2).truncate(max(room, 0), pad=True) + " " + ahead
 
+    def _called(self, stage: str) -> str:
+        return self._names.get(stage) or title(stage)
+
     def _ahead(self) -> Content:
         lab = self._lab
         if lab.live and not lab.in_past:
-            return styled("now: ", MUTED) + styled(title(lab.live.role), "bold $accent")
+            return styled("now: ", MUTED) + styled(self._called(lab.live.role), "bold $accent")
         turn = lab.turn
-        return styled("next: ", MUTED) + styled(title(turn.name), "bold") if turn else styled("end", MUTED)
+        return (
+            styled("next: ", MUTED) + styled(self._called(turn.name), "bold")
+            if turn
+            else styled("end", MUTED)
+        )
 
     def _chips(self, room: int) -> Content:
         """Grow outwards from the step in view while there is room."""
@@ -80,8 +86,8 @@ class Timeline(Widget):
         label, style, sign = "start", MUTED, ("", "")
         if number:
             step = self._lab.session.steps[number - 1]
-            short, sign = self._short.get(step.role, step.role), mark(step)
-            label = f"{short.capitalize() if step.kind == 'role' else short}{step.loop or ''}"
+            name, sign = self._called(step.role), mark(step)
+            label = (name if step.kind == "role" else name.lower()) + f" {step.loop}" * (step.loop > 1)
             style = {"role": "", "check": "$primary"}.get(step.kind, "italic $secondary")
             label = {"edit": "edit", "follow-up": "you"}.get(step.kind, label)
         style = MUTED if number > self._lab.at else style
@@ -95,9 +101,3 @@ def _painted(number: int, label: str, style: str, sign: tuple[str, str], in_view
     else:
         chip = styled(f" {label}", style) + styled(*sign) + " "
     return chip.stylize(Style.from_meta({"step": number}))
-
-
-def _abbreviations(names: list[str]) -> dict[str, str]:
-    """A name's initial, unless another name has it too."""
-    initials = Counter(name[0] for name in names)
-    return {name: name[0] if initials[name[0]] == 1 else name for name in names}

@@ -1,8 +1,15 @@
-"""Tool calls: arguments, result or error, and time."""
+"""Tool calls: arguments, result or error, and time. A program keeps its lines."""
 
 import itertools
+from collections.abc import Iterator
+from typing import ClassVar
 
+from textual import events
+from textual.binding import Binding, BindingType
+
+from core.engine.state import Step
 from core.protocols.tool_call import ToolCall
+from core.session.tool_edits import arguments_text, sole_text
 from core.text.strings import shorten
 from gemento_tui.app.lab.controller import Controller
 from gemento_tui.app.lab.wording import MUTED, duration
@@ -10,10 +17,16 @@ from gemento_tui.app.widgets.lines import Line, Lines, Part, line
 from gemento_tui.session_text import tool_line
 
 _WINDOW = 30
+_MOST_LINES = 60
 
 
 class ToolsPane(Lines):
     BORDER_TITLE = "Tools"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up", "move(-1)", "call above", show=False, tooltip="Pick the tool call above"),
+        Binding("down", "move(1)", "call below", show=False, tooltip="Pick the tool call below"),
+        Binding("enter", "screen.edit_call", show=False),
+    ]
 
     def __init__(self, lab: Controller) -> None:
         super().__init__(follow=True, classes="pane")
@@ -21,35 +34,90 @@ class ToolsPane(Lines):
         setup = lab.session.setup
         self._offered = ", ".join(sorted(setup.recipe.all_tools(canned=bool(setup.task.search_results))))
         self._functions = shorten(", ".join(function.name for function in setup.task.functions), 300)
+        self._calls: list[tuple[Step, ToolCall]] = []
+        self._place = 0
         self._history: list[Line] = []
         self._drawn = -1
         self.display = bool(self._offered or self._functions)
+
+    @property
+    def picked(self) -> tuple[Step, ToolCall] | None:
+        """The user's choice, or else the latest call."""
+        return self._calls[self._place] if self._calls else None
 
     def draw(self) -> None:
         lab = self._lab
         if lab.at != self._drawn:
             self._drawn, steps = lab.at, lab.session.steps
-            calls = ((n + 1, call) for n in reversed(range(lab.at)) for call in reversed(steps[n].tool_calls))
-            self._history = [_finished(*one) for one in itertools.islice(calls, _WINDOW)][::-1]
+            calls = (
+                (steps[n], call) for n in reversed(range(lab.at)) for call in reversed(steps[n].tool_calls)
+            )
+            self._calls = list(itertools.islice(calls, _WINDOW))[::-1]
+            self._recall(len(self._calls) - 1)
+            self.set_class(any(_is_program(call) for _, call in self._calls), "-programs")
+            if self._calls and not self.border_subtitle:
+                self.border_subtitle = "T edit and rerun"
         lines = list(self._history)
         if (live := lab.live) and not lab.in_past:
-            lines += [_finished(live.number, call) for call in live.tool_calls]
+            lines += [one for call in live.tool_calls for one in _told(live.number, call)]
             if live.tool:
                 call = ToolCall(name=live.tool.name, arguments=live.tool.arguments)
-                lines.append(_row(live.number, call, ("", ""), (live.waiting or "running", "$accent")))
+                lines += _told(live.number, call, tail=(live.waiting or "running", "$accent"))
         if self._functions and not (lines or self._offered):
             lines = [line(f"The task's functions: {self._functions}. Calls of them are the answer.", MUTED)]
         if lines:
             self.display = True
         self.show(lines or [line(f"No calls yet. On offer: {self._offered or 'none'}.", MUTED)])
 
+    def action_move(self, by: int) -> None:
+        if 0 <= self._place + by < len(self._calls):
+            self._pick(self._place + by)
+        else:
+            self.scroll_relative(y=2 * by, animate=False)
 
-def _finished(number: int, call: ToolCall) -> Line:
-    sign = ("✗ ", "$error") if call.error else ("", "")
-    return _row(number, call, sign, (duration(call.seconds), MUTED))
+    async def on_click(self, event: events.Click) -> None:
+        if (offset := event.get_content_offset(self)) and (key := self.key_at(offset.y)):
+            self._pick(int(key))
+            if event.chain == 2:
+                await self.run_action("screen.edit_call")
+
+    def _pick(self, place: int) -> None:
+        self._recall(place)
+        self.draw()
+        self.reveal(str(place))
+
+    def _recall(self, picked: int) -> None:
+        self._place = picked
+        self._history = [
+            one._replace(key=str(place))
+            for place, (step, call) in enumerate(self._calls)
+            for one in _told(step.number, call, picked=place == picked)
+        ]
 
 
-def _row(number: int, call: ToolCall, sign: Part, tail: Part) -> Line:
-    rest = shorten(tool_line(call).removeprefix(call.name), 300)
-    parts = sign, (shorten(call.name, 40), "bold $secondary"), (f" {rest}  ", "")
-    return Line((*parts, tail), (f"{number} ", MUTED))
+def _is_program(call: ToolCall) -> bool:
+    name = sole_text(call)
+    return name == "code" or (name is not None and "\n" in call.arguments[name].strip())
+
+
+def _told(number: int, call: ToolCall, *, picked: bool = False, tail: Part | None = None) -> Iterator[Line]:
+    lead = f"{'▸' if picked else ' '}{number} ", "$secondary" if picked else MUTED
+    name = ("✗ " * bool(call.error), "$error"), (shorten(call.name, 40), "bold $secondary")
+    time = tail or (duration(call.seconds), MUTED)
+    if not _is_program(call):
+        rest = shorten(tool_line(call).removeprefix(call.name), 300)
+        yield Line((*name, (f" {rest}  ", ""), time), lead)
+        return
+    yield Line((*name, ("  ", ""), time), lead)
+    yield from _block(arguments_text(call), "│", "")
+    if call.error:
+        yield from _block(f"{call.error} {call.hint}", "✗", "$error")
+    elif call.text:
+        yield from _block(call.text, "→", "bold $success")
+
+
+def _block(text: str, sign: str, style: str) -> Iterator[Line]:
+    lines = text.strip("\n").split("\n")
+    rest = [f"… {len(lines) - _MOST_LINES:,} more lines; i shows them"] * (len(lines) > _MOST_LINES)
+    for one in (*lines[:_MOST_LINES], *rest):
+        yield Line(((one[:400], style),), (f"   {sign} ", style or MUTED), hang=2)

@@ -17,6 +17,7 @@ from gemento_tui.app.lab.live import Live
 from gemento_tui.app.lab.wording import MUTED, mark, title
 from gemento_tui.app.widgets import styled
 from gemento_tui.app.widgets.lines import Line, Lines, line, paragraphs
+from gemento_tui.glossary import meaning
 
 _WINDOW = 20
 """Steps drawn in one pane. The timeline reaches the others."""
@@ -32,6 +33,8 @@ class Transcripts(Horizontal):
         self._pane_of = recipe.panes()
         names = dict.fromkeys(self._pane_of[name] for name in lab.stages) or {"steps": None}
         self.panes = {name: Lines(follow=True, classes="pane") for name in names}
+        for name, pane in self.panes.items():
+            pane.tooltip = meaning(name) or None
         self.shown = self._first = next(iter(names))
         self._active = ""
         self._tabbed = False
@@ -54,13 +57,17 @@ class Transcripts(Horizontal):
             if offset and (number := pane.key_at(offset.y)):
                 await self.run_action(f"screen.go({number})")
 
+    @property
+    def focused_pane(self) -> str | None:
+        return next((name for name, pane in self.panes.items() if pane.has_focus), None)
+
     def select(self, name: str) -> None:
         self._switch(name)
         self.panes[name].focus()
 
     def select_next(self) -> None:
         names = list(self.panes)
-        current = next((name for name in names if self.panes[name].has_focus), self.shown)
+        current = self.focused_pane or self.shown
         self.select(names[(names.index(current) + 1) % len(names)])
 
     def follow(self) -> None:
@@ -101,7 +108,9 @@ class Transcripts(Horizontal):
             heading = self._tabs() if self._tabbed else self._label(name)
             if self._tabbed or heading != self._headings.get(name):  # Setting it repaints the whole pane.
                 pane.border_title = self._headings[name] = heading
-                pane.border_subtitle = "v next role" if self._tabbed else ""
+                pane.border_subtitle = (
+                    "v next role · W reword" if self._tabbed else "W reword" * (name != "checks")
+                )
 
     def _label(self, name: str) -> Content:
         return styled(f"● {title(name)}", "$accent") if name == self._active else styled(title(name))
@@ -133,10 +142,11 @@ class Transcripts(Horizontal):
         return lines
 
     def _empty(self, name: str) -> list[Line]:
-        turn = self._lab.turn
+        turn, about = self._lab.turn, meaning(name.removesuffix("s"))
+        lines = [line(f"{about}.", f"italic {MUTED}"), line()] if about else []
         if turn and self._place(turn.name) == name and not self._lab.live:
-            return [Line((("Up next. Press ", MUTED), ("n", "bold $accent"), (" to step.", MUTED)))]
-        return [line("Nothing yet." if turn else "Did not run.", MUTED)]
+            return [*lines, Line((("Up next. Press ", MUTED), ("n", "bold $accent"), (" to step.", MUTED)))]
+        return [*lines, line("Nothing yet." if turn else "Did not run.", MUTED)]
 
 
 def _heading(number: int, loop: int) -> str:

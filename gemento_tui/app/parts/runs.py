@@ -1,8 +1,12 @@
 """The batches that this app is running. Their workers belong to the app, so they outlive any screen."""
 
+from collections.abc import Collection
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
+
+from textual.worker import WorkerCancelled
 
 from core.basics.errors import GementoError
 from core.batch.results import TrialResult
@@ -18,8 +22,10 @@ _RUNS: "WeakKeyDictionary[Shell, dict[str, Run]]" = WeakKeyDictionary()
 
 
 class Run(Watcher):
-    def __init__(self, app: "Shell", key: str, jobs: int | None, minutes: float | None) -> None:
-        self._app, self.key, self.jobs = app, key, jobs
+    def __init__(
+        self, app: "Shell", key: str, jobs: int | None, minutes: float | None, only: Collection[int]
+    ) -> None:
+        self._app, self.key, self.jobs, self._only = app, key, jobs, only
         self._batching = Batching(app.bench)
         self.tally: Tally | None = None
         """Of the batch in hand, which for a race is at last its confirmation."""
@@ -33,6 +39,10 @@ class Run(Watcher):
 
     def pause(self) -> None:
         self._worker.cancel()
+
+    async def ended(self) -> None:
+        with suppress(WorkerCancelled):
+            await self._worker.wait()
 
     def began(self, batch: str) -> None:
         self.tally = Tally(self._batching.store.results(batch))
@@ -64,9 +74,11 @@ class Run(Watcher):
             tuned = await Tuner(self._batching, self.key, self, jobs=self.jobs).run(minutes)
             self.notice(f"{tuned.conclusion} Wrote {tuned.winner.name} to {tuned.path}")
             return self.news
-        results = await self._batching.run(self.key, self, jobs=self.jobs)
+        results = await self._batching.run(self.key, self, jobs=self.jobs, only=self._only)
         errors = sum(trial.state == "error" for trial in results.trials)
-        return f"Batch {self.key} is done." + (f" Trials with an error: {errors}." if errors else "")
+        return ("The rerun is done." if self._only else f"Batch {self.key} is done.") + (
+            f" Trials with an error: {errors}." if errors else ""
+        )
 
 
 def run_of(app: "Shell", key: str) -> Run | None:
@@ -80,7 +92,18 @@ def is_running(app: "Shell", key: str) -> bool:
     return (run := run_of(app, key)) is not None and run.active
 
 
-def start(app: "Shell", key: str, jobs: int | None = None, minutes: float | None = None) -> None:
+def start(
+    app: "Shell", key: str, jobs: int | None = None, minutes: float | None = None, only: Collection[int] = ()
+) -> None:
     """Run what is left of a batch, with as many jobs as last time unless told."""
     if not is_running(app, key):
-        _RUNS.setdefault(app, {})[key] = Run(app, key, jobs, minutes)
+        _RUNS.setdefault(app, {})[key] = Run(app, key, jobs, minutes, only)
+
+
+async def stop(app: "Shell", key: str) -> bool:
+    """Pause a batch, and wait until its claim is free. False if this app was not running it."""
+    if (run := run_of(app, key)) is None or not run.active:
+        return False
+    run.pause()
+    await run.ended()
+    return True

@@ -1,0 +1,67 @@
+"""A tool call that a person changes and makes again."""
+
+import json
+from typing import Any
+
+from core.basics.errors import InputError
+from core.memory.tattoo import Tattoo
+from core.protocols.tool_call import ToolCall
+from core.session import quick_edits
+from core.text.strings import shorten, storable_json
+
+_SHOWN_CHARS = 200
+
+
+def sole_text(call: ToolCall) -> str | None:
+    """The name of its only argument, if that is text, which is easier to edit without JSON around it."""
+    match list(call.arguments.items()):
+        case [(name, str())]:
+            return str(name)
+    return None
+
+
+def arguments_text(call: ToolCall) -> str:
+    name = sole_text(call)
+    return str(call.arguments[name]) if name else json.dumps(call.arguments, indent=2, ensure_ascii=False)
+
+
+def read_arguments(text: str, call: ToolCall) -> dict[str, Any]:
+    """The inverse of `arguments_text`."""
+    name = sole_text(call)
+    try:
+        arguments = storable_json({name: text} if name else json.loads(text))
+    except json.JSONDecodeError as error:
+        raise InputError(f"Not valid JSON at line {error.lineno}: {error.msg}.") from error
+    except (RecursionError, ValueError) as error:
+        raise InputError("The arguments are nested too deeply or hold too long a number.") from error
+    if not isinstance(arguments, dict):
+        raise InputError("The arguments must be a JSON object.")
+    return arguments
+
+
+def with_result(tattoo: Tattoo, old: ToolCall, new: ToolCall) -> Tattoo:
+    """The new result as the person's own assertion, which every later role sees, in place of the old."""
+    stale = (
+        assertion
+        for assertion in tattoo.active
+        if old.text and assertion.text.endswith(old.text) and assertion.text.startswith(_starts(old))
+    )
+    for assertion in stale:
+        tattoo = tattoo.change(assertion.id, status="retired", note="its call was made again")
+    tattoo = quick_edits.add(tattoo, f"{_label(new)}{new.text}")
+    return tattoo.change(tattoo.assertions[-1].id, status="supported", evidence=new.evidence or (new.name,))
+
+
+def _label(call: ToolCall) -> str:
+    return f"{call.name}({shorten(arguments_text(call), _SHOWN_CHARS)}): "
+
+
+def _starts(call: ToolCall) -> tuple[str, ...]:
+    """How an assertion of this call begins: as a role records it, or as `with_result` does."""
+    values = [value if isinstance(value, str) else json.dumps(value) for value in call.arguments.values()]
+    given = "; ".join(values)
+    return (
+        f"{call.name}({shorten(given, _SHOWN_CHARS)})",
+        _label(call),
+        *[call.text] * call.text.startswith(given),
+    )

@@ -1,0 +1,5 @@
+"""Editing a recipe."""
+
+from gemento_tui.app.recipes.editor import RecipeEditor
+
+__all__ = ["RecipeEditor"]

@@ -1,0 +1,39 @@
+"""A recipe's stages as a few lines."""
+
+from textual.content import Content
+
+from core.recipes.schema import Recipe, Section, Stage
+from gemento_tui.app.widgets import styled
+
+LEGEND = "[model call] (Python check) {recipe} · ? if needed · * for each item"
+_MUTED = "$text-muted"
+
+
+def diagram(recipe: Recipe, chosen: str | None) -> Content:
+    headings: dict[Section, str] = {
+        "before": "first",
+        "loop": f"loop ≤{recipe.budget.loops}",
+        "after": "then",
+        "checks": "last",
+    }
+    lines = []
+    for section, heading in headings.items():
+        stages = [
+            _box(name, Stage(check=name) if section == "checks" else recipe.stages[name], chosen)
+            for name in recipe.section(section)
+        ]
+        if stages:
+            again = styled(" ↺" * (section == "loop"), _MUTED)
+            lines.append(styled(f"{heading:<9}", _MUTED) + styled(" → ", _MUTED).join(stages) + again)
+    return Content("\n").join(lines)
+
+
+def _box(name: str, stage: Stage, chosen: str | None) -> Content:
+    edges, style = (
+        ("()", "$primary") if stage.check else ("{}", "$secondary") if stage.recipe else ("[]", "bold")
+    )
+    inside = chosen is not None and chosen.partition(".")[0] == name
+    marks = "?" * bool(stage.when) + "*" * bool(stage.for_each)
+    return styled(f"{edges[0]}{name}{edges[1]}", "bold reverse $accent" if inside else style) + styled(
+        marks, _MUTED
+    )

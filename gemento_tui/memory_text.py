@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from typing import Any
 
-from core.engine.remembered import recalled
+from core.engine.remembered import needs_choosing
 from core.engine.state import State
 from core.memory.memo import Memo
+from core.text.strings import counted
 
 
 def entries(memory: Iterable[Memo]) -> list[Memo]:
@@ -24,10 +25,8 @@ def memo_state(memo: Memo) -> str:
 
 
 def recall_note(state: State) -> str:
-    """How much of the conversation the prompts hold, unless that is all of it."""
-    shown, whole = recalled(state), {m.id: m for m in state.tattoo.memory if m.active and m.kind != "note"}
-    turns = [memo for memo in (*shown.earlier, *shown.latest) if memo.id in whole]
-    cut = sum(memo != whole[memo.id] for memo in turns)
-    if len(turns) == len(whole) and not cut:
+    """A warning, unless the prompts hold all of the conversation."""
+    if not needs_choosing(state):
         return ""
-    return f"Prompts show {len(turns)} of {len(whole):,} earlier turns" + f", {cut} in part" * bool(cut) + "."
+    stored = sum(memo.active and memo.kind != "note" for memo in state.tattoo.memory)
+    return f"The memory is too long to send whole ({counted(stored, 'turn')}), so prompts hold a part of it."

@@ -75,6 +75,7 @@ def _after_check(turn: Turn, outcome: Outcome, progress: Progress) -> tuple[Tatt
     kept = {a.id: a for a in (*state.setup.task.assertions, *(a for a in tattoo.assertions if a.kept))}
     fresh = Tattoo(goal=tattoo.goal, constraints=tattoo.constraints, notes=tattoo.notes).replace(
         memory=tattoo.memory,
+        search_words=tattoo.search_words,
         assertions=tuple(kept.values()),
         objections=(*(old for old in tattoo.objections if old != reason), reason)[-_MOST_OBJECTIONS:],
     )

@@ -46,7 +46,8 @@ def build_messages(
         for example in (stage.examples if instruction is None else ())
         for role, content in zip(_SPEAKERS, (example.task, example.reply), strict=True)
     ]
-    return (*_system(ctx), *examples, *conversation(ctx.state, text), *ctx.task.tool_turns)
+    turns = conversation(ctx.state, text) if stage.remembers else [Message(role="user", content=text)]
+    return (*_system(ctx), *examples, *turns, *ctx.task.tool_turns)
 
 
 def _system(ctx: StepContext) -> list[Message]:

@@ -7,6 +7,7 @@ from pydantic import ValidationError
 from core.basics.frozen import explain
 from core.constraints import check_rules
 from core.engine.context import Outcome, StepContext
+from core.engine.remembered import needs_choosing
 from core.engine.scope import Scope
 from core.memory.tattoo import Assertion, Tattoo
 from core.plugins.declare import check, condition, item_source, reply_kind
@@ -46,6 +47,11 @@ async def answer_form(ctx: StepContext) -> Outcome:
 @condition(fixed=True)
 def long_documents(ctx: Scope) -> bool:
     return ctx.state.setup.hides_documents
+
+
+@condition
+def long_memory(ctx: Scope) -> bool:
+    return needs_choosing(ctx.state)
 
 
 has_documents = condition(lambda task: task.documents, name="has_documents")

@@ -1,6 +1,7 @@
 """Which texts bear on a question, and which part of a long one. It needs no model and no word list."""
 
 import functools
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from core.protocols.task import Document
@@ -10,6 +11,7 @@ from core.text.strings import estimate_tokens
 GAP = " […] "
 _PASSAGE_WORDS = 40
 _STEM = 4
+_MOST_TERMS = 64
 
 
 class Relevance:
@@ -21,11 +23,18 @@ class Relevance:
         passages = [(place, terms) for place, text in enumerate(texts) for terms in _passage_terms(text)]
         self._places = [place for place, _ in passages]
         self._ranking = Ranking([terms for _, terms in passages] or [[]])
+        self._known = {term for _, terms in passages for term in terms}
 
-    def scores(self, query: str) -> dict[int, float]:
-        """By its place, the score of each text that shares a term with the query."""
-        ranked = self._ranking.best(terms_of(query), len(self._places))
-        return {self._places[passage]: score for passage, score in reversed(ranked)}
+    def scores(self, query: str, *, without: str = "") -> dict[int, float]:
+        """By its place, the score of each text that shares a term with the query, but for `without`'s."""
+        rarity, wanted = self._ranking.rarity, self._known.intersection(terms_of(query))
+        terms = sorted(wanted.difference(terms_of(without)), key=lambda term: (-rarity(term), term))
+        totals: dict[int, float] = defaultdict(float)
+        for term in terms[:_MOST_TERMS]:
+            # Rarity gets more weight than in BM25, or "what is the" outweighs the one word that matters.
+            for passage, score in self._ranking.best([term], len(self._places)):
+                totals[passage] += score * rarity(term) ** 2
+        return {self._places[passage]: totals[passage] for passage in sorted(totals, key=totals.__getitem__)}
 
 
 def best_first(scores: dict[int, float]) -> list[int]:

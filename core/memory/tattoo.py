@@ -103,6 +103,8 @@ class Tattoo(Frozen):
     """Why the recipe's checks refused earlier answers. Each role that works the task out is told."""
     memory: tuple[Memo, ...] = ()
     """What came before this task, oldest first. A prompt shows the part that bears on the task."""
+    search_words: str = ""
+    """More words to search the memory by, for a task that puts things another way."""
     answer: str | None = None
 
     @property

@@ -40,6 +40,8 @@ class Stage(Frozen):
     recipe: "Recipe | None" = None
     reply: str = "answer"
     sees: tuple[Part, ...] = ()
+    remembers: bool = True
+    """It is shown the session's earlier turns."""
     examples: tuple[Example, ...] = ()
     when: tuple[str, ...] = ()
     for_each: str | None = None

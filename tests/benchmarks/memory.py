@@ -1,0 +1,191 @@
+"""Recall after 200 turns, and what a turn costs as a session grows. docs/memory.md gives the method.
+
+With no flag it calls no model, and counts the questions whose fact reaches the prompt. `--ask` puts one
+conversation's questions to a real model: set `OLLAMA_HOST` and `GEMENTO_MODEL` as for the command.
+"""
+
+import argparse
+import asyncio
+import random
+import re
+import statistics
+import tempfile
+import time
+import tomllib
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from core.engine.remembered import conversation
+from core.engine.state import Setup, State
+from core.protocols.chat import read_chat
+from core.text.strings import estimate_tokens
+from gemento_tui.settings import load_settings
+from gemento_tui.workbench import Workbench
+from tests.support.lab import scripted_lab
+from tests.support.recipes import load_recipe
+
+WORDING = tomllib.loads(Path(__file__).with_name("memory_chats.toml").read_text("utf-8"))
+TURNS = 200
+SYSTEM = {"role": "system", "content": "Answer in a few words."}
+KINDS = ["told once"] * 15 + ["corrected later"] * 6 + ["corrected at once"] * 2 + ["corrected by value"] * 2
+
+
+@dataclass
+class Question:
+    text: str
+    kind: str
+    right: str
+    wrong: list[str]
+    needs: list[str]
+    """The user's messages without which it cannot be answered."""
+
+    def answered_by(self, answer):
+        """Naming the old value, or a like thing's, is wrong even beside the right one."""
+        words = re.findall(r"\w+", answer.replace(",", "").casefold())
+        named = {word.removesuffix("s") for word in words}
+        right, *wrong = (value.casefold().removesuffix("s") in named for value in (self.right, *self.wrong))
+        return right and not any(wrong)
+
+
+def make_chat(split, seed):
+    """200 turns as pairs of texts, and a question for each fact."""
+    rng, wording, talk = random.Random(f"{split} {seed}"), WORDING[split], WORDING["small_talk"]
+    topics = [line.split(" | ") for line in wording["topics"].strip().splitlines()]
+    pools = {name: rng.sample(words.split(), len(words.split())) for name, words in WORDING["values"].items()}
+    pools["number"] = [str(number) for number in rng.sample(range(1000, 9999), 50)]
+    timed, questions = [], []
+
+    def draw(name):
+        pools[name].append(value := pools[name].pop(0))
+        return value
+
+    def say(moment, text, value):
+        timed.append((moment, text, rng.choice(talk["replies"] + talk["echoes"]).format(value)))
+        return text
+
+    for (name, fact, later, asked, *alike), kind in zip(topics, rng.sample(KINDS, len(KINDS)), strict=True):
+        old, new, *others = (draw(name) for _ in range(4))
+        moment = rng.uniform(0, 0.9)
+        needs = [say(moment, fact.format(old), old)]
+        for text, value in zip(alike, others, strict=True):
+            say(rng.random(), text.format(value), value)
+        if kind == "corrected later":
+            needs = [say(rng.uniform(moment + 0.02, 1), later.format(new), new)]
+        elif kind == "corrected at once":
+            needs.append(say(moment + 1e-9, rng.choice(wording["at_once"]).format(new=new), new))
+        elif kind == "corrected by value":
+            text = rng.choice(wording["by_value"]).format(old=old, new=new)
+            needs.append(say(rng.uniform(moment + 0.02, 1), text, new))
+        right, *wrong = (old, *others) if kind == "told once" else (new, old, *others)
+        questions.append(Question(asked, kind, right, wrong, needs))
+    idle = [(text.format(thing=thing), reply) for text, reply in talk["turns"] for thing in talk["things"]]
+    timed += [(rng.random(), *turn) for turn in rng.sample(idle, TURNS - len(timed))]
+    return [turn for _, *turn in sorted(timed)], questions
+
+
+def as_messages(turns, question):
+    texts = [*(text for turn in turns for text in turn), question]
+    return [{"role": ("user", "assistant")[n % 2], "content": text} for n, text in enumerate(texts)]
+
+
+def prompt_of(turns, question, recipe, words=""):
+    state = State.start(Setup(task=read_chat(as_messages(turns, question)), recipe=recipe, model="m"))
+    state = replace(state, tattoo=state.tattoo.replace(search_words=words))
+    return "\n".join(message.content for message in conversation(state, question))
+
+
+def print_shares(title, results):
+    results = {"all": [one for kind in results.values() for one in kind], **dict(sorted(results.items()))}
+    print(f"{title}: " + "; ".join(f"{kind} {sum(r)}/{len(r)}" for kind, r in results.items()))
+
+
+def reach(options, words):
+    """`words` are the search words that a model gave, by question."""
+    recipe, results, sizes = load_recipe(options.recipe), defaultdict(list), defaultdict(list)
+    for seed in range(options.seed, options.seed + options.chats):
+        turns, questions = make_chat(options.split, seed)
+        for question in questions:
+            prompt = prompt_of(turns, question.text, recipe, words.get(question.text, ""))
+            results[question.kind].append(all(text in prompt for text in question.needs))
+            sizes[TURNS + 1].append(estimate_tokens(prompt))
+            sizes[10].append(estimate_tokens(prompt_of(turns[:9], question.text, recipe)))
+            if options.verbose and not results[question.kind][-1]:
+                print(f"  missed: {question.text} {question.needs}")
+    print_shares("The fact is in the prompt", results)
+    for turn, tokens in sorted(sizes.items()):
+        print(f"Turn {turn}: about {statistics.mean(tokens):.0f} tokens, and at most {max(tokens)}")
+
+
+async def cost(folder):
+    """The same conversation as 200 follow-ups, on a scripted model."""
+    turns, _ = make_chat("dev", 0)
+    with scripted_lab(folder / "cost.db") as lab:
+        session = await lab.run("raw", [reply for _, reply in turns], prompt=turns[0][0])
+        seconds, stored = [0], [0]
+        for text, _ in turns[1:]:
+            started = time.process_time()
+            session.ask(text)
+            await session.run()
+            seconds.append(time.process_time() - started)
+            stored.append(
+                sum(len(step.model_dump_json(exclude_defaults=True)) for step in session.steps[-2:])
+            )
+        for name, part in (("11 to 20", slice(10, 20)), ("191 to 200", slice(190, 200))):
+            milliseconds, size = 1000 * statistics.median(seconds[part]), statistics.mean(stored[part])
+            print(f"Turns {name}: {milliseconds:.1f} ms of processor time and {size:.0f} bytes of steps each")
+        started = time.process_time()
+        lab.open(session.id)
+        print(f"Opening it: {1000 * (time.process_time() - started):.0f} ms")
+
+
+async def ask(options, folder):
+    turns, questions = make_chat(options.split, options.seed)
+    results, tokens, words, written = defaultdict(list), [], {}, 0
+    async with Workbench(load_settings(db=options.db or folder / "lab.db")) as bench:
+        recipe = bench.recipe(options.recipe, ["call_seconds=900", "temperature=0", "num_predict=60"])
+
+        async def put(history, question):
+            session = await bench.start([SYSTEM, *as_messages(history, question)], recipe)
+            await session.run()
+            if session.info.error:
+                raise SystemExit(session.info.error)
+            return session, max(call.reply.prompt_tokens for step in session.steps for call in step.calls)
+
+        for question in questions[options.first : options.last]:
+            session, size = await put(turns, question.text)
+            results[question.kind].append(right := question.answered_by(session.info.answer or ""))
+            tokens.append(size)
+            words[question.text] = session.state.tattoo.search_words
+            written += session.info.output_tokens
+            print(
+                f"{'ok   ' if right else 'WRONG'} {question.text} [{question.right}] {session.info.answer!r}",
+                flush=True,
+            )
+        _, early = await put(turns[:9], questions[0].text)
+    print_shares("Answered right", results)
+    print(f"Prompt tokens: {early} at turn 10; then {statistics.mean(tokens):.0f}, at most {max(tokens)}")
+    print(f"Output tokens in all: {written}")
+    return words
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--split", choices=("dev", "test"), default="dev")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--chats", type=int, default=20, help="conversations, with no model")
+    parser.add_argument("--recipe", default="recall")
+    parser.add_argument("--ask", action="store_true")
+    parser.add_argument("--first", type=int, default=0, help="with --last: ask only these questions")
+    parser.add_argument("--last", type=int)
+    parser.add_argument("--db", type=Path, help="keep the sessions in this database")
+    parser.add_argument("--verbose", action="store_true")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        if options.ask:
+            words = asyncio.run(ask(options, Path(name)))
+            if not options.first and options.last is None:
+                reach(options, words)
+        else:
+            reach(options, {})
+            asyncio.run(cost(Path(name)))

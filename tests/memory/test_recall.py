@@ -1,0 +1,115 @@
+"""What a prompt shows of a memory, or of assertions, that does not fit."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core.engine.remembered import conversation
+from core.engine.state import Setup, State
+from core.memory.memo import Memo
+from core.memory.recall import Room, recall
+from core.memory.tattoo import Assertion
+from core.protocols.chat import read_chat
+from core.protocols.task import Task
+from core.text.strings import estimate_tokens
+from tests.support.recipes import load_recipe
+
+IDLE = [f"Crate {number} left dock {number + 500}." for number in range(40)]
+
+
+def memory_of(texts, answer="Noted."):
+    return tuple(Memo(id=f"m{n}", kind="turn", text=text, answer=answer) for n, text in enumerate(texts, 1))
+
+
+def messages_for(task, recipe="raw"):
+    return conversation(State.start(Setup(task=task, recipe=load_recipe(recipe), model="m")), task.prompt)
+
+
+def found(texts, question):
+    return [memo.text for memo in recall(memory_of(texts), question, "", Room(9, 6, 2000)).found]
+
+
+@pytest.mark.parametrize(
+    ("fact", "question"),
+    [
+        ("I'm allergic to figs.", "Which allergy do I have?"),
+        ("Моя сестра живёт в Казани.", "Где дом сестры?"),
+        ("我的护照在蓝色抽屉里。", "护照放在哪儿？"),
+        ("Mein Fahrrad ist grün.", "Welche Farbe hat das Fahrrad?"),
+    ],
+)
+def test_an_old_fact_is_found_in_any_language_and_the_latest_turn_stays(fact, question):
+    asked, answered, last = messages_for(Task(prompt=question, memory=memory_of([fact, *IDLE])))
+    assert (asked.content, answered.content) == (IDLE[-1], "Noted.")
+    assert f"- {fact}\n" in last.content and last.content.endswith(question) and IDLE[20] not in last.content
+
+
+@pytest.mark.parametrize(
+    ("correction", "gap"),
+    [("No, 7733.", 0), ("Replace 4821 with 7733.", 20), ("The locker is 7733 now.", 40)],
+)
+def test_a_correction_follows_its_fact_though_it_repeats_none_of_the_question(correction, gap):
+    fact = "My locker opens with 4821."
+    shown = found([fact, *IDLE[:gap], correction, *IDLE[gap:]], "What opens my locker?")
+    assert shown.index(fact) < shown.index(correction)
+
+
+def test_asking_again_and_again_crowds_nothing_out():
+    question = "What opens my locker?"
+    shown = found(["Locker: 4821.", *IDLE, *[question, "What opens my shed?"] * 12], question)
+    assert "Locker: 4821." in shown and question not in shown and len(set(shown)) == len(shown)
+
+
+def test_a_pinned_entry_is_always_shown_and_a_superseded_one_never():
+    first, second, *rest = memory_of(["Speak French.", "The locker is 4821.", *IDLE])
+    memory = (first.replace(pinned=True), second.replace(status="superseded"), *rest)
+    prompt = messages_for(Task(prompt="Which locker?", memory=memory))[-1].content
+    assert "French" in prompt and "4821" not in prompt
+
+
+def test_a_long_turn_is_cut_to_what_bears_on_the_question_and_its_end():
+    text = " ".join([*IDLE * 9, "The locker is 4821.", *IDLE * 9, "That is all."])
+    asked, *_ = messages_for(Task(prompt="Which locker?", memory=memory_of([text])), "raw:memory_tokens=200")
+    assert "4821" in asked.content and asked.content.endswith("That is all.") and "[…]" in asked.content
+    assert estimate_tokens(asked.content) <= 200
+
+
+@given(st.lists(st.text("ab 语.\n", max_size=900), max_size=14), st.text("ab 语"), st.integers(64, 600))
+def test_no_memory_outgrows_its_room(texts, question, tokens):
+    shown = recall(memory_of(texts, "b" * 90), question, "", Room(9, 6, tokens))
+    assert (
+        sum(estimate_tokens(text) for memo in (*shown.latest, *shown.found) for text in memo.texts) <= tokens
+    )
+    assert [memo.id for memo in shown.latest[-1:]] == [f"m{len(texts)}"] * bool(texts)
+
+
+def test_a_short_chat_is_sent_as_it_was_given():
+    call = {"id": "c1", "function": {"name": "stock", "arguments": "{}"}}
+    task = read_chat(
+        [
+            {"role": "assistant", "content": "Hello."},
+            {"role": "user", "content": "Bolts?"},
+            {"role": "assistant", "tool_calls": [call]},
+            {"role": "tool", "tool_call_id": "c1", "content": "42"},
+            {"role": "assistant", "content": "42 of them."},
+            {"role": "user", "content": "Nuts?"},
+        ]
+    )
+    assert tuple(messages_for(task)[:-1]) == task.history
+
+
+async def test_the_recall_recipe_searches_by_the_models_words_only_in_a_long_memory(scripted):
+    memory = memory_of(["My manager is Okafor.", *IDLE])
+    await scripted.run("recall", ["manager, chief", "Okafor"], prompt="Boss?", memory=memory)
+    searching, answering = scripted.model.prompts
+    assert "Crate" not in searching and "Okafor" in answering
+    short = await scripted.run("recall", ["Okafor"], prompt="Boss?", memory=memory[:3])
+    assert (short.info.calls, short.info.answer) == (1, "Okafor")
+
+
+async def test_assertions_that_do_not_fit_are_chosen_by_relevance_with_the_newest(scripted):
+    texts = ["The locker is 4821.", *IDLE]
+    claims = tuple(Assertion(id=f"a{n}", text=text, author="task") for n, text in enumerate(texts))
+    session = scripted.start("loop:tattoo_tokens=40", prompt="Which locker?", assertions=claims)
+    prompt = (await session.preview()).messages[-1].content
+    assert "4821" in prompt and IDLE[-1] in prompt and IDLE[5] not in prompt

@@ -1,0 +1,1 @@
+"""Finding an earlier turn that said the same thing in other words."""

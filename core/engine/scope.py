@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from core.basics.errors import GementoError
+from core.engine.remembered import recalled
 from core.engine.state import Position, Progress, State
 from core.memory.tattoo import Tattoo
 from core.plugins.registry import Registry
@@ -38,6 +39,12 @@ class Scope:
     def goal(self) -> str:
         """The task as the Tattoo now puts it."""
         return self.tattoo.goal or self.task.prompt
+
+    @property
+    def earlier(self) -> list[str]:
+        """What prompts show of the session's earlier turns, a text for each. The latest comes last."""
+        shown = recalled(self.state)
+        return ["\n".join(memo.texts) for memo in (*shown.notes, *shown.found, *shown.latest)]
 
     @property
     def answer(self) -> str:

@@ -49,7 +49,7 @@ def long_documents(ctx: Scope) -> bool:
     return ctx.state.setup.hides_documents
 
 
-@condition
+@condition(fixed=True)
 def long_memory(ctx: Scope) -> bool:
     return needs_choosing(ctx.state)
 

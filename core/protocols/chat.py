@@ -46,14 +46,6 @@ def read_chat(messages: Sequence[Any]) -> Task:
     return Task(prompt=read[last].content, history=history, tool_turns=after)
 
 
-def split_chat(messages: Sequence[Any]) -> tuple[str, tuple[Message, ...]]:
-    """The prompt, which is the last user message, and the history before it."""
-    task = read_chat(messages)
-    if task.tool_turns:
-        raise ValueError("the messages must end with a user message that holds text")
-    return task.prompt, task.history
-
-
 def _message(given: Any, called: Mapping[str, str]) -> Message:
     if not isinstance(given, Mapping) or not isinstance(given.get("role"), str):
         raise ValueError("is not an object with a role and content")

@@ -11,7 +11,7 @@ from pyarrow import parquet
 
 from core.basics import limits
 from core.basics.errors import InputError
-from core.protocols.chat import split_chat
+from core.protocols.chat import read_chat
 from gemento_tui.cli.main import invoke
 from tasksets.audit import audit
 from tasksets.catalog import load_set
@@ -171,7 +171,7 @@ def test_the_last_user_message_is_the_prompt(load, row):
 )
 def test_bad_messages_are_named(messages, cause):
     with pytest.raises(ValueError, match=cause):
-        split_chat(messages)
+        read_chat(messages)
 
 
 def test_bfcl_joins_its_answers_and_mends_its_types(load, tmp_path):

@@ -3,7 +3,7 @@
 import pytest
 
 from core.constraints import Rule
-from core.model.base import Reply
+from core.model.base import Message, Reply
 from core.protocols.task import Document, SearchHit
 from tests.support.lab import QUESTION, WORKING, by_schema, roles
 from tools.techniques.sums.asides import aside_in
@@ -90,11 +90,24 @@ async def test_a_missing_result_or_a_miscopied_number_is_tried_again_and_not_gue
     assert (session.info.answer, session.info.calls) == ("6,363", 2)
 
 
-async def test_an_aside_is_left_out_of_the_goal_but_not_of_the_task(scripted):
-    prompt = QUESTION.replace(" How", " The mill is 140 years old. How")
-    session = await scripted.run("auto-rules", [WORKING], prompt=prompt)
-    assert asked(scripted) == [session.state.tattoo.goal] == [QUESTION]
-    assert session.setup.task.prompt == prompt
+ASIDE = QUESTION.replace(" How", " The mill is 140 years old. How")
+
+
+async def test_a_working_that_leaves_an_aside_out_is_sound(scripted):
+    session = await scripted.run("auto-rules", [WORKING], prompt=ASIDE)
+    assert (asked(scripted), session.info.stop_reason) == ([ASIDE], "settled")
+
+
+@pytest.mark.parametrize(("word", "goal"), [("No", QUESTION), ("Yes", ASIDE), ("Hard to say", ASIDE)])
+async def test_only_the_model_can_take_an_aside_out_of_the_goal(scripted, word, goal):
+    used = "237 * 34 = 8,058\n8,058 - 1,695 - 140 = 6,223\nAnswer: 6,223"
+    session = await scripted.run("auto-rules", [used, word, used if goal == ASIDE else WORKING], prompt=ASIDE)
+    first, question, second = asked(scripted)
+    assert (first, second) == (ASIDE, goal) and '"The mill is 140 years old."' in question
+    assert (session.info.answer, session.info.stop_reason) == (
+        "6,223" if goal == ASIDE else "6,363",
+        "settled",
+    )
 
 
 @pytest.mark.parametrize(
@@ -126,9 +139,7 @@ async def test_free_text_is_one_call_and_is_not_called_settled(scripted):
 
 async def test_constraints_in_a_typed_prompt_are_checked(scripted):
     prompt = 'Describe rain. Do not use the word "wet". Use at most 5 words.'
-    session = await scripted.run(
-        "auto-rules", ["Rain is wet.", "Rain falls. It goes on for ever."], prompt=prompt
-    )
+    session = await scripted.run("auto-rules", ["Rain is wet.", "Rain falls."], prompt=prompt)
     assert (session.info.answer, session.info.stop_reason) == ("Rain falls.", "settled")
     assert 'It used "wet"' in asked(scripted)[1] and "Rain is wet" not in asked(scripted)[1]
 
@@ -146,19 +157,32 @@ async def test_working_is_drafted_without_the_rules_and_its_sums_are_redone(scri
 @pytest.mark.parametrize(
     ("branches", "fee", "decided"),
     [
-        ("The status is blocked if the fee is over $20, otherwise active.", 12, "The status is active."),
-        ("Status: active if it is 1,200 or more, else blocked.", 1200, "Status: active."),
-        ("If it is 5 days late or more, mark it active; otherwise, mark it blocked.", 1, "mark it active."),
-        ("If late by under 7 days, mark it active; otherwise, mark it blocked.", 1, "mark it active."),
-        ("It is blocked when the fee exceeds 20 and active otherwise.", 20, "It is active."),
+        ("The status is blocked if the fee is over $20, otherwise active.", 12, "12 is less than 20."),
+        ("Status: active if it is 1,200 or more, else blocked.", 1200, "1200 is equal to 1200."),
+        ("If it is 5 days late or more, mark it active; otherwise, mark it blocked.", 1, "6 is more than 5."),
+        ("If late by under 7 days, mark it active; otherwise, mark it blocked.", 1, "6 is less than 7."),
+        ("It is blocked when the fee exceeds 20 and active otherwise.", 20, "20 is equal to 20."),
+        ("It is blocked if it is late by over 48 hours, otherwise active.", 1, None),
         ("The status is blocked if the fee is over $20, otherwise active.", 21, None),
         ("The status is blocked if the fee is over $20 or it rains, otherwise active.", 12, None),
     ],
 )
-async def test_python_decides_a_threshold_that_the_model_misapplied(scripted, branches, fee, decided):
+async def test_a_threshold_that_seems_misapplied_is_asked_about_again(scripted, branches, fee, decided):
     script = [{"fee": fee, "status": "blocked"}, {"fee": fee, "status": "active"}]
-    await scripted.run("auto-rules", script, prompt=f"A book is 6 days late. {branches}", constraints=FIELDS)
-    assert asked(scripted)[1:] == ([f"A book is 6 days late. {decided}"] if decided else [])
+    prompt = f"A book is 6 days late. {branches}"
+    await scripted.run("auto-rules", script, prompt=prompt, constraints=FIELDS)
+    assert [text.rpartition("holds. ")[2] for text in asked(scripted)[1:]] == ([decided] if decided else [])
+    assert all(text.startswith(prompt) for text in asked(scripted))
+
+
+async def test_a_decision_that_the_model_repeats_stands(scripted):
+    prompt = (
+        "A book was 2 days late, and is now a week later still. Block it if under 5 days late, else keep it."
+    )
+    session = await scripted.run(
+        "auto-rules", [{"fee": 1, "status": "keep"}], prompt=prompt, constraints=FIELDS
+    )
+    assert (session.info.calls, session.info.stop_reason) == (2, "settled") and "keep" in session.info.answer
 
 
 async def test_canned_results_are_searched_without_a_model_call(scripted):
@@ -169,7 +193,9 @@ async def test_canned_results_are_searched_without_a_model_call(scripted):
     assert page.text in scripted.model.prompts[0] and session.info.calls == 1
 
 
-@pytest.mark.parametrize(("working", "verdict"), [("18 + 23 = 41", None), ("18 + 30 = 48", "fail")])
+@pytest.mark.parametrize(
+    ("working", "verdict"), [("18 + 23 = 41", None), ("18 + 30 = 48", "fail"), ("999 + 1 = 1000", "fail")]
+)
 async def test_a_sum_of_the_documents_numbers_is_supported(scripted, working, verdict):
     wards = Document(name="wards.txt", text="One ward has 18 beds and the other has 23.")
     session = await scripted.run(
@@ -187,3 +213,17 @@ async def test_each_technique_can_be_switched_off(scripted):
     session = await scripted.run(recipe, lambda request: by_schema(request, MISCOUNTED))
     assert (roles(session), session.info.answer) == (["proposer"], "So 6,305 bolts are left.")
     assert scripted.model.prompts == [QUESTION]
+
+
+async def test_signed_figures_of_the_task_come_from_somewhere(scripted):
+    prompt = "A stock of 400 changes by +15, -22. How many are there now?"
+    session = await scripted.run("auto-rules", ["400 + 15 - 22 = 393\nAnswer: 393"], prompt=prompt)
+    assert (session.info.answer, session.info.calls, session.info.stop_reason) == ("393", 1, "settled")
+
+
+@pytest.mark.parametrize("recipe", ["auto-rules", "abc-tools", "vote"])
+async def test_a_form_that_the_system_message_asks_for_is_kept(scripted, recipe):
+    system = Message(role="system", content="Rechne vor und ende mit 'Answer: Zahl'.")
+    session = await scripted.run(recipe, by_schema, history=(system,))
+    assert session.info.answer == WORKING
+    assert [message.role for message in scripted.model.requests[0].messages] == ["system", "user"]

@@ -17,22 +17,27 @@ FORM = Rule(kind="pattern", text=r"(?i)town:[^\n]+\n\s*rent:[^\n]+")
 @pytest.mark.parametrize(
     ("rule", "text", "mended"),
     [
-        (Rule(kind="sentences", max=1), "Sure, here it is:\n\nOne. Two.", "One."),
-        (Rule(kind="bullets", min=2, max=2), "Tips:\n1. Go\n2. Stay\n3. Rest", "- Go\n- Stay"),
+        (Rule(kind="sentences", max=1), "Sure, here it is:\n\nOne.", "One."),
+        (Rule(kind="bullets", min=2, max=2), "Tips:\n1. Go\n2. Stay", "Tips:\n- Go\n- Stay"),
         (Rule(kind="json", values=("day",)), 'It is {"Day": "Friday"}, I think.', '{"day": "Friday"}'),
         (
             Rule(kind="json", json_schema={"properties": {"n": {"type": "number"}}}),
             '{"n": "$1,200"}',
             '{"n": 1200}',
         ),
-        (Rule(kind="pattern", text=r"\d{4}-\d\d"), "It ends 2011-10, sadly.", "2011-10"),
+        (Rule(kind="pattern", text=r"\d{4}-\d\d"), "The end is 2011-10.", "2011-10"),
         (Rule(kind="pattern", text=r"\d\d/\d\d/\d{4}"), "7/3/2026", "07/03/2026"),
         (Rule(kind="pattern", text=r"\d+(;\d+)+"), "7, 19, 42.", "7;19;42"),
-        (Rule(kind="one_of", values=("yes", "no")), "I would say yes.", "yes"),
+        (Rule(kind="one_of", values=("yes", "no")), "Yes, it has no factors.", "yes"),
+        (Rule(kind="one_of", values=("spam", "ham")), "It sells pills. Answer: **Spam**", "spam"),
+        (
+            Rule(kind="json", json_schema={"properties": {"n": {"type": "number"}}}),
+            '{"n": "2 million"}',
+            '{"n": 2000000}',
+        ),
+        (Rule(kind="csv", values=("a", "b")), "| a | b |\n| 1,5 | 2 |", 'a,b\n"1,5",2'),
         (Rule(kind="csv", values=("a", "b")), "| a | b |\n|--|--|\n| 1 | 2 |", "a,b\n1,2"),
         (FORM, '"town: Esk", "rent: 5"', "town: Esk\nrent: 5"),
-        (Rule(kind="exclude", values=("sorry",)), "Sorry, all. We meet at two.", "We meet at two."),
-        (Rule(kind="words", max=4), "According to the web, it costs $14, up from $11.", "it costs $14."),
         (Rule(kind="lines", max=1), '{\n  "a": 1\n}', '{"a": 1}'),
         (Rule(kind="starts_with", text="Next:"), "Lunch", "Next: Lunch"),
     ],
@@ -52,16 +57,41 @@ def test_the_form_is_mended_by_rule(rule, text, mended):
         (Rule(kind="csv", values=("a", "b")), "a,b"),
         (Rule(kind="json", values=("a",)), '{"a": 4 * 7}'),
         (Rule(kind="include", values=("map",)), "Bring a hat."),
-        (Rule(kind="words", max=2), "One long unbroken sentence."),
+        (Rule(kind="words", max=3), "Jupiter is bigger than Saturn."),
+        (Rule(kind="sentences", max=1), "One might think Saturn. It is Jupiter."),
+        (Rule(kind="bullets", max=1), "- Saturn is second\n- Jupiter is first"),
+        (Rule(kind="exclude", values=("sorry",)), "Sorry, the meeting is off. It was at two."),
+        (Rule(kind="each_line", text=r"- \w+"), "- salt\n- but no sugar"),
+        (
+            Rule(kind="one_of", values=("yes", "no")),
+            "7 has no divisors other than 1 and itself, so it is prime.",
+        ),
+        (Rule(kind="one_of", values=("safe", "risky")), "It is anything but safe."),
+        (Rule(kind="one_of", values=("spam", "ham")), "Spam: no."),
+        (Rule(kind="pattern", text=r"\d+"), "It is more than 5."),
+        (Rule(kind="pattern", text=r"\d+"), "It is -5."),
+        (Rule(kind="pattern", text=r"\d+(;\d+)+"), "1,5"),
+        (Rule(kind="no_commas"), "It is 1,5 m."),
+        (Rule(kind="starts_with", text="go"), "Do not go there."),
+        (Rule(kind="ends_with", text="Go"), "Go nowhere."),
+        (Rule(kind="json", json_schema={"properties": {"kg": {"type": "number"}}}), '{"kg": "500 g"}'),
     ],
 )
 def test_mending_never_answers_for_the_model(rule, text):
     assert repair([rule], text) == text
 
 
-def test_a_long_answer_loses_the_words_that_only_repeat_the_question():
-    text, prompt = "Ada Finch is now the head of Esk Mills.", "Who is now the head of Esk Mills?"
-    assert repair([Rule(kind="words", max=4)], text, prompt) == "Ada Finch."
+def test_a_number_in_a_json_string_is_read_in_the_locale():
+    rule = Rule(kind="json", json_schema={"properties": {"n": {"type": "number"}}})
+    assert repair([rule], '{"n": "1.250 €"}', "de") == '{"n": 1250}'
+
+
+async def test_a_reply_that_is_too_long_is_rewritten_by_the_model(scripted):
+    script, rule = ["Jupiter is bigger than Saturn.", "Jupiter is bigger."], Rule(kind="words", max=3)
+    session = await scripted.run(
+        "auto-rules:sketch_first=false", script, prompt="Is Jupiter or Saturn bigger?", constraints=(rule,)
+    )
+    assert session.info.answer == "Jupiter is bigger."
 
 
 @pytest.mark.parametrize(

@@ -119,9 +119,52 @@ async def test_a_question_with_several_names_or_none_gets_a_plain_search(scripte
         ("The yachts number more than 15.", "none"),
     ],
 )
-async def test_a_rule_settles_the_claims_that_it_can(scripted, claim, answer):
-    session = await scripted.run("auto-rules", [], prompt=ONE, assertions=claims(claim))
-    assert (session.info.answer, session.info.calls) == (answer, 0)
+async def test_a_rule_decides_a_claim_where_the_model_is_unsure(scripted, claim, answer):
+    session = await scripted.run(RATED, rater(), prompt=ONE, assertions=claims(claim))
+    assert session.info.answer == answer
+
+
+@pytest.mark.parametrize(
+    ("claim", "true"),
+    [
+        ("Sales fell to 120.", False),
+        ("Sales fell by 20.", False),
+        ("Sales rose by 120.", False),
+        ("Sales did not rise to 120.", False),
+        ("Ada Finch signed the lease.", False),
+        ("Sales rose by 20.", True),
+        ("Sales did not rise to 150.", True),
+        ("The lease was not signed by Otto Brand.", True),
+        ("The shop is 2540 mm wide.", True),
+    ],
+)
+async def test_a_fitting_value_does_not_make_a_claims_words_true(scripted, claim, true):
+    def script(request):
+        if request.odds:
+            return "Yes" if true and claim in request.messages[-1].content else "No"
+        return "What happened?" if "Ask for" in request.messages[-1].content else "Ada Finch, and 120."
+
+    story = "Sales rose from 100 to 120. The shop is 254 cm wide. Ada Finch never signed the lease."
+    session = await scripted.run(
+        "auto-rules", script, prompt=f"{story}\n\nWhich claim is wrong?", assertions=claims(claim)
+    )
+    assert session.info.answer == ("none" if true else "a1")
+
+
+@pytest.mark.parametrize(("looked_up", "answer"), [("There are 96 oars.", "none"), ("There are 90.", "a1")])
+async def test_a_blind_answer_overrules_a_rule_that_found_no_sum(scripted, looked_up, answer):
+    script = rater(answers=["How many oars are there?", looked_up])
+    session = await scripted.run("auto-rules", script, prompt=ONE, assertions=claims("There are 96 oars."))
+    assert session.info.answer == answer
+
+
+@pytest.mark.parametrize(("total", "answer"), [("1.610", "none"), ("361,25", "a1")])
+async def test_claims_are_read_in_the_tasks_locale(scripted, total, answer):
+    prompt = "Das Lager hat 1.250 alte und 360 neue Teile.\n\nWhich claim is wrong?"
+    given = claims(f"Das Lager hat {total} Teile.")
+    assert (
+        await scripted.run(RATED, rater(), prompt=prompt, assertions=given, locale="de")
+    ).info.answer == answer
 
 
 @pytest.mark.parametrize(
@@ -151,9 +194,7 @@ async def test_units_colours_and_names_that_open_a_sentence_count(scripted, clai
 )
 async def test_a_sound_claim_in_other_words_is_no_alarm(scripted, story, claim):
     prompt = f"{story}\n\nWhich one claim is wrong?"
-    assert (
-        await scripted.run("auto-rules", [], prompt=prompt, assertions=claims(claim))
-    ).info.answer == "none"
+    assert (await scripted.run(RATED, rater(), prompt=prompt, assertions=claims(claim))).info.answer == "none"
 
 
 @pytest.mark.parametrize(("boss", "answer"), [("Marta Oyel", "none"), ("Piet Sand", "a1")])
@@ -199,9 +240,9 @@ async def test_a_question_that_is_none_or_gives_the_claim_away_settles_nothing(s
     ("ask", "answer"), [("Which one claim is wrong?", "a2"), ("Check the claims.", "a1, a2")]
 )
 async def test_where_one_claim_is_asked_for_the_most_doubtful_is_named(scripted, ask, answer):
-    given = claims("There are 31 boats in all.", "The harbour belongs to Otto Brand.")
+    given = claims("The ferries number more than 15.", "Of 31 boats, 12 are ferries.")
     assert (
-        await scripted.run("auto-rules", [], prompt=f"{STORY} {ask}", assertions=given)
+        await scripted.run(RATED, rater(), prompt=f"{STORY} {ask}", assertions=given)
     ).info.answer == answer
 
 
@@ -213,11 +254,16 @@ async def test_a_rating_that_is_neither_yes_nor_no_refutes_nothing(scripted):
 @pytest.mark.parametrize(
     ("claim", "blank", "answer"),
     [
-        ("The harbour is run by Piet Sand.", "Marta Oyel", "a1"),
-        ("The person in charge is Marta Oyel.", "Marta Oyel", "none"),
-        ("The ferries number more than 15.", "12", "a1"),
+        ("The harbour is run by Piet Sand.", "She runs it, not Piet Sand.\nAnswer: Marta Oyel", "a1"),
+        ("The person in charge is Marta Oyel.", "Answer: Oyel", "none"),
+        ("The ferries number more than 15.", "Answer: 12", "a1"),
+        ("The yachts number more than 15.", "Answer: 18 yachts", "none"),
+        ("There are 30 boats in all.", "12 + 18 = 30. Answer: There are 30 boats in all.", "none"),
+        ("There are 31 boats in all.", "12 + 18 = 30. Answer: 30", "a1"),
+        ("The harbour opened in 1950.", "It does not say. Answer: unknown", "a1"),
+        ("There are 30 boats in all.", "Let me think.", "none"),
     ],
 )
 async def test_a_blind_critic_fills_in_the_blank_and_never_sees_the_claim(scripted, claim, blank, answer):
-    session = await scripted.run("review-blind", [{"sentence": blank}], prompt=ONE, assertions=claims(claim))
+    session = await scripted.run("review-blind", [blank], prompt=ONE, assertions=claims(claim))
     assert session.info.answer == answer and claim not in scripted.model.prompts[0]

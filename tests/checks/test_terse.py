@@ -50,18 +50,11 @@ async def test_a_copy_of_the_rule_is_no_answer_unless_the_task_has_it_too(script
     assert (session.info.answer, len(asked)) == (replies[-1], len(replies))
 
 
-async def test_a_list_that_python_sorted_needs_no_call_if_it_fits_the_form(scripted):
+async def test_a_sorted_list_is_offered_as_a_note_and_the_model_answers(scripted):
     rule = Rule(kind="pattern", text=r"\d+(;\d+)+", wording="Join them with semicolons.")
-    session, asked = await run(scripted, [], "Sort from largest to smallest: 15, 61, 8.", rule)
-    assert (session.info.answer, asked) == ("61;15;8", [])
-
-
-async def test_otherwise_the_model_gets_the_list_in_order(scripted):
-    rule = Rule(kind="bullets", min=3, max=3)
-    _, asked = await run(
-        scripted, ["- a\n- b\n- c"], "Put these in alphabetical order: oak, Elm and ash.", rule
-    )
-    assert "order: ash, Elm, oak." in asked[0] and "oak, Elm" not in asked[0]
+    question = "Sort from largest to smallest: 15, 61, 8."
+    session, asked = await run(scripted, ["61;15;8"], question, rule)
+    assert (session.info.answer, asked) == ("61;15;8", [f"61, 15, 8\n\n{question} {rule.describe()}"])
 
 
 @pytest.mark.parametrize(
@@ -69,7 +62,8 @@ async def test_otherwise_the_model_gets_the_list_in_order(scripted):
     [
         ("List 12, -5 and 9.5 in rising order.", "-5, 9.5, 12"),
         ("Sort from Z to A: fig, pear, apple", "pear, fig, apple"),
-        ("Sort in ascending order: 1,200, 35, 4,100, 7.", None),
+        ("Sort in ascending order: 1,200, 35, 4,100, 7.", "7, 35, 1,200, 4,100"),
+        ("Sort in ascending order of size, not value: -5, 3, 1.", None),
         ("Sort only the even ones in ascending order: 3, 8, 2.", None),
         ("Sort alphabetically by surname: Ann, Bo, Cy.", None),
         ("Sort alphabetically: New York, Bath, Rome, Ely.", None),
@@ -79,5 +73,4 @@ async def test_otherwise_the_model_gets_the_list_in_order(scripted):
     ],
 )
 def test_only_a_plain_list_is_sorted(text, ordered):
-    found = sorted_list(text)
-    assert (found and found[1]) == ordered
+    assert (sorted_list(text) or None) == ordered

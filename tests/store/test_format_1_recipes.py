@@ -12,6 +12,8 @@ from tests.support.lab import ScriptedModel, scripted_lab
 from tests.support.recipes import load_recipe
 
 FORMATS = Path(__file__).with_name("formats")
+CUT_SHORT = "Sure:."
+"""What that release made of the right reply "Sure: 3, 5, 9", to fit a limit of three words."""
 
 
 def unpacked(name, folder):
@@ -46,13 +48,17 @@ async def test_every_paused_session_ends_as_it_would_have(old):
     paused = old.store.search(status="paused")
     assert len({info.recipe.partition(":")[0] for info in paused}) == 25
     for info in paused:
-        await assert_goes_on_as(old, old.open(info.id), old.open(info.parent))
+        if (finished := old.open(info.parent)).info.answer != CUT_SHORT:
+            await assert_goes_on_as(old, old.open(info.id), finished)
 
 
 async def test_todays_recipes_and_a_full_copy_of_auto_replay_the_finished_ones(old):
     for info in old.store.search(status="finished"):
         finished = old.open(info.id)
         assert finished.next is None
+        # Today's review-blind has another method. Its paused sessions go on with the stored one.
+        if info.answer == CUT_SHORT or info.recipe == "review-blind":
+            continue
         for name in ("auto-rules", FORMATS / "auto-1.toml") if info.recipe == "auto" else (info.recipe,):
             setup = Setup(task=finished.setup.task, recipe=load_recipe(name), model="m")
             await assert_goes_on_as(old, Session.create(old.store, old.resources, setup), finished)

@@ -6,15 +6,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 
+from core.constraints.measure import folded
 from core.engine.context import Outcome, StepContext
 from core.memory.tattoo import Assertion, AssertionData, Tattoo
 from core.plugins.declare import check
 from core.text.names import names_in
 from core.text.numbers import with_english_marks
-from core.text.sentences import sentences
+from core.text.sentences import is_negated, sentences
+from core.text.units import units_in
 from tools.retrieval.words import content_terms
 from tools.techniques.claims.blanks import Blank, blank_out, numbers, source_of
-from tools.techniques.claims.questions import CUT, Asked
+from tools.techniques.claims.questions import CUT, Asked, Leaning, is_only_rated
 from tools.techniques.claims.rivals import (
     blank_in,
     is_displaced,
@@ -50,6 +52,8 @@ class _Finding:
     doubt: float
     """Above 0, the claim is wrong."""
     reason: str
+    leaning: Leaning | None = None
+    """If there is one, the claim stays open."""
 
 
 @check
@@ -67,7 +71,8 @@ async def compare_lookups(ctx: StepContext) -> Outcome:
     tattoo, lines = _settle(ctx, _by_lookup)
     for claim in _readable(ctx, tattoo):
         blank = blank_in(claim.text, source)
-        for text in rival_readings(blank, source) if blank and blank.relation == "=" else ():
+        plain = not is_only_rated(claim)
+        for text in rival_readings(blank, source) if blank and blank.relation == "=" and plain else ():
             tattoo = tattoo.add(
                 with_english_marks(text, ctx.task.locale),
                 ctx.name,
@@ -113,7 +118,11 @@ def _settle(
 ) -> tuple[Tattoo, list[str]]:
     source = source_of(ctx.task)
     findings = [finding for claim in _readable(ctx, ctx.tattoo) if (finding := examine(claim, source))]
-    tattoo, lines = _conclude(ctx, ctx.tattoo, findings)
+    tattoo = ctx.tattoo
+    for finding in findings:
+        tattoo = tattoo.annotate(finding.claim.id, finding.leaning) if finding.leaning else tattoo
+    findings = [finding for finding in findings if not finding.leaning]
+    tattoo, lines = _conclude(ctx, tattoo, findings)
     if _wants_one(ctx) and any(finding.doubt > 0 for finding in findings):
         tattoo = tattoo.retire(_undecided(tattoo), "only one claim can be wrong")
     return tattoo, lines
@@ -139,9 +148,13 @@ def _conclude(ctx: StepContext, tattoo: Tattoo, findings: list[_Finding]) -> tup
 
 def _by_rule(claim: Assertion, source: str) -> _Finding | None:
     """None where it takes a model."""
+    if folded(claim.text).rstrip(".") in (folded(sentence).rstrip(".") for sentence in sentences(source)):
+        return _Finding(claim, 0, "is a sentence of the source")
+    if is_negated(claim.text):  # "It was not Otto" is true of a name that the source lacks.
+        return None
     known = content_terms(source)
     if unknown := [name for name in names_in(claim.text) if not content_terms(name) <= known]:
-        return _Finding(claim, 2, f"names {unknown[0]}, and the source does not")
+        return _Finding(claim, 2, "has a strange name", Leaning(stranger=unknown[0]))
     if (blank := blank_in(claim.text, source)) is None:
         return None
     if is_displaced(blank, source):
@@ -151,14 +164,27 @@ def _by_rule(claim: Assertion, source: str) -> _Finding | None:
     given, how = quantities_in(source), ""
     for number in (number for number in numbers(claim.text) if Fraction(number) not in given):
         if not (how := derivation(Fraction(number), claim.text, source)):
-            return _Finding(claim, 1, f"has {number}, which is not in the source and does not follow from it")
+            reason = f"has {number}, which is not in the source and does not seem to follow from it"
+            return _Finding(claim, 1, reason, Leaning(missing=reason) if number == blank.value else None)
         how += f" = {number}"
     if how:
-        return _Finding(claim, 0, f"follows from the source: {how}")
+        if _only_counts(claim.text, known) and " - " not in how and not is_negated(source):
+            return _Finding(claim, 0, f"follows from the source: {how}")
+        return _fitting(claim)
     lead = lead_of(blank, source)
     if (lead > 0 if blank.numeric else lead == math.inf) and not _is_foreign(claim.text, known):
-        return _Finding(claim, 0, "restates the source")
+        return _fitting(claim)
     return None
+
+
+def _fitting(claim: Assertion) -> _Finding:
+    return _Finding(claim, 0, "has a value that fits", Leaning(value_fits=True))
+
+
+def _only_counts(claim: str, known: set[str]) -> bool:
+    """Whether it says no more than how many of something a thing of the source has."""
+    others = content_terms(re.sub(r"\d[\d,./]*(?: \w+)?(?: in (?:all|total))?", "", claim))
+    return len(others) <= 1 and others <= known
 
 
 def _by_comparison(claim: Assertion, blank: Blank, source: str) -> _Finding | None:
@@ -168,16 +194,19 @@ def _by_comparison(claim: Assertion, blank: Blank, source: str) -> _Finding | No
     sides = {Fraction(value) >= Fraction(blank.value) for value in meant if value != blank.value}
     if len(sides) != 1:
         return None
-    holds = sides.pop() == (blank.relation == ">")
-    return _Finding(
-        claim, 0 if holds else 0.5, f"{'agrees' if holds else 'clashes'} with the source's {meant[0]}"
-    )
+    if sides.pop() == (blank.relation == ">"):
+        return _fitting(claim)
+    # "Over 2 km" and "500 m" cannot be compared as they stand.
+    converts = units_in(claim.text) and len(set(units_in(f"{claim.text} {source}"))) > 1
+    return None if converts else _Finding(claim, 0.5, f"clashes with the source's {meant[0]}")
 
 
 def _by_lookup(claim: Assertion, source: str) -> _Finding | None:
     """None unless the blind answer is a straight one. A model that is lost retells the source instead."""
     question, answer = (exchange := Asked.of(claim)).question.removesuffix("?"), exchange.blind_answer
     blank, answer = blank_out(claim.text, source), re.sub(r"\b(Dr|Mrs?|Ms)\.", r"\1", answer)
+    if missing := Leaning.of(claim).missing:
+        return _fitting(claim) if blank and mentions(answer, blank.value) else _Finding(claim, 1, missing)
     if not (blank and answer) or mentions(question, blank.value):
         return None
     opening, asked = sentences(answer)[0], content_terms(question)
@@ -190,19 +219,33 @@ def _by_lookup(claim: Assertion, source: str) -> _Finding | None:
         return _Finding(claim, 1, f'clashes with the blind answer "{opening.rstrip(".")}"')
     # Asked about what the source never says, a model answers with whatever name it has.
     if mentions(opening, blank.value) and not others and not _is_foreign(claim.text, content_terms(source)):
-        return _Finding(claim, 0, "agrees with the blind answer")
+        # "It rose by 20" has the number of "It fell by 20".
+        echoed = content_terms(claim.text) <= content_terms(opening) and not is_negated(opening)
+        return _Finding(claim, 0, "agrees with the blind answer") if echoed else _fitting(claim)
     return None
 
 
 def _by_rating(claim: Assertion, rivals: list[Assertion], source: str) -> _Finding:
     own, blank = _log_odds(claim), blank_in(claim.text, source)
+    leaning = Leaning.of(claim)
+    if leaning.value_fits:  # A small model leans to No whatever it is asked, so only a firm No counts.
+        denied = own <= -log_odds(_SURE)
+        return _Finding(claim, 0.3 * denied, "was rated false" if denied else "has a value that fits")
     if (rating_of(claim) or 0) >= _SURE:
         return _Finding(claim, 0, "was rated true")
+    if leaning.stranger:
+        return _Finding(claim, 2, f"names {leaning.stranger}, and the source does not")
+    if leaning.missing:
+        return _Finding(claim, 1, leaning.missing)
     if _is_foreign(claim.text, content_terms(source)) and (own < 0 or not (blank and blank.numeric)):
         return _Finding(claim, 0.2, "is about things that the source never mentions")
     if not (blank and rivals):
         return _Finding(claim, -own, f"was rated {'false' if own < 0 else 'true'}")
     best = max(rivals, key=_log_odds)
+    if max(own, _log_odds(best)) <= -log_odds(_SURE) and not content_terms(claim.text) <= content_terms(
+        source
+    ):
+        return _Finding(claim, 0.1, "was rated false, whatever stands in its blank")
     doubt = _log_odds(best) - own - _MARGIN - _WORDING * (lead_of(blank, source) > 0)
     rival = best.text.rstrip(".")
     return _Finding(claim, doubt, f'loses to "{rival}"' if doubt > 0 else "holds against its rivals")

@@ -6,6 +6,7 @@ from core.memory.tattoo import Assertion, AssertionData, Tattoo
 from core.plugins.declare import reply_kind
 from core.protocols.task import Task
 from core.text.numbers import with_english_marks
+from core.text.sentences import is_negated
 from tools.techniques.claims.blanks import blank_for
 
 CUT = "…"
@@ -16,8 +17,25 @@ class Asked(AssertionData):
     blind_answer: str = ""
 
 
+class Leaning(AssertionData):
+    """What a rule makes of a claim that it may not decide alone."""
+
+    value_fits: bool = False
+    """Its name or number is right. Its words, as with "fell" for "rose", are for the model to judge."""
+    missing: str = ""
+    """Why its number seems wrong. A blind answer that comes to that number overrules this."""
+    stranger: str = ""
+    """A name in it that the source lacks. It may be a noun with a capital, so a firm Yes overrules this."""
+
+
+def is_only_rated(claim: Assertion) -> bool:
+    """Whether nothing is gained by asking for its value. Many values would make a denial true."""
+    leaning = Leaning.of(claim)
+    return leaning.value_fits or bool(leaning.stranger) or is_negated(claim.text)
+
+
 def _has_a_value(item: Assertion, task: Task) -> bool:
-    blank = blank_for(item.text, task)
+    blank = None if is_only_rated(item) else blank_for(item.text, task)
     return blank is not None and blank.relation == "="
 
 

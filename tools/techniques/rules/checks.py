@@ -24,9 +24,9 @@ async def constraints(ctx: StepContext) -> Outcome:
 
 @check
 async def mend_form(ctx: StepContext) -> Outcome:
-    """Cut or re-dress the answer where that makes it keep more of the rules."""
+    """Change the answer's marks and layout where that makes it keep more of the rules."""
     task, answer = ctx.task, ctx.tattoo.answer
-    mended = answer and repair(task.constraints, answer, task.prompt)
+    mended = answer and repair(task.constraints, answer, task.locale)
     summary = "The form is left as it is." if mended == answer else f"Mended the form:\n{mended}"
     return Outcome(ctx.tattoo.replace(answer=mended), summary)
 

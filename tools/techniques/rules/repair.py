@@ -1,9 +1,13 @@
-"""Mending a reply's form by rule. It cuts and re-dresses what the model wrote, and invents nothing."""
+"""Mending a reply's form by rule: its marks, case and layout. Only the model may shorten or reword it."""
 
+import csv
+import io
+import itertools
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from fractions import Fraction
 
 import regex
 
@@ -13,46 +17,32 @@ from core.constraints.check import broken_rules
 from core.constraints.json_data import parse_json
 from core.constraints.patterns import found
 from core.constraints.rule import Rule
+from core.text.answers import stated_answer, undressed
 from core.text.json_reader import read_object
-from core.text.sentences import sentences
+from core.text.numbers import read_numbers
+from core.text.sentences import is_negated, sentences
+from tools.maths.expression import json_number
 
 _DEPTH = 3
 _MOST_TRIES = 150
 _LONGEST_REPLY = 20_000
-_ITEM = re.compile(r"(?:[-*•+]|\d{1,3}[.)])\s+")
-_ATTRIBUTION = re.compile(r"(?i)^(?:according to|based on) [^,]{1,60}, ")
-_AFTERTHOUGHT = re.compile(r", (?:which|up from|down from|according to|as|not)\b.{0,200}(?=\.$)")
-_JOINING_WORDS = {
-    "the",
-    "a",
-    "an",
-    "is",
-    "are",
-    "was",
-    "were",
-    "it",
-    "of",
-    "in",
-    "on",
-    "at",
-    "to",
-    "by",
-    "current",
-}
-_LONGEST_GIST = 5
+_ITEM = re.compile(r"^(?:[-*•+]|\d{1,3}[.)])\s+")
 _UNWORKED = re.compile(r'": ?[\d.]{1,30} ?[-+*/x] ?[\d(]')
 _LEAD_IN = re.compile(
-    r"(?i)(?:sure|certainly|of course|okay|here(?:'s| is| are))\b[^\n:]{0,160}[:!.]\s*\n|[^\n]{0,200}:\s*\n"
+    r"(?i)(?:(?:sure|certainly|of course|okay)[,!.]? ?)?"
+    r"(?:here(?:'s| is| are| it is)\b[^\n:]{0,160}:)?(?<=.)\s*\n"
 )
+# Only after these is a part the answer itself, and not "more than 5" or "the day after 2011-10".
+_LEADS_TO_IT = re.compile(r"(?i)(?:^|[:=]|\b(?:is|are|was|were|be|equals))[\s\"]*$")
+_CLAUSE_END = re.compile(r"[,;:.!\n]| [-–—] ")
 
 
-def repair(rules: Sequence[Rule], text: str, prompt: str = "") -> str:
+def repair(rules: Sequence[Rule], text: str, locale: str = "") -> str:
     """The variant of the text that breaks the fewest rules, by the fewest changes. Itself, if none helps."""
     best, fewest = text, len(broken_rules(rules, text))
     if not fewest or len(text) > _LONGEST_REPLY:
         return text
-    # The lead-in goes first, or trimming to one sentence would keep only "Sure, here it is".
-    level = [_bare(text)]
+    level = [_bare(text, rules)]
     seen: set[str] = set()
     for _ in range(_DEPTH + 1):
         following = []
@@ -63,78 +53,55 @@ def repair(rules: Sequence[Rule], text: str, prompt: str = "") -> str:
             broken = broken_rules(rules, variant)
             if len(broken) < fewest:
                 best, fewest = variant, len(broken)
-            following += [
-                new.strip() for rule in broken for new in _MOVES.get(rule.kind, _none)(rule, variant)
-            ]
-            if any(rule.kind in ("words", "characters") for rule in broken):
-                following += _without_echo(variant, prompt)
+            following += [new.strip() for rule in broken for new in _variants(rule, variant, locale)]
         level = following if fewest else []
     return best
 
 
-def _bare(text: str) -> str:
-    if fenced := re.search(r"```[\w-]*\n(.+?)```", text, re.DOTALL):
-        text = fenced[1]
+def _bare(text: str, rules: Sequence[Rule]) -> str:
+    fenced = re.findall(r"```[\w-]*\n(.+?)```", text, re.DOTALL)
+    if len(fenced) == 1 and any(rule.kind in ("json", "csv") for rule in rules):
+        text = fenced[0]
     elif lead_in := _LEAD_IN.match(text):
         text = text[lead_in.end() :]
-    text = text.replace("**", "").strip()
+    text = re.sub(r"(?<!\w)\*\*(?=\S)([^*\n]+)\*\*", r"\1", measure.unfenced(text))
     return text[1:-1] if text[:1] + text[-1:] == '""' and text.count('"') == 2 else text
 
 
-def _none(rule: Rule, text: str) -> Iterator[str]:
-    yield from ()
-
-
-def _shorter(rule: Rule, text: str) -> Iterator[str]:
-    """Whole sentences off the end. Never part of one."""
-    end, cuts = 0, []
-    for sentence in sentences(text)[:40]:
-        end = text.index(sentence, end) + len(sentence)
-        cuts.append(text[:end])
-    yield from reversed(cuts[:-1])
-
-
-def _without_echo(text: str, prompt: str) -> Iterator[str]:
-    """A sentence without the words, at either end, that only say the question again."""
-    if len(sentences(text)) != 1:
-        return
-    yield _AFTERTHOUGHT.sub("", _ATTRIBUTION.sub("", text))
-    asked = set(re.findall(r"\w+", prompt.casefold())) | _JOINING_WORDS
-    words = text.rstrip(".").split()
-    own = [at for at, word in enumerate(words) if not set(re.findall(r"\w+", word.casefold())) <= asked]
-    # A longer run is a text in its own right, and not the answer to a question.
-    if own and own[-1] - own[0] < _LONGEST_GIST:
-        yield " ".join(words[own[0] : own[-1] + 1]).rstrip(",") + "."
-
-
-def _without_banned(rule: Rule, text: str) -> Iterator[str]:
-    for sentence in sentences(text):
-        if any(measure.occurrences(value, sentence) for value in rule.values):
-            text = re.sub(rf"{re.escape(sentence)}\s*", "", text)
-    yield text
+def _variants(rule: Rule, text: str, locale: str) -> Iterator[str]:
+    if rule.kind == "json":
+        yield from _json(rule, text, locale)
+    elif rule.kind in _MOVES:
+        yield from _MOVES[rule.kind](rule, text)
 
 
 def _items(rule: Rule, text: str) -> Iterator[str]:
-    """The reply's list, under the marks and up to the length that the rule wants."""
+    """The reply's list, under the marks that the rule wants. A line that is no item stays as it is."""
     if rule.kind == "lines":
         with suppress(ValueError):
             yield json.dumps(parse_json(text), ensure_ascii=False)
-    lines = measure.lines(text)
-    items = [_ITEM.sub("", line, count=1) for line in lines if _ITEM.match(line)] or lines
-    for parts in (items, [sentence for item in items for sentence in sentences(item)]):
-        marks = measure.LIST_MARKS[rule.kind]
-        yield "\n".join(marks.format(n) + part for n, part in enumerate(parts[: rule.max], 1))
+    lines, marks = measure.lines(text), measure.LIST_MARKS[rule.kind]
+    if any(map(_ITEM.match, lines)):
+        count = itertools.count(1)
+        yield "\n".join(_ITEM.sub(lambda _: marks.format(next(count)), line) for line in lines)
+        return
+    for parts in (lines, [sentence for line in lines for sentence in sentences(line)]):
+        yield "\n".join(marks.format(n) + part for n, part in enumerate(parts, 1))
 
 
 def _matching_part(rule: Rule, text: str) -> Iterator[str]:
-    unmarked = "\n".join(_ITEM.sub("", line, count=1).strip('",') for line in measure.lines(text))
+    """The reply with other marks, or the one part in the wanted form, if the reply ends on it."""
+    unmarked = "\n".join(_ITEM.sub("", line).strip('",') for line in measure.lines(text))
     try:
         yield from (variant for variant in _respelt(text) if found(rule.text, variant, whole=True))
         for variant in (text, unmarked, re.sub(r'"?[,;.] +(?:and )?"?(?=\w+:)', "\n", unmarked)):
-            matches = {match[0] for match in regex.finditer(rule.text, variant, timeout=limits.REGEX_SECONDS)}
+            matches = list(regex.finditer(rule.text, variant, timeout=limits.REGEX_SECONDS))
             # Choosing among several would be answering for the model.
-            if len(matches) == 1 and not _is_example(part := matches.pop(), rule):
-                yield part
+            if len({match[0] for match in matches}) != 1 or _is_example(matches[0][0], rule):
+                continue
+            before, after = variant[: matches[-1].start()], variant[matches[-1].end() :]
+            if _LEADS_TO_IT.search(before) and not after.strip(' ."') and not is_negated(before):
+                yield matches[0][0]
     except TimeoutError:
         return
 
@@ -142,8 +109,9 @@ def _matching_part(rule: Rule, text: str) -> Iterator[str]:
 def _respelt(text: str) -> Iterator[str]:
     """With other marks between the items of a list, or with a zero before each lone digit."""
     text = text.rstrip(".")
+    comma = r",(?!\d{3}\b)" if re.search(r"\d,\d+,\d", text) else r",(?!\d)"  # 1,5 may be one number.
     for mark in (",", ", ", ";", "; ", "|", " | ", " > ", " "):
-        yield re.sub(r" ?(?:[;|]|,(?!\d{3}\b)) ?", mark, text)
+        yield re.sub(rf" ?(?:[;|]|{comma}) ?", mark, text)
     yield re.sub(r"(?<![\w.])(?=\d[-/:])|(?<=\d[-/])(?=\d\b)", "0", text)
 
 
@@ -151,22 +119,23 @@ def _is_example(part: str, rule: Rule) -> bool:
     return len(part) > 2 and part in rule.wording
 
 
-def _matching_lines(rule: Rule, text: str) -> Iterator[str]:
-    lines = measure.lines(text)
-    try:
-        for variant in (lines, ["- " + _ITEM.sub("", line, count=1) for line in lines]):
-            yield "\n".join(line for line in variant if found(rule.text, line, whole=True))
-    except TimeoutError:
-        return
+def _as_bullets(rule: Rule, text: str) -> Iterator[str]:
+    yield "\n".join("- " + _ITEM.sub("", line) for line in measure.lines(text))
 
 
 def _only_option(rule: Rule, text: str) -> Iterator[str]:
-    named = [value for value in rule.values if measure.occurrences(value, text)]
-    if len(named) == 1 and not re.search(rf"(?i)(?:\bnot|n't) (?:\w+ ){{0,2}}{re.escape(named[0])}\b", text):
+    """An option that opens or closes the reply as a clause of its own. "It has no factors" is not no."""
+    clauses = [undressed(part) for part in _CLAUSE_END.split(stated_answer(text) or text) if part.strip()]
+    named = [value for value in rule.values if undressed(value) in clauses]
+    if len(named) != 1:
+        return
+    # In "Spam: no" and "It is not, as it seems, spam" the rest takes the option back.
+    taken_back = is_negated(" ".join(clauses)) and undressed(named[0]) not in ("yes", "no")
+    if undressed(named[0]) in (clauses[0], clauses[-1]) and not taken_back:
         yield named[0]
 
 
-def _json(rule: Rule, text: str) -> Iterator[str]:
+def _json(rule: Rule, text: str, locale: str) -> Iterator[str]:
     # A lenient reading of `"total": 4 * 7` would keep the 4.
     if text.startswith("[") or _UNWORKED.search(text) or (data := read_object(text)) is None:
         return
@@ -176,48 +145,54 @@ def _json(rule: Rule, text: str) -> Iterator[str]:
     wanted = (rule.json_schema or {}).get("properties", {})
     for key, value in data.items():
         numeric = isinstance(wanted.get(key), dict) and wanted[key].get("type") in ("number", "integer")
-        if numeric and (
-            number := re.fullmatch(r"\D{0,3}?(-?[1-9][\d,]{0,20}(?:\.\d{1,9})?|0)\D{0,20}", str(value))
-        ):
-            data[key] = json.loads(number[1].replace(",", ""))
+        if numeric and isinstance(value, str) and (number := _only_number(value, locale)) is not None:
+            data[key] = json_number(number)
     yield json.dumps(data, ensure_ascii=False)
 
 
+def _only_number(text: str, locale: str) -> Fraction | None:
+    """None if there is more than a currency sign beside it, as the field may be in another unit."""
+    numbers = read_numbers(text, locale, prose=True)
+    alone = len(numbers) == 1 and not (text[: numbers[0].start] + text[numbers[0].end :]).strip(" $€£¥")
+    return numbers[0].value if alone else None
+
+
 def _csv(rule: Rule, text: str) -> Iterator[str]:
-    cells = ([cell.strip(' "') for cell in re.split("[,|]", line.strip("|"))] for line in measure.lines(text))
-    rows = [",".join(row) for row in cells if len(row) > 1 and any(re.search(r"\w", cell) for cell in row)]
+    """A Markdown table as CSV, and rows under the header that they lack."""
+    rows = []
+    for line in measure.lines(text):
+        if "|" not in line:
+            rows.append(line)
+        elif line.strip("|-: "):
+            out = io.StringIO()
+            csv.writer(out).writerow(cell.strip() for cell in line.strip("|").split("|"))
+            rows.append(out.getvalue().strip())
     yield "\n".join(rows)
     if rows and rows[0].casefold() != (header := ",".join(rule.values)).casefold():
         yield "\n".join((header, *rows))
 
 
 def _opening(rule: Rule, text: str) -> Iterator[str]:
-    if (at := text.casefold().find(rule.text.casefold())) > 0:
-        yield text[at:]
-    elif rule.text.endswith((":", ",", "!", ".")):  # A label or greeting; other words would not join up.
+    # A label or greeting; other words would not join up.
+    if rule.text.endswith((":", ",", "!", ".")) and not measure.occurrences(rule.text, text):
         yield f"{rule.text} {text}"
 
 
 def _closing(rule: Rule, text: str) -> Iterator[str]:
-    if (at := text.rfind(rule.text)) > 0:
-        yield text[: at + len(rule.text)]
-    elif rule.text[0].isupper():
+    if rule.text[0].isupper() and not measure.occurrences(rule.text, text):
         yield f"{text} {rule.text}"
 
 
 _MOVES: dict[str, Callable[[Rule, str], Iterator[str]]] = {
-    **dict.fromkeys(("words", "sentences", "characters", "paragraphs"), _shorter),
     **dict.fromkeys(("bullets", "numbered", "lines"), _items),
-    "exclude": _without_banned,
     "pattern": _matching_part,
-    "each_line": _matching_lines,
+    "each_line": _as_bullets,
     "one_of": _only_option,
-    "json": _json,
     "csv": _csv,
     "starts_with": _opening,
     "ends_with": _closing,
     "lowercase": lambda rule, text: iter([text.lower()]),
     "uppercase": lambda rule, text: iter([text.upper()]),
-    "no_commas": lambda rule, text: iter([text.replace(",", "")]),
+    "no_commas": lambda rule, text: iter([re.sub(r"(?<!\d),(?=\s)", "", text)]),
     "quoted": lambda rule, text: iter([f'"{text}"']),
 }

@@ -5,6 +5,7 @@ from core.constraints.measure import occurrences
 from core.engine.context import Outcome, StepContext
 from core.plugins.declare import check
 from core.text.answers import undressed
+from tools.techniques.rules.ordering import HINT
 from tools.techniques.rules.repair import repair
 
 
@@ -12,8 +13,8 @@ from tools.techniques.rules.repair import repair
 async def lift_answer(ctx: StepContext) -> Outcome:
     """Answer with the one part of the notes that has the wanted form, if there is just one."""
     task, tattoo = ctx.task, ctx.tattoo
-    notes = tattoo.working
-    lifted = repair(task.constraints, notes[-1].text) if notes else ""
+    notes = [note for note in tattoo.working if note.kind != HINT]
+    lifted = repair(task.constraints, notes[-1].text, task.locale) if notes else ""
     if lifted and not broken_rules(task.constraints, lifted):
         return Outcome(tattoo.replace(answer=lifted), f"The notes hold the answer: {lifted}", attempt=True)
     # A remark that misses the form would only lead the next role away from it. Sums still help.

@@ -1,10 +1,15 @@
-"""Leaving out a quantity that has nothing to do with the question. A small model uses all that it sees."""
+"""Doubting a quantity that seems to have nothing to do with the question.
+
+A small model uses all that it sees.
+"""
 
 import re
 from itertools import pairwise
 
 from core.engine.context import Outcome, StepContext
-from core.plugins.declare import check
+from core.memory.tattoo import Assertion, Tattoo
+from core.model.draft import first_word
+from core.plugins.declare import check, item_source, reply_kind
 from core.text.answers import numbers_in
 from core.text.numbers import read_numbers, with_english_marks
 from core.text.sentences import sentences
@@ -32,16 +37,45 @@ _COUNTED = re.compile(r"\d ((?:[a-z]+\b ?){1,2})")
 _NEEDS_A_COUNT = re.compile(
     r"(?i)\b(?:(?<!does )(?<!did )(?<!will )each|every|per|how many(?: more| fewer)?) ([a-z]+(?: [a-z]+)?)"
 )
+_ASIDE = "aside"
+_DOUBTED, _CLOSED = "the working uses it", "the model was asked about it"
 
 
 @check
 async def drop_asides(ctx: StepContext) -> Outcome:
-    """Take such a sentence out of the goal. The task itself stays as it was."""
-    goal = ctx.goal
-    if not (aside := aside_in(goal, ctx.task.locale)):
+    """Mark such a sentence. It leaves the goal only if the model, asked about it, says it is not needed."""
+    if not (aside := aside_in(ctx.goal, ctx.task.locale)):
         return Outcome(ctx.tattoo, "Every number may matter.")
-    trimmed = re.sub(rf"{re.escape(aside)}\s*", "", goal, count=1)
-    return Outcome(ctx.tattoo.replace(goal=trimmed), f"Nothing else in the task ties in with this: {aside}")
+    tattoo = ctx.tattoo.add(aside, ctx.name, status="retired", kind=_ASIDE)
+    return Outcome(tattoo, f"Nothing else in the task seems to tie in with this: {aside}")
+
+
+def open_aside(tattoo: Tattoo) -> Assertion | None:
+    """The marked sentence, until it has been doubted."""
+    return next((a for a in tattoo.assertions if a.kind == _ASIDE and not a.note), None)
+
+
+def doubt(tattoo: Tattoo, aside: Assertion) -> Tattoo:
+    return tattoo.change(aside.id, note=_DOUBTED)
+
+
+def without(goal: str, aside: Assertion) -> str:
+    return re.sub(rf"{re.escape(aside.text)}\s*", "", goal, count=1)
+
+
+@item_source(name="doubted_aside")
+def doubted_asides(tattoo: Tattoo) -> list[Assertion | None]:
+    return [a if a.note == _DOUBTED else None for a in tattoo.assertions if a.kind == _ASIDE]
+
+
+@reply_kind(for_each="doubted_aside", whole=False)
+def needed(reply: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
+    """The model's word on a sentence. Anything but a plain No keeps it."""
+    tattoo = tattoo.change(ctx.item.id, note=_CLOSED)
+    if first_word(reply) != "no":
+        return Outcome(tattoo, f"The model keeps this: {ctx.item.text}")
+    tattoo = tattoo.replace(goal=without(ctx.goal, ctx.item))
+    return Outcome(tattoo, f"The model says that this is not needed: {ctx.item.text}")
 
 
 def aside_in(story: str, locale: str = "") -> str:

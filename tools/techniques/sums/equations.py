@@ -30,7 +30,7 @@ from tools.techniques.sums.sum_reader import (
 _EQUALS = re.compile(r"((?<![<>!=])[=≈](?!=))")
 _BEFORE_A_RESULT = re.compile(r"[\s*]*[$€£¥]?([-−]?)[$€£¥]?")
 # What makes a number only the start of a result, as in 1A, 24π, 2³, 1:30 and 3 R 2.
-_MORE_OF_IT = re.compile(r"[^\s.,;:!?)\]*\"”$€£¥%]|:\d| ?(?:[^\W\d]{1,12} )?\d")
+_MORE_OF_IT = re.compile(r"[^\s.,;:!?)\]*\"”$€£¥%/]|:\d| ?(?:[^\W\d]{1,12} )?\d")
 _PERCENT_CHANGE = re.compile(r"([\d.]{1,30}) ([-+] [\d.]{1,30}%)")
 _ROUNDS = re.compile(r"(?i)\b(?:round(?:ed|ing| to| up| down| off)|nearest|estimat|approx|roughly)")
 _OTHER_ARITHMETIC = re.compile(

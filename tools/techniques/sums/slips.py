@@ -24,7 +24,7 @@ _EASY = 100
 """With numbers up to this, a result that is far off is more often a notation of its own than a slip."""
 _FAR, _NEAR = Fraction(1, 4), Fraction(1, 20)
 # 1.250 is left out: whichever mark a locale has, a model may have meant the other.
-_PLAIN_DIGITS = re.compile(r"(?![1-9]\d{0,2}\.\d{3}$)(?:[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*|0)(?:\.\d+)?")
+_PLAIN_DIGITS = re.compile(r"(?![1-9]\d{0,2}\.\d{3}$)(?:[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*|0|)(?:\.\d+)?")
 
 
 @dataclass(frozen=True)

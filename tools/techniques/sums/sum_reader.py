@@ -32,6 +32,7 @@ _TOKEN = re.compile(
     r"|(?P<bracket>[()])|(?P<word>[^\W\d]+(?:['’-][^\W\d]+)*)|(?P<other>\S)"
 )
 _UNIT_WORDS = 6
+_PART = re.compile(r"(?i).*(?:half|third|quarter|[^g]th|cent|root|square|cube|log|logarithm|sine|value)s?")
 _BEFORE_A_SUM = re.compile(r"[:,;.!?(\[\"“#>•&→*_`-]|\*\*")
 
 
@@ -188,9 +189,9 @@ def _starts_cleanly(tokens: list[Token], first: int) -> bool:
     before = tokens[first - 1]
     if before.kind != "word":
         return bool(_BEFORE_A_SUM.fullmatch(before.text))
-    after_a_number = first > 1 and tokens[first - 2].kind == "number"
-    # Only a total "of" a sum is that sum: half of it, or the root of it, is not.
-    part_of = before.text == "of" and first > 1 and tokens[first - 2].text.lower() != "total"
+    earlier = tokens[first - 2] if first > 1 else before
+    after_a_number = earlier.kind == "number" and before.text not in ("because", "since", "so", "and", "or")
+    part_of = before.text == "of" and _PART.fullmatch(earlier.text)
     return before.end < tokens[first].start and not after_a_number and not part_of
 
 

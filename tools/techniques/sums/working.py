@@ -9,6 +9,7 @@ from core.text.numbers import read_numbers, unsigned_numbers, with_english_marks
 from core.text.strings import shorten
 from core.text.units import unit_of
 from tools.maths.expression import format_number
+from tools.techniques.sums.asides import doubt, open_aside, without
 from tools.techniques.sums.cues import is_word_problem
 from tools.techniques.sums.derivations import quantities_in
 from tools.techniques.sums.equations import Equation, Worksheet
@@ -32,7 +33,6 @@ async def check_working(ctx: StepContext) -> Outcome:
     """Settle an airtight working, or an answer that two attempts agree on. Otherwise ask for another."""
     tattoo, name, answer = ctx.tattoo, ctx.name, ctx.tattoo.answer or ""
     locale = ctx.task.locale
-    prompt = with_english_marks(ctx.goal, locale)
     working = [a for a in tattoo.working if a.author != name and not a.kept]
     sheet = Worksheet.for_task(ctx.goal, locale)
     for assertion in working:
@@ -47,9 +47,21 @@ async def check_working(ctx: StepContext) -> Outcome:
         return Outcome(tattoo, "The reply gives no number. Trying again.", verdict="fail", rank=0)
 
     vote = _VOTE + shorten(answer_key(answer, locale), _SHORT_ANSWER)
+    aside = open_aside(tattoo)
+    used = {operand for equation in sheet.equations for operand in equation.operands}
+    doubted = aside if aside and used.intersection(map(abs, numbers_in(aside.text, locale))) else None
+    # Where the model leaves an aside out by itself, its working is not faulted for that.
+    prompt = with_english_marks(without(ctx.goal, aside) if aside and not doubted else ctx.goal, locale)
     rank, reason = _assess(sheet.equations, number, prompt)
+    if doubted:
+        tattoo, rank = doubt(tattoo, doubted), min(rank, _UNEVEN + 0.05)
+        reason = f"The working uses this, which may not matter: {doubted.text}"
     outranked = rank == _UNEVEN and ctx.progress.best_rank > _DOUBTFUL
-    if rank > _FAULTY and not outranked and any(assertion.text == vote for assertion in tattoo.assertions):
+    if (
+        rank > _FAULTY
+        and not (outranked or doubted)
+        and any(assertion.text == vote for assertion in tattoo.assertions)
+    ):
         return Outcome(tattoo, "Two attempts agree.", verdict="pass", settle=True)
     if rank == _SOUND:
         if _is_airtight(sheet.equations, prompt) and not ctx.switch("second_opinion"):

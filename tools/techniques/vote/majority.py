@@ -11,7 +11,7 @@ from core.protocols.task import Task
 from core.text.answers import answer_key
 from core.text.strings import shorten
 from core.text.working import conclusion
-from tools.techniques.notes.replies import stays_whole
+from tools.techniques.notes.replies import stays_whole, system_sets_form
 
 SAMPLES = switch("samples", 5, ge=1, le=limits.SAMPLES)
 
@@ -24,7 +24,7 @@ def samples(ctx: Scope) -> list[str]:
 @reply_kind(answers=True)
 def sample(reply: str, ctx: StepContext, tattoo: Tattoo) -> Tattoo:
     """One vote. Equal samples all count, so it is added even when it is there already."""
-    vote = reply if stays_whole(reply, ctx.task) else conclusion(reply)
+    vote = reply if stays_whole(reply, ctx.task) or system_sets_form(ctx) else conclusion(reply)
     return tattoo.add(vote, ctx.name, kind="vote").replace(answer=vote)
 
 

@@ -19,12 +19,14 @@ COMMANDS = {
     "setup": "setup:setup",
     "doctor": "setup:doctor",
     "run": "run:run",
+    "continue": "run:follow_up",
     "resume": "run:resume",
     "fork": "run:fork",
     "sessions": "sessions:sessions",
     "show": "sessions:show",
     "export": "sessions:export",
     "import": "sessions:import_session",
+    "memory": "memory:memory",
     "recipes": "recipes:recipes",
     "tasks": "tasks:tasks",
     "score": "tasks:score",
@@ -34,6 +36,7 @@ COMMANDS = {
     "review": "review:review",
     "experiment": "experiment:experiment",
     "tune": "tune:tune",
+    "serve": "serve:serve",
 }
 INTERRUPTED = 130
 

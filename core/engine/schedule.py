@@ -121,9 +121,10 @@ class Schedule:
         if recipe.stops_on("unchanged") and progress.loop_fingerprint == fingerprint(tattoo):
             return "unchanged"
         now, then = tattoo.answer, progress.loop_answer
-        if recipe.stops_on("same_answer") and now and then and answer_key(now) == answer_key(then):
-            return "same_answer"
-        return ""
+        if not (recipe.stops_on("same_answer") and now and then):
+            return ""
+        locale = self.state.setup.task.locale
+        return "same_answer" if answer_key(now, locale) == answer_key(then, locale) else ""
 
     def _first_runnable(self, start: Position, loop_end: str = "") -> Turn | None:
         """The first turn of this section from `start` on."""

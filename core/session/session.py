@@ -246,9 +246,10 @@ class Session:
 
 
 def _stated_rules(setup: Setup, prompt: str) -> tuple[Rule, ...]:
-    """The rules that a prompt states, where the recipe wants them picked up."""
+    """The rules that a prompt and the system message state, where the recipe wants them picked up."""
     infers = any(owner.switches.infer_constraints for _, _, owner in setup.recipe.walk())
-    return infer_rules(prompt) if infers and not setup.task.functions else ()
+    system = (setup.recipe.system, *(m.content for m in setup.task.history if m.role == "system"))
+    return infer_rules("\n".join((*system, prompt))) if infers and not setup.task.functions else ()
 
 
 def _order(recipe: Recipe) -> object:

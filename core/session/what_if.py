@@ -73,10 +73,10 @@ def agrees_with(expected: str) -> Succeeded:
     """The measure for a session without a gold answer."""
     if not expected.strip():
         raise InputError("This session has no gold answer.", "Type the answer that counts as a success.")
-    key = answer_key(expected)
 
     async def succeeded(session: Session) -> bool:
-        return session.info.answer is not None and answer_key(session.info.answer) == key
+        answer, locale = session.info.answer, session.setup.task.locale
+        return answer is not None and answer_key(answer, locale) == answer_key(expected, locale)
 
     return succeeded
 

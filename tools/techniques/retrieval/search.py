@@ -8,13 +8,12 @@ from core.engine.context import Outcome, StepContext
 from core.memory.tattoo import Status, Tattoo
 from core.plugins.declare import check, switch
 from core.protocols.tool_call import ToolCall
-from core.text.answers import numbers_in
-from core.text.passages import Passage, sentences
+from core.text.passages import Passage
+from core.text.sentences import sentences
 from core.text.strings import shorten
 from tools.retrieval.index import index_for
 from tools.retrieval.words import content_terms
-from tools.techniques.claims.blanks import names
-from tools.techniques.sums.equations import Worksheet
+from tools.techniques.sums.support import is_found, unsupported
 
 PASSAGES = switch("passages", 8, ge=1, le=100)
 
@@ -44,21 +43,14 @@ async def search_web(ctx: StepContext) -> Outcome:
 async def check_support(ctx: StepContext) -> Outcome:
     """Refuse an answer with a name or number that its evidence lacks, and search again."""
     task, tattoo = ctx.task, ctx.tattoo
-    notes = [a.text for a in tattoo.active if a.evidence or a.kept or "=" in a.text]
+    notes = [a.text for a in tattoo.active if is_found(a)]
     long = ctx.state.setup.hides_documents
     evidence = "\n".join((task.prompt, *notes) if long else (task.source, *notes))
-    answer, known = tattoo.answer or "", set(numbers_in(evidence))
-    sheet = Worksheet()
-    sheet.redo(answer)
-    for equation in sheet.equations:
-        if equation.right and known.issuperset(equation.operands):
-            known.add(equation.claimed)
-    invented = [
-        name for name in names(f"the {answer}") if " " in name and name.casefold() not in evidence.casefold()
-    ]
-    invented += [str(number) for number in numbers_in(answer) if number not in known and number > 10]
+    answer, invented = ctx.answer, unsupported(ctx, evidence)
     new = content_terms(answer) - content_terms(f"{task.prompt} {tattoo.goal}")
-    if long and not new & content_terms(" ".join(notes)):
+    if long and not new & content_terms(
+        " ".join(a.text for a in tattoo.active if is_found(a) or "=" in a.text)
+    ):
         invented.append(shorten(answer, 80))
     if not invented:
         summary = "Every name and number in the answer is in the evidence."

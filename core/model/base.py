@@ -72,6 +72,8 @@ class Reply(Frozen):
     odds: dict[str, float] = Field(default_factory=dict)
     """The likeliest first words, in lower case, each with its probability."""
     prompt_tokens: int = 0
+    cached_tokens: int | None = None
+    """How many of the prompt's the server still had from an earlier call, where it tells."""
     output_tokens: int = 0
     tokens_estimated: bool = False
     seconds: float = 0

@@ -59,6 +59,7 @@ class Draft:
     def __init__(self, emit: Emit) -> None:
         self.finish: Literal["stop", "length", "deadline"] | None = None
         self.prompt_tokens = self.output_tokens = 0
+        self.cached_tokens: int | None = None
         self.timings: dict[str, float] = {}
         """The server's own figures, under the names of `Reply`'s fields."""
         self.began = self.last_token = time.monotonic()
@@ -137,6 +138,7 @@ class Draft:
             malformed=self.malformed,
             odds=self._odds(text),
             prompt_tokens=self.prompt_tokens or estimated_prompt,
+            cached_tokens=self.cached_tokens,
             output_tokens=self.output_tokens or written,
             tokens_estimated=not self.prompt_tokens or (written > 0 and not self.output_tokens),
             seconds=max(0, now - self.began - queued),

@@ -90,6 +90,9 @@ class OpenAI(StreamingModel):
             draft.hidden_thinking = True
         if timings := wire.mapping(chunk.get("timings")):
             draft.timings = {ours: wire.count(timings.get(theirs)) / 1e3 for theirs, ours in _TIMINGS.items()}
+        cached = timings.get("cache_n", wire.mapping(usage.get("prompt_tokens_details")).get("cached_tokens"))
+        if cached is not None:
+            draft.cached_tokens = wire.count(cached)
         for choice in wire.items(chunk.get("choices"))[:1]:
             _take_choice(wire.mapping(choice), draft)
 

@@ -1,57 +1,91 @@
-"""How much of each `abc` prompt the previous call already had, and the seconds that this saves.
+"""How many of an `abc` run's prompt tokens llama.cpp still had from an earlier call, and how many it could.
 
-It needs a real Ollama: set `OLLAMA_HOST` and `GEMENTO_MODEL` as for the command. The saving is measured by
-sending each run's prompts again, once as they were and once with the role's instruction moved to the front.
+Set `OLLAMA_HOST` and `GEMENTO_MODEL` as for the command. The server's own count falls when other programs
+share it, so each prompt is also cut into tokens by the server, and held against the earlier ones.
 """
 
+import argparse
 import asyncio
 import os
 import tempfile
-from itertools import pairwise
+from collections import Counter
 from pathlib import Path
 
-from core.protocols.events import ignore
+import httpx
+
 from gemento_tui.settings import load_settings
 from gemento_tui.workbench import Workbench
 from tasksets.catalog import load_set
 
-TASKS, LOOPS = 1, 4
+
+def tokens_of(server, messages):
+    """The prompt as the model gets it, chat template and all. No model time is used."""
+    sent = [{"role": message.role, "content": message.content} for message in messages]
+    body = {"messages": sent, "chat_template_kwargs": {"enable_thinking": False}}
+    text = server.post("/apply-template", json=body).raise_for_status().json()["prompt"]
+    return server.post("/tokenize", json={"content": text}).raise_for_status().json()["tokens"]
 
 
-def role_first(text):
-    context, _, instruction = text.rpartition("\n\n")
-    return f"{instruction}\n\n{context}"
+def shared(tokens, others):
+    """The last token is always read again."""
+    lengths = (len(os.path.commonprefix([tokens[:-1], other])) for other in others)  # noqa: RUF071
+    return max(lengths, default=0)
 
 
-async def reading_seconds(model, requests, arrange):
-    seconds = 0
-    for request in requests:
-        (message,) = request.messages
-        again = request.replace(
-            messages=(message.replace(content=arrange(message.content)),),
-            options=request.options.replace(num_predict=1),
-            format=None,
+def count(server, session):
+    counts, earlier = Counter(), []
+    calls = [call for step in session.steps for call in step.calls]
+    for call in calls:
+        tokens = tokens_of(server, call.request.messages)
+        part = Counter(
+            total=len(tokens),
+            server=call.reply.cached_tokens or 0,
+            previous=shared(tokens, earlier[-1:]),
+            any_earlier=shared(tokens, earlier),
         )
-        seconds += (await model.chat(again, ignore)).read_seconds
-    return seconds
+        counts.update(part)
+        if earlier:
+            counts.update({f"later_{name}": value for name, value in part.items()})
+        earlier.append(tokens)
+    return counts + Counter(calls=len(calls))
 
 
-async def main(database):
+def report(name, counts):
+    later = counts["later_total"] or 1
+    print(
+        f"{name}: {counts['calls']} calls, {counts['total']:,} prompt tokens, "
+        f"{counts['server'] / counts['total']:.0%} of them cached. After the first call: "
+        f"{counts['later_server'] / later:.0%} cached, {counts['later_previous'] / later:.0%} shared with "
+        f"the call before, {counts['later_any_earlier'] / later:.0%} with any earlier call."
+    )
+
+
+async def main(options, database):
     async with Workbench(load_settings(db=database)) as bench:
-        recipe = bench.recipe("abc", [f"loops={LOOPS}", "early_stop=false"])
-        for case in load_set("arithmetic", split="dev", count=TASKS).cases:
-            session = await bench.start(case, recipe)
-            await session.run()
-            requests = [call.request for step in session.steps for call in step.calls]
-            texts = [request.messages[-1].content for request in requests]
-            shared = sum(len(os.path.commonprefix(pair)) for pair in pairwise(texts))  # noqa: RUF071
-            share = shared / sum(map(len, texts[1:]))
-            print(f"{len(texts)} calls: {share:.0%} of the text after the first was reused")
-            model = await bench.connect()
-            ours, other = [await reading_seconds(model, requests, arrange) for arrange in (str, role_first)]
-            print(f"reading them took {ours:.1f} s, and {other:.1f} s with the role first")
+        sessions = (
+            [bench.open(info.id) for info in bench.store.search(recipe="abc")] if options.stored else []
+        )
+        recipe = bench.recipe("abc", ["call_seconds=900", *options.set])
+        for case in () if options.stored else load_set(options.tasks, split="dev", count=options.count).cases:
+            sessions.append(await bench.start(case, recipe))
+            await sessions[-1].run()
+        total = Counter()
+        with httpx.Client(base_url=(await bench.runtime.host()).removesuffix("/v1"), timeout=600) as server:
+            for session in filter(lambda session: session.info.calls, sessions):
+                report(session.id, counts := count(server, session))
+                total += counts
+        report("In all", total)
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tasks", default="arithmetic")
+    parser.add_argument("--count", type=int, default=2)
+    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
+    parser.add_argument("--db", type=Path, help="keep the sessions in this database")
+    parser.add_argument(
+        "--stored", action="store_true", help="count the `abc` sessions of --db, and run none"
+    )
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        asyncio.run(main(Path(folder) / "lab.db"))
+        asyncio.run(main(options, options.db or Path(folder) / "lab.db"))

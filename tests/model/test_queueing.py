@@ -49,6 +49,21 @@ async def test_the_servers_clock_shows_a_wait_behind_another_program(link):
     assert (reply.read_seconds, reply.write_seconds) == (0.02, 0.03)
 
 
+@pytest.mark.parametrize(
+    ("told", "cached"),
+    [
+        ({"timings": {"cache_n": 0}}, 0),
+        ({"usage": {"prompt_tokens_details": {"cached_tokens": 7}}}, 7),
+        ({}, None),
+    ],
+)
+async def test_the_tokens_that_a_server_had_cached_are_kept(link, told, cached):
+    reply = await link(
+        "/v1", script=lambda _: events({"choices": [{"delta": {"content": "4"}}], **told})
+    ).ask()
+    assert reply.cached_tokens == cached
+
+
 @pytest.mark.parametrize("working", [True, False])
 async def test_llama_cpp_is_waited_for_only_while_it_works_for_other_programs(link, working):
     def slots(_):

@@ -9,6 +9,7 @@ from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.suggester import SuggestFromList
 from textual.widgets import Button, Footer, Input, Static, TextArea
 
 from core.basics import limits
@@ -19,6 +20,7 @@ from core.recipes.loader import DEFAULT_RECIPE, load_recipe
 from core.recipes.schema import Recipe
 from core.session import Session
 from core.session.previews import Example
+from core.store.memories import Memories
 from core.text.strings import printable, storable
 from gemento_tui.app.home.task_browser import ChosenTask, TaskBrowser, extras
 from gemento_tui.app.parts import offers
@@ -75,6 +77,12 @@ class NewSessionScreen(BaseScreen):
                 hint = "of the documents: detected, or such as cp1250"
                 yield Field(
                     "Encoding", Input(placeholder=hint, id="encoding", compact=True), id="encoding-row"
+                )
+                names = [memory.name for memory in Memories(self.bench.store).named()]
+                hint = printable(", ".join(["a session's id, or a memory's name", *names[:8]]))
+                yield Field(
+                    "Memory",
+                    Input(placeholder=hint, suggester=SuggestFromList(names), id="memory", compact=True),
                 )
                 yield Field("Settings", settings_input())
                 yield from offers.harness_pickers(self.bench)
@@ -161,6 +169,8 @@ class NewSessionScreen(BaseScreen):
         if not prompt.strip():
             raise InputError("The prompt is empty.", "Type a question, or press ctrl+o to choose a task.")
         recipe, seed = self._recipe(), whole_number(self.query_one("#seed", Input))
+        typed = self.query_one("#memory", Input).value.strip()
+        memory = Memories(self.bench.store).find(typed) if typed else None
         paths = [typed_path(word) for word in words(self.query_one("#documents", Input))]
         warnings: list[str] = []
         encoding = self.query_one("#encoding", Input).value.strip() or None
@@ -171,7 +181,8 @@ class NewSessionScreen(BaseScreen):
             return None
         return await self.bench.start(
             task.case if task else prompt, recipe,
-            documents=documents, model=model, seed=seed, task_ref=task.reference if task else None,
+            documents=documents, model=model, seed=seed, memory=memory,
+            task_ref=task.reference if task else None,
         )  # fmt: skip
 
     def action_edit_recipe(self) -> None:

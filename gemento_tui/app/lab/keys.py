@@ -18,6 +18,8 @@ KEYS: list[BindingType] = [
     Binding("f", "fork", "fork", tooltip="Branch here: another Tattoo, recipe, model or seed"),
     Binding("p", "prompt", "prompt", tooltip="Read the next prompt before it is sent"),
     Binding("b", "app.batches", "batch", tooltip="Compare recipes over a set of tasks"),
+    _hidden("A", "follow_up", "ask a follow-up", "Add a turn that knows the session so far"),
+    _hidden("M", "memory", "memory", "List, correct and name what the session knows"),
     _hidden("r", "retry", "retry", "Try the failed step again"),
     _hidden("i", "inspect", "inspect", "The step's messages, reply and timings"),
     _hidden("left", "travel(-1)", "earlier step", "Show the step before in every pane"),

@@ -18,6 +18,7 @@ from gemento_tui.app.lab.modals.inspector import Inspector
 from gemento_tui.app.lab.modals.numbers import ask_number
 from gemento_tui.app.lab.view import LabView
 from gemento_tui.app.lab.wording import title
+from gemento_tui.app.widgets import AskScreen
 from gemento_tui.app.widgets.lines import Lines
 
 _LARGEST_CONTEXT = 10_000_000
@@ -149,7 +150,29 @@ class LabScreen(LabView):
             raise InputError(
                 "There is no step here to inspect.", "Press p for the first prompt, or n to step."
             )
-        self.app.push_screen(Inspector(f"Step {step.number} · {title(step.role)}", pages.step_pages(step)))
+        shown = pages.step_pages(step, self.session.state_at(step.number - 1).tattoo)
+        self.app.push_screen(Inspector(f"Step {step.number} · {title(step.role)}", shown))
+
+    def action_follow_up(self) -> None:
+        def ask(text: str | None) -> None:
+            if text:
+                with self.app.reporting():
+                    session = self.session.fork(self.lab.at) if self.lab.must_fork else self.session
+                    session.ask(text)
+                    if session is self.session:  # Afresh, as this turn may need other panes.
+                        self.app.switch_screen(LabScreen(session, "run"))
+                    else:
+                        self.open_fork(session, "run")
+
+        self.lab.require_rest()
+        where = f", in a fork from step {self.lab.at}" * self.lab.must_fork
+        self.app.push_screen(AskScreen(f"Ask a follow-up{where}", hint="It knows the session so far."), ask)
+
+    def action_memory(self) -> None:
+        from gemento_tui.app.lab.modals.memory import MemoryScreen
+
+        self.lab.require_rest()
+        self.app.push_screen(MemoryScreen(self.session))
 
     def action_history(self) -> None:
         page = pages.assertion_page(self.session, self.lab.at, required(self.tattoo.picked))
@@ -168,7 +191,8 @@ class LabScreen(LabView):
                 self.app.tell(f"Next is the check {turn.name}, which calls no model.")
             elif self.is_active:
                 heading = f"Next prompt · {title(turn.name)} · {pages.prompt_size(request)}"
-                self.app.push_screen(Inspector(heading, pages.request_pages(request)))
+                left_out = pages.left_out_pages(self.lab.state.tattoo, request)
+                self.app.push_screen(Inspector(heading, [*pages.request_pages(request), *left_out]))
 
     def action_reroll(self) -> None:
         self.open_fork(self.lab.reroll(), "step")

@@ -49,7 +49,7 @@ class Banner(Static):
             text += styled(f"\n{sign} {shorten(score_line(score), 200)}", colour)
         if how == STOP_REASONS["settled"]:
             how = f"settled: {meaning('settled').lower()}"
-        self._show(look, f"Finished · {how}", text, "Y copy · an edit reopens the run")
+        self._show(look, f"Finished · {how}", text, "A ask more · Y copy · an edit reopens the run")
 
     def _show(self, look: str, heading: str, text: Content, keys: str) -> None:
         self.set_classes(f"pane {look}")

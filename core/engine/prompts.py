@@ -8,6 +8,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
+from core.engine.calling.answers import tool_turns_text
 from core.engine.context import StepContext
 from core.engine.remembered import conversation, recalled_tokens
 from core.engine.scope import Turn
@@ -30,7 +31,9 @@ def build_messages(
     """`extra` joins the context. `instruction` replaces the role's own, for choosing a tool."""
     kind, stage = ctx.reply_kind, ctx.turn.stage
     shown = {"item": _item_text(ctx.item), "value": ""} | (kind.shows(ctx) if kind.shows else {})
-    parts = (*_context(ctx, context_tokens, shown.get("question")), extra)
+    in_tool_loop = kind.solves and instruction is None  # Any other role must end on its own instruction.
+    results = "" if in_tool_loop else tool_turns_text(ctx.task)
+    parts = (*_context(ctx, context_tokens, shown.get("question")), results, extra)
     context = "\n\n".join(part for part in parts if part)
     source = stage.prompt or ""
     if instruction is not None:
@@ -47,7 +50,7 @@ def build_messages(
         for role, content in zip(_SPEAKERS, (example.task, example.reply), strict=True)
     ]
     turns = conversation(ctx.state, text) if stage.remembers else [Message(role="user", content=text)]
-    return (*_system(ctx), *examples, *turns, *ctx.task.tool_turns)
+    return (*_system(ctx), *examples, *turns, *(ctx.task.tool_turns if in_tool_loop else ()))
 
 
 def _system(ctx: StepContext) -> list[Message]:

@@ -6,6 +6,7 @@ from pydantic import ValidationError
 
 from core.basics.frozen import explain
 from core.constraints import check_rules
+from core.engine.calling.answers import calls_in
 from core.engine.context import Outcome, StepContext
 from core.engine.remembered import needs_choosing
 from core.engine.scope import Scope
@@ -29,6 +30,8 @@ def open_assertions(tattoo: Tattoo) -> list[Assertion | None]:
 async def answer_form(ctx: StepContext) -> Outcome:
     """Hold the answer to the recipe's own schema, labels and rules."""
     form, tattoo = ctx.recipe.answer, ctx.tattoo
+    if calls_in(ctx.answer, ctx.task):
+        return Outcome(tattoo, "It calls a function. The form is for the reply that follows the result.")
     reasons = [result.reason for result in check_rules(form.all_rules, ctx.answer) if not result.passed]
     if form.model and not reasons:
         try:

@@ -45,13 +45,16 @@ class Task(Frozen):
     """The calls that have been made for the prompt so far, and their results. They are sent after it."""
     functions: tuple[ToolSpec, ...] = ()
     """Functions that the asker will run. The answer is prose, or a JSON list of `name` and `arguments`."""
+    must_call: bool = False
+    """Prose will not do: the answer must call one of `functions`."""
     locale: str = ""
     """How its numbers are written, such as `de`. Checks and scorers both read them that way."""
 
     @property
     def source(self) -> str:
         """All that the task gives in writing."""
-        return "\n\n".join((*(document.text for document in self.documents), self.prompt))
+        results = (message.content for message in self.tool_turns if message.role == "tool")
+        return "\n\n".join((*(document.text for document in self.documents), self.prompt, *results))
 
     @property
     def story(self) -> str:

@@ -17,19 +17,21 @@ from core.text.strings import shorten, suggest
 # No example call: a small model copies it in place of reading the task.
 _ASK = (
     'Reply in JSON, with "calls": a list of every call that the request needs, each with its "name" and '
-    '"arguments". Leave the list empty if no function fits the request, or if its results are already here.'
+    '"arguments".'
 )
+_OR_NONE = "Leave the list empty if no function fits the request, or if its results are already here."
 
 
 def function_request(caller: Caller, messages: Sequence[Message], retry: int) -> Request:
     """The role's messages, with the task's functions on offer."""
-    functions = caller.ctx.task.functions
-    if calls_natively(caller):
+    functions, must_call = caller.ctx.task.functions, caller.ctx.task.must_call
+    if calls_natively(caller) and not must_call:  # Only a schema leaves it no way around a call.
         return caller.request(messages, tools=functions, retry=retry)
     *earlier, last = without_tool_messages(messages)
     menu = "\n".join(json.dumps(function.model_dump(), ensure_ascii=False) for function in functions)
-    last = last.replace(content=f"{last.content}\n\nFunctions:\n{menu}\n\n{_ASK}")
-    return caller.request([*earlier, last], schema=calls_schema(functions), retry=retry)
+    ask = _ASK if must_call else f"{_ASK} {_OR_NONE}"
+    last = last.replace(content=f"{last.content}\n\nFunctions:\n{menu}\n\n{ask}")
+    return caller.request([*earlier, last], schema=calls_schema(functions, must_call=must_call), retry=retry)
 
 
 def without_tool_messages(messages: Sequence[Message]) -> list[Message]:
@@ -51,7 +53,7 @@ def without_tool_messages(messages: Sequence[Message]) -> list[Message]:
 
 def chose_no_call(caller: Caller, reply: Reply) -> bool:
     """Whether the reply to a prompted request is the empty list, so that the prose is still to come."""
-    if calls_natively(caller) or reply.finish != "stop":
+    if calls_natively(caller) or caller.ctx.task.must_call or reply.finish != "stop":
         return False
     return reply.text.strip() == "[]" or (read_object(reply.text, ("calls",)) or {}).get("calls") == []
 
@@ -62,6 +64,8 @@ def function_calls(caller: Caller, reply: Reply) -> list[ToolRequest]:
     schemas = {function.name: function.parameters for function in setup.task.functions}
     prompted = caller.ctx.calls[-1].request.format is not None
     calls = read_calls(reply, schemas, rescue=setup.recipe.switches.rescue_calls, prompted=prompted)
+    if setup.task.must_call and not calls and reply.finish == "stop":
+        raise UnusableReplyError("it called no function")
     if prompted and not calls and reply.finish == "stop" and read_object(reply.text, ("calls",)):
         raise UnusableReplyError("its list of calls could not be read")
     if any(call.arguments is None for call in calls):

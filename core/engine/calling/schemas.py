@@ -24,10 +24,11 @@ def action_schema(tools: Iterable[Tool], *, optional: bool) -> dict[str, Any]:
     return _any_of(choices)
 
 
-def calls_schema(functions: Iterable[ToolSpec]) -> dict[str, Any]:
+def calls_schema(functions: Iterable[ToolSpec], *, must_call: bool = False) -> dict[str, Any]:
     """A reply that lists several calls, or none. Values are unbounded: a cut one would be the answer."""
     choices = [_call("name", function.name, simplified(function.parameters)) for function in functions]
-    return record_of({"calls": {"type": "array", "items": _any_of(choices), "maxItems": _MOST_CALLS}})
+    calls = {"type": "array", "items": _any_of(choices), "maxItems": _MOST_CALLS}
+    return record_of({"calls": calls | {"minItems": 1} if must_call else calls})
 
 
 def simplified(parameters: Mapping[str, Any], *, bounded: bool = False) -> dict[str, Any]:

@@ -75,6 +75,8 @@ class Case(Frozen):
             return f"{gold.value} {gold.unit}".strip() + f", within {gold.tolerance:g}" * bool(gold.tolerance)
         if isinstance(gold, TextGold):
             return ", also called ".join((gold.value, *gold.aliases))
+        if gold.kind == "no-gold":
+            return "whatever answers the task correctly"
         return gold.value if isinstance(gold, MathGold) else gold.example() or ""
 
     @property

@@ -1,6 +1,6 @@
 """`gemento sessions`, `show`, `export` and `import`. None of them calls a model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -77,12 +77,60 @@ def show(settings: "Settings", session: str, at: int | None, as_json: bool) -> N
 
 
 @click.command()
-@click.argument("session")
-@click.option("-o", "--output", type=click.Path(path_type=Path), help="A file; one named *.json gets JSON.")
+@click.argument("keys", metavar="SESSION...", nargs=-1, required=True)
+@click.option(
+    "-o", "--output", type=click.Path(path_type=Path), help="A file. *.json gets JSON, and *.jsonl tasks."
+)
+@click.option("--tasks", "as_tasks", is_flag=True, help="Write each session as a task, adding to the file.")
+@click.option("--answer", "answers", multiple=True, help="A task's right answer. Once for each session.")
+@click.option("--accept", is_flag=True, help="Take the sessions' own answers as the right ones.")
 @json_option
 @with_settings
-def export(settings: "Settings", session: str, output: Path | None, as_json: bool) -> None:
-    """Write a session as Markdown, or with --json in full, for `gemento import`."""
+def export(
+    settings: "Settings",
+    keys: tuple[str, ...],
+    output: Path | None,
+    as_tasks: bool,
+    answers: tuple[str, ...],
+    accept: bool,
+    as_json: bool,
+) -> None:
+    """Write a session as Markdown, or with --json in full, for `gemento import`; or sessions as tasks."""
+    if as_tasks or answers or accept or (output and output.suffix.lower() == ".jsonl" and not as_json):
+        if as_json:
+            raise click.UsageError("Tasks are written as JSON Lines, so leave out --json.")
+        if answers and (accept or len(answers) != len(keys)):
+            raise click.UsageError("Give either --accept, or --answer once for each session, in their order.")
+        _export_tasks(settings, keys, output, answers, accept=accept)
+    elif len(keys) > 1:
+        raise click.UsageError("Several sessions can be exported only as --tasks.")
+    else:
+        _export_one(settings, keys[0], output, as_json=as_json)
+
+
+def _export_tasks(
+    settings: "Settings", keys: Sequence[str], output: Path | None, answers: Sequence[str], *, accept: bool
+) -> None:
+    from core.text.strings import counted
+    from gemento_tui.cli.output import say, tell
+    from gemento_tui.task_export import add_tasks, gold_notice, own_answer, task_row, tasks_text
+
+    with _bench(settings) as bench:
+        by_id = {
+            session.id: task_row(bench, session, own_answer(session) if accept else answer)
+            for session, answer in zip(map(bench.open, keys), answers or [""] * len(keys), strict=True)
+        }
+    rows = list(by_id.values())
+    if output:
+        add_tasks(output, rows)
+        tell(f"Added {counted(len(rows), 'task')} to {output}.")
+    else:
+        say(tasks_text(rows).rstrip("\n"))
+    if notice := gold_notice(rows):
+        tell(notice)
+
+
+def _export_one(settings: "Settings", session: str, output: Path | None, *, as_json: bool) -> None:
     from core.basics.files import write_text
     from gemento_tui.cli.output import say
     from gemento_tui.session_text import export_text

@@ -19,7 +19,10 @@ from tasksets.scorers import Gold, SchemaGold
 
 def case_of(row: Row, case_id: str, scorer: str | None, shelf: Shelf, locale: str) -> Case:
     prompt, history, tool_turns = _prompt(row)
-    row = _with_calls(Row(row.place, row.cells | {"prompt": prompt}))
+    row = Row(row.place, row.cells | {"prompt": prompt})
+    if row.text("scorer") == "no-gold" and row.source("answer"):  # Someone has filled it in since.
+        del row.cells["scorer"]
+    row = _with_calls(row)
     if not options_in(prompt):
         prompt += "".join(f"\n({label}) {text}" for label, text in listed_options(row).items())
     gold = gold_of(row, scorer)
@@ -29,6 +32,7 @@ def case_of(row: Row, case_id: str, scorer: str | None, shelf: Shelf, locale: st
         history=history,
         tool_turns=tool_turns,
         functions=read_functions(row.items("functions")),
+        must_call=_must_call(row),
         locale=locale,
         documents=(*documents, *_context(parsed(row.get("context")))),
         constraints=tuple(_rules(row, gold)),
@@ -51,6 +55,13 @@ def indirectly_used(row: Row) -> set[str]:
         *map(str.lower, listed_options(row)),
         *(["instruction"] if row.source("prompt") == "input" else []),
     }
+
+
+def _must_call(row: Row) -> bool:
+    choice = row.text("tool_choice")
+    if choice == "required" and not row.source("functions"):
+        raise ValueError("its tool_choice is required, and it has no functions")
+    return choice == "required"
 
 
 def _prompt(row: Row) -> tuple[str, tuple[Message, ...], tuple[Message, ...]]:

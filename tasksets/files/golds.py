@@ -21,6 +21,7 @@ from tasksets.scorers import (
     JudgeGold,
     KeywordsGold,
     MathGold,
+    NoGold,
     NumberGold,
     OverlapGold,
     RulesGold,
@@ -165,6 +166,7 @@ _BUILDERS: dict[str, Callable[[Row], Gold]] = {
     "keywords-any": lambda row: _keywords(row, "any"),
     "lenient": lambda row: _keywords(row, "lenient"),
     "judge": lambda row: JudgeGold(reference=row.text("answer")),
+    "no-gold": lambda row: NoGold(),
     "date": lambda row: DateGold(value=expected_text(row)),
     "math": lambda row: MathGold(value=expected_text(row)),
     "squad": lambda row: _overlap(row, "squad"),
@@ -174,7 +176,7 @@ _BUILDERS: dict[str, Callable[[Row], Gold]] = {
     "calls": lambda row: CallsGold(calls=_object(row) if row.source("answer") else ()),
 }
 # SQuAD 2.0 has questions with no answer, and BFCL has requests that no function serves.
-_MAY_LACK_AN_ANSWER = ("rules", "schema", "ifeval", "squad", "calls")
+_MAY_LACK_AN_ANSWER = ("rules", "schema", "ifeval", "squad", "calls", "no-gold")
 
 
 def _inferred(row: Row) -> str:

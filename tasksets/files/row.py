@@ -40,6 +40,7 @@ COLUMNS = {
     "instruction_id_list": ("instruction_id_list",),
     "kwargs": ("kwargs",),
     "functions": ("functions", "function", "tools"),
+    "tool_choice": ("tool_choice",),
     "promptfoo_checks": ("promptfoo_checks",),
 }  # fmt: skip
 KNOWN_NAMES = {name for names in COLUMNS.values() for name in names}

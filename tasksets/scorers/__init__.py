@@ -13,6 +13,7 @@ from tasksets.scorers.ifeval import IfevalGold
 from tasksets.scorers.judge import JudgeGold
 from tasksets.scorers.keywords import KeywordsGold
 from tasksets.scorers.maths import MathGold
+from tasksets.scorers.no_gold import NoGold
 from tasksets.scorers.number import NumberGold
 from tasksets.scorers.overlap import OverlapGold
 from tasksets.scorers.rules import RulesGold
@@ -34,6 +35,7 @@ Gold = Annotated[
     | OverlapGold
     | IfevalGold
     | CallsGold
+    | NoGold
     | CustomGold,
     Field(discriminator="kind"),
 ]
@@ -50,6 +52,7 @@ __all__ = [
     "JudgeGold",
     "KeywordsGold",
     "MathGold",
+    "NoGold",
     "NumberGold",
     "OverlapGold",
     "RulesGold",

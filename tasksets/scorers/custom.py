@@ -12,7 +12,7 @@ ScoreFunction = Callable[[str, str], float | tuple[float, str]]
 
 BUILTIN_SCORERS = (
     "number", "choice", "text", "exact", "fields", "schema", "rules",
-    "keywords", "keywords-any", "lenient", "judge",
+    "keywords", "keywords-any", "lenient", "judge", "no-gold",
     "math", "date", "squad", "hotpotqa", "musique", "ifeval", "calls",
 )  # fmt: skip
 _registered: dict[str, ScoreFunction] = {}

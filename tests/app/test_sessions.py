@@ -1,9 +1,12 @@
 import json
+from contextlib import closing
 
 from textual.widgets import Input, Select
 
 from gemento_tui.app.branches import CompareScreen
+from gemento_tui.app.parts import live
 from gemento_tui.app.parts.table import FitTable
+from gemento_tui.workbench import Workbench
 from tests.support.pilots import finished, settled, shown, until
 
 
@@ -78,6 +81,29 @@ async def test_mark_one_and_compare_it_with_another(app, bench):
     async with app.run_test() as pilot:
         await pilot.press("s", "space", "down", "c")
         assert isinstance(app.screen, CompareScreen) and "recipe abc recipe raw" in shown(app)
+
+
+async def test_what_another_process_stores_appears_by_itself(app, bench, monkeypatch):
+    monkeypatch.setattr(live, "POLL_SECONDS", 0.02)
+    with closing(Workbench(bench.settings)) as other:
+        async with app.run_test() as pilot:
+            first = await other.start("One", other.recipe("raw"), model="m")
+            await until(pilot, lambda: listed(app) == [first.id])
+            await pilot.press("s")
+            second = await other.start("Two", other.recipe("raw"), model="m")
+            await until(pilot, lambda: listed(app) == [second.id, first.id])
+            assert app.screen.query_one(FitTable).selected == first.id
+
+
+async def test_marked_sessions_become_tasks(app, bench, tmp_path):
+    sessions = [await finished(bench, recipe="raw") for _ in range(3)]
+    async with app.run_test() as pilot:
+        await pilot.press("s", "space", "down", "space", "down", "space", "X")
+        for text in ("17", "=", "", str(path := tmp_path / "tasks.jsonl")):
+            await answer(pilot, text)
+    rows = [json.loads(line) for line in path.read_text().splitlines()]
+    assert [row["id"] for row in rows] == [session.id for session in reversed(sessions)]
+    assert [row["answer"] for row in rows] == ["17", sessions[1].info.answer, ""]
 
 
 def test_sessions_look_right(app, bench, steady_ids, snap_compare):

@@ -13,6 +13,7 @@ from textual.widgets.option_list import Option
 
 from core.basics.errors import GementoError
 from core.store.sessions import SessionInfo
+from gemento_tui.app.parts.live import watch_store
 from gemento_tui.app.parts.setup import ensure_ready
 from gemento_tui.app.parts.table import Column, FitTable, session_row
 from gemento_tui.app.widgets import BaseScreen, styled
@@ -69,6 +70,9 @@ class HomeScreen(BaseScreen):
                 yield FitTable(_COLUMNS)
                 yield Static("No sessions yet. Press enter to try the example.", id="empty", classes="muted")
         yield Footer()
+
+    def on_mount(self) -> None:
+        watch_store(self, self._list_recent)
 
     def on_screen_resume(self, _: events.ScreenResume) -> None:
         self._list_recent()

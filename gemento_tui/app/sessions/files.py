@@ -1,13 +1,15 @@
-"""Asking where to export a session to, and which file to import."""
+"""Asking where to export sessions to, and which file to import."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from core.basics.errors import GementoError, InputError
 from core.basics.files import write_text
 from core.session import Session
 from core.session.transfer import import_session
+from core.text.strings import counted, shorten
 from gemento_tui.app.parts.fields import typed_path
 from gemento_tui.app.widgets import AskScreen, ConfirmScreen
 from gemento_tui.session_text import export_text
@@ -40,6 +42,39 @@ def ask_export(app: "Shell", session: Session) -> None:
     written: list[str] = []
     hint = "Markdown is for reading. End the name in .json for a full copy that can be imported."
     app.push_screen(AskScreen("Export", f"{session.id}.md", hint=hint, check=write_if_new), offer_to_replace)
+
+
+def ask_tasks(app: "Shell", sessions: Sequence[Session]) -> None:
+    """Ask for the right answer of each session in turn, and then for the file."""
+    from gemento_tui.task_export import add_tasks, gold_notice, own_answer, task_row
+
+    rows: list[dict[str, Any]] = []
+
+    def take(answer: str) -> None:
+        session = sessions[len(rows)]
+        rows.append(task_row(app.bench, session, own_answer(session) if answer == "=" else answer))
+
+    def write(name: str) -> None:
+        add_tasks(path := typed_path(name), rows)
+        app.tell(f"Added {counted(len(rows), 'task')} to {path.resolve()}. {gold_notice(rows)}".strip())
+
+    def ask_next(previous: str | None) -> None:
+        if previous is None:
+            return
+        if len(rows) == len(sessions):
+            hint = "A file that exists is added to."
+            app.push_screen(AskScreen("Task file", "tasks.jsonl", hint=hint, check=write))
+            return
+        session = sessions[len(rows)]
+        hint = (
+            f"Asked: {shorten(session.setup.task.prompt, 200)}\n"
+            f"Answered: {shorten(session.info.answer or 'nothing', 200)}\n\n"
+            "Type the right answer, = if that one was right, or nothing to decide later."
+        )
+        title = f"Right answer, {len(rows) + 1} of {len(sessions)}"
+        app.push_screen(AskScreen(title, hint=hint, check=take), ask_next)
+
+    ask_next("")
 
 
 def ask_import(app: "Shell") -> None:

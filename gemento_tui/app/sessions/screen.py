@@ -13,15 +13,16 @@ from core.basics.errors import InputError
 from core.store.sessions import SessionInfo, Status
 from core.text.strings import shorten
 from gemento_tui.app.parts.fields import Tick
+from gemento_tui.app.parts.live import watch_store
 from gemento_tui.app.parts.table import Cell, Column, FitTable, session_row
-from gemento_tui.app.sessions.files import ask_export, ask_import
+from gemento_tui.app.sessions.files import ask_export, ask_import, ask_tasks
 from gemento_tui.app.widgets import AskScreen, BaseScreen, ConfirmScreen, styled
 
 _MOST = 500
 _TYPING_SECONDS = 0.15
-_NEED_A_ROW = {"rename", "delete", "export", "mark", "compare", "tree"}
+_NEED_A_ROW = {"rename", "delete", "export", "tasks", "mark", "compare", "tree"}
 _COLUMNS = (
-    Column("", 1),
+    Column("", 3),
     Column("id", 8, needs=100),
     Column("title", 16, share=3),
     Column("answer", 8, share=1, needs=100),
@@ -42,9 +43,10 @@ class SessionsScreen(BaseScreen):
         Binding("r", "rename", "rename", tooltip="Give the session another title"),
         Binding("d,delete", "delete", "delete", tooltip="Delete the session, after asking"),
         Binding("x", "export", "export", tooltip="Write the session as Markdown or JSON"),
+        Binding("X", "tasks", "as tasks", show=False, tooltip="Add the marked sessions to a task file"),
         Binding("i", "import", "import", show=False, tooltip="Read a session that was exported as JSON"),
-        Binding("space", "mark", "mark", show=False, tooltip="Mark or unmark a session to compare"),
-        Binding("c", "compare", "compare", tooltip="Show the two marked sessions side by side"),
+        Binding("space", "mark", "mark", show=False, tooltip="Mark a session, to compare or as a task"),
+        Binding("c", "compare", "compare", tooltip="Show the last two marked sessions side by side"),
         Binding("t", "tree", "tree", show=False, tooltip="Show the session's branches"),
         Binding("a", "trials", "batch trials", show=False, tooltip="Show or hide the trials of batches"),
     ]
@@ -64,7 +66,7 @@ class SessionsScreen(BaseScreen):
             yield Select[str]([], prompt="any recipe", id="recipe", compact=True)
             yield Tick("trials", tooltip="Show the trials of batches too")
         with Vertical(id="list", classes="pane") as listing:
-            listing.border_subtitle = "enter open · space mark · t tree · i import"
+            listing.border_subtitle = "enter open · space mark · X as tasks · t tree · i import"
             yield FitTable(_COLUMNS)
             yield Static(id="empty", classes="muted")
         yield Static(id="detail", classes="pane")
@@ -76,6 +78,9 @@ class SessionsScreen(BaseScreen):
     @property
     def _selected(self) -> SessionInfo:
         return self._found[str(self.query_one(FitTable).selected)]
+
+    def on_mount(self) -> None:
+        watch_store(self, self._search)
 
     def on_screen_resume(self) -> None:
         self._search()
@@ -183,18 +188,21 @@ class SessionsScreen(BaseScreen):
     def action_export(self) -> None:
         ask_export(self.app, self.bench.open(self._selected.id))
 
+    def action_tasks(self) -> None:
+        ask_tasks(self.app, [self.bench.open(key) for key in self._marked or [self._selected.id]])
+
     def action_import(self) -> None:
         ask_import(self.app)
 
     def action_mark(self) -> None:
         key = self._selected.id
         others = [marked for marked in self._marked if marked != key]
-        self._marked = others if key in self._marked else [*others[-1:], key]
+        self._marked = others if key in self._marked else [*others, key]
         self._draw()
 
     def action_compare(self) -> None:
         """With one mark, the session under the cursor is the other."""
-        keys = list(dict.fromkeys((*self._marked, self._selected.id)))[:2]
+        keys = list(dict.fromkeys((*self._marked[-2:], self._selected.id)))[:2]
         if len(keys) < 2:
             raise InputError(
                 "Comparing takes two sessions.", "Mark one with space, move to another, press c."

@@ -16,6 +16,8 @@ from gemento_tui.workbench import Workbench
 _SAMPLING = {"temperature", "top_p", "top_k", "min_p", "repeat_penalty", "presence_penalty"}
 _LEAST_TOP_P = 1e-6
 _CALL_RETRIES = 2
+# A client has chosen what history to send. Unless a recipe says otherwise, all that fits is shown.
+_WHOLE_HISTORY = {"memory_turns": 10**9, "memory_tokens": 10**9}
 
 
 class Catalogue:
@@ -84,7 +86,8 @@ def fitted(recipe: Recipe, request: ChatRequest, registry: Registry, *, has_func
     answer = _form(recipe.answer, request.response_format)
     if answer.json_schema is not None and any(request.stop):
         raise invalid("stop", "it could cut the JSON that this answer must be")
-    return fit(recipe).replace(answer=answer)
+    switches = recipe.switches.replace(**_WHOLE_HISTORY | recipe.switches.model_dump(exclude_defaults=True))
+    return fit(recipe).replace(answer=answer, switches=switches)
 
 
 def _form(own: AnswerForm, wanted: ResponseFormat) -> AnswerForm:

@@ -48,11 +48,11 @@ class ResponseFormat(_Fields):
 
 class ChatRequest(_Fields):
     model: str
-    messages: list[dict[str, Any]] = Field(min_length=1)
+    messages: list[dict[str, Any]] = Field(min_length=1, max_length=10_000)
     stream: bool = False
     stream_options: StreamOptions = StreamOptions()
     response_format: ResponseFormat = ResponseFormat(type="text")
-    tools: list[dict[str, Any]] = Field(default_factory=list)
+    tools: list[dict[str, Any]] = Field(default_factory=list, max_length=128)
     tool_choice: Any = "auto"
     parallel_tool_calls: bool = True
     stop: list[str] = Field(default_factory=list, max_length=16)

@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from core.basics.limits import LARGEST_SEED
+from core.basics.open_files import allow_open_files
 from core.engine.state import Setup
 from core.session import Session
 from core.store.database import IN_MEMORY, Database
@@ -19,6 +20,8 @@ from gemento_tui.serve.task import task_of
 from gemento_tui.workbench import Workbench
 
 _RETRY_SECONDS = 5
+_SPARE_FILES = 1024
+"""For idle connections, and for clients that are being turned away."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class Runs:
         self._slots, self._room = asyncio.Semaphore(jobs), jobs + queue
         self._working: set[asyncio.Task[None]] = set()
         self._stopping = False
+        allow_open_files(3 * jobs + queue + _SPARE_FILES)
         self._unstored = Sessions(Database(IN_MEMORY))
 
     def stop(self) -> None:

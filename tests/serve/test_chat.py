@@ -1,0 +1,180 @@
+import json
+
+import openai
+import pytest
+from pydantic import BaseModel
+
+from tests.support.model_server import OVERFLOW, Say, Status, prompt_of
+
+CHECK = """
+from gemento_tui import check
+
+@check
+def no_refund(answer):
+    return "Do not promise any money." if "refund" in answer else None
+"""
+
+
+class City(BaseModel):
+    name: str
+    people: int
+
+
+@pytest.fixture
+def guarded(tmp_path):
+    (plugin := tmp_path / "checks.py").write_text(CHECK)
+    (recipe := tmp_path / "support.toml").write_text(
+        'extends = "raw"\nchecks = ["no_refund"]\nbudget.loops = 2'
+    )
+    return {"recipes": [recipe], "plugins": [plugin]}
+
+
+async def test_models_are_recipes_and_never_paths(serve, guarded):
+    served = await serve(**guarded)
+    names = [model.id async for model in served.client.models.list()]
+    assert names[0] == "support" and {"raw", "auto", "abc"} <= set(names)
+    assert (await served.client.models.retrieve("support")).id == "support"
+    for name in (str(guarded["recipes"][0]), "support.toml", "raw:loops=2", "gpt-4o", ""):
+        with pytest.raises(openai.NotFoundError) as caught:
+            await served.ask(model=name)
+        assert (caught.value.code, caught.value.param) == ("model_not_found", "model")
+    assert not served.model.requests and not served.bench.store.search()
+
+
+async def test_a_chat_reaches_the_model_whole_and_is_stored(serve):
+    served = await serve(["Forty-two."])
+    chat = [
+        {"role": "system", "content": "Be brief."},
+        {"role": "developer", "content": [{"type": "text", "text": "Use words."}]},
+        {"role": "user", "content": "Hello", "name": "Ada"},
+        {"role": "assistant", "content": "Hello.", "refusal": None},
+        {
+            "role": "user",
+            "content": [{"type": "text", "text": "Six"}, {"type": "text", "text": "times seven?"}],
+        },
+    ]
+    defaults = {"n": 1, "frequency_penalty": 0, "logprobs": False, "stop": None, "audio": None, "tools": []}
+    reply = await served.ask(chat, seed=7, max_tokens=33, temperature=0, user="desk-4", **defaults)
+    [sent] = served.model.requests
+    assert [(message["role"], message["content"]) for message in sent["messages"]] == [
+        ("system", "Be brief.\n\nUse words."),
+        ("user", "Ada:\nHello"),
+        ("assistant", "Hello."),
+        ("user", "Six\ntimes seven?"),
+    ]
+    assert [sent["options"][name] for name in ("seed", "num_predict", "temperature")] == [7, 33, 0]
+    assert (reply.choices[0].message.content, reply.choices[0].finish_reason) == ("Forty-two.", "stop")
+    [info] = served.bench.store.search("desk-4")
+    assert (reply.id, reply.gemento["session"]) == (f"chatcmpl-{info.id}", info.id)
+    assert reply.gemento["settled"] is False
+    await (fork := served.bench.open(info.id).fork(0)).run()
+    assert fork.info.answer == "Forty-two." and served.model.requests[1] == sent
+
+
+async def test_history_is_shown_whole_while_it_fits_and_the_reply_says_if_not(serve):
+    served = await serve()
+    for words, whole in ((20, True), (2_000, False)):
+        turns = [
+            {"role": ("user", "assistant")[n % 2], "content": str(n) + " word" * words} for n in range(41)
+        ]
+        assert (await served.ask(turns)).gemento["whole_history"] is whole
+        assert (served.model.requests[-1]["messages"] == turns) is whole
+
+
+async def test_usage_is_summed_and_a_limit_spares_the_judge(serve):
+    verdict = {"analysis": "It holds.", "correct": True, "wrong": []}
+    served = await serve(lambda body: verdict if "format" in body else "6 * 7 = 42\nAnswer: 42")
+    reply = await served.ask(model="abc", max_completion_tokens=20, seed=-(2**63))
+    calls = [call for step in served.bench.open(reply.gemento["session"]).steps for call in step.calls]
+    assert reply.gemento["settled"] is True and len(calls) == 3
+    assert reply.usage.completion_tokens == sum(call.reply.output_tokens for call in calls)
+    assert reply.usage.total_tokens == sum(c.reply.output_tokens + c.reply.prompt_tokens for c in calls)
+    assert [call.request.options.num_predict == 20 for call in calls] == [True, False, False]
+
+
+async def test_a_reply_that_is_cut_or_stopped(serve):
+    served = await serve([Say("One, two, th", end="length"), "One. END Two.", Say("A END b", end="length")])
+    replies = [(await served.ask(max_tokens=3, stop="END")).choices[0] for _ in range(3)]
+    found = [(reply.message.content, reply.finish_reason) for reply in replies]
+    assert found == [("One, two, th", "length"), ("One. ", "stop"), ("A ", "stop")]
+    assert len({request["options"]["seed"] for request in served.model.requests}) == 3
+
+
+async def test_a_schema_is_checked_retried_and_never_broken(serve):
+    good = '```json\n{"name": "Lima", "people": 9}\n```'
+    served = await serve([{"name": "Lima", "people": "many"}, good, "[1]"])
+    chat = [{"role": "user", "content": "Name a city."}]
+    reply = await served.client.chat.completions.parse(model="raw", messages=chat, response_format=City)
+    assert reply.choices[0].message.parsed == City(name="Lima", people=9)
+    assert "at people" in prompt_of(served.model.requests[1])
+    with pytest.raises(openai.UnprocessableEntityError, match="is not of type"):
+        await served.ask(response_format={"type": "json_object"})
+
+
+async def test_a_stream_keeps_alive_and_holds_back_what_a_check_refuses(serve, guarded):
+    script = [Say("Have a refund.", wait=0.2), "We are sorry.", Say("A refund!", wait=0.1)]
+    served = await serve(script, keep_alive=0.02, **guarded)
+    response = await served.post(model="support", stream=True, stream_options={"include_usage": True})
+    *events, done, _ = response.text.split("\n\n")
+    chunks = [json.loads(event.removeprefix("data: ")) for event in events if event != ": working"]
+    assert len(events) > len(chunks) and done == "data: [DONE]" and "refund" not in response.text
+    assert [chunk["choices"][0]["delta"].get("content") for chunk in chunks[:-1]] == [
+        None,
+        "We are sorry.",
+        None,
+    ]
+    assert chunks[-1]["usage"]["completion_tokens"] == 6 and chunks[-1]["choices"] == []
+    assert chunks[-2]["gemento"]["session"] == response.headers["X-Gemento-Session"]
+    with pytest.raises(openai.APIError, match="No answer passed the check no_refund"):
+        async for chunk in await served.ask(model="support", stream=True):
+            assert not chunk.choices[0].delta.content
+
+
+@pytest.mark.parametrize("stream", [False, True])
+async def test_failures_have_their_status_and_session(serve, stream):
+    served = await serve([OVERFLOW, "", Status(500, "it broke")])
+    for status, code in ((400, "context_length_exceeded"), (422, "no_answer"), (502, "server_error")):
+        response = await served.post(stream=stream)
+        assert (response.status_code, response.json()["error"]["code"]) == (status, code)
+        assert served.bench.store.find(response.json()["gemento"]["session"])
+
+
+def schema(**body):
+    return {"response_format": {"type": "json_schema", "json_schema": {"name": "x", "schema": body}}}
+
+
+async def test_what_is_not_supported_is_refused_by_name(serve):
+    served = await serve()
+    tool = {"type": "function", "function": {"name": "f", "parameters": {"$ref": "other.json"}}}
+    user = {"role": "user", "content": "Hello"}
+    refused = [
+        ({name: value}, name)
+        for name, value in {
+            "n": 2, "logprobs": True, "logit_bias": {"1": 5}, "frequency_penalty": 1, "modalities": ["audio"],
+            "prediction": {}, "functions": [{"name": "f"}], "web_search_options": {}, "temperature": 3,
+            "max_tokens": 0, "seed": "x", "stream": "yes", "messages": [], "tool_choice": "required",
+            "host": served.model.url, "plugins": ["a.py"], "mcp": "x", "documents": ["a.txt"], "model": None,
+        }.items()
+    ] + [
+        ({"messages": [{"role": "user", "content": [{"type": "image_url"}]}]}, "image_url"),
+        ({"messages": [user, {"role": "assistant", "content": "Well"}]}, "must end with a user message"),
+        ({"messages": [user, {"role": "tool", "content": "4", "tool_call_id": "c9"}]}, "c9"),
+        ({"tools": [{"type": "mcp", "server_url": served.model.url}]}, "tools.0.type"),
+        ({"tools": [tool]}, "points outside"),
+        (schema(**{"$ref": "other.json"}), "points outside"),
+        (schema(type="thing"), "not a JSON Schema"),
+        (schema() | {"stop": "}"}, "stop"),
+        ({"response_format": {"type": "json_schema", "json_schema": {"schema": "a.json"}}}, "schema"),
+        ({"stream_options": {"colour": 1}}, "stream_options.colour"),
+    ]  # fmt: skip
+    for fields, named in refused:
+        response = await served.post(**fields)
+        error = response.json()["error"]
+        assert (response.status_code, error["type"]) == (400, "invalid_request_error"), fields
+        assert named in error["message"] and error["param"], fields
+    for body in (b"", b"[]", b"\xff\xfe\xfd", b"[" * 100_000, b'{"model": "raw", "\\ud800": 1}'):
+        assert (await served.http.post("/chat/completions", content=body)).status_code == 400
+    for path, status in (("/embeddings", 404), ("/chat/completions", 405)):
+        response = await served.http.get(path)
+        assert (response.status_code, response.json()["error"]["code"]) == (status, "unknown_url")
+    assert not served.model.seen and not served.bench.store.search()

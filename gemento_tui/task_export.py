@@ -10,7 +10,7 @@ from core.basics import limits
 from core.basics.errors import InputError
 from core.basics.files import read_bytes, write_text
 from core.constraints import infer_rules
-from core.engine.calling.answers import calls_in
+from core.engine.call_text import calls_in
 from core.engine.state import State
 from core.model.base import Message
 from core.protocols.task import Task

@@ -8,7 +8,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from core.engine.calling.answers import tool_turns_text
+from core.engine.call_text import tool_turns_text
 from core.engine.context import StepContext
 from core.engine.remembered import conversation, recalled_tokens
 from core.engine.scope import Turn

@@ -6,7 +6,7 @@ from pydantic import ValidationError
 
 from core.basics.frozen import explain
 from core.constraints import check_rules
-from core.engine.calling.answers import calls_in
+from core.engine.call_text import calls_in
 from core.engine.context import Outcome, StepContext
 from core.engine.remembered import needs_choosing
 from core.engine.scope import Scope

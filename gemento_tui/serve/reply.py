@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from core.basics.errors import ContextOverflowError, PluginError
 from core.constraints.measure import unfenced
-from core.engine.calling.answers import calls_in
+from core.engine.call_text import calls_in
 from core.engine.calling.arguments import argument_problem
 from core.model.base import ToolRequest
 from core.protocols.task import Task

@@ -6,7 +6,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from core.basics.frozen import explain
 from core.constraints.json_data import Schema
-from core.engine.calling.answers import tool_turns_text
+from core.engine.call_text import tool_turns_text
 from core.engine.calling.functions import without_tool_messages
 from core.model.base import ToolSpec
 from core.protocols.chat import read_chat, read_functions

@@ -11,7 +11,7 @@ from core.protocols.task import Document, Task
 from core.text.strings import shorten
 from tasksets.case import Case
 from tasksets.files.documents import Shelf
-from tasksets.files.golds import gold_of, listed_options, options_in
+from tasksets.files.golds import gold_of, listed_options, options_in, users_gold
 from tasksets.files.ifeval import ifeval_rules
 from tasksets.files.row import Row, as_text, parsed
 from tasksets.scorers import Gold, SchemaGold
@@ -19,13 +19,10 @@ from tasksets.scorers import Gold, SchemaGold
 
 def case_of(row: Row, case_id: str, scorer: str | None, shelf: Shelf, locale: str) -> Case:
     prompt, history, tool_turns = _prompt(row)
-    row = Row(row.place, row.cells | {"prompt": prompt})
-    if row.text("scorer") == "no-gold" and row.source("answer"):  # Someone has filled it in since.
-        del row.cells["scorer"]
-    row = _with_calls(row)
+    row = row.with_cells({"prompt": prompt})
     if not options_in(prompt):
         prompt += "".join(f"\n({label}) {text}" for label, text in listed_options(row).items())
-    gold = gold_of(row, scorer)
+    gold = users_gold(row, scorer) or gold_of(_with_calls(row), scorer)
     documents = [document for name in row.items("documents") for document in shelf.get(as_text(name))]
     task = Task(
         prompt=prompt,
@@ -67,7 +64,7 @@ def _must_call(row: Row) -> bool:
 def _prompt(row: Row) -> tuple[str, tuple[Message, ...], tuple[Message, ...]]:
     """The prompt, the messages before it, and the calls and results after it."""
     if not row.text("prompt"):
-        filled = ", ".join(name for name in row.cells if name != "scorer")
+        filled = ", ".join(row.cells)
         raise ValueError(f"it has no prompt, question or input (its filled columns are {filled})")
     given, history, tool_turns = row.get("prompt"), tuple[Message, ...](), tuple[Message, ...]()
     if _is_chat(chat := parsed(given)):
@@ -94,7 +91,7 @@ def _with_calls(row: Row) -> Row:
     calls = answer if isinstance(answer, list) else [answer]
     if not row.source("functions") or not all(isinstance(call, dict) for call in calls):
         return row
-    return Row(row.place, {"scorer": "calls"} | row.cells | {"answer": [_accepted(call) for call in calls]})
+    return Row(row.place, row.cells | {"answer": [_accepted(call) for call in calls]}, "calls")
 
 
 def _accepted(given: dict[str, Any]) -> dict[str, Any]:

@@ -16,7 +16,7 @@ _LOCALES = {",": "de", ".": "en"}
 def _numeric_cells(rows: Iterable[Row], scorer: str | None) -> list[tuple[Row, str, re.Match[str]]]:
     cells = []
     for row in rows:
-        numeric = (scorer or row.text("scorer")).lower() in ("", "number")
+        numeric = (scorer or row.text("scorer") or row.implied_scorer).lower() in ("", "number")
         for name in (row.source("answer") if numeric else None, row.source("tolerance")):
             if (
                 name

@@ -23,7 +23,7 @@ def with_expectations(row: Row) -> Row:
     if not row.source("promptfoo_checks"):
         return row
     expected = [_parts(item) for item in row.items("promptfoo_checks", split=False)]
-    return Row(row.place, row.cells | (_alone(*expected[0]) if len(expected) == 1 else _keywords(expected)))
+    return row.with_cells(_alone(*expected[0]) if len(expected) == 1 else _keywords(expected))
 
 
 def _parts(item: Any) -> tuple[str, Any]:

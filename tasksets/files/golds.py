@@ -27,7 +27,7 @@ from tasksets.scorers import (
     RulesGold,
     SchemaGold,
     TextGold,
-    scorer_names,
+    users_scorers,
 )
 from tasksets.scorers.dates import is_moment
 from tasksets.scorers.maths import is_formula
@@ -213,16 +213,27 @@ def scorer_for(answer: str) -> str:
 
 def known_scorer(name: str) -> str:
     """The name as it is registered. Raises ValueError."""
+    names = list(dict.fromkeys((*_BUILDERS, *users_scorers())))
     for candidate in (name, name.lower()):
-        if candidate in (*_BUILDERS, *scorer_names()):
+        if candidate in names:
             return candidate
-    raise ValueError(f"there is no scorer {name!r}. {suggest(name, scorer_names())}")
+    raise ValueError(f"there is no scorer {name!r}. {suggest(name, names)}")
+
+
+def users_gold(row: Row, scorer: str | None) -> CustomGold | None:
+    """A user's scorer outranks a built-in one of its name, but is never inferred."""
+    named = scorer or row.text("scorer")
+    if named and (name := known_scorer(named)) in users_scorers():
+        return CustomGold(name=name, expected=row.text("answer"))
+    return None
 
 
 def gold_of(row: Row, scorer: str | None) -> Gold:
-    name = known_scorer(scorer or row.text("scorer") or _inferred(row))
-    if name not in _BUILDERS:
-        return CustomGold(name=name, expected=row.text("answer"))
+    """The gold for a built-in scorer."""
+    named = row.text("scorer")
+    if named == "no-gold" and row.source("answer"):  # Someone has filled it in since.
+        named = ""
+    name = known_scorer(scorer or named or row.implied_scorer or _inferred(row))
     by_keywords = name in ("keywords", "keywords-any", "lenient") and row.source("keywords")
     if not (row.source("answer") or by_keywords or name in _MAY_LACK_AN_ANSWER):
         raise ValueError(f"it has no answer (its filled columns are {', '.join(row.cells)})")

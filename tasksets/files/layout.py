@@ -75,12 +75,10 @@ class Layout(Frozen):
             value = value_at(path, row)
             if not is_blank(value) or (field == "answer" and value == []):
                 cells[field] = value
-        if self.scorer:
-            cells.setdefault("scorer", self.scorer)
         if self.template:
             cells["prompt"] = self._rendered(row)
         self._keep_gold_out(row)
-        return Row(row.place, cells)
+        return Row(row.place, cells, self.scorer)
 
     def unused(self, row: Row, placed: Row) -> Iterator[str]:
         """The columns of `row` that gave nothing to `placed`, which `apply` made of it."""

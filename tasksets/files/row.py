@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, Self
 
@@ -82,6 +82,8 @@ class Row:
     place: str
     """For messages: `line 3` or `task 3`."""
     cells: dict[str, Any]
+    implied_scorer: str = ""
+    """The one that its layout calls for, unless the user names another."""
 
     @classmethod
     def of(cls, place: str, pairs: Iterable[tuple[Any, Any]]) -> Self:
@@ -99,6 +101,9 @@ class Row:
             cells[name] = value
         # Beside functions, an empty list is an answer: to call none.
         return cls(place, no_calls | cells if cells.keys() & COLUMNS["functions"] else cells)
+
+    def with_cells(self, cells: dict[str, Any]) -> Self:
+        return replace(self, cells=self.cells | cells)
 
     def source(self, column: str) -> str | None:
         """The name under which this row has the column."""

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from tasksets.scorers.calls import CallsGold
 from tasksets.scorers.choice import ChoiceGold
-from tasksets.scorers.custom import CustomGold, register_scorer, scorer_names
+from tasksets.scorers.custom import CustomGold, register_scorer, users_scorers
 from tasksets.scorers.dates import DateGold
 from tasksets.scorers.fields import FieldsGold, SchemaGold
 from tasksets.scorers.ifeval import IfevalGold
@@ -60,5 +60,5 @@ __all__ = [
     "SchemaGold",
     "TextGold",
     "register_scorer",
-    "scorer_names",
+    "users_scorers",
 ]

@@ -10,23 +10,23 @@ from tasksets.scorers.base import BaseGold
 
 ScoreFunction = Callable[[str, str], float | tuple[float, str]]
 
-BUILTIN_SCORERS = (
+_RESERVED = (
     "number", "choice", "text", "exact", "fields", "schema", "rules",
-    "keywords", "keywords-any", "lenient", "judge", "no-gold",
-    "math", "date", "squad", "hotpotqa", "musique", "ifeval", "calls",
+    "keywords", "keywords-any", "lenient", "judge",
 )  # fmt: skip
+"""The scorers of version 0.1. Never add one: a user's program may already have a later name."""
 _registered: dict[str, ScoreFunction] = {}
 
 
 def register_scorer(name: str, function: ScoreFunction) -> None:
     """Add `function(answer, expected)`, which gives a score from 0 to 1, or a score and a reason."""
-    if not name.strip() or name.lower() in BUILTIN_SCORERS:
+    if not name.strip() or name.lower() in _RESERVED:
         raise InputError(f"A scorer cannot be called {name!r}.", "Choose a name that is not built in.")
     _registered[name] = function
 
 
-def scorer_names() -> list[str]:
-    return [*BUILTIN_SCORERS, *_registered]
+def users_scorers() -> list[str]:
+    return list(_registered)
 
 
 class CustomGold(BaseGold):

@@ -6,6 +6,7 @@ import pytest
 from core.basics.errors import InputError
 from tasksets.audit import audit
 from tasksets.catalog import find_case, load_set
+from tasksets.scorers import register_scorer
 
 SHARED = Path(__file__).parents[3] / "shared/data"
 
@@ -194,3 +195,24 @@ def test_public_files_load_unchanged_and_pass_the_audit(name, cases, skipped):
     # IFEval's own checker passes some echoed prompts.
     allowed = {"The echoed prompt scores 1."} if "ifeval" in name else set()
     assert {problem for case in taskset.cases for problem in audit(case)} <= allowed
+
+
+@pytest.mark.parametrize(
+    "name", ["math", "date", "squad", "hotpotqa", "musique", "ifeval", "calls", "no-gold"]
+)
+def test_a_users_scorer_wins_over_a_later_built_in_one(save, monkeypatch, name):
+    monkeypatch.setattr("tasksets.scorers.custom._registered", {})
+    register_scorer(name, lambda answer, expected: (0.25, expected))
+    tools, call = [{"name": "f"}], [{"name": "f", "arguments": {}}]
+    rows = [{"prompt": "Go.", "answer": answer, "tools": tools} for answer in ("2x + 6", "2024-03-01", call)]
+    plain, named = save("a.json", rows), save("b.json", [row | {"scorer": name} for row in rows])
+    for taskset in (load_set(named), load_set(plain, scorer=name)):
+        scores = [case.score("Anything") for case in taskset.cases]
+        assert [score.value for score in scores] == [0.25] * 3
+        assert [score.reason for score in scores] == ["2x + 6", "2024-03-01", json.dumps(call)]
+    squad = save(
+        "c.json",
+        [{"question": "Who?", "context": "Ada did.", "answers": {"text": ["Ada"], "answer_start": [0]}}],
+    )
+    inferred = [case.gold.kind for path in (plain, squad) for case in load_set(path).cases]
+    assert inferred == ["math", "date", "calls", "squad"]

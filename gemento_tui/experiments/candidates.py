@@ -7,6 +7,8 @@ from core.protocols.task import Task
 
 _LONG_CHARS = 6000
 _COMMON_SHARE = 0.25
+_ALWAYS = ("auto", "auto-rules", "auto-rules:loops=1")
+# `auto` only routes, so a switch is tried on the recipe that reads it.
 _BY_KIND = {
     "claims": ("review-self", "review-critic", "review-blind"),
     "documents": (
@@ -40,7 +42,7 @@ _BY_KIND = {
 def candidates_for(tasks: Sequence[Task]) -> tuple[str, ...]:
     kinds = Counter(map(_kind, tasks))
     common = [kind for kind, count in kinds.most_common() if count >= _COMMON_SHARE * len(tasks)]
-    return ("auto", "auto-rules:loops=1", *(recipe for kind in common for recipe in _BY_KIND[kind]))
+    return (*_ALWAYS, *(recipe for kind in common for recipe in _BY_KIND[kind]))
 
 
 def _kind(task: Task) -> str:

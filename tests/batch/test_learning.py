@@ -81,6 +81,18 @@ def test_instructions_that_only_repeat_their_lessons_are_dropped(gemento, server
     assert (status, found["winner"], found["confirmation"]) == (0, "raw", None)
 
 
+@pytest.mark.parametrize(
+    ("answers", "listed"), [(("spam", "bill"), True), (("3", "4"), False), (("yes", "no"), False)]
+)
+def test_the_teacher_is_asked_to_tell_labels_apart_but_not_counts(gemento, server, answers, listed):
+    rows = [{"prompt": f"Sort mail {code(n)}", "answer": answers[n % 2]} for n in range(24)]
+    Path("codes.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    server.script = school("")
+    gemento(*TUNE, "--learn", "instructions")
+    asked = next(prompt_of(body) for body in server.requests if body["model"] == TEACHER)
+    assert ("include: bill, spam." in asked, "short steps" in asked) == (listed, not listed)
+
+
 def test_examples_are_the_models_own_passed_replies_in_a_shared_prefix(gemento, server, store):
     def script(body):
         asked = body["messages"][-1]["content"].split()[-1]

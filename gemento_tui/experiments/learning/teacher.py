@@ -10,17 +10,22 @@ from core.recipes.schema import Recipe, Stage
 from core.session import Session
 from core.text.strings import estimate_tokens, printable
 from tasksets.case import Case
+from tasksets.scorers import TextGold
 
 MOST_MISTAKES = 8
 _MISTAKE_TOKENS = 1000
 """For all that are shown at once. On a CPU, reading them takes as long as several trials."""
 _REPLY_TOKENS = 300
 _TASK_CHARS = 1200
-_REPLY_CHARS = 500
+_REPLY_CHARS = 400
 _ANSWER_CHARS = 300
 _SHORTEST_SHARED = 30
 _LABEL_CHARS = 40
 _MOST_LABELS = 30
+_ASK_FOR_LABELS = (
+    "Right answers include: {}. Give one short line for each, with the signs that tell it from the others."
+)
+_ASK_FOR_METHOD = "Give a few short steps that would have avoided these mistakes, and say how a reply ends."
 
 
 class Mistake(NamedTuple):
@@ -42,13 +47,12 @@ def request(instructions: str, mistakes: Sequence[Mistake], lessons: Sequence[Ca
         "An assistant does many tasks of one kind. You write its instructions.",
         instructions and f"Its instructions now:\n{instructions}",
         _listing(mistakes),
-        labels and f"The right answer is always one of: {', '.join(labels)}.",
-        _ASK,
+        "Write the new instructions, which it will read before tasks that it has not seen.",
+        _ASK_FOR_LABELS.format(", ".join(labels)) if labels else _ASK_FOR_METHOD,
+        "Keep what is still of use. Do not repeat or solve the tasks above. "
+        "Reply with the instructions alone, in under 120 words.",
     )
     return "\n\n".join(part for part in parts if part)
-
-
-_ASK = "Write the new instructions."
 
 
 def teacher_recipe(pupil: Recipe) -> Recipe:
@@ -107,7 +111,9 @@ def _common_start(lists: Sequence[list[str]]) -> list[str]:
 
 
 def _labels(lessons: Sequence[Case]) -> list[str]:
-    """The answers, where they are a few short ones that recur."""
+    """The answers, where they are a few short texts that recur. A count or an option's letter is no label."""
+    if not all(isinstance(case.gold, TextGold) for case in lessons):
+        return []
     answers = sorted({case.expected for case in lessons})
     few = len(answers) <= min(len(lessons) / 2, _MOST_LABELS)
     return answers if few and all(0 < len(answer) <= _LABEL_CHARS for answer in answers) else []

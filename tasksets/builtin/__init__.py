@@ -19,6 +19,7 @@ SETS: Mapping[str, str] = {
     "optimisation": "Linear systems and small integer programs",
     "planning": "Schedules with dependencies and a tight deadline",
     "synthesis": "Questions on sources that disagree",
+    "reasoning": "Optimisation, logic, synthesis and planning in turn",
 }
 _MAX_COUNT = 10_000
 
@@ -48,8 +49,8 @@ def generate(
     level = _level(difficulty)
     positions = range(_count(name, count))
     make: Maker
-    if name == "quick":
-        make = import_module(f"{__name__}.quick").MAKERS[split]
+    if name in ("quick", "reasoning"):
+        make = import_module(f"{__name__}.{name}").MAKERS[split]
     else:
         make = import_module(f"{__name__}.{_PACKAGES[split]}.{name}").make
     key = f"{name}/{split}/{level}/{seed}"

@@ -27,6 +27,7 @@ FINGERPRINTS = {
     "optimisation": "7c7ac05621293eed",
     "planning": "3edf11ac5d1be3eb",
     "synthesis": "3c7cd343ed3f3e48",
+    "reasoning": "57a3843e59acde4e",
 }
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from core.basics.frozen import Frozen
+from core.batch.study import StudyClaim
 from core.protocols.task import Measures
 from core.recipes.schema import Recipe
 from core.session.standing import Standing
@@ -49,6 +50,7 @@ class Published(Frozen):
 class ExperimentNotes(Frozen):
     name: str
     question: str = ""
+    claims: tuple[StudyClaim, ...] = ()
     published: tuple[Published, ...] = ()
     note: str = ""
     """How the study's model and tasks differ from ours."""

@@ -182,10 +182,12 @@ def _resume_command(key: str, flags: Flags) -> str:
 def print_results(results: "BatchResults", as_json: bool) -> None:
     from core.report import build_report
     from gemento_tui.cli.output import print_json
+    from gemento_tui.experiments.findings import findings_of
     from gemento_tui.reports import print_report
 
     report = build_report(results)
     if as_json:
-        print_json(report.to_json())
+        claims = [finding.to_json() for finding in findings_of(results)]
+        print_json(report.to_json() | ({"claims": claims} if claims else {}))
     else:
         print_report(report)

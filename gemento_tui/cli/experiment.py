@@ -15,9 +15,16 @@ if TYPE_CHECKING:
 @click.argument("name", required=False)
 @click.option("--small-model", help="For an experiment with two models.  [default: --model]")
 @click.option("--large-model", help="For an experiment with two models.  [default: --model]")
+@click.option("--small-host", help="The small model's server.  [default: --host]")
+@click.option("--large-host", help="The large model's server.  [default: --host]")
+@click.option("--both-ways", is_flag=True, help="Also run each condition with the two models swapped.")
+@click.option("--fresh", is_flag=True, help="Run every trial, and reuse none from earlier batches.")
+@click.option("--show", is_flag=True, help="Run nothing: show the claims beside your latest results.")
 @stack(repeats_option, batch_options)
 def experiment(name: str | None, **flags: Any) -> int:
     """List the studies' experiments. With NAME, or the path of a TOML file, run one."""
+    if flags["show"]:
+        return with_batching(flags, lambda batching: _show(batching, name, flags["as_json"]))
     if name is None:
         _list(flags["as_json"])
         return 0
@@ -27,14 +34,48 @@ def experiment(name: str | None, **flags: Any) -> int:
         from gemento_tui.cli.output import tell
         from gemento_tui.experiments.duration import likely_duration
         from gemento_tui.experiments.files import draft_experiment, load_experiment
+        from gemento_tui.experiments.reuse import reusable_trials, save_reusing
 
         load_experiment(name)  # A wrong name is reported before any server is sought.
         await ready_model(batching.bench)
         draft = await draft_experiment(batching, name, flags, warn)
-        tell(likely_duration(batching.store, draft, flags["jobs"]) + " --limit N takes fewer tasks.")
-        return await drive(batching, await batching.save(draft), flags)
+        reused = {} if flags["fresh"] else await reusable_trials(batching, draft)
+        advice = " --fresh runs those again." if reused else " --limit N takes fewer tasks."
+        tell(likely_duration(batching.store, draft, flags["jobs"], reused) + advice)
+        return await drive(batching, await save_reusing(batching, draft, reused), flags)
 
     return with_batching(flags, run)
+
+
+async def _show(batching: "Batching", reference: str | None, as_json: bool) -> int:
+    from gemento_tui.cli.output import print_json, print_table
+    from gemento_tui.experiments.files import builtin_experiments, experiment_name, load_experiment
+    from gemento_tui.experiments.findings import findings
+
+    asked = {experiment_name(reference): load_experiment(reference)} if reference else builtin_experiments()
+    runs = [
+        (info.id, notes)
+        for info in batching.store.listing()
+        if info.scored and (notes := info.plan.experiment)
+    ]
+    found = []
+    for name, one in asked.items():
+        own = (
+            batching.store.results(key)
+            for key, notes in runs
+            if (notes.name, notes.claims) == (name, one.claims)
+        )
+        found += [(name, finding) for finding in findings(name, one.claims, next(own, None))]
+    if as_json:
+        print_json([{"experiment": name, **finding.to_json()} for name, finding in found])
+    else:
+        rows = [
+            (name * (whose == "claim"), whose, text)
+            for name, finding in found
+            for whose, text in finding.lines()
+        ]
+        print_table(("experiment", "", ""), rows)
+    return 0
 
 
 def _list(as_json: bool) -> None:

@@ -1,8 +1,9 @@
 """How long a batch is likely to take, and what that guess rests on."""
 
+from collections.abc import Collection
 from statistics import fmean
 
-from core.batch.plan import partner_of
+from core.batch.plan import Slot, partner_of
 from core.batch.results import Condition
 from core.batch.tally import duration
 from core.recipes.schema import Recipe, Stage
@@ -14,17 +15,20 @@ _USUAL_LOOPS = 2
 """For a loop that may stop early."""
 
 
-def likely_duration(store: Batches, draft: Draft, jobs: int | None) -> str:
+def likely_duration(store: Batches, draft: Draft, jobs: int | None, reused: Collection[Slot] = ()) -> str:
     words = fmean(sum(len(doc.text.split()) for doc in case.task.documents) for case in draft.cases)
     guesses = [_trial_seconds(store, draft, condition, words) for condition in draft.conditions]
     rounds = len(draft.cases) * draft.plan.repeats
-    seconds = rounds * sum(guess for guess, _ in guesses) / (jobs or len(draft.plan.hosts) or 1)
+    work = rounds * sum(guess for guess, _ in guesses) - sum(guesses[slot.condition][0] for slot in reused)
+    seconds = max(work, 0) / (jobs or len(draft.plan.hosts) or 1)
     basis = (
         "going by this database's earlier runs"
         if all(known for _, known in guesses)
         else f"assuming {_CALL_SECONDS} s a call, as a small model takes on a CPU"
     )
-    return f"{rounds * len(guesses)} trials will take roughly {duration(seconds)}, {basis}."
+    more = f" {len(reused)} more are reused from earlier batches." if reused else ""
+    trials = rounds * len(guesses) - len(reused)
+    return f"{trials} trials will take roughly {duration(seconds)}, {basis}.{more}"
 
 
 def _trial_seconds(store: Batches, draft: Draft, condition: Condition, words: float) -> tuple[float, bool]:

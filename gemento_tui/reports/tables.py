@@ -24,8 +24,8 @@ _MEASURES = {
 def tables(report: Report, listed: int = FEW, group: str | None = None) -> list[Table]:
     """At most `listed` rows of single trials each. With `group`, failures are counted by that too."""
     builders = (
-        _conditions, _measures, _comparisons, _harness, _trust, _unclear, _published, _planted, _ablation,
-        _categories, _verification, _loops, _after_stages, _recipes, _failures, _errors,
+        _conditions, _measures, _comparisons, _harness, _trust, _unclear, _claims, _published, _planted,
+        _ablation, _categories, _verification, _loops, _after_stages, _recipes, _failures, _errors,
     )  # fmt: skip
     found = [
         *(build(report) for build in builders),
@@ -124,6 +124,15 @@ def _trust(report: Report) -> Table:
     )
     note = "Settled: a second route or a check confirmed the answer. Rules hold: only its form was checked."
     return table_of("How often it was right", "recipe|when settled|when rules hold", rows, note)
+
+
+def _claims(report: Report) -> Table:
+    from gemento_tui.experiments.findings import findings_of
+
+    found = findings_of(report.results)
+    note = "Ours: the runs that come with the lab." * any(finding.ours for finding in found)
+    rows = (line for finding in found for line in finding.lines())
+    return table_of("The claims", "source|finding", rows, note, words=2)
 
 
 def _published(report: Report) -> Table:

@@ -1,8 +1,9 @@
 import pytest
 
 from core.store.sessions import Sessions
+from gemento_tui.experiments import findings, publish
 from gemento_tui.experiments.files import builtin_experiments
-from tests.support.model_server import MODEL
+from tests.support.model_server import MODEL, ModelServer, prompt_of
 
 SMALL = ("--split", "dev", "--limit", 1)
 
@@ -70,3 +71,83 @@ def test_a_bad_file_is_named(gemento, tmp_path, text):
     code, refusal, _ = gemento("experiment", tmp_path / "bad.toml")
     assert code == 2
     assert "bad.toml" in refusal["error"]
+
+
+def models_asked(server):
+    return {body["model"] for body in server.requests}
+
+
+def test_two_models_on_two_hosts_both_ways_round(gemento, server):
+    with ModelServer(server.script, models=("tiny",)) as other:
+        words = ("--small-model", "tiny", "--small-host", other.url, "--both-ways")
+        code, report, _ = gemento("experiment", "size-vs-harness", *SMALL, *words)
+    assert (code, models_asked(server), models_asked(other)) == (0, {MODEL}, {"tiny"})
+    compared = [(one["yours"][0]["model"], one["yours"][0]["baseline_model"]) for one in report["claims"]]
+    assert compared == [("tiny", MODEL), (MODEL, "tiny")]
+
+
+def test_a_judge_goes_to_its_own_models_host(gemento, server):
+    with ModelServer(server.script, models=("tiny",)) as other:
+        words = ("--small-model", "tiny", "--small-host", other.url)
+        code = gemento("experiment", "strong-judge", *SMALL, *words)[0]
+    assert (code, models_asked(server), models_asked(other)) == (0, {MODEL}, {"tiny"})
+
+
+def test_shared_trials_are_reused_and_outlive_their_first_batch(gemento, server, store):
+    first = gemento("experiment", "reducer", *SMALL)[1]
+    server.requests.clear()
+    _, second, progress = gemento("experiment", "extractor", *SMALL)
+    assert "1 more are reused" in progress
+    assert len(server.requests) == second["conditions"][1]["calls"]
+    assert second["conditions"][0] == first["conditions"][0]
+    gemento("batch", "--delete", first["batch"])
+    shown = gemento("show", store.trials(second["batch"])[0].session)[1]
+    assert (shown["status"], shown["steps"][0]["role"]) == ("finished", "proposer")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [("--fresh",), ("--seed", 1), ("--draw", 1), ("--set", "top_k=9"), ("--model", "scripted:7b"), ()],
+)
+def test_nothing_is_reused_once_anything_differs(gemento, server, change):
+    gemento("experiment", "harness-levels", *SMALL)
+    if not change:
+        server.routes["/api/tags"] = {"models": [{"name": MODEL, "model": MODEL, "digest": "new weights"}]}
+    assert "reused" not in gemento("experiment", "harness-levels", *SMALL, *change)[2]
+
+
+def test_a_claim_must_name_conditions(gemento, tmp_path):
+    claim = 'claims = [{text = "Tags help", better = "shel", than = "raw"}]'
+    path = tmp_path / "mine.toml"
+    path.write_text(f'tasks = "quick"\nconditions = [{{recipe = "raw"}}, {{recipe = "shell"}}]\n{claim}')
+    code, refusal, _ = gemento("experiment", path)
+    assert (code, refusal["hint"]) == (2, "Did you mean 'shell'?")
+
+
+def test_stored_scores_are_shown_beside_the_users_and_can_be_recomputed(
+    gemento, server, tmp_path, monkeypatch, capsys
+):
+    page = tmp_path / "results.md"
+    page.write_text("Before\n<!-- claims -->\n<!-- /claims -->\nAfter")
+    monkeypatch.setattr(publish, "PAGE", page)
+    monkeypatch.setattr(findings, "SCORES", tmp_path / "scores")
+    server.script = lambda body: {
+        "analysis": "So.",
+        "correct": "You wrote" in prompt_of(body),
+        "wrong": ["a1"] * ("Critic" in prompt_of(body)),
+    }
+    report = gemento("experiment", "planted-errors", "--split", "dev", "--limit", 4)[1]
+    (claim,) = report["claims"]
+    assert (claim["ours"], claim["yours"][0]["baseline_mean"]) == ([], 0.5)
+    publish.publish.main([report["batch"]], standalone_mode=False)
+    assert "stored 4 of 4 tasks" in capsys.readouterr().out
+    (shown,) = gemento("experiment", "planted-errors", "--show")[1]
+    assert shown["ours"] == shown["yours"] == claim["yours"]
+    again = gemento("report", tmp_path / "scores" / "planted-errors.csv", "--baseline", claim["than"])[1]
+    assert again["comparisons"][0]["ci"] == claim["yours"][0]["ci"]
+    (row,) = (line for line in page.read_text().splitlines() if line.startswith("| `planted-errors`"))
+    assert row.endswith("sound lists passed 0.00 against 1.00 | `inconclusive` |")
+
+
+def test_every_study_has_a_claim():
+    assert all(one.claims for one in builtin_experiments().values() if one.source)

@@ -8,6 +8,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 
 from core.basics.errors import BusyError, GementoError, InputError, StoreError
+from core.text.strings import shorten
 
 _TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
 
@@ -39,6 +40,11 @@ def invalid(param: str, problem: str) -> ApiError:
 
 def unsupported(param: str, advice: str = "Leave it out.") -> ApiError:
     return ApiError(400, f"{param} is not supported. {advice}", "unsupported_parameter", param=param)
+
+
+def unknown_model(name: str) -> ApiError:
+    message = f"There is no model {shorten(name, 80)!r}. Name a recipe that /v1/models lists, such as auto."
+    return ApiError(404, message, "model_not_found", param="model")
 
 
 def as_api_error(error: Exception) -> ApiError:

@@ -7,8 +7,7 @@ from core.basics.errors import InputError
 from core.plugins.registry import Registry
 from core.recipes.answer_form import AnswerForm
 from core.recipes.schema import Recipe, Stage
-from core.text.strings import shorten
-from gemento_tui.serve.errors import ApiError, invalid
+from gemento_tui.serve.errors import ApiError, invalid, unknown_model
 from gemento_tui.serve.request import ChatRequest, ResponseFormat
 from gemento_tui.serve.task import checked_schema
 from gemento_tui.workbench import Workbench
@@ -53,10 +52,7 @@ class Catalogue:
     def find(self, name: str) -> Recipe:
         found = self._recipes.get(name)
         if found is None:
-            message = (
-                f"There is no model {shorten(name, 80)!r}. Name a recipe that /v1/models lists, such as auto."
-            )
-            raise ApiError(404, message, "model_not_found", param="model")
+            raise unknown_model(name)
         if isinstance(found, InputError):
             raise ApiError(400, str(found), "model_not_usable", param="model")
         return found

@@ -3,7 +3,7 @@
 import json
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field, ValidationError, field_validator
+from pydantic import ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from core.basics.frozen import Frozen, explain
 from core.text.strings import shorten, storable_json
@@ -26,6 +26,13 @@ Tokens = Annotated[int, Field(ge=1, le=1_000_000)]
 
 class _Fields(Frozen):
     model_config = ConfigDict(strict=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, given: object) -> object:
+        if not isinstance(given, dict):
+            return given
+        return {name: value for name, value in given.items() if value is not None}
 
 
 class StreamOptions(_Fields):
@@ -91,9 +98,8 @@ def read_request(body: bytes) -> ChatRequest:
         raise ApiError(400, f"The body cannot be read as JSON: {error}.", "invalid_json") from None
     if not isinstance(given, dict):
         raise ApiError(400, "The body must be a JSON object.", "invalid_json")
-    given = {name: value for name, value in given.items() if value is not None}
     for name, allowed in _ONLY.items():
-        if given.pop(name, allowed[0]) not in allowed:
+        if given.pop(name, None) not in (None, *allowed):
             advice = "Use tools." if name == "functions" else f"Leave it at {json.dumps(allowed[0])}."
             raise unsupported(name, advice)
     try:

@@ -16,7 +16,7 @@ from starlette.routing import Route
 
 from core.basics.errors import GementoError, InputError
 from gemento_tui.serve.completions import Completions, Log
-from gemento_tui.serve.errors import ApiError, as_api_error
+from gemento_tui.serve.errors import ApiError, as_api_error, unknown_model
 from gemento_tui.serve.guard import Access, Guard, netloc
 from gemento_tui.serve.runs import Runs
 
@@ -36,7 +36,8 @@ def build_app(runs: Runs, access: Access, log: Log) -> Starlette:
         return JSONResponse({"object": "list", "data": [entry(name) for name in runs.catalogue.names]})
 
     async def model(request: Request) -> Response:
-        runs.catalogue.find(name := request.path_params["name"])
+        if (name := request.path_params["name"]) not in runs.catalogue.names:
+            raise unknown_model(name)
         return JSONResponse(entry(name))
 
     async def failed(_: Request, error: Exception) -> Response:

@@ -1,5 +1,6 @@
 """A request's messages and tools as a task."""
 
+from collections.abc import Collection
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -16,6 +17,13 @@ from gemento_tui.serve.errors import invalid, unsupported
 from gemento_tui.serve.request import ChatRequest
 
 _SCHEMA: TypeAdapter[dict[str, Any]] = TypeAdapter(Schema)
+_MESSAGE_KEYS = ("role", "content", "name", "tool_call_id")
+# Clients send a reply back whole, with what they or another server put beside its text.
+_REPLY_KEYS = (
+    "role", "content", "name", "tool_calls", "refusal",
+    "annotations", "parsed", "reasoning", "reasoning_content", "provider_specific_fields",
+)  # fmt: skip
+_FUNCTION_KEYS = ("name", "description", "parameters", "strict")
 
 
 def task_of(request: ChatRequest) -> Task:
@@ -43,15 +51,34 @@ def checked_schema(schema: dict[str, Any], param: str) -> dict[str, Any]:
         raise invalid(param, shorten(explain(error), 300)) from None
 
 
+def _only(known: Collection[str], given: object, param: str) -> None:
+    for key, value in given.items() if isinstance(given, dict) else ():
+        if key not in known and value not in (None, "", [], {}):
+            raise unsupported(f"{param}.{shorten(key, 60)}")
+
+
 def _message(place: int, message: dict[str, Any]) -> dict[str, Any]:
-    for key in ("audio", "function_call", "images"):
-        if message.get(key):
-            raise unsupported(f"messages.{place}.{key}", "Send only text, tool_calls and tool results.")
-    if message.get("role") == "user" and (name := message.get("name")):
-        # Model servers have no field for a speaker's name.
-        content = message.get("content")
-        return message | {"content": [f"{name}:", *(content if isinstance(content, list) else [content])]}
-    return message
+    role, param = message.get("role"), f"messages.{place}"
+    if role == "function":
+        raise unsupported(f"{param}.role", "Send a function's result with the role tool.")
+    _only(_REPLY_KEYS if role == "assistant" else _MESSAGE_KEYS, message, param)
+    content = message.get("content")
+    parts = content if isinstance(content, list) else [content] * bool(content)
+    parts = [_part(part, f"{param}.content.{number}") for number, part in enumerate(parts)]
+    if refusal := message.get("refusal"):
+        parts.append(refusal)
+    if parts and role not in ("assistant", "tool") and (name := message.get("name")):
+        parts.insert(0, f"{name}:")  # Model servers have no field for a speaker's name.
+    return message | {"content": parts}
+
+
+def _part(part: object, param: str) -> object:
+    match part:
+        case {"type": "refusal", "refusal": text}:
+            return text
+        case {"type": "text"}:
+            _only(("type", "text"), part, param)
+    return part
 
 
 def _check_results(task: Task) -> None:
@@ -68,6 +95,8 @@ def _functions(tools: list[dict[str, Any]]) -> tuple[ToolSpec, ...]:
         if (kind := tool.get("type", "function")) != "function":
             advice = f"A tool must be a function, not {shorten(str(kind), 40)!r}."
             raise unsupported(f"tools.{place}.type", advice)
+        _only(("type", "function"), tool, f"tools.{place}")
+        _only(_FUNCTION_KEYS, tool.get("function"), f"tools.{place}.function")
     try:
         functions = read_functions(tools)
     except ValueError as error:

@@ -33,7 +33,7 @@ async def test_models_are_recipes_and_never_paths(serve, guarded):
     served = await serve(**guarded)
     names = [model.id async for model in served.client.models.list()]
     assert names[0] == "support" and {"raw", "auto", "abc"} <= set(names)
-    assert (await served.client.models.retrieve("support")).id == "support"
+    assert [(await served.client.models.retrieve(name)).id for name in names] == names
     for name in (str(guarded["recipes"][0]), "support.toml", "raw:loops=2", "gpt-4o", ""):
         with pytest.raises(openai.NotFoundError) as caught:
             await served.ask(model=name)
@@ -47,19 +47,20 @@ async def test_a_chat_reaches_the_model_whole_and_is_stored(serve):
         {"role": "system", "content": "Be brief."},
         {"role": "developer", "content": [{"type": "text", "text": "Use words."}]},
         {"role": "user", "content": "Hello", "name": "Ada"},
-        {"role": "assistant", "content": "Hello.", "refusal": None},
+        {"role": "assistant", "content": "Hello.", "refusal": "Not that.", "audio": None, "parsed": {"a": 1}},
         {
             "role": "user",
             "content": [{"type": "text", "text": "Six"}, {"type": "text", "text": "times seven?"}],
         },
     ]
     defaults = {"n": 1, "frequency_penalty": 0, "logprobs": False, "stop": None, "audio": None, "tools": []}
+    defaults["stream_options"] = {"include_usage": None}
     reply = await served.ask(chat, seed=7, max_tokens=33, temperature=0, user="desk-4", **defaults)
     [sent] = served.model.requests
     assert [(message["role"], message["content"]) for message in sent["messages"]] == [
         ("system", "Be brief.\n\nUse words."),
         ("user", "Ada:\nHello"),
-        ("assistant", "Hello."),
+        ("assistant", "Hello.\nNot that."),
         ("user", "Six\ntimes seven?"),
     ]
     assert [sent["options"][name] for name in ("seed", "num_predict", "temperature")] == [7, 33, 0]
@@ -160,6 +161,11 @@ async def test_what_is_not_supported_is_refused_by_name(serve):
         ({"messages": [user, {"role": "assistant", "content": "Well"}]}, "must end with a user message"),
         ({"messages": [user, {"role": "tool", "content": "4", "tool_call_id": "c9"}]}, "c9"),
         ({"tools": [{"type": "mcp", "server_url": served.model.url}]}, "tools.0.type"),
+        ({"messages": [user | {"documents": ["a.txt"]}]}, "messages.0.documents"),
+        ({"messages": [user | {"content": [{"type": "text", "text": "A", "x": 1}]}]}, "content.0.x"),
+        ({"messages": [user, {"role": "function", "name": "f", "content": "4"}]}, "messages.1.role"),
+        ({"tools": [tool | {"server_url": served.model.url}]}, "tools.0.server_url"),
+        ({"tools": [{"function": {"name": "f", "plugin": "a.py"}}]}, "tools.0.function.plugin"),
         ({"tools": [tool]}, "points outside"),
         (schema(**{"$ref": "other.json"}), "points outside"),
         (schema(type="thing"), "not a JSON Schema"),

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from core.engine.remembered import recalled
-from core.engine.state import State
+from core.engine.remembered import needs_choosing
 from core.session.standing import standing
 from gemento_tui.serve.reply import Answer
 from gemento_tui.serve.runs import Run
@@ -36,13 +35,9 @@ def facts(run: Run) -> Json:
             "stop_reason": session.info.stop_reason,
             "calls": session.info.calls,
             "seed": session.info.seed,
-            "whole_history": _shows_whole_history(session.state_at(0)),
+            "whole_history": not needs_choosing(session.state_at(0)),
         }
     }
-
-
-def _shows_whole_history(start: State) -> bool:
-    return recalled(start).latest == start.tattoo.memory
 
 
 def completion(run: Run, answer: Answer) -> Json:

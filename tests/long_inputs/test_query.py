@@ -1,0 +1,215 @@
+import json
+from collections import Counter
+
+import pytest
+
+from core.constraints import Rule
+from core.protocols.task import Document
+from core.text.passages import resolve
+from tests.support.lab import roles
+from tests.support.logs import events
+from tools.techniques.query.fields import number_in
+from tools.techniques.query.records import are_records, read_records, spread_sample
+
+EVENTS = list(events(400))
+LOG = (Document(name="gate.log", text="\n".join(event.line for event in EVENTS)),)
+REFUSED, SENT = ([event for event in EVENTS if event.kind == kind] for kind in ("refused", "sent"))
+ORDERS = """day;shop;item;price
+2031-01-05;North;"nails; long";$1,200.50
+2031-01-09;South;"two
+lines";0.10
+2031-02-01;North Quay;rope;0.20
+
+2031-02-11;South;rope;
+2031-03-02;East;tar;7
+"""
+TABLE = (Document(name="orders.csv", text=ORDERS),)
+TOP_USER = Counter(event.user for event in REFUSED).most_common(1)[0][0]
+
+
+def plan(find, *where):
+    keys = ("field", "test", "value")
+    rows = [("has", one) if isinstance(one, str) else one for one in where]
+    return {"find": find, "where": [dict(zip(keys[-len(row) :], row, strict=True)) for row in rows]}
+
+
+def pointing(query, *wanted):
+    """Gives the query, and then each time the first choice that passes the next test."""
+    tests = list(wanted)
+
+    def reply(request):
+        if "find" in request.format["properties"]:
+            return query
+        test = tests.pop(0)
+        return {"choice": next(filter(test, request.format["properties"]["choice"]["enum"]))}
+
+    return reply
+
+
+def is_user(choice):
+    return choice in {event.user for event in EVENTS}
+
+
+def is_size(choice):
+    return choice.isdigit() and int(choice) > 900
+
+
+def conclusion(session):
+    return session.info.answer.rpartition("Answer: ")[2]
+
+
+@pytest.mark.parametrize(
+    ("query", "choices", "right"),
+    [
+        (plan("count"), (), 400),
+        (plan("count", "refused password"), (), len(REFUSED)),
+        (plan("count", "refuse"), (), len(REFUSED)),
+        (plan("count", "password refused"), (), len(REFUSED)),
+        (plan("count", "Refused password for * from"), (), len(REFUSED)),
+        (plan("count", ("lacks", "INFO")), (), len(REFUSED)),
+        (plan("count", "10.0.0.1"), (), sum(event.address == "10.0.0.1" for event in EVENTS)),
+        (plan("count", "2031-05-03 07:"), (), sum(event.hour == 7 for event in EVENTS)),
+        (plan("count", "Sent", (">", "5000")), (is_size,), sum(event.size > 5000 for event in SENT)),
+        (plan("count distinct", "Refused"), (is_user,), 7),
+        (plan("which is most frequent", "Refused"), (is_user,), TOP_USER),
+        (plan("sum", "Sent"), (is_size,), sum(event.size for event in SENT)),
+        (plan("maximum", "Sent"), (is_size,), max(event.size for event in SENT)),
+    ],
+)
+async def test_a_log_is_queried_on_every_line(scripted, query, choices, right):
+    session = await scripted.run("query", pointing(query, *choices), documents=LOG)
+    assert conclusion(session) == str(right)
+
+
+@pytest.mark.parametrize(
+    ("script", "right"),
+    [
+        ([plan("count")], "5"),
+        ([plan("count", ("shop", "=", "north"))], "1"),
+        ([plan("count", ("shop", "=", "North"), ("shop", "=", "East"))], "2"),
+        ([plan("count", ("shop", "!=", "South"))], "3"),
+        ([plan("count", ("price", ">=", "7"))], "2"),
+        ([plan("count", ("day", ">", "2031-02"))], "1"),
+        ([plan("sum", ("price", "<", "1")), {"choice": "price"}], "0.30"),
+        ([plan("average", ("item", "=", "rope")), {"choice": "price"}], "0.20"),
+        ([plan("which has the highest sum"), {"choice": "price"}, {"choice": "shop"}], "North"),
+        ([plan("which is most frequent"), {"choice": "month in day"}], "2031-01, 2031-02"),
+        ([plan("list", ("item", "has", "rope")), {"choice": "shop"}], "North Quay, South"),
+    ],
+)
+async def test_a_table_is_queried_by_its_columns(scripted, script, right):
+    assert conclusion(await scripted.run("query", script, documents=TABLE)) == right
+
+
+async def test_json_lines_have_nested_columns_and_keep_a_damaged_line(scripted):
+    rows = [json.dumps({"level": "error" if n % 3 else "info", "http": {"ms": n}}) for n in range(9)]
+    documents = (Document(name="events", text="\n".join([*rows, '{"level": "err'])),)
+    script = [plan("sum", ("level", "=", "info")), {"choice": "http.ms"}]
+    session = await scripted.run("query", script, documents=documents)
+    assert session.info.answer.startswith("3 of 10 rows match") and conclusion(session) == "9"
+
+
+async def test_a_ranking_takes_its_length_from_the_question(scripted):
+    script = [plan("which is most frequent"), {"choice": "ada", "how_many": 3}]
+    session = await scripted.run("query", script, documents=LOG, prompt="Name the top 3 users.")
+    ranked = Counter(event.user for event in EVENTS if event.kind != "sent").most_common(3)
+    assert len(conclusion(session).split(", ")) == 3 and ranked[0][0] in conclusion(session)
+
+
+async def test_the_answer_cites_lines_and_the_model_sees_only_templates(scripted):
+    session = await scripted.run("query", [plan("count", "Refused")], documents=LOG)
+    numbers = [EVENTS.index(event) + 1 for event in REFUSED[:3]]
+    assert f"See lines {numbers[0]}, {numbers[1]}, {numbers[2]}." in session.info.answer
+    cited = [resolve(a.evidence[0], LOG).text for a in session.state.tattoo.active if a.kind == "line"]
+    assert cited == [event.line for event in REFUSED[:3]]
+    (prompt,) = scripted.model.prompts
+    assert "Refused password for" in prompt and sum(event.line in prompt for event in EVENTS) == 1
+
+
+async def test_a_filter_that_nothing_meets_is_sent_back_once(scripted):
+    session = await scripted.run("query", [plan("count", "denied"), plan("count", "Refused")], documents=LOG)
+    assert "Nothing holds 'denied'" in scripted.model.prompts[1] and conclusion(session) == str(len(REFUSED))
+    session = await scripted.run("query", [plan("count", "denied")], documents=LOG)
+    assert (conclusion(session), session.info.calls) == ("0", 2)
+
+
+async def test_it_resumes_from_the_store_after_each_step(scripted):
+    session = scripted.start(
+        "query", pointing(plan("which is most frequent", "Refused"), is_user), documents=LOG
+    )
+    while session.next:
+        await session.run(steps=1)
+        session = scripted.open(session.id)
+    assert roles(session) == ["survey", "planner", "narrow", "pointer", "run"]
+    assert conclusion(session) == TOP_USER
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('{"find":"count","where":[{"value":"Sent"}]}', f"Answer: {len(SENT)}"),
+        ('{"find":"median"}', "choose from: count"),
+        ('{"find":"sum","of":"weight"}', "names the field 'weight'"),
+    ],
+)
+async def test_an_edited_query_runs_with_no_model_call_or_says_what_is_wrong(scripted, text, expected):
+    session = await scripted.run("query", [plan("count", "Refused")], documents=LOG)
+    tattoo = session.state.tattoo
+    session.edit(tattoo.change(next(a.id for a in tattoo.active if a.kind == "query"), text=text))
+    await session.run()
+    assert expected in (session.info.error or session.info.answer) and session.info.calls == 1
+
+
+async def test_a_program_is_the_fallback_and_is_told_of_its_error(scripted):
+    median = "def answer(rows):\n    p = sorted(r['price'] for r in rows{})\n    return p[len(p) // 2]"
+    script = [plan("other"), median.format(""), "```python\n" + median.format(" if r['price']") + "\n```"]
+    session = await scripted.run("query", script, documents=TABLE)
+    assert "TypeError" in scripted.model.prompts[2] and conclusion(session) == "7"
+
+
+async def test_a_model_that_gives_no_query_gives_no_answer(scripted):
+    session = await scripted.run("query", ["About forty."], documents=LOG)
+    assert (session.info.status, session.info.answer) == ("finished", None)
+
+
+async def test_the_model_words_an_answer_that_has_rules_or_is_a_line(scripted):
+    rules = (Rule(kind="words", max=1),)
+    session = await scripted.run("query", [plan("count"), "400"], documents=LOG, constraints=rules)
+    assert session.info.answer == "400" and "Answer: 400" in scripted.model.prompts[1]
+    session = await scripted.run("query", [plan("last", "Refused"), "Late."], documents=LOG)
+    assert session.info.answer == "Late." and REFUSED[-1].line in scripted.model.prompts[1]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (LOG[0].text, True),
+        (ORDERS, True),
+        ("a\tb\n1\t2\n3\t4\n5\t6\n", True),
+        ("".join(f"On day {n}, Ada moved {n} crates to the loft.\n" for n in range(50)), False),
+        ("The tide rose, and the boats\nwent out, one by one, to\nthe far bank.\n\n" * 30, False),
+    ],
+)
+def test_records_are_told_from_prose_by_their_shape(text, expected):
+    assert are_records((Document(name="input", text=text),)) is expected
+
+
+@pytest.mark.parametrize(
+    ("value", "number"),
+    [("-1.5e3", -1500), ("$1,200.50", 1200.5), ("12ms", 12), ("40 kg", 40), ("5m", 5), ("12%", 12)]
+    + [(text, None) for text in ("10.0.0.12", "192.168.100.200", "2.36.1", "2031-05", "07:30", "B7", "")],
+)
+def test_only_a_quantity_is_a_number(value, number):
+    assert number_in(value) == number
+
+
+def test_rows_keep_their_line_numbers_and_offsets():
+    records = list(read_records(TABLE))
+    assert [record.line for record in records] == [2, 3, 5, 7, 8]
+    assert all(resolve(record.ref, TABLE).text == record.text for record in records)
+
+
+def test_a_sample_reaches_both_ends_and_every_phase():
+    sample, count = spread_sample(range(100_000), 100)
+    assert count == 100_000 and 100 <= len(sample) < 200
+    assert sample[0] < 2_000 and sample[-1] > 98_000 and {n % 4 for n in sample} == {0, 1, 2, 3}

@@ -10,9 +10,12 @@ from core.engine.call_text import calls_in
 from core.engine.context import Outcome, StepContext
 from core.engine.remembered import needs_choosing
 from core.engine.scope import Scope
+from core.engine.state import UNCHECKED
 from core.memory.tattoo import Assertion, Tattoo
 from core.plugins.declare import check, condition, item_source, reply_kind
 from core.recipes.schema import FORM_CHECK
+
+_LATER_TRY = 1e-6
 
 
 @reply_kind(name="answer", answers=True)
@@ -45,6 +48,19 @@ async def answer_form(ctx: StepContext) -> Outcome:
     return Outcome(
         tattoo.replace(answer=form.label_in(ctx.answer) or ctx.answer), "Rules hold.", verdict="pass"
     )
+
+
+@check
+async def rules_hold(ctx: StepContext) -> Outcome:
+    """Fail an answer that breaks a rule. Keeping them all says nothing of its content."""
+    results = check_rules(ctx.task.constraints, ctx.answer)
+    broken = [result.reason for result in results if not result.passed]
+    if not broken:
+        return Outcome(ctx.tattoo, f"Rules hold ({len(results)} checked).", verdict="pass")
+    # A rewrite must break fewer rules than the first answer to replace it.
+    rank = UNCHECKED * (1 - len(broken) / (len(results) + 1)) - _LATER_TRY * ctx.loop
+    summary = f"{len(broken)} of {len(results)} rules broken. {' '.join(broken)}"
+    return Outcome(ctx.tattoo.replace(critique=" ".join(broken)), summary, verdict="fail", rank=max(rank, 0))
 
 
 @condition(fixed=True)

@@ -14,6 +14,7 @@ from core.basics.files import at_home, read_bytes, read_toml
 from core.basics.frozen import explain
 from core.model.base import Options
 from core.plugins.registry import Registry
+from core.recipes.former import meant_for_former
 from core.recipes.overrides import Table, as_table, merge, split_reference
 from core.recipes.schema import Budget, Recipe, Stage
 from core.recipes.validation import check_recipe, check_vocabulary, with_plugins
@@ -43,7 +44,7 @@ def load_recipe(
     reader = _Reader(registry)
     source = split_reference(reference)[0]
     origin = source if source in registry.recipes else str(recipe_path(source, registry, folder))
-    return reader.build(reader.find(reference, folder, ()), settings, origin)
+    return reader.build(reader.find(reference, folder, (), settings), settings, origin)
 
 
 def load_unsaved(table: Table, path: Path, registry: Registry) -> Recipe:
@@ -98,9 +99,12 @@ class _Reader:
     files: int = 0
     unsaved: dict[Path, Table] = field(default_factory=dict)
 
-    def find(self, reference: str, folder: Path, chain: tuple[Path, ...]) -> Table:
+    def find(
+        self, reference: str, folder: Path, chain: tuple[Path, ...], later: Sequence[Setting] = ()
+    ) -> Table:
+        """`later` is what will be set over it, which decides between a recipe and its former self."""
         source, inline = split_reference(reference)
-        table = self._read(recipe_path(source, self.registry, folder), chain)
+        table = self._read(recipe_path(source, self.registry, folder), chain, (*inline, *later))
         if inline:
             table["name"] += ":" + ",".join(inline)
         try:
@@ -128,7 +132,7 @@ class _Reader:
             table = merge(table, self._resolved(changes, folder, chain))
         return table
 
-    def _read(self, path: Path, chain: tuple[Path, ...]) -> Table:
+    def _read(self, path: Path, chain: tuple[Path, ...], later: Sequence[Setting]) -> Table:
         self.files += 1
         if path.resolve() in chain or len(chain) > limits.NESTING:
             raise InputError(f"{path}: the recipes extend or run each other in a circle.", "Remove one link.")
@@ -138,16 +142,22 @@ class _Reader:
         table = dict(self.unsaved[chain[-1]]) if chain[-1] in self.unsaved else read_toml(path)
         table.setdefault("name", path.stem)
         try:
-            return self._extended(table, path.parent, chain)
+            if (former := table.pop("formerly", None)) and later:
+                old = self.find(str(former), path.parent, chain)
+                if meant_for_former(later, table, old):
+                    return old | {"name": table["name"]}
+            return self._extended(table, path.parent, chain, later)
         except InputError as error:
             raise InputError(f"{path}: {error.cause}", error.hint) from error
 
-    def _extended(self, table: Table, folder: Path, chain: tuple[Path, ...]) -> Table:
+    def _extended(
+        self, table: Table, folder: Path, chain: tuple[Path, ...], later: Sequence[Setting] = ()
+    ) -> Table:
         table = self._resolved(table, folder, chain)
         if (parent := table.pop("extends", None)) is None:
             return table
         try:
-            return merge(self.find(str(parent), folder, chain), table)
+            return merge(self.find(str(parent), folder, chain, (table, *later)), table)
         except InputError as error:
             raise InputError(f"extends: {error.cause}", error.hint) from error
 

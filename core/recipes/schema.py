@@ -130,12 +130,15 @@ class Recipe(Frozen):
         """A stage's recipe, which takes from this one whatever it leaves at the default."""
         own = stage.recipe
         assert own is not None
+        budget = _over(Budget().replace(**self.budget.model_dump(include=_OF_A_STEP)), own.budget)
+        if not self.loop:  # Then any `loops` that it sets can only be meant for the recipes that it runs.
+            budget = budget.replace(**self.budget.model_dump(include={"loops"}, exclude_defaults=True))
         return own.replace(
             system=own.system or self.system,
             tools=tuple(dict.fromkeys((*own.tools, *stage.tools, *self.tools))),
             options=_over(self.options, own.options).replace(num_ctx=self.options.num_ctx),
             switches=_over(self.switches, own.switches),
-            budget=_over(Budget().replace(**self.budget.model_dump(include=_OF_A_STEP)), own.budget),
+            budget=budget,
         )
 
     def walk(self, prefix: str = "") -> Iterator[tuple[str, Stage, "Recipe"]]:

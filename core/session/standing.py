@@ -5,17 +5,20 @@ from itertools import takewhile
 from typing import Literal
 
 from core.engine.state import Step
-from core.recipes.schema import Recipe
+from core.recipes.schema import FORM_CHECK, Recipe
 
 Standing = Literal["settled", "rules hold", "unsettled"]
 
-_FORM_CHECK = "constraints"
+_FORM_CHECKS = ("constraints", "rules_hold", FORM_CHECK)
 
 
 def standing(recipe: Recipe, steps: Sequence[Step]) -> Standing:
-    """Keeping the task's rules ends a loop as settling does, but says nothing of the content."""
+    """Keeping the task's rules may end a loop as settling does, but says nothing of the content."""
     since = list(takewhile(lambda step: step.progress.settled, reversed(steps)))
-    if not since:
-        return "unsettled"
-    stage = recipe.used.get(since[-1].role)
-    return "rules hold" if stage and stage.check == _FORM_CHECK else "settled"
+    deciding = (
+        since[-1] if since else next((step for step in reversed(steps) if step.verdict or step.attempt), None)
+    )
+    stage = recipe.used.get(deciding.role) if deciding and deciding.verdict == "pass" else None
+    if stage and stage.check in _FORM_CHECKS:
+        return "rules hold"
+    return "settled" if since else "unsettled"

@@ -56,7 +56,7 @@ async def test_a_pinned_assertion_survives_the_critic(scripted):
     assert pinned.active and NO["reason"] in pinned.note
 
 
-@pytest.mark.parametrize("recipe", ["abc", "abc-reducer", "auto", "pevr"])
+@pytest.mark.parametrize("recipe", ["abc", "abc-reducer", "auto-rules", "pevr"])
 async def test_an_edit_reopens_a_settled_run(scripted, recipe):
     session = await scripted.run(recipe, by_schema)
     assert session.info.stop_reason == "settled"
@@ -67,8 +67,17 @@ async def test_an_edit_reopens_a_settled_run(scripted, recipe):
     assert session.info.status == "finished"
 
 
+@pytest.mark.parametrize("recipe", ["auto", "adaptive", "program"])
+async def test_an_edit_reopens_a_finished_run(scripted, recipe):
+    session = await scripted.run(recipe, by_schema)
+    asked = len(scripted.model.prompts)
+    plant(session)
+    await session.run()
+    assert PLANTED in scripted.model.prompts[asked] and session.info.status == "finished"
+
+
 async def test_a_check_does_not_end_the_run_before_a_role_has_seen_the_edit(scripted):
-    session = scripted.start("auto")
+    session = scripted.start("auto-rules")
     await session.run(steps=1)
     plant(session)
     await session.run()

@@ -62,7 +62,7 @@ def _run(code: str, inputs: Mapping[str, Any] | None, seconds: float) -> str:
 
 
 class Program(Arguments):
-    code: str = Field(json_schema_extra={"maxLength": 1900})  # Servers refuse bounds of 2,000 or more.
+    code: str = Field(json_schema_extra={"contentMediaType": "text/x-python"})
 
 
 def _tool(arguments: Program, context: ToolContext) -> ToolResult:

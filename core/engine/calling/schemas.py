@@ -91,7 +91,8 @@ def _simplify(given: object, root: Mapping[str, Any], bounded: bool, depth: int)
     if "items" in schema:
         plain["items"] = _simplify(schema["items"], root, bounded, depth + 1)
     if bounded and plain.get("type") == "string" and "enum" not in plain:
-        plain["maxLength"] = min(plain.get("maxLength", _LONGEST_ARGUMENT), _LARGEST_BOUND)
+        room = _LARGEST_BOUND if "contentMediaType" in schema else _LONGEST_ARGUMENT  # Code, say.
+        plain["maxLength"] = min(plain.get("maxLength", room), room)
     if bounded and plain.get("type") == "array":
         plain["maxItems"] = _MOST_ITEMS
     return plain

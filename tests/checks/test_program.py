@@ -1,0 +1,128 @@
+"""Prose and a program as two routes, alone and inside `auto`."""
+
+import pytest
+
+from core.session.standing import standing
+from tests.support.lab import roles
+from tools.techniques.program.code import as_answer, code_in, computes
+
+SUM = "What is 2374 * 346?"
+RIGHT, SLIP = "2374 * 346 = 821404.\nAnswer: 821404", "2374 * 346 = 821304.\nAnswer: 821304"
+DATES = "Today is 12/24/1937. What is the date tomorrow?\nOptions:\n(A) 12/11/1937\n(B) 12/25/1937"
+
+
+def code(text):
+    return f"```python\n{text}\n```\nOutput:\n```\n7\n```"
+
+
+async def solve(scripted, *replies, prompt=SUM, recipe="program", **task):
+    return await scripted.run(recipe, list(replies), prompt=prompt, **task)
+
+
+async def test_agreement_settles_in_two_calls_and_keeps_the_models_own_words(scripted):
+    session = await solve(scripted, RIGHT, code("print(2374 * 346)"))
+    assert (session.info.answer, session.info.calls, session.info.stop_reason) == (RIGHT, 2, "settled")
+    (call,) = session.steps[-1].tool_calls
+    assert (call.name, call.arguments, call.text) == ("python", {"code": "print(2374 * 346)"}, "821404")
+    assert scripted.model.prompts[0] == SUM
+    assert "821404" not in scripted.model.prompts[1]
+
+
+async def test_a_slip_is_mended_by_redoing_the_working(scripted):
+    session = await solve(scripted, SLIP, code("print(2374 * 346)"), code("x = 346 * 2374\nx"))
+    assert (session.info.answer, session.info.stop_reason) == ("821404", "settled")
+    assert "821304" in scripted.model.prompts[2] and "821404" not in scripted.model.prompts[2]
+
+
+async def test_one_wrong_program_overrules_nothing(scripted):
+    session = await solve(scripted, RIGHT, code("print(2374 + 346)"), code("print(2374 * 346)"))
+    assert session.info.answer == RIGHT and not session.state.progress.settled
+
+
+async def test_a_printed_constant_neither_settles_nor_overrules(scripted):
+    session = await solve(scripted, SLIP, code("answer = 821304\nprint(answer)"))
+    assert (session.info.calls, session.state.progress.settled) == (2, False)
+    session = await solve(scripted, RIGHT, code("print(5)"), code("print(5)"), "Answer: 5")
+    assert session.info.answer == RIGHT
+
+
+async def test_failed_code_is_tried_again_with_the_reason(scripted):
+    session = await solve(scripted, RIGHT, code("import numpy"), code("print(2374 * 346)"))
+    assert "Import only from" in scripted.model.prompts[2] and session.info.stop_reason == "settled"
+    session = await solve(scripted, RIGHT, code("print(open('/etc/hostname').read())"))
+    assert (session.info.answer, session.info.calls, session.state.progress.settled) == (RIGHT, 3, False)
+
+
+@pytest.mark.parametrize(
+    ("ruling", "answer", "settled"),
+    [("Answer: 2720", "2720", True), ("Answer: 821304", SLIP, False), ("Answer: 1", "821404", False)],
+)
+async def test_the_judge_decides_where_no_two_routes_agree(scripted, ruling, answer, settled):
+    session = await solve(scripted, SLIP, code("print(2374 + 346)"), code("print(2374 * 346)"), ruling)
+    assert roles(session)[-2:] == ["judge", "compare"]
+    assert (session.info.answer, session.state.progress.settled) == (answer, settled)
+
+
+async def test_output_is_matched_to_the_tasks_options(scripted):
+    wrong, right = code("print('12/' + '26/1937')"), code("print(f'12/{24 + 1}/1937')")
+    session = await solve(scripted, "The answer is (A).", wrong, right, right, prompt=DATES)
+    assert "none of the options" in scripted.model.prompts[2]
+    assert session.info.answer == "(B) 12/25/1937"
+
+
+@pytest.mark.parametrize(
+    ("prose", "program", "locale"),
+    [
+        ("2 km + 500 m = 2.5 km", "print(2 + 500 / 1000)", ""),
+        ("101 + 11 = 1000", "print(bin(0b101 + 0b11)[2:])", ""),
+        ("Sie verdient 70.000 Euro.", "print(200000 - 130000)", ""),
+        ("Es bleiben 2,5 Liter.", "print(5 / 2)", "de"),
+        ("That is about 33.33 each.", "print(100 / 3)", ""),
+        ("Sorted:\n\n1. ant\n2. bee\n3. cat\n\nThat is all.", "print(sorted(['cat', 'ant', 'bee']))", ""),
+    ],
+)
+async def test_the_same_answer_in_other_dress_agrees(scripted, prose, program, locale):
+    session = await solve(scripted, prose, code(program), locale=locale)
+    assert (session.info.answer, session.info.stop_reason) == (prose, "settled")
+
+
+@pytest.mark.parametrize(
+    ("output", "locale", "answer"),
+    [
+        ("18.0", "", "18"),
+        ("0.30000000000000004", "", "0.3"),
+        ("1.25", "de", "1,25"),
+        ("1e+17", "", "100000000000000000"),
+        ("123456789012345678901234", "", "123456789012345678901234"),
+        ("step 1\nTotal: 4", "", "Total: 4"),
+        ("ant\nbee", "", "ant bee"),
+        ("10.0.0.1", "", "10.0.0.1"),
+    ],
+)
+def test_output_as_an_answer(output, locale, answer):
+    assert as_answer(output, locale) == answer
+
+
+def test_code_is_found_fenced_bare_or_cut_off():
+    assert [code_in(text) for text in ("print(1)", "```py\nprint(1)", "Use print( to see it.")] == [
+        "print(1)",
+        "print(1)",
+        "",
+    ]
+    assert not computes("print(" * 5000) and computes("print(len('ab'))")
+
+
+async def test_auto_leaves_a_text_alone(scripted):
+    essay = "Interest compounds. " * 20 + "So 100 * 1.1 = 110."
+    session = await solve(scripted, essay, {"kind": "writing"}, prompt="Explain interest.", recipe="auto")
+    assert (session.info.answer, roles(session)) == (essay, ["first", "triage"])
+
+
+async def test_auto_puts_a_computed_result_into_the_tasks_form(scripted):
+    right = code("print(2374 * 346)")
+    replies = ('{"total": 821304}', {"kind": "calculation"}, right, right, {"total": 821404})
+    prompt = f'{SUM} Reply in JSON with the key "total".'
+    session = await solve(scripted, *replies, prompt=prompt, recipe="auto")
+    assert "Worked out by a program: 821404" in scripted.model.prompts[-1]
+    assert session.info.answer == '{"total": 821404}'
+    assert standing(session.setup.recipe, session.steps) == "rules hold"

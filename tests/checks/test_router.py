@@ -1,0 +1,142 @@
+"""`auto`'s routes, and `adaptive`, `multihop` and `rules` alone."""
+
+import pytest
+
+from core.protocols.task import Document
+from core.session.standing import standing
+from core.text.answers import stated_answer
+from tests.support.lab import roles
+from tests.support.recipes import load_recipe
+
+CAPITAL = "What is the capital of Australia?"
+FILLER = [
+    Document(name=f"Town {n}", text=f"Town {n} has a mill, a weir and {n} old barns. " * 8) for n in range(9)
+]
+PAGES = (
+    *FILLER,
+    Document(name="Salt Road (novel)", text="Salt Road is a novel by Orla Venn."),
+    Document(name="Orla Venn", text="She grew up in Tarnby."),
+    Document(name="Tarnby", text="The Lune flows past."),
+)
+HOME = "Where did the author of Salt Road spend her childhood?"
+
+
+def reading(answer="", notes=("a1",), search=""):
+    return {
+        "reasoning": "So.",
+        "notes": list(notes),
+        "enough": bool(answer),
+        "answer": answer,
+        "search": search,
+    }
+
+
+async def test_an_easy_vote_takes_two_calls(scripted):
+    session = await scripted.run("adaptive", ["It is Canberra.", "Answer: Canberra"], prompt=CAPITAL)
+    assert (session.info.answer, session.info.calls) == ("It is Canberra.", 2)
+    assert session.info.stop_reason == "settled"
+
+
+async def test_a_hard_vote_goes_on_until_one_is_two_ahead(scripted):
+    replies = [f"Answer: {city}" for city in ("Sydney", "Canberra", "Perth", "Canberra", "Canberra")]
+    session = await scripted.run("adaptive", replies, prompt=CAPITAL)
+    assert (session.info.answer, session.info.calls) == ("Answer: Canberra", 5)
+
+
+async def test_a_vote_with_no_winner_keeps_the_first_answer(scripted):
+    session = await scripted.run("adaptive:loops=3", [f"Answer: {n}" for n in range(9)], prompt="Pick one.")
+    assert (session.info.answer, session.info.stop_reason) == ("Answer: 0", "max_loops")
+
+
+async def test_free_text_is_not_voted_on(scripted):
+    poems = [f"{word} and more. " * 40 for word in ("Rain", "Snow")]
+    session = await scripted.run("adaptive", poems, prompt="Write a poem.")
+    assert (session.info.answer, session.info.calls) == (poems[0].strip(), 2)
+
+
+async def test_auto_votes_on_a_fact_and_counts_its_first_answer(scripted):
+    session = await scripted.run("auto", ["Canberra.", {"kind": "fact"}, "Answer: Canberra"], prompt=CAPITAL)
+    assert roles(session) == ["first", "triage", "vote.sampler", "vote.tally"]
+
+
+async def test_a_hop_follows_a_name_and_the_answer_cites_its_passage(scripted):
+    def reader(request):
+        line = next(line for line in request.messages[-1].content.splitlines() if "grew up" in line)
+        return reading("Tarnby", [line[1 : line.index("]")]])
+
+    session = await scripted.run("auto:hop_tokens=50", reader, prompt=HOME, documents=PAGES)
+    assert roles(session)[-2:] == ["read.search", "read.reader"]
+    assert stated_answer(session.info.answer) == "Tarnby"
+    assert session.info.answer.endswith("Sources:\n- Orla Venn [d11:0-22]: She grew up in Tarnby.")
+
+
+async def test_the_models_own_question_leads_the_next_hop(scripted):
+    replies = [reading(search="What flows past Tarnby?"), reading("the Lune")]
+    session = await scripted.run("multihop", replies, prompt="Who wrote Salt Road?", documents=PAGES)
+    first, second = scripted.model.prompts
+    assert "Lune" not in first and "Lune" in second
+    assert stated_answer(session.info.answer) == "the Lune"
+
+
+async def test_it_says_when_the_documents_do_not_tell(scripted):
+    session = await scripted.run("multihop", [reading(search="Who sold zinc?")], prompt=HOME, documents=PAGES)
+    assert session.info.answer == "The documents do not tell." and session.info.calls <= 3
+
+
+@pytest.mark.parametrize("recipe", ["rules", "auto"])
+async def test_the_model_rewrites_a_broken_rule_and_form_alone_settles_nothing(scripted, recipe):
+    def model(request):
+        if request.format:
+            return {"kind": "writing"}
+        return (
+            "Jupiter is." if "Critique" in request.messages[-1].content else "Jupiter is bigger than Saturn."
+        )
+
+    session = await scripted.run(recipe, model, prompt="Which is bigger? Answer in at most 3 words.")
+    assert session.info.answer == "Jupiter is." and "bigger than" not in scripted.model.prompts[-1]
+    assert not session.state.progress.settled
+    assert standing(session.setup.recipe, session.steps) == "rules hold"
+
+
+async def test_a_rewrite_that_is_no_better_does_not_replace_the_first_answer(scripted):
+    replies = ["Jupiter is bigger than Saturn.", "I cannot say which one."]
+    session = await scripted.run("rules", replies, prompt="Which is bigger? Answer in at most 3 words.")
+    assert session.info.answer == replies[0]
+    assert standing(session.setup.recipe, session.steps) == "unsettled"
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "drop_asides=false",
+        "switches.second_opinion=true",
+        "solver.max_tokens=9",
+        "stages.critic.model=m",
+        "loop=proposer",
+    ],
+)
+def test_a_setting_for_the_former_auto_gets_it(setting):
+    former = load_recipe("auto-rules", [setting])
+    for recipe in (load_recipe("auto", [setting]), load_recipe(f"auto:{setting}")):
+        assert recipe.replace(name=former.name) == former and recipe.name.startswith("auto")
+
+
+@pytest.mark.parametrize(
+    ("text", "setting", "former"),
+    [
+        ("[switches]\nredo_sums = false", "loops=2", True),
+        ("[stages.retry]\nwarming = 0.1", "loops=2", True),
+        ('after = ["mine"]\n[stages.mine]\nprompt = "Again."\nwhen = ["not mend_form"]', "loops=2", True),
+        ("[budget]\nloops = 2", "rate_twice=false", True),
+        ("[switches]\ndocument_tokens = 900", "compute.critic.model=m", False),
+    ],
+)
+def test_so_does_a_file_that_extends_it(tmp_path, text, setting, former):
+    (tmp_path / "base.toml").write_text('extends = "auto"')
+    (tmp_path / "mine.toml").write_text(f'extends = "base.toml"\n{text}')
+    assert ("solver" in load_recipe(str(tmp_path / "mine.toml"), [setting]).stages) == former
+
+
+def test_the_loop_budget_reaches_the_routes():
+    recipe = load_recipe("auto:loops=1")
+    assert {owner.budget.loops for _, _, owner in recipe.walk()} == {1}

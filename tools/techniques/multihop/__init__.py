@@ -1,0 +1,1 @@
+"""Reading long documents by following one passage to the next."""

@@ -1,0 +1,1 @@
+"""Prose and a program as two independent routes to one answer."""

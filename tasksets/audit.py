@@ -27,12 +27,15 @@ def _gold_problems(case: Case) -> Iterator[str]:
     score = (case if whole_reply else case.replace(task=case.task.replace(constraints=()))).score(example)
     if score.value < 1:
         yield f"The gold answer scores {score.value:.2g}. {score.reason}"
-    if isinstance(case.gold, TextGold) and not case.gold.exact and len(example.split()) > _LONGEST_TEXT_WORDS:
+    unseen = [word for word in example.split() if word not in case.task.prompt]
+    if isinstance(case.gold, TextGold) and not case.gold.exact and len(unseen) > _LONGEST_TEXT_WORDS:
         yield "The expected text is too long for a model to match. Use keywords or the judge."
 
 
 def _leniency_problems(case: Case) -> Iterator[str]:
-    attempts = {"An empty answer": "", "The echoed prompt": case.task.prompt}
+    attempts = {"An empty answer": ""}
+    if not case.gold.published:  # A benchmark's rule is its authors' to set, even one that an echo passes.
+        attempts["The echoed prompt"] = case.task.prompt
     attempts |= {f"The wrong answer {shown(miss)}": miss for miss in case.gold.near_misses()}
     for name, answer in attempts.items():
         score = case.score(answer)

@@ -189,7 +189,7 @@ def test_bfcl_joins_its_answers_and_mends_its_types(load, tmp_path):
     mended = {"type": {}, "at": {"type": "array", "items": {"type": "number"}}}
     assert case.task.functions[0].parameters == {"type": "object", "properties": mended}
     call = json.dumps([{"name": "pin", "arguments": {"at": [0.5]}}])
-    (idle,) = load("b.json", row | {"id": "irrelevance_0"}).cases
+    (idle,) = load("b.json", [row | {"id": "irrelevance_0"}, row | {"id": "simple_1"}]).cases
     assert [one.score(reply).value for one in (case, idle) for reply in (call, "I cannot.")] == [1, 0, 0, 1]
 
 

@@ -151,3 +151,8 @@ def test_stored_scores_are_shown_beside_the_users_and_can_be_recomputed(
 
 def test_every_study_has_a_claim():
     assert all(one.claims for one in builtin_experiments().values() if one.source)
+
+
+def test_the_docs_hold_what_the_stored_scores_give():
+    page = publish.PAGE.read_text(encoding="utf-8")
+    assert page == publish.with_table(page), "Run: python -m gemento_tui.experiments.publish"

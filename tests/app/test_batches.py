@@ -13,7 +13,7 @@ from gemento_tui.app.parts import runs
 from gemento_tui.app.parts.fields import Problem
 from gemento_tui.app.widgets import ConfirmScreen
 from gemento_tui.batching import Batching, Request
-from tests.support.model_server import STALL, Status, prompt_of
+from tests.support.model_server import MODEL, STALL, Status, prompt_of
 
 
 def uneven(body):
@@ -115,8 +115,9 @@ async def test_an_experiment_states_its_duration_first(app, server):
 
 async def test_tuning_writes_its_winner(app, tasks, tmp_path):
     async with app.run_test() as pilot:
-        await submit(pilot, "t", tasks=tasks, recipes="shell", limit="4")
+        await submit(pilot, "t", tasks=tasks, recipes="shell", limit="4", teacher_model=MODEL)
         key = await grid_of(pilot)
+        assert f"--teacher {MODEL}" in Batching(app.bench).store.find(key).plan.command
         await until(pilot, lambda: not runs.is_running(app, key))
         assert str(tmp_path / "tuned-1.toml") in runs.run_of(app, key).news
         app.screen.poll()

@@ -173,6 +173,9 @@ class TuneForm(Form):
         yield Picker(
             "Recipes", _input("recipes", "those that fit the tasks"), offers.recipes(self.bench), several=True
         )
+        yield Picker(
+            "Teacher", _input("teacher_model", "the model that writes instructions"), Offer("Models")
+        )
         yield Field("Minutes", _input("minutes", "the time budget", str(USUAL_MINUTES)))
         yield Field("Write to", _input("out", "tuned-1.toml"))
 
@@ -180,7 +183,8 @@ class TuneForm(Form):
         from gemento_tui.experiments.tuning import create_race
 
         minutes, out = read_minutes(values.get("minutes", "")), values.get("out")
-        return await create_race(batching, Request.of(values), minutes, out and Path(out), self.app.tell)
+        request, flags = Request.of(values), {"teacher": values.get("teacher_model")}
+        return await create_race(batching, request, minutes, out and Path(out), self.app.tell, flags)
 
 
 class ExperimentForm(Form):

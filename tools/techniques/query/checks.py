@@ -13,6 +13,7 @@ from core.protocols.tool_call import ToolCall
 from core.session.coverage import whole_refs
 from core.text.strings import counted, shorten
 from tools.techniques.query.fields import offered_fields
+from tools.techniques.query.form import Query
 from tools.techniques.query.notes import (
     Prepared,
     latest,
@@ -77,6 +78,11 @@ async def run(ctx: StepContext) -> Outcome:
         return Outcome(ctx.tattoo, "There is no query to run.")
     (assertion, query), source, started = found, source_of(ctx), time.perf_counter()
     tattoo = without(ctx.tattoo, "result", "line").annotate(assertion.id, Prepared(ran=assertion.text))
+    if not await in_background(lambda: all(map(source.can_order, query.where))):
+        tattoo = tattoo.change(assertion.id, text=Query(find="other").text)
+        return Outcome(
+            tattoo.replace(answer=None), "A query cannot order such values, so it takes a program."
+        )
     if query.finding.measure == "read":
         lines, count = await in_background(
             lambda: spread_sample(source.matching(query.where), _LINES_TO_READ)

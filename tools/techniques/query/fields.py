@@ -20,6 +20,7 @@ Reader = Callable[[Record], str]
 
 LINE, FILE = "line", "file"
 _PARTS = {
+    "year": re.compile(r"(\d{4})[-/]\d\d[-/]\d\d"),
     "month": re.compile(r"(\d{4}[-/]\d\d)[-/]\d\d"),
     "day": re.compile(
         r"(\d{4}[-/]\d\d[-/]\d\d|\d\d?[-/.]\w{2,3}[-/.]\d{4}|\b[A-Z][a-z]{2} +\d\d?(?= \d\d:))"

@@ -10,7 +10,7 @@ from typing import Any
 from core.basics.errors import RunError
 from core.protocols.task import Task
 from core.text.strings import suggest
-from tools.techniques.query.fields import LINE, Reader, field_reader, number_in
+from tools.techniques.query.fields import Reader, field_reader, number_in
 from tools.techniques.query.form import Condition
 from tools.techniques.query.records import Record, read_records
 
@@ -22,6 +22,8 @@ _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,
     "<=": operator.le,
 }
+_SORTABLE = (re.compile(r"\d{4}(?:[-/]\d\d|$)"), re.compile(r"\d\d:\d\d"))
+_DIGIT = re.compile(r"\d")
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,20 @@ class Source:
         wanted = [one for one in where if one.field and one.test in ("has", "=")]
         return [one for one in wanted if not any(map(self._test(one), self))]
 
+    def can_order(self, condition: Condition) -> bool:
+        """Besides numbers, only a date with its year first, or a time, sorts as its text does."""
+        if condition.test not in _ORDERS:
+            return True
+        read = self.reader(condition.field)
+        if self._compares_numbers(read, condition):
+            return True
+        forms = [form for form in _SORTABLE if form.match(condition.value)]
+        return any(form.match(read(record)) for form in forms for record in self)
+
+    def _compares_numbers(self, read: Reader, condition: Condition) -> bool:
+        numbers = (number_in(read(record), self.task.locale) for record in self)
+        return number_in(condition.value) is not None and any(one is not None for one in numbers)
+
     def _test(self, condition: Condition) -> Keeps:
         read, wanted, locale = self.reader(condition.field), condition.value.casefold(), self.task.locale
         if condition.test in ("has", "lacks"):
@@ -70,15 +86,16 @@ class Source:
                 return compare(found, number)
             if compare is operator.eq:
                 return value.casefold() == wanted
-            # Cut to the same length, a time on 3 May is neither before nor after "3 May".
-            dated = number is None or value[:4].isdigit()
-            return bool(value) and dated and compare(value.casefold()[: len(wanted)], wanted)
+            # Cut to the same length, a time on 3 May is neither before nor after the date itself.
+            dated = any(form.match(value) and form.match(wanted) for form in _SORTABLE)
+            return dated and compare(_figures(value[: len(wanted)]), _figures(wanted))
 
-        if condition.test == "!=":
-            return lambda record: not test(record)
-        if condition.test == "=" and condition.field != LINE and (number is not None or any(map(test, self))):
+        if condition.test in _ORDERS:
             return test
-        return self._holding(read, wanted) if condition.test == "=" else test
+        # A value that no cell equals is taken for a part of one, as a year is of a date.
+        exact = self._compares_numbers(read, condition) or any(map(test, self))
+        equal = test if exact else self._holding(read, wanted)
+        return equal if condition.test == "=" else lambda record: not equal(record)
 
     def _holding(self, read: Reader, wanted: str) -> Keeps:
         """The strictest reading that some record meets: as whole words, as any text, or word by word.
@@ -91,6 +108,10 @@ class Source:
         readings += [[_whole(re.escape(word)) for word in words]] * (len(words) > 1)
         tests = [_finds(read, max(words, key=len), patterns) for patterns in readings]
         return next((test for test in tests[:-1] if any(map(test, self))), tests[-1])
+
+
+def _figures(moment: str) -> str:
+    return "".join(_DIGIT.findall(moment))
 
 
 def _whole(pattern: str) -> str:

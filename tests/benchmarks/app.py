@@ -32,12 +32,16 @@ def time_start(name, expected, *arguments):
 
 
 def time_keys(terminal, name, keys, expected):
-    times = []
+    times, before = [], terminal.cpu
     for key in itertools.islice(itertools.cycle(keys), PRESSES):
         times.append(1000 * terminal.press(key, expected))
         terminal.idle(0.13)
     median, slow = statistics.median(times), statistics.quantiles(times, n=20)[-1]
-    print(f"key to paint, {name}: median {median:.0f} ms, 95th percentile {slow:.0f} ms; {PRESSES} presses")
+    cpu = 1000 * (terminal.cpu - before) / PRESSES
+    print(
+        f"key to paint, {name}: median {median:.0f} ms, 95th percentile {slow:.0f} ms; {PRESSES} presses, "
+        f"with {cpu:.0f} ms of CPU from one to the next"
+    )
 
 
 async def long_session(server, database):

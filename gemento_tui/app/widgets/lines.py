@@ -1,17 +1,22 @@
 """A scrolling view of wrapped text that mounts no widgets and paints only the rows in sight."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 
+from rich.segment import Segment
 from textual import events
 from textual.binding import Binding, BindingType
+from textual.cache import LRUCache
 from textual.content import Content
 from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from gemento_tui.app.widgets.text import styled
+
+_KEPT_LINES = 600
 
 Part = tuple[str, str]
 """Untrusted text and its style."""
@@ -45,8 +50,8 @@ def paragraphs(text: str, style: str = "", lead: Part = ("", "")) -> list[Line]:
 class _Row:
     content: Content
     key: str = ""
-    strip: Strip | None = None
-    """As last painted."""
+    framed: Strip | None = None
+    """As last painted, with the pane's border on either side."""
 
 
 class Lines(ScrollView, can_focus=True, inherit_bindings=False):
@@ -61,13 +66,15 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
         Binding("pageup", "page_up", show=False),
         Binding("pagedown", "page_down", show=False),
     ]
+    _entitling = False
 
     def __init__(self, *, follow: bool = False, id: str | None = None, classes: str | None = None) -> None:
         super().__init__(id=id, classes=classes)
         self.lines: Sequence[Line] = ()
         self._follows = self._at_end = follow
         self._width = 0
-        self._wrapped: dict[Line, list[_Row]] = {}
+        self._wrapped: LRUCache[Line, list[_Row]] = LRUCache(_KEPT_LINES)
+        self._painted_for: object = None
         self._rows: list[_Row] = []
         self._blank = _Row(Content())
 
@@ -79,6 +86,17 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
         if lines != self.lines:
             self.lines = lines
             self._lay_out()
+
+    def entitle(self, title: Content) -> None:
+        """Setting `border_title` would repaint the whole pane."""
+        self._entitling = True
+        self.border_title = title
+        self._entitling = False
+
+    def refresh(self, *regions: Region, **options: Any) -> Self:
+        if self._entitling:
+            regions = (Region(-self.gutter.left, -self.gutter.top, self.outer_size.width, 1),)
+        return super().refresh(*regions, **options)
 
     def follow(self) -> None:
         """Keep to the end again."""
@@ -101,30 +119,59 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
 
     def notify_style_update(self) -> None:
         super().notify_style_update()
-        for row in (*self._rows, self._blank):
-            row.strip = None
+        self._forget_paint()
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
         self._at_end = self._follows and new_value >= self.max_scroll_y
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """Textual frames every line anew when a pane scrolls, which was most of the cost of a key."""
+        if (look := (self.region.width, self._width, self.has_focus)) != self._painted_for:
+            self._painted_for = look
+            self._forget_paint()
+        top, inside = self.gutter.top, range(self.scrollable_content_region.height)
+        strips: list[Strip] = []
+        shown = self._rows[self.scroll_offset.y :][: len(inside)]
+        shown += [self._blank] * (len(inside) - len(shown))
+        rows = [(y, shown[y - top] if y - top in inside else None) for y in crop.line_range]
+        for known, run in itertools.groupby(
+            rows, lambda pair: pair[1] is not None and pair[1].framed is not None
+        ):
+            pairs = list(run)
+            if known:
+                strips += [row.framed for _, row in pairs if row and row.framed]
+                continue
+            painted = super().render_lines(Region(0, pairs[0][0], self.region.width, len(pairs)))
+            strips += painted
+            for (_, row), strip in zip(pairs, painted, strict=True):
+                if row:
+                    row.framed = strip
+        return strips if crop.width == look[0] else [strip.crop(crop.x, crop.right) for strip in strips]
+
     def render_line(self, y: int) -> Strip:
+        segments = self._row(y).content.render_segments(self.visual_style)
+        return Strip(Segment.simplify(Segment.adjust_line_length(segments, self._width, self.rich_style)))
+
+    def _row(self, y: int) -> _Row:
         place = y + self.scroll_offset.y
-        row = self._rows[place] if place < len(self._rows) else self._blank
-        if row.strip is None:
-            segments = row.content.render_segments(self.visual_style)
-            row.strip = Strip(segments).adjust_cell_length(self._width, self.rich_style).simplify()
-        return row.strip
+        return self._rows[place] if place < len(self._rows) else self._blank
+
+    def _forget_paint(self) -> None:
+        for rows in (self._rows, [self._blank], *(self._wrapped[one] for one in list(self._wrapped.keys()))):
+            for row in rows:
+                row.framed = None
 
     def _lay_out(self) -> None:
         width = self.scrollable_content_region.width
         if width <= 0:  # Hidden. It is laid out when it is shown, which resizes it.
             return
         if width != self._width:
-            self._width, self._wrapped, self._blank = width, {}, _Row(Content())
-        known, before, at_end = self._wrapped, self._rows, self._at_end
-        self._wrapped = {one: known.get(one) or _wrap(one, width) for one in self.lines}
-        self._rows = [row for one in self.lines for row in self._wrapped[one]]
+            self._width, self._blank = width, _Row(Content())
+            self._wrapped.clear()
+        before, at_end = self._rows, self._at_end
+        self._wrapped.grow(2 * len(self.lines))
+        self._rows = [row for one in self.lines for row in self._wrap(one)]
         self._set_extent(Size(width, len(self._rows)))
         if at_end:
             self.follow()
@@ -135,6 +182,11 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
         else:
             for y in stale:
                 self.refresh_line(y)
+
+    def _wrap(self, one: Line) -> list[_Row]:
+        if (rows := self._wrapped.get(one)) is None:
+            rows = self._wrapped[one] = _wrap(one, self._width)
+        return rows
 
     def _set_extent(self, extent: Size) -> None:
         """A new virtual size lays the whole screen out, which only a scrollbar that comes or goes needs."""

@@ -95,9 +95,7 @@ class TattooPane(Lines):
         return self._state.last.changes if self._state.last else Changes()
 
     def _entitle(self) -> None:
-        self.border_title = styled("Tattoo") + styled(
-            f", the memory{_tally(self._changes)}", f"not bold {MUTED}"
-        )
+        self.entitle(styled("Tattoo") + styled(f", the memory{_tally(self._changes)}", f"not bold {MUTED}"))
 
     def _draw(self) -> None:
         changes = self._changes

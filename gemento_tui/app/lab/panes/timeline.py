@@ -2,8 +2,11 @@
 
 import functools
 
+from rich.segment import Segment
 from textual import events
+from textual.cache import LRUCache
 from textual.content import Content
+from textual.strip import Strip
 from textual.style import Style
 from textual.widget import Widget
 
@@ -20,6 +23,7 @@ class Timeline(Widget):
         super().__init__(classes="pane")
         self._lab = lab
         self._names = step_names(lab.stages)
+        self._segments: LRUCache[object, list[Segment]] = LRUCache(512)
 
     def draw(self) -> None:
         lab, info = self._lab, self._lab.session.info
@@ -47,10 +51,22 @@ class Timeline(Widget):
     async def on_mouse_scroll_down(self) -> None:
         await self.run_action("screen.travel(1)")
 
-    def render(self) -> Content:
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._segments.clear()
+
+    def render_line(self, y: int) -> Strip:
         ahead = self._ahead()
-        room = self.size.width - ahead.cell_length - 1
-        return self._chips(room - 2).truncate(max(room, 0), pad=True) + " " + ahead
+        room = max(self.size.width - ahead.cell_length - 1, 0)
+        chips = [segment for chip in self._chips(room - 2) for segment in self._paint(chip)]
+        row = Segment.adjust_line_length(chips, room, self.rich_style)
+        return Strip([*row, Segment(" ", self.rich_style), *self._paint(ahead)]).crop(0, self.size.width)
+
+    def _paint(self, text: Content) -> list[Segment]:
+        key = text.plain, tuple(text.spans)
+        if (segments := self._segments.get(key)) is None:
+            segments = self._segments[key] = text.render_segments(self.visual_style)
+        return segments
 
     def _called(self, stage: str) -> str:
         return self._names.get(stage) or title(stage)
@@ -66,7 +82,7 @@ class Timeline(Widget):
             else styled("end", MUTED)
         )
 
-    def _chips(self, room: int) -> Content:
+    def _chips(self, room: int) -> list[Content]:
         """Grow outwards from the step in view while there is room."""
         low = high = self._lab.at
         latest, chips = len(self._lab.session.steps), [self._chip(low)]
@@ -78,9 +94,8 @@ class Timeline(Widget):
                 break
             chips.insert(len(chips) if rightwards else 0, chip)
             low, high = low - (not rightwards), high + rightwards
-        return Content("").join(
-            [styled("…" * (low > 0), MUTED), *chips, styled("…" * (high < latest), MUTED)]
-        )
+        more = [styled("…", MUTED)]
+        return [*more * (low > 0), *chips, *more * (high < latest)]
 
     def _chip(self, number: int) -> Content:
         label, style, sign = "start", MUTED, ("", "")

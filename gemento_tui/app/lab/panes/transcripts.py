@@ -39,7 +39,6 @@ class Transcripts(Horizontal):
         self._active = ""
         self._tabbed = False
         self._history: dict[str, list[Line]] = {}
-        self._headings: dict[str, Content] = {}
         self._drawn: object = None
 
     def compose(self) -> ComposeResult:
@@ -106,11 +105,10 @@ class Transcripts(Horizontal):
         for name, pane in self.panes.items():
             pane.display = not self._tabbed or name == self.shown
             heading = self._tabs() if self._tabbed else self._label(name)
-            if self._tabbed or heading != self._headings.get(name):  # Setting it repaints the whole pane.
-                pane.border_title = self._headings[name] = heading
-                pane.border_subtitle = (
-                    "v next role · W reword" if self._tabbed else "W reword" * (name != "checks")
-                )
+            pane.entitle(heading)
+            keys = "v next role · W reword" if self._tabbed else "W reword" * (name != "checks")
+            if keys != (pane.border_subtitle or ""):  # Setting it repaints the whole pane.
+                pane.border_subtitle = keys
 
     def _label(self, name: str) -> Content:
         return styled(f"● {title(name)}", "$accent") if name == self._active else styled(title(name))

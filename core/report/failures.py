@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from core.basics.errors import InputError
@@ -32,10 +33,7 @@ class Row(NamedTuple):
     """The wrong fields of a JSON answer."""
     prompt: str
     searched: str
-
-    @property
-    def failed(self) -> bool:
-        return score_of(self.trial) < FULL
+    failed: bool
 
     @property
     def invented(self) -> bool:
@@ -87,7 +85,7 @@ def _row(trial: TrialResult, task: TaskRow, recipe: str, model: str) -> Row:
         ", ".join(given.wrong_fields) if given else "",
     )
     searched = "\n".join((*texts, task.prompt[:_SEARCHED_CHARS])).casefold()
-    return Row._make((trial, *texts, task.prompt, searched))
+    return Row._make((trial, *texts, task.prompt, searched, score_of(trial) < FULL))
 
 
 def matching(rows: Iterable[Row], text: str) -> list[Row]:
@@ -129,7 +127,7 @@ def term_for(field: str, value: str) -> str:
 
 def grouped(rows: Sequence[Row], by: str) -> list[tuple[str, list[Row]]]:
     """The largest group first. `by` is one of `GROUPINGS`."""
-    return sorted(group(rows, lambda row: str(getattr(row, by))).items(), key=lambda pair: -len(pair[1]))
+    return sorted(group(rows, attrgetter(by)).items(), key=lambda pair: -len(pair[1]))
 
 
 def row_json(row: Row) -> dict[str, object]:

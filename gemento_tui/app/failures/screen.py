@@ -1,6 +1,7 @@
 """The failures screen's keys: look, change the recipe, try it, and run the rest."""
 
 from collections.abc import Callable
+from operator import attrgetter
 from pathlib import Path
 from typing import ClassVar
 
@@ -73,11 +74,9 @@ class FailuresScreen(FailuresView):
 
     def action_group(self) -> None:
         """Only the groupings that would part these rows."""
-        useful = [
-            by for by in GROUPINGS if by == "mode" or len({getattr(row, by) for row in self.listed}) > 1
-        ]
-        later = useful[useful.index(self.grouping) + 1 :] if self.grouping in useful else useful
-        self.grouping = later[0] if later else None
+        later = GROUPINGS[GROUPINGS.index(self.grouping) + 1 :] if self.grouping else GROUPINGS
+        useful = (by for by in later if by == "mode" or len(set(map(attrgetter(by), self.listed))) > 1)
+        self.grouping = next(useful, None)
         self.relist(stay=False)
 
     def action_open(self, other: bool = False) -> None:

@@ -16,6 +16,7 @@ from textual.strip import Strip
 
 from core.text.strings import printable, shorten
 from gemento_tui.app.parts.table import Cell
+from gemento_tui.app.widgets.lines import set_extent
 
 T = TypeVar("T")
 _MEASURED = 60
@@ -52,11 +53,11 @@ class LongTable(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         super().__init__()
         self._cells = cells
         self.items: Sequence[T] = ()
-        self.cursor = 0
+        self.cursor = self._width = 0
         self._names: Sequence[str] = ()
         self._widths: list[int] = []
         self._strips: dict[tuple[int, bool], Strip] = {}
-        self._tones: dict[str, Style] = {}
+        self._tones: dict[tuple[str, bool], Style] = {}
 
     @property
     def selected(self) -> T | None:
@@ -66,7 +67,7 @@ class LongTable(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         """The last column takes the width that is left over."""
         self._names, self.items = names, items
         self.cursor = max(0, min(cursor, len(items) - 1))
-        self.virtual_size = Size(0, len(items) + 1)
+        set_extent(self, Size(0, len(items) + 1))
         self._fit()
         self._reveal()
         self.post_message(self.Moved())
@@ -117,7 +118,8 @@ class LongTable(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
             max([cell_len(name), *(cell_len(shorten(row[place].text, _WIDEST)) for row in rows)])
             for place, name in enumerate(self._names)
         ]
-        room = self.scrollable_content_region.width - _GAP * len(widths)
+        self._width = self.scrollable_content_region.width
+        room = self._width - _GAP * len(widths)
         for left, place in zip(
             range(len(widths), 0, -1), sorted(range(len(widths)), key=widths.__getitem__), strict=True
         ):
@@ -128,23 +130,23 @@ class LongTable(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         self.refresh()
 
     def _paint(self, place: int, chosen: bool) -> Strip:
-        width, base = self.scrollable_content_region.width, self.rich_style
+        width, base = self._width, self._tone("", chosen)
         if place >= len(self.items):
-            return Strip.blank(width, base)
+            return Strip.blank(width, self._tone("", False))
         cells = self._cells(self.items[place]) if place >= 0 else [Cell(n, "muted") for n in self._names]
-        base = self.get_component_rich_style("long-table--cursor") if chosen else base
         widths = self._widths if len(cells) > 1 else [width - _GAP]
         segments = [Segment("▸" if chosen else " ", base)]
         for cell, room in zip(cells, widths, strict=False):
-            segments.append(Segment(_fitted(cell.text, room) + " " * _GAP, base + self._tone(cell.tone)))
+            segments.append(Segment(_fitted(cell.text, room) + " " * _GAP, self._tone(cell.tone, chosen)))
         return Strip(segments).adjust_cell_length(width, base)
 
-    def _tone(self, tone: str) -> Style:
-        if tone not in self._tones:
+    def _tone(self, tone: str, chosen: bool) -> Style:
+        if (tone, chosen) not in self._tones:
+            base = self.get_component_rich_style("long-table--cursor") if chosen else self.rich_style
             named = tone not in ("", "muted")
             colour = Color.parse(self.app.theme_variables[tone]).rich_color if named else None
-            self._tones[tone] = Style(color=colour, dim=tone == "muted" or None)
-        return self._tones[tone]
+            self._tones[tone, chosen] = base + Style(color=colour, dim=tone == "muted" or None)
+        return self._tones[tone, chosen]
 
 
 def _fitted(text: str, width: int) -> str:

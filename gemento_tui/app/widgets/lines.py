@@ -150,12 +150,11 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
         return strips if crop.width == look[0] else [strip.crop(crop.x, crop.right) for strip in strips]
 
     def render_line(self, y: int) -> Strip:
-        segments = self._row(y).content.render_segments(self.visual_style)
-        return Strip(Segment.simplify(Segment.adjust_line_length(segments, self._width, self.rich_style)))
-
-    def _row(self, y: int) -> _Row:
-        place = y + self.scroll_offset.y
-        return self._rows[place] if place < len(self._rows) else self._blank
+        place, style = y + self.scroll_offset.y, self.visual_style
+        segments = (self._rows[place] if place < len(self._rows) else self._blank).content.render_segments(
+            style
+        )
+        return Strip(Segment.simplify(Segment.adjust_line_length(segments, self._width, style.rich_style)))
 
     def _forget_paint(self) -> None:
         for rows in (self._rows, [self._blank], *(self._wrapped[one] for one in list(self._wrapped.keys()))):
@@ -172,13 +171,13 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
         before, at_end = self._rows, self._at_end
         self._wrapped.grow(2 * len(self.lines))
         self._rows = [row for one in self.lines for row in self._wrap(one)]
-        self._set_extent(Size(width, len(self._rows)))
+        set_extent(self, Size(width, len(self._rows)))
         if at_end:
             self.follow()
         top = self.scroll_offset.y
         stale = [y for y in range(top, top + self.size.height) if before[y : y + 1] != self._rows[y : y + 1]]
         if len(stale) > self.size.height // 2:
-            self.refresh()
+            self.refresh(self.size.region)
         else:
             for y in stale:
                 self.refresh_line(y)
@@ -188,18 +187,19 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
             rows = self._wrapped[one] = _wrap(one, self._width)
         return rows
 
-    def _set_extent(self, extent: Size) -> None:
-        """A new virtual size lays the whole screen out, which only a scrollbar that comes or goes needs."""
-        if (extent.height > self.size.height) != self.show_vertical_scrollbar:
-            self.virtual_size = extent
-            return
-        self.set_reactive(Lines.virtual_size, extent)
-        self.scroll_y = min(self.scroll_y, self.max_scroll_y)
-        if self.show_vertical_scrollbar:
-            self.vertical_scrollbar.window_virtual_size = extent.height
-
     def _scroll_to_end(self) -> None:
         self.scroll_to(y=self.max_scroll_y, animate=False, immediate=True, force=True)
+
+
+def set_extent(view: ScrollView, extent: Size) -> None:
+    """A new virtual size lays the whole screen out, which only a scrollbar that comes or goes needs."""
+    if (extent.height > view.size.height) != view.show_vertical_scrollbar:
+        view.virtual_size = extent
+        return
+    view.set_reactive(ScrollView.virtual_size, extent)
+    view.scroll_y = min(view.scroll_y, view.max_scroll_y)
+    if view.show_vertical_scrollbar:
+        view.vertical_scrollbar.window_virtual_size = extent.height
 
 
 def _wrap(one: Line, width: int) -> list[_Row]:

@@ -1,5 +1,6 @@
 """A session in words, JSON and Markdown, for the commands and the app alike."""
 
+import functools
 import json
 import re
 from typing import Any
@@ -9,6 +10,7 @@ from core.protocols.events import StepStarted
 from core.protocols.task import Score
 from core.protocols.tool_call import ToolCall
 from core.session import Session
+from core.session.coverage import Coverage, coverage
 from core.session.standing import standing
 from core.session.transfer import export_session
 from core.text.strings import counted, printable
@@ -38,11 +40,23 @@ def run_json(session: Session, score: Score | None = None) -> dict[str, Any]:
         "settled": session.state.progress.settled,
         "standing": standing(session.setup.recipe, session.steps),
         "value": None if refused_by else session.setup.recipe.answer.parse(info.answer),
+        "coverage": read._asdict() if (read := share_read(session)) else None,
         "refused_by": refused_by or None,
         "plugins": list(session.setup.recipe.plugins),
         "score": score.value if score else None,
         "score_reason": score.reason if score else None,
     }
+
+
+def share_read(session: Session) -> Coverage | None:
+    """None unless the run has finished with an answer, and has documents."""
+    answered = session.info.status == "finished" and session.info.answer is not None
+    return _coverage(session, len(session.steps)) if answered and session.setup.task.documents else None
+
+
+@functools.lru_cache(maxsize=1)  # The app asks at every repaint.
+def _coverage(session: Session, steps: int) -> Coverage:
+    return coverage(session.setup.task.documents, session.steps[:steps])
 
 
 def step_json(step: Step) -> dict[str, Any]:
@@ -73,6 +87,8 @@ def ending(session: Session, score: Score | None = None) -> str:
         status = info.status.capitalize()
         return f"{status} after step {info.steps} ({cost}). Go on with: gemento resume {info.id}"
     line = f"Finished, {outcome(session)} ({cost})."
+    if (read := share_read(session)) and read.note:
+        line += f"\n{read.note}"
     return f"{line}\n{score_line(score)}" if score else line
 
 

@@ -204,3 +204,12 @@ def test_a_background_job_that_ignores_interrupts_can_still_be_killed(server):
             server.closing.wait(0.02)
         process.terminate()
         assert process.wait(timeout=60) == -signal.SIGTERM
+
+
+def test_an_answer_from_part_of_a_document_says_so_beside_the_answer(gemento, server, tmp_path):
+    (tmp_path / "mill.txt").write_text("The mill packs bolts. " + "Rain fell all day. " * 4)
+    command = ("run", QUESTION, "--recipe", "rag", "--doc", tmp_path / "mill.txt", "--quiet")
+    result = gemento(*command)
+    assert "22% of the documents' text was read (22 of 98 characters)." in result.err
+    assert "was read" not in result.out
+    assert gemento(*command, "--json").json["coverage"] == {"read": 22, "total": 98}

@@ -9,7 +9,7 @@ from gemento_tui.app.lab.controller import Controller
 from gemento_tui.app.lab.wording import MUTED
 from gemento_tui.app.widgets import styled
 from gemento_tui.glossary import meaning
-from gemento_tui.session_text import STOP_REASONS, outcome, score_line
+from gemento_tui.session_text import STOP_REASONS, outcome, score_line, share_read
 
 
 class Banner(Static):
@@ -40,6 +40,8 @@ class Banner(Static):
         text = styled("No answer.", MUTED) if answer is None else styled(shorten(answer, 220), "bold")
         text = text if answer is None else styled("Answer: ", MUTED) + text
         look = "-bad" if answer is None else "-unsure" if how.startswith(("unsettled", "rules")) else "-good"
+        if (read := share_read(session)) and read.note:
+            text += styled(f"\n{read.note}", "$warning")
         if score:
             look, sign, colour = (
                 ("-bad", "✗", "$error"),

@@ -61,6 +61,8 @@ async def test_auto_votes_on_a_fact_and_counts_its_first_answer(scripted):
 
 async def test_a_hop_follows_a_name_and_the_answer_cites_its_passage(scripted):
     def reader(request):
+        if "wants" in request.format["properties"]:
+            return {"wants": "one fact"}
         line = next(line for line in request.messages[-1].content.splitlines() if "grew up" in line)
         return reading("Tarnby", [line[1 : line.index("]")]])
 

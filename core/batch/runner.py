@@ -1,14 +1,13 @@
 """Running a batch's trials. All progress is stored, so to pause is to cancel, and to resume is to run."""
 
 import asyncio
-import sys
 from collections import deque
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
 from typing import Protocol
 
 from core.basics import limits
 from core.basics.errors import GementoError, RunError, ServerError, StoreError
+from core.basics.open_files import allow_open_files
 from core.batch.hosts import Host, HostPool
 from core.batch.marking import Marks, mark, mark_overflow, overflowed
 from core.batch.plan import Slot, partner_of
@@ -56,17 +55,6 @@ def slot_of(trial: TrialResult) -> Slot:
     return Slot(trial.task, trial.condition, trial.repeat)
 
 
-def _allow_open_files(count: int) -> None:
-    """Each job holds a claim and a connection, and macOS allows a process only 256 files unless asked."""
-    if sys.platform != "win32":
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        if 0 <= soft < count:
-            with suppress(ValueError, OSError):
-                resource.setrlimit(resource.RLIMIT_NOFILE, (count if hard < 0 else min(count, hard), hard))
-
-
 class Runner:
     """The caller holds the batch's claim."""
 
@@ -95,7 +83,7 @@ class Runner:
         self._queue = deque(slot_of(one) for one in trials if one.state in states)
         self._open = set(self._queue)
         self._watcher.began(self._batch)
-        _allow_open_files(256 + _FILES_PER_JOB * jobs)
+        allow_open_files(256 + _FILES_PER_JOB * jobs)
         try:
             async with asyncio.TaskGroup() as group:
                 for _ in range(min(jobs, len(self._queue))):

@@ -16,11 +16,10 @@ def claim(database: Path, kind: str, key: str) -> Iterator[None]:
     """Hold the operating system's lock for a `session` or `batch`, or raise `BusyError` at once."""
     from filelock import Timeout
 
-    real = database.resolve()
-    path = real.with_name(f"{real.name}.claims") / f"{kind}-{key}"
+    path = _folder(database) / f"{kind}-{key}"
     with ExitStack() as held:
         try:
-            _sweep(path.parent)
+            _sweep_once(path.parent)
             try:
                 held.enter_context(_locked(path))
             except Timeout:  # The holder may be only another process's sweep.
@@ -38,6 +37,19 @@ def claim(database: Path, kind: str, key: str) -> Iterator[None]:
         yield
 
 
+def claimed(database: Path, kind: str) -> set[str]:
+    """The keys that some process is running now."""
+    folder, prefix = _folder(database), f"{kind}-"
+    if any(folder.glob(f"{prefix}*")):
+        _sweep(folder)
+    return {path.name.removeprefix(prefix) for path in folder.glob(f"{prefix}*")}
+
+
+def _folder(database: Path) -> Path:
+    real = database.resolve()
+    return real.with_name(f"{real.name}.claims")
+
+
 @contextmanager
 def _locked(path: Path, wait: float = 0) -> Iterator[None]:
     """The file lasts as long as the lock."""
@@ -53,10 +65,12 @@ def _locked(path: Path, wait: float = 0) -> Iterator[None]:
                 path.unlink()
 
 
-@functools.cache
 def _sweep(folder: Path) -> None:
-    """Once in each process, remove the files that killed processes left."""
+    """Remove the files that killed processes left."""
     with suppress(OSError), _locked(folder / _SWEEP):  # filelock's Timeout is an OSError.
         for path in folder.glob("*-*"):
             with suppress(OSError), _locked(path):
                 pass
+
+
+_sweep_once = functools.cache(_sweep)

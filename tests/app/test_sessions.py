@@ -83,7 +83,7 @@ async def test_mark_one_and_compare_it_with_another(app, bench):
         assert isinstance(app.screen, CompareScreen) and "recipe abc recipe raw" in shown(app)
 
 
-async def test_what_another_process_stores_appears_by_itself(app, bench, monkeypatch):
+async def test_what_another_process_stores_appears_by_itself(app, bench, monkeypatch, tmp_path):
     monkeypatch.setattr(live, "POLL_SECONDS", 0.02)
     with closing(Workbench(bench.settings)) as other:
         async with app.run_test() as pilot:
@@ -93,6 +93,10 @@ async def test_what_another_process_stores_appears_by_itself(app, bench, monkeyp
             second = await other.start("Two", other.recipe("raw"), model="m")
             await until(pilot, lambda: listed(app) == [second.id, first.id])
             assert app.screen.query_one(FitTable).selected == first.id
+            with other.store.claim(second.id):
+                await until(pilot, lambda: shown(app).count("▶ running") == 1)
+            (tmp_path / "lab.db.claims" / f"session-{first.id}").touch()  # As a killed process leaves it.
+            await until(pilot, lambda: shown(app).count("‖ paused") == 2)
 
 
 async def test_marked_sessions_become_tasks(app, bench, tmp_path):

@@ -13,9 +13,9 @@ from textual.widgets.option_list import Option
 
 from core.basics.errors import GementoError
 from core.store.sessions import SessionInfo
-from gemento_tui.app.parts.live import watch_store
+from gemento_tui.app.parts.live import live_rows, watch_store
 from gemento_tui.app.parts.setup import ensure_ready
-from gemento_tui.app.parts.table import Column, FitTable, session_row
+from gemento_tui.app.parts.table import Column, FitTable
 from gemento_tui.app.widgets import BaseScreen, styled
 from gemento_tui.runtime import SetupNeededError
 
@@ -86,7 +86,7 @@ class HomeScreen(BaseScreen):
             recent = []
             empty.update(styled(f"✗ {error}", "$error"))
         table.display, empty.display = bool(recent), not recent
-        table.show({info.id: session_row(info) for info in recent})
+        table.show(live_rows(self, recent))
 
     @work(exclusive=True, group="model")
     async def _find_model(self) -> None:

@@ -13,8 +13,8 @@ from core.basics.errors import InputError
 from core.store.sessions import SessionInfo, Status
 from core.text.strings import shorten
 from gemento_tui.app.parts.fields import Tick
-from gemento_tui.app.parts.live import watch_store
-from gemento_tui.app.parts.table import Cell, Column, FitTable, session_row
+from gemento_tui.app.parts.live import live_rows, watch_store
+from gemento_tui.app.parts.table import Cell, Column, FitTable
 from gemento_tui.app.sessions.files import ask_export, ask_import, ask_tasks
 from gemento_tui.app.widgets import AskScreen, BaseScreen, ConfirmScreen, styled
 
@@ -120,7 +120,8 @@ class SessionsScreen(BaseScreen):
 
     def _draw(self) -> None:
         marks = {key: Cell(str(place), "accent") for place, key in enumerate(self._marked, 1)}
-        rows = {key: session_row(info) | {"": marks.get(key, Cell(" "))} for key, info in self._found.items()}
+        rows = live_rows(self, self._found.values())
+        rows = {key: row | {"": marks.get(key, Cell(" "))} for key, row in rows.items()}
         self.query_one(FitTable).show(rows)
         count = f"the newest {_MOST}" if len(rows) == _MOST else len(rows)
         self.query_one("#list").border_title = f"Sessions ({count})"

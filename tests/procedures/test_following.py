@@ -1,0 +1,190 @@
+"""The `procedure` recipe, against scripted models."""
+
+import pytest
+
+from core.protocols.task import Document, Task
+from core.session.breakpoints import Breakpoints
+from tests.support.lab import roles
+from tests.support.procedures import Procedure
+from tools.techniques.procedure import journal
+from tools.techniques.procedure.ends import many_events
+from tools.techniques.procedure.journal import Event
+from tools.techniques.procedure.precedents import reused
+from tools.techniques.procedure.story import story_of
+from tools.techniques.procedure.updates import UpdateError, changes, checked
+
+STORY = (
+    "Ana has 50 and Ben has 20. Ana owes Ben 7. Ben finds 4. Ben owes Ana 9. "
+    "Later on, Ana owes Ben 3. How much has Ana?"
+)
+
+
+def reader(owes="pass", judge="No money moves. => pass", thinker="pass"):
+    """Its first form takes a debt for a payment, and its second for `owes`."""
+
+    def script(request):
+        prompt = request.messages[-1].content
+        now = prompt.rpartition("Now: ")[2].removeprefix("Later on, ").rstrip(".").split()
+        if "Now: " not in prompt:
+            return prompt
+        if now[1] == "has":
+            return {"Ana": "becomes 50", "Ben": "becomes 20"} if request.format else "Ana = 50; Ben = 20"
+        if now[1] == "finds":
+            return {"Ben": "gains 4"} if request.format else "Ben += 4"
+        if request.format:
+            return (
+                {now[0]: "same"} if owes == "pass" else {now[0]: f"loses {now[3]}", now[2]: f"gains {now[3]}"}
+            )
+        if request.options.think:
+            return thinker
+        return judge if "We keep" in request.messages[0].content else f"{now[0]} -= {now[3]}; {now[2]} += {now[3]}"
+
+    return script
+
+
+def values(session):
+    return journal.values_of(session.state.tattoo)
+
+
+def sources(session):
+    return [Event.of(one).source for one in session.state.tattoo.assertions if one.kind == journal.EVENT]
+
+
+def reword(session, start, text):
+    tattoo = session.state.tattoo
+    entry = next(one for one in tattoo.assertions if one.text.startswith(start))
+    session.edit(tattoo.change(entry.id, text=text))
+
+
+@pytest.mark.parametrize("story", range(4))
+@pytest.mark.parametrize("split", ["dev", "test"])
+async def test_right_readings_give_the_true_state_whatever_is_reused(scripted, split, story):
+    known = Procedure(60, story, split=split, traps=True)
+    session = scripted.start("procedure", known.script, prompt=known.prompt)
+    await session.run(steps=40)
+    session = scripted.open(session.id)
+    await session.run()
+    assert known.wrong_steps(session.state.tattoo) == []
+    assert list(values(session).values()) == list(known.told[-1].state.values())
+    assert set(sources(session)) == {"agreed", "reused"} and len(sources(session)) == 62
+
+
+async def test_a_late_prompt_is_no_larger_than_an_early_one(scripted):
+    known = Procedure(80)
+    await scripted.run("procedure:reuse_readings=false", known.script, prompt=known.prompt)
+    sizes = [len(prompt) for prompt in scripted.model.prompts[:-1]]
+    assert len(sizes) == 2 * 82 and max(sizes[-20:]) < max(sizes[6:26]) + 40
+
+
+async def test_a_doubt_is_resolved_once_and_then_reused_or_shown(scripted):
+    session = await scripted.run("procedure:judge.model=large", reader(), prompt=STORY)
+    assert values(session) == {"Ana": 50, "Ben": 24}
+    assert sources(session) == ["agreed", "resolved", "agreed", "reused", "resolved"]
+    assert [request.model for request in scripted.model.requests].count("large") == 2
+    assert "Similar: Ana owes Ben 7. => pass\n" in scripted.model.prompts[-2]
+    assert "Ana: 50\nBen: 24\n\nHow much has Ana?" in session.info.answer
+
+
+async def test_thinking_follows_a_judge_who_agrees_with_neither_form(scripted):
+    session = await scripted.run("procedure", reader(judge="=> Ana = 0"), prompt=STORY)
+    assert roles(session)[4:10] == ["coder", "clerk", "judge", "thinker.thinking", "doubt", "apply"]
+    assert values(session) == {"Ana": 50, "Ben": 24}
+
+
+async def test_a_person_decides_at_the_breakpoint_and_is_not_asked_that_again(scripted):
+    session = scripted.start("procedure:ask_judge=false,think_on_doubt=false", reader(), prompt=STORY)
+    stop = Breakpoints(stages=frozenset(["doubt"])).hit
+    await session.run(until=stop)
+    reword(session, "2. ", "2. Ana owes Ben 7. => Ana += 7")
+    await session.run(until=stop)
+    assert session.state.tattoo.assertions[-1].text == "5. Later on, Ana owes Ben 3. => ?"
+    await session.run()
+    assert sources(session) == ["agreed", "corrected", "agreed", "reused", "guessed"]
+
+
+async def test_correcting_a_finished_run_mends_each_like_sentence_and_keeps_a_set_value(scripted):
+    session = scripted.start("procedure", reader(owes="pays"), prompt=STORY)
+    await session.run(steps=4)
+    reword(session, "Ben = ", "Ben = 100")
+    await session.run()
+    assert values(session) == {"Ana": 49, "Ben": 105}
+    reword(session, "2. ", "2. Ana owes Ben 7. => pass")
+    await session.run()
+    assert "Ana: 47\nBen: 107" in session.info.answer
+
+
+async def test_an_edit_that_is_no_update_is_named_and_can_be_mended(scripted):
+    session = await scripted.run("procedure", reader(), prompt=STORY)
+    reword(session, "3. ", "3. Ben finds 4. => four more!")
+    await session.run()
+    assert session.info.status == "failed" and "cannot be applied" in session.info.error
+    reword(session, "3. ", "3. Ben finds 4. => Ben += 40")
+    await session.run()
+    assert (session.info.status, values(session)["Ben"]) == ("finished", 60)
+
+
+async def test_a_spent_budget_gives_no_answer_from_half_a_story(scripted):
+    session = await scripted.run("procedure:loops=2", reader(), prompt=STORY)
+    assert (session.info.answer, session.info.stop_reason) == (None, "max_loops")
+
+
+@pytest.mark.parametrize(
+    ("names", "old", "update", "new", "expected"),
+    [
+        ("Ana Ben", "Ana gives Ben five.", "Ana -= 5; Ben += 5", "Ben gives Ana 12.", "Ben -= 12; Ana += 12"),
+        ("甲 乙", "甲给了乙5个。", "甲 -= 5; 乙 += 5", "乙给了甲8个。", "乙 -= 8; 甲 += 8"),
+        (
+            "Ana_figs Ana_eggs Ben_eggs",
+            "Ana eats 3 figs.",
+            "Ana_figs -= 3",
+            "Ben eats 4 eggs.",
+            "Ben_eggs -= 4",
+        ),
+        ("Ana Ben", "Day 4: Ana pays 7.50", "Ana -= 7.5", "Day 5: Ben pays 3", "Ben -= 3"),
+        ("Ana Ben", "Ana: +5", "Ana += 5", "Ana: -5", None),
+        ("Ana Ben", "She gives Ben 5.", "Ana -= 5; Ben += 5", "She gives Ben 6.", None),
+        ("Ana Ben", "Ana buys 3 boxes of 4.", "Ana += 12", "Ana buys 5 boxes of 4.", None),
+        ("Ana Ben", "On day 2 Ana doubles.", "Ana *= 2", "On day 7 Ana doubles.", None),
+        ("tank_3 tank_4", "Tank 3 gains 3.", "tank_3 += 3", "Tank 4 gains 9.", None),
+    ],
+)
+def test_a_reading_is_carried_over_only_where_that_is_sure(names, old, update, new, expected):
+    found = reused(new, [Event(sentence=old, update=update)], names.split(), "")
+    assert (found and found[1]) == expected
+
+
+def test_updates_are_exact_and_forgive_spelling():
+    state = changes("north_bin = 0.1; key = 'hall'", {})
+    update = checked("North bin += 0.2\nif north_bin == 0.3: key = back room", state, "pass")
+    assert changes(update, state)["key"] == "back room"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["import os", "a = open('x')", "a = 9 ** 9 ** 9", "a = 'x' * 99", "a /= 0", "a.b = 1", "a = 1e999"],
+)
+def test_what_is_no_plain_update_is_refused(text):
+    with pytest.raises(UpdateError):
+        checked(text, {}, "pass")
+
+
+@pytest.mark.parametrize(
+    ("task", "events", "question"),
+    [
+        (Task(prompt="Wie viel? Ute hat 1.250,5. Sie zahlt 3.", locale="de"), 2, "Wie viel?"),
+        (
+            Task(prompt="start at 4\nadd 5\nadd 6\ndouble it\n\nWhat is it? Be brief."),
+            4,
+            "What is it? Be brief.",
+        ),
+        (Task(prompt="Al sits. Bo sits. They swap. They rest. Al is\n(A) up"), 4, "Al is\n(A) up"),
+        (Task(prompt="Sum up.", documents=(Document(name="d", text="1. Add 2.\n2. Add 3."),)), 2, "Sum up."),
+    ],
+)
+def test_the_question_is_told_from_the_events(task, events, question):
+    assert (len(story_of(task).events), story_of(task).question) == (events, question)
+
+
+def test_only_a_long_row_of_like_sentences_is_worth_asking_about():
+    assert all(many_events(Task(prompt=Procedure(10, story).prompt)) for story in range(4))
+    assert not many_events(Task(prompt=STORY))

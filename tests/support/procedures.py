@@ -1,0 +1,97 @@
+"""A generated procedure whose every step is known, and a scripted model that reads it."""
+
+import json
+
+from tasksets.builtin.long.procedures import tell
+from tasksets.builtin.long.wording import story_for
+from tasksets.builtin.parts.seeded_random import SeededRandom
+from tools.techniques.procedure import journal
+from tools.techniques.procedure.journal import Event
+from tools.techniques.procedure.updates import changes
+from tools.techniques.procedure.words import name_words
+
+
+def name_of(holder):
+    return holder.removeprefix("the ").replace(" ", "_")
+
+
+def true_update(told):
+    a, b, n = name_of(told.a), name_of(told.b), told.amount
+    return {
+        "start": "; ".join(f"{name_of(name)} = {value!r}" for name, value in told.state.items()),
+        "gain": f"{a} += {n}",
+        "lose": f"{a} -= {n}",
+        "move": f"{a} -= {n}; {b} += {n}",
+        "swap": f"{a}, {b} = {b}, {a}",
+        "undo": "undo",
+        "nothing": "pass",
+    }[told.action]
+
+
+def true_effects(told):
+    a, b, n = name_of(told.a), name_of(told.b), told.amount
+    return {
+        "start": {name_of(name): f"becomes {value}" for name, value in told.state.items()},
+        "gain": {a: f"gains {n}"},
+        "lose": {a: f"loses {n}"},
+        "move": {a: f"loses {n}", b: f"gains {n}"},
+        "swap": {a: f"becomes {b}", b: f"becomes {a}"},
+        "undo": {a: "undone"},
+        "nothing": {},
+    }[told.action]
+
+
+class Procedure:
+    def __init__(self, length, story=0, *, split="dev", traps=False, level=2):
+        self.name, wording, _ = story_for(split, "procedures", story)
+        opening, steps = tell(SeededRandom("known", story), wording, level, length, traps=traps)
+        self.told = [*opening, *steps]
+        question = wording["question"].replace("<a>", steps[-1].a)
+        self.prompt = "\n\n".join((*(one.text for one in self.told), question))
+        self.by_text = {one.text: one for one in self.told}
+
+    def reply(self, prompt, schema):
+        """What a model that makes no mistake would say. For the answer, it repeats the values."""
+        if not (told := self.by_text.get(prompt.rpartition("Now: ")[2])):
+            return prompt
+        if schema is None:
+            return true_update(told)
+        return json.dumps(dict.fromkeys(schema.get("required", ()), "same") | true_effects(told))
+
+    def script(self, request):
+        return self.reply(request.messages[-1].content, request.format)
+
+    def wrong_steps(self, tattoo):
+        """The sentences whose update, applied to the true state before, misses the true state after."""
+        events = [Event.of(one) for one in tattoo.assertions if one.kind == journal.EVENT]
+        names, wrong, before = list(journal.values_of(tattoo)), [], {}
+
+        def as_named(state):
+            return {_among(names, holder): _value(value) for holder, value in state.items()}
+
+        for event, told in zip(events, self.told, strict=False):
+            if event.source == "unread":
+                break
+            after = as_named(told.state)
+            if told.action == "undo":
+                right = event.update.startswith("undo")
+            else:
+                try:
+                    got = before | changes(event.update, before, "undone = 1")
+                except ValueError:
+                    got = {}
+                right = {name: _value(value) for name, value in got.items()} == after
+            wrong += [event] * (not right)
+            before = after
+        return wrong
+
+
+def _among(names, holder):
+    """The model's own name for a holder, such as `roof` or `Ana_marbles`."""
+    words = set(name_words(name_of(holder)))
+    fitting = [name for name in names if words <= set(name_words(name)) or set(name_words(name)) <= words]
+    return fitting[0] if fitting else name_of(holder)
+
+
+def _value(value):
+    return " ".join(name_words(value)).removeprefix("the ") if isinstance(value, str) else value

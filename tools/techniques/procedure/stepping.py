@@ -1,0 +1,147 @@
+"""Moving through a procedure: whether readings agree, applying the one that stands, and what comes next."""
+
+from collections import Counter
+
+from core.basics import limits
+from core.basics.errors import RunError
+from core.engine.context import Outcome, StepContext
+from core.engine.scope import Scope
+from core.memory.tattoo import Tattoo
+from core.plugins.declare import check, condition, switch
+from tools.techniques.procedure import journal, precedents
+from tools.techniques.procedure.corrections import applied, with_edits
+from tools.techniques.procedure.journal import Event
+from tools.techniques.procedure.readings import current
+from tools.techniques.procedure.story import story_of
+from tools.techniques.procedure.updates import NOTHING, UpdateError, Value, changes, setting
+from tools.techniques.procedure.words import name_words
+
+REUSE = switch("reuse_readings", True)
+
+MOST_EVENTS = limits.TATTOO_ASSERTIONS // 2
+_MOST_AGREED = 200
+"""Only the latest agreed readings are searched for one to reuse. Resolved doubts always are."""
+_FORMS = 2
+
+
+def _edited(tattoo: Tattoo) -> bool:
+    return any(map(journal.is_edited, tattoo.assertions))
+
+
+def _read_so_far(tattoo: Tattoo) -> int:
+    return next((Event.of(one).number for one in journal.latest(tattoo)), 0)
+
+
+@condition
+def events_left(ctx: Scope) -> bool:
+    """A procedure has begun, and has a sentence or an edit still to take in."""
+    tattoo = ctx.tattoo
+    unopened = 0 < _read_so_far(tattoo) < len(story_of(ctx.task).events)
+    return unopened or journal.pending(tattoo) is not None or _edited(tattoo)
+
+
+@condition
+def event_unread(ctx: Scope) -> bool:
+    """The sentence in hand has no reading yet from a precedent or a person."""
+    entry = journal.pending(ctx.tattoo)
+    return entry is not None and not Event.of(entry).update and not _edited(ctx.tattoo)
+
+
+@condition
+def forms_differ(ctx: Scope) -> bool:
+    return event_unread(ctx) and not _shared(ctx, list(current(ctx).readings.values())[:_FORMS])
+
+
+@condition
+def no_two_agree(ctx: Scope) -> bool:
+    return event_unread(ctx) and not _shared(ctx, list(current(ctx).readings.values()))
+
+
+def _shared(ctx: Scope, readings: list[str]) -> str | None:
+    """The first update that has the same result as another. How each is written does not matter."""
+    usable = [reading for reading in readings if reading]
+    if len(usable) < _FORMS:
+        return None
+    values, undo = journal.values_of(ctx.tattoo), journal.previous(ctx.tattoo).undo
+    results = [
+        {name_words(name): _comparable(value) for name, value in changes(one, values, undo).items()}
+        for one in usable
+    ]
+    return next((one for one, result in zip(usable, results, strict=True) if results.count(result) > 1), None)
+
+
+def _comparable(value: Value) -> object:
+    return name_words(value) if isinstance(value, str) else value
+
+
+@check
+async def show_doubt(ctx: StepContext) -> Outcome:
+    """It changes nothing: it is the place for a breakpoint."""
+    event = current(ctx)
+    readings = (f"{role}: {update or 'no update'}" for role, update in event.readings.items())
+    return Outcome(ctx.tattoo, "\n".join((f"In doubt: {event.number}. {event.sentence}", *readings)))
+
+
+@check
+async def next_event(ctx: StepContext) -> Outcome:
+    """Apply the reading that stands, or else a person's edits, and take up the next sentence."""
+    tattoo, lines = ctx.tattoo, []
+    if _edited(tattoo):
+        tattoo = with_edits(tattoo, ctx.task.locale)
+        lines.append("Took in the edit, and worked the values out again.")
+    elif entry := journal.pending(tattoo):
+        event, changed = applied(_decided(ctx), journal.values_of(tattoo), journal.previous(tattoo).undo)
+        tattoo = journal.with_values(journal.record(tattoo, entry.id, event), changed)
+        lines.append(f"{event.number}, {event.source}: {setting(changed) if changed else 'no change'}")
+    return moved_on(ctx, tattoo, lines)
+
+
+def moved_on(ctx: StepContext, tattoo: Tattoo, lines: list[str]) -> Outcome:
+    """With the next sentence in hand. After an edit, the one that was in hand is begun again."""
+    events, entry = story_of(ctx.task).events, journal.pending(tattoo)
+    if len(events) > MOST_EVENTS:
+        raise RunError(
+            f"The procedure has {len(events):,} sentences, over the limit of {MOST_EVENTS:,}.", "Split it."
+        )
+    number = _read_so_far(tattoo) + (entry is None)
+    if number > len(events):
+        return Outcome(tattoo, "\n".join((*lines, _tally(tattoo))))
+    sentence = events[number - 1]
+    event = Event(number=number, sentence=sentence, update=_precedent(ctx, tattoo, sentence))
+    if entry:
+        tattoo = journal.record(tattoo, entry.id, event)
+    else:
+        tattoo = tattoo.add(event.line, journal.AUTHOR, kind=journal.EVENT, data=event)
+    return Outcome(tattoo, "\n".join((*lines, f"Next, {number:,} of {len(events):,}: {sentence}")))
+
+
+def _precedent(ctx: StepContext, tattoo: Tattoo, sentence: str) -> str:
+    kept, values = journal.kept_events(tattoo), journal.values_of(tattoo)
+    agreed = [event for event in kept if event.source == "agreed" and ctx.switch(REUSE.name)]
+    usable = [*agreed[-_MOST_AGREED:], *(event for event in kept if event.source != "agreed")]
+    if not (found := precedents.reused(sentence, usable, values, ctx.task.locale)):
+        return ""
+    try:
+        changes(found[1], values)
+    except UpdateError:
+        return ""
+    return found[1]
+
+
+def _decided(ctx: StepContext) -> Event:
+    event = current(ctx)
+    if event.update:
+        return event.replace(source="reused")
+    if update := _shared(ctx, list(event.readings.values())):
+        return event.replace(update=update, source="resolved" if forms_differ(ctx) else "agreed")
+    # The role that was asked last had the most to go on. Of the two forms alone, the first stands.
+    readings = list(event.readings.values())
+    if update := next(filter(None, reversed(readings[_FORMS:])), None):
+        return event.replace(update=update, source="resolved")
+    return event.replace(update=next(filter(None, readings), NOTHING), source="guessed")
+
+
+def _tally(tattoo: Tattoo) -> str:
+    sources = Counter(Event.of(one).source for one in tattoo.assertions if one.kind == journal.EVENT)
+    counts = ", ".join(f"{count:,} {source}" for source, count in sources.most_common())
+    return f"Every sentence is read: {counts}." if counts else "There is no sentence to follow."

@@ -1,0 +1,54 @@
+"""Comparing sentences and names word by word, in any script and with no word list."""
+
+import functools
+import unicodedata
+from collections import Counter
+from collections.abc import Collection
+
+import regex
+
+from core.text.numbers import in_digits, spelt_numbers
+
+Words = tuple[str, ...]
+
+# Each sign counts, since +5 is not -5, and so does each character of a script that has no spaces.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}"
+_WORD = regex.compile(rf"(?V1)\d+(?:\.\d+)?|[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]+|[^\s_]")
+_HUMP = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})")
+
+
+@functools.lru_cache(maxsize=50_000)
+def name_words(name: str) -> Words:
+    """The same for `north_bin`, `NorthBin` and `north bin`."""
+    return tuple(_WORD.findall(_HUMP.sub(" ", unicodedata.normalize("NFKC", name)).casefold()))
+
+
+@functools.lru_cache(maxsize=50_000)
+def sentence_words(sentence: str, locale: str) -> Words:
+    return name_words(in_digits(sentence, spelt_numbers(sentence, locale)))
+
+
+def is_number(word: str) -> bool:
+    return word[0].isdecimal()
+
+
+def mentioned(names: Collection[str], words: Words) -> list[str]:
+    """The names that are there in full, or of which more is there than of any like them."""
+    present = {name: frozenset(name_words(name)).intersection(words) for name in names}
+    shares = Counter(present.values())
+    return [
+        name
+        for name, share in present.items()
+        if share == set(name_words(name))
+        or (share and shares[share] == 1 and not any(share < other for other in shares))
+    ]
+
+
+def known_as(written: str, names: Collection[str]) -> str | None:
+    """The name that is meant: the same words, or else the only name that holds them all."""
+    if written in names:
+        return written
+    words = set(name_words(written))
+    holding = [name for name in names if words <= set(name_words(name))]
+    same = [name for name in holding if name_words(name) == name_words(written)]
+    return same[0] if same else holding[0] if len(holding) == 1 else None

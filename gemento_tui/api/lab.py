@@ -16,6 +16,7 @@ from core.plugins.parts import Part
 from core.recipes.loader import DEFAULT_RECIPE, answer_settings
 from core.report import build_report
 from core.store.memories import Memories
+from gemento_tui.api.arguments import require_text
 from gemento_tui.api.loop import LoopThread
 from gemento_tui.api.report import Report
 from gemento_tui.api.run import Run, Settings, as_pairs
@@ -95,6 +96,10 @@ class Lab:
         """Store a run of a prompt, of chat messages or of the task `SET:ID`, paused before its first step."""
         if (prompt is None) == (task is None):
             raise InputError("Give either a prompt or a task.", 'For example: lab.start(task="quick:1")')
+        if not isinstance(prompt, Sequence | None):
+            raise InputError(f"prompt must be a string or a list of messages, not {type(prompt).__name__}.")
+        source = memory.id if isinstance(memory, Run) else memory
+        require_text(memory=source or "", task=task or "")
         how = _reading(reading)
         if task is None and (how.columns or how.template or how.give_rules):
             raise InputError("columns, template and give_rules are for a task.", "Leave them out.")
@@ -109,7 +114,7 @@ class Lab:
             )
             session = await self._bench.start(
                 case or prompt or "", chosen, documents=read, model=model, seed=seed, task_ref=task,
-                memory=memory.id if isinstance(memory, Run) else memory,
+                memory=source,
             )  # fmt: skip
             return Run(self._loop, self._bench, session)
 
@@ -117,6 +122,7 @@ class Lab:
 
     def open(self, session: str) -> Run:
         """A stored session, by its id, the start of that, or the name of its memory."""
+        require_text(session=session)
         return Run(self._loop, self._bench, self._loop.call(lambda: self._bench.open_memory(session)))
 
     def sessions(self, search: str = "") -> list[dict[str, Any]]:
@@ -129,6 +135,7 @@ class Lab:
 
     def delete_memory(self, name: str, *, with_session: bool = False) -> None:
         """Free the name. The session stays, unless `with_session` is set."""
+        require_text(name=name)
         self._loop.call(lambda: Memories(self._bench.store).delete(name, with_session=with_session))
 
     def add_tool(self, function: Function) -> Function:

@@ -13,6 +13,7 @@ from core.engine.scope import Scope
 from core.memory.tattoo import Tattoo
 from core.recipes.validation import check_names
 from core.session import Session
+from gemento_tui.api.arguments import require_text
 from gemento_tui.api.loop import LoopThread
 from gemento_tui.api.memory import Memory
 from gemento_tui.session_text import run_json, step_json
@@ -108,8 +109,7 @@ class Run:
 
     def ask(self, text: str, *, steps: int | None = None) -> Self:
         """Add a follow-up that knows the run so far, and go on as `run` does."""
-        if not isinstance(text, str):
-            raise InputError(f"A follow-up is text, not {type(text).__name__}.")
+        require_text(text=text)
         _check_steps(steps)
         self._loop.call(lambda: self._session.ask(text))
         return self.run(steps)

@@ -1,7 +1,7 @@
 """Recall after 200 turns, and what a turn costs as a session grows. docs/memory.md gives the method.
 
-With no flag it calls no model, and counts the questions whose fact reaches the prompt. `--ask` puts one
-conversation's questions to a real model: set `OLLAMA_HOST` and `GEMENTO_MODEL` as for the command.
+With no flag it calls no model, and counts the questions whose fact reaches the prompt. `--ask` has a real
+model write the search words and answer: set `OLLAMA_HOST` and `GEMENTO_MODEL` as for the command.
 """
 
 import argparse
@@ -115,6 +115,8 @@ def reach(options, words):
     print_shares("The fact is in the prompt", results)
     for turn, tokens in sorted(sizes.items()):
         print(f"Turn {turn}: about {statistics.mean(tokens):.0f} tokens, and at most {max(tokens)}")
+    within = sum(late <= early for late, early in zip(sizes[TURNS + 1], sizes[10], strict=True))
+    print(f"No larger than at turn 10 of the same conversation: {within}/{len(sizes[10])}")
 
 
 async def cost(folder):
@@ -140,32 +142,38 @@ async def cost(folder):
 
 
 async def ask(options, folder):
+    """Gives the search words of every question, and puts the first few to the model."""
     turns, questions = make_chat(options.split, options.seed)
-    results, tokens, words, written = defaultdict(list), [], {}, 0
+    results, sizes = defaultdict(list), []
     async with Workbench(load_settings(db=options.db or folder / "lab.db")) as bench:
         recipe = bench.recipe(options.recipe, ["call_seconds=900", "temperature=0", "num_predict=60"])
 
-        async def put(history, question):
-            session = await bench.start([SYSTEM, *as_messages(history, question)], recipe)
-            await session.run()
+        async def start(history, question):
+            return await bench.start([SYSTEM, *as_messages(history, question.text)], recipe)
+
+        async def go_on(session, steps=None):
+            await session.run(steps=steps)
             if session.info.error:
                 raise SystemExit(session.info.error)
-            return session, max(call.reply.prompt_tokens for step in session.steps for call in step.calls)
+            return max(call.reply.prompt_tokens for step in session.steps for call in step.calls)
 
-        for question in questions[options.first : options.last]:
-            session, size = await put(turns, question.text)
+        sessions, words = [await start(turns, question) for question in questions], {}
+        for question, session in zip(questions, sessions, strict=True):
+            if session.next.name.endswith("searcher"):
+                await go_on(session, steps=1)
+                words[question.text] = session.state.tattoo.search_words
+                print(f"{question.text} → {words[question.text]}", flush=True)
+        for question, session in zip(questions[: options.ask], sessions, strict=False):
+            sizes.append(await go_on(session))
             results[question.kind].append(right := question.answered_by(session.info.answer or ""))
-            tokens.append(size)
-            words[question.text] = session.state.tattoo.search_words
-            written += session.info.output_tokens
+            verdict = "ok   " if right else "WRONG"
+            print(f"{verdict} {question.text} [{question.right}] {session.info.answer!r}", flush=True)
+        if sizes:
+            early = await go_on(await start(turns[:9], questions[0]))
+            print_shares("Answered right", results)
             print(
-                f"{'ok   ' if right else 'WRONG'} {question.text} [{question.right}] {session.info.answer!r}",
-                flush=True,
+                f"Prompt tokens: {early} at turn 10; then {statistics.mean(sizes):.0f}, at most {max(sizes)}"
             )
-        _, early = await put(turns[:9], questions[0].text)
-    print_shares("Answered right", results)
-    print(f"Prompt tokens: {early} at turn 10; then {statistics.mean(tokens):.0f}, at most {max(tokens)}")
-    print(f"Output tokens in all: {written}")
     return words
 
 
@@ -175,17 +183,13 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--chats", type=int, default=20, help="conversations, with no model")
     parser.add_argument("--recipe", default="recall")
-    parser.add_argument("--ask", action="store_true")
-    parser.add_argument("--first", type=int, default=0, help="with --last: ask only these questions")
-    parser.add_argument("--last", type=int)
+    parser.add_argument("--ask", type=int, metavar="N", help="put N of the 25 questions to a real model")
     parser.add_argument("--db", type=Path, help="keep the sessions in this database")
     parser.add_argument("--verbose", action="store_true")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
-        if options.ask:
-            words = asyncio.run(ask(options, Path(name)))
-            if not options.first and options.last is None:
-                reach(options, words)
-        else:
+        if options.ask is None:
             reach(options, {})
             asyncio.run(cost(Path(name)))
+        else:
+            reach(options, asyncio.run(ask(options, Path(name))))

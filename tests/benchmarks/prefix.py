@@ -1,7 +1,8 @@
 """How many of an `abc` run's prompt tokens llama.cpp still had from an earlier call, and how many it could.
 
 Set `OLLAMA_HOST` and `GEMENTO_MODEL` as for the command. The server's own count falls when other programs
-share it, so each prompt is also cut into tokens by the server, and held against the earlier ones.
+share it, so each prompt is also cut into tokens by the server, and held against the earlier ones. The
+ceiling is what the best order could give: every line is read once, and is free wherever it comes again.
 """
 
 import argparse
@@ -23,12 +24,28 @@ def tokens_of(server, messages):
     sent = [{"role": message.role, "content": message.content} for message in messages]
     body = {"messages": sent, "chat_template_kwargs": {"enable_thinking": False}}
     text = server.post("/apply-template", json=body).raise_for_status().json()["prompt"]
-    return server.post("/tokenize", json={"content": text}).raise_for_status().json()["tokens"]
+    cut = server.post("/tokenize", json={"content": text, "with_pieces": True}).raise_for_status().json()
+    return [str(token["piece"]) for token in cut["tokens"]]
+
+
+def lines_of(tokens):
+    lines = [[]]
+    for token in tokens:
+        lines[-1].append(token)
+        if "\n" in token:
+            lines.append([])
+    return lines
+
+
+def repeated(tokens, others):
+    """How many tokens begin a line as one of the others' lines began, or end it as one ended."""
+    seen = [line for other in others for line in lines_of(other)]
+    ends = [line[::-1] for line in seen]
+    return sum(min(len(line), shared(line, seen) + shared(line[::-1], ends)) for line in lines_of(tokens))
 
 
 def shared(tokens, others):
-    """The last token is always read again."""
-    lengths = (len(os.path.commonprefix([tokens[:-1], other])) for other in others)  # noqa: RUF071
+    lengths = (len(os.path.commonprefix([tokens, other])) for other in others)  # noqa: RUF071
     return max(lengths, default=0)
 
 
@@ -42,6 +59,7 @@ def count(server, session):
             server=call.reply.cached_tokens or 0,
             previous=shared(tokens, earlier[-1:]),
             any_earlier=shared(tokens, earlier),
+            ceiling=repeated(tokens, earlier),
         )
         counts.update(part)
         if earlier:
@@ -56,7 +74,8 @@ def report(name, counts):
         f"{name}: {counts['calls']} calls, {counts['total']:,} prompt tokens, "
         f"{counts['server'] / counts['total']:.0%} of them cached. After the first call: "
         f"{counts['later_server'] / later:.0%} cached, {counts['later_previous'] / later:.0%} shared with "
-        f"the call before, {counts['later_any_earlier'] / later:.0%} with any earlier call."
+        f"the call before, {counts['later_any_earlier'] / later:.0%} with any earlier call; "
+        f"ceiling {counts['later_ceiling'] / later:.0%}."
     )
 
 

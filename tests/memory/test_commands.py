@@ -84,6 +84,22 @@ def test_the_api(server):
             lab.open(trial["id"]).ask("Why?")
 
 
+def test_the_api_names_an_argument_of_the_wrong_type(server):
+    with Lab() as lab:
+        run = lab.start([{"role": "user", "content": "Hi"}], recipe="raw").run()
+        for name, call in (
+            ("prompt", lambda: lab.start({"role": "user", "content": "Hi"})),
+            ("memory", lambda: lab.start("Hi", memory=run.memory)),
+            ("session", lambda: lab.open(run)),
+            ("text", lambda: run.ask(["Hi"])),
+            ("entry", lambda: run.memory.edit(1, "Hello")),
+            ("name", lambda: run.memory.rename(None)),
+        ):
+            with pytest.raises(InputError, match=f"{name} must be a string"):
+                call()
+        assert len(run.steps) == len(lab.sessions()) == 1
+
+
 async def test_the_app_asks_corrects_shows_what_was_left_out_and_starts_from_a_memory(server):
     bench = Workbench(load_settings())
     session = await bench.start("The code is [/x] 4821.", bench.recipe("raw"))

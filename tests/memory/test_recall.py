@@ -107,6 +107,16 @@ async def test_the_recall_recipe_searches_by_the_models_words_only_in_a_long_mem
     assert (short.info.calls, short.info.answer) == (1, "Okafor")
 
 
+async def test_another_recipe_can_use_the_search_alone(scripted, tmp_path):
+    (path := tmp_path / "outer.toml").write_text(
+        'extends = "raw"\nbefore = ["search", "model"]\nstages.search.recipe = "recall:search_only=true"'
+    )
+    memory = memory_of(["My manager is Okafor.", *IDLE])
+    session = await scripted.run(str(path), ["manager", "Okafor"], prompt="Boss?", memory=memory)
+    assert [step.role for step in session.steps] == ["search.searcher", "model"]
+    assert "Okafor" in scripted.model.prompts[-1]
+
+
 async def test_assertions_that_do_not_fit_are_chosen_by_relevance_with_the_newest(scripted):
     texts = ["The locker is 4821.", *IDLE]
     claims = tuple(Assertion(id=f"a{n}", text=text, author="task") for n, text in enumerate(texts))

@@ -47,6 +47,12 @@ class OpenAI(StreamingModel):
         full = all(wire.mapping(slot).get("is_processing") for slot in self._slots)
         return full and bool(before and self._slots) and before != self._slots
 
+    async def _shared(self, request: Request) -> bool:
+        if self._kinds[request.model] != "llama.cpp":
+            return False
+        slots = await llama_slots(self._transport, request.model)
+        return sum(bool(wire.mapping(slot).get("is_processing")) for slot in slots) > 1
+
     def _may_think(self, info: ModelInfo) -> bool:
         return info.thinking or self._kinds[info.name] != "ollama"  # Only Ollama's "no" is sure.
 

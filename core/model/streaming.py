@@ -31,6 +31,8 @@ FIRST_TOKEN_SECONDS = 90.0
 """Patience for a short prompt. It allows for a turn behind another program's call."""
 LOAD_SECONDS = 120.0
 STALL_SECONDS = 45.0
+SHARED_SECONDS = 2048 / SLOWEST_READ
+"""More patience where calls share a server: it writes nothing while it reads a batch of their prompts."""
 WATCH_SECONDS = 1.0
 _SLOWEST_WRITE = 4  # tokens a second
 _LAST_LINES_SECONDS = 2.0
@@ -87,6 +89,10 @@ class StreamingModel(ABC):
 
     async def _busy_with_others(self, request: Request) -> bool:
         """Whether the server shows that it has no room, and has done some work since it was last asked."""
+        return False
+
+    async def _shared(self, request: Request) -> bool:
+        """Whether the server shows that it has another call in hand beside this one."""
         return False
 
     def _may_think(self, info: ModelInfo) -> bool:
@@ -205,9 +211,11 @@ class StreamingModel(ABC):
             else:
                 place.patience = min(reading, request.deadline) + (LOAD_SECONDS if place.loaded else 0)
             if quiet := self._queue.overdue(place):
-                raise self._transport.silent(quiet)
+                excused = quiet < place.patience + SHARED_SECONDS and await self._shared(request)
+                if not excused and self._queue.overdue(place):  # A token may have come while we asked.
+                    raise self._transport.silent(quiet)
             await asyncio.sleep(min(WATCH_SECONDS, left))
-            if draft.first_token and draft.last_token < now < self._queue.served_at:
+            if draft.first_token and draft.last_token < now and (quiet or now < self._queue.served_at):
                 place.paused += time.monotonic() - now  # The server has put it aside for another call.
 
     async def _tell_wait(self, request: Request, place: Place, emit: Emit) -> None:

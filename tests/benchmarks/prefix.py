@@ -88,11 +88,15 @@ async def main(options, database):
         for case in () if options.stored else load_set(options.tasks, split="dev", count=options.count).cases:
             sessions.append(await bench.start(case, recipe))
             await sessions[-1].run()
+            if sessions[-1].info.error:
+                raise SystemExit(sessions[-1].info.error)
         total = Counter()
         with httpx.Client(base_url=(await bench.runtime.host()).removesuffix("/v1"), timeout=600) as server:
             for session in filter(lambda session: session.info.calls, sessions):
                 report(session.id, counts := count(server, session))
                 total += counts
+        if not total:
+            raise SystemExit("No `abc` session has made a call.")
         report("In all", total)
 
 

@@ -75,6 +75,17 @@ async def test_llama_cpp_is_waited_for_only_while_it_works_for_other_programs(li
     assert result.text == "OK" if working else "stalled" in str(result)
 
 
+@pytest.mark.parametrize(("busy", "allowed", "waited"), [(2, 9, True), (1, 9, False), (2, 0.05, False)])
+async def test_llama_cpp_may_pause_a_reply_to_read_other_prompts(link, monkeypatch, busy, allowed, waited):
+    monkeypatch.setattr(streaming, "STALL_SECONDS", 0.1)
+    monkeypatch.setattr(streaming, "SHARED_SECONDS", allowed)
+    slots = [{"is_processing": number < busy} for number in range(4)]
+    routes = listing(owned_by="llamacpp") | {"/slots?model=scripted%3A1b": lambda _: slots}
+    call = link("/v1", Say("a b"), routes=routes, delay=0.4).ask()
+    [result] = await asyncio.gather(call, return_exceptions=True)
+    assert result.text == "a b" if waited else "stalled" in str(result)
+
+
 async def test_a_dead_server_fails_its_whole_queue(link, api):
     one = link(api, "OK", STALL, slots=1)
     calls = asyncio.gather(*(one.ask(deadline=0.5) for _ in range(4)), return_exceptions=True)

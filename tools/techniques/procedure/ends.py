@@ -4,6 +4,7 @@ import functools
 from itertools import islice, takewhile
 
 from core.engine.context import Outcome, StepContext
+from core.engine.scope import Scope
 from core.memory.tattoo import Tattoo
 from core.plugins.declare import condition, reply_kind
 from core.protocols.task import Task
@@ -44,6 +45,12 @@ def _repetitive(events: tuple[str, ...]) -> bool:
         alike += any(map(is_number, words)) or 2 * len(words & seen) >= len(words)
         seen |= words
     return 2 * alike > len(events)
+
+
+@condition(fixed=True)
+def loops_suffice(ctx: Scope) -> bool:
+    """Each sentence takes a loop, and half a story gives no answer."""
+    return len(story_of(ctx.task).events) <= ctx.recipe.budget.loops
 
 
 @condition

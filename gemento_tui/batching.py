@@ -36,7 +36,18 @@ from tasksets.catalog import builtin_sets
 from tasksets.files.reading import Reading
 
 UNSCORED: tuple[TrialState, ...] = ("pending", "running", "error")
-_DRAW = ("split", "difficulty", "count", "draw", "limit", "scorer", "encoding", "locale", "give_rules")
+_DRAW = (
+    "split",
+    "difficulty",
+    "length",
+    "count",
+    "draw",
+    "limit",
+    "scorer",
+    "encoding",
+    "locale",
+    "give_rules",
+)
 SHARED = ("settings", "tools", "checks", "answer_schema", "labels", "rules", "context")
 """The fields of a request that apply to every recipe."""
 _FLAGS = {
@@ -65,6 +76,7 @@ class Request(Reading):
     hosts: tuple[str, ...] = ()
     split: str | None = None
     difficulty: str | None = None
+    length: str | None = Field(default=None, coerce_numbers_to_str=True)
     count: int | None = Field(default=None, ge=1)
     draw: int | None = Field(default=None, ge=0, le=LARGEST_SEED)
     limit: int | None = Field(default=None, ge=1)
@@ -163,7 +175,7 @@ class Batching:
     def cases(self, request: Request, warn: Warn) -> tuple[Case, ...]:
         if request.draw is not None and request.tasks not in builtin_sets():
             raise InputError("--draw is for built-in sets.", "Leave it out for a file.")
-        drawing = request.model_dump(include={"split", "difficulty", "count", "scorer"})
+        drawing = request.model_dump(include={"split", "difficulty", "length", "count", "scorer"})
         taskset = self.bench.tasks(request.tasks, warn, request, seed=request.draw, **drawing)
         for notice in taskset.notices:
             warn(notice)

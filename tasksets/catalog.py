@@ -31,6 +31,7 @@ def load_set(
     *,
     split: str | None = None,
     difficulty: str | None = None,
+    length: str | None = None,
     count: int | None = None,
     seed: int | None = None,
     scorer: str | None = None,
@@ -47,14 +48,21 @@ def load_set(
         if scorer:
             raise InputError(f"The built-in set {name_or_path} has its own scorers.", "Leave out --scorer.")
         cases = builtin.generate(
-            name_or_path, split=split or "test", difficulty=difficulty, count=count, seed=seed or 0
+            name_or_path,
+            split=split or "test",
+            difficulty=difficulty,
+            count=count,
+            seed=seed or 0,
+            length=length,
         )
         return TaskSet(name_or_path, tuple(cases))
     if not _is_file(name_or_path):
         hint = "Check the path." if Path(name_or_path).suffix else suggest(name_or_path, builtin.SETS)
         raise InputError(f"There is no built-in set or task file {name_or_path!r}.", hint)
-    if split or difficulty:
-        raise InputError("--split and --difficulty are for built-in sets.", "Leave them out for a file.")
+    if split or difficulty or length:
+        raise InputError(
+            "--split, --difficulty and --length are for built-in sets.", "Leave them out for a file."
+        )
     taskset = read_task_file(at_home(name_or_path), reading, scorer, load_documents)
     if not taskset.cases:
         raise InputError(f"{name_or_path} has no task that can be scored.", taskset.notices[-1])

@@ -27,6 +27,7 @@ _DRAWING = (
     "tasks",
     "split",
     "difficulty",
+    "length",
     "count",
     "draw",
     "scorer",

@@ -2,7 +2,7 @@
 
 import asyncio
 import sys
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,8 @@ from core.memory.tattoo import Tattoo
 from core.protocols.events import CallStarted, Event, StepStarted, Token, ToolFinished, Waiting, ignore
 from core.protocols.task import Score
 from core.session import Session
-from core.text.strings import printable, shorten
+from core.session.breakpoints import Breakpoints
+from core.text.strings import printable, shorten, suggest
 from gemento_tui.cli.main import INTERRUPTED
 from gemento_tui.cli.output import print_json, say, tell
 from gemento_tui.cli.setup import offer_setup
@@ -34,9 +35,17 @@ def drive(get_session: Callable[[Workbench], Awaitable[Session]], flags: dict[st
     async def main() -> int:
         async with Workbench(flags["settings"]) as bench:
             session = await get_session(bench)
-            progress = _Progress(session)
+            breakpoints, progress = _breakpoints(session, flags["breaks"]), _Progress(session)
             progress.introduce(quiet=flags["quiet"])
-            show, until = (ignore, None) if flags["quiet"] else (progress.show, progress.step_done)
+            show = ignore if flags["quiet"] else progress.show
+
+            def until(session: Session) -> bool:
+                if not flags["quiet"]:
+                    progress.step_done(session)
+                if reason := breakpoints.hit(session):
+                    tell(f"Breakpoint: {reason}.")
+                return bool(reason)
+
             try:
                 with redirect_stdout(sys.stderr):  # A user's tool may print.
                     await session.run(show, steps=flags["steps"], until=until)
@@ -47,6 +56,17 @@ def drive(get_session: Callable[[Workbench], Awaitable[Session]], flags: dict[st
             return 1 if session.info.status == "failed" else 0
 
     return asyncio.run(main())
+
+
+def _breakpoints(session: Session, names: Sequence[str]) -> Breakpoints:
+    """A stage of an inner recipe may go by the end of its name."""
+    known, stages = session.setup.recipe.used, set()
+    for name in names:
+        if not (found := {stage for stage in known if f".{stage}".endswith(f".{name}")}):
+            hint = f"{suggest(name, known)} The session is stored: gemento resume {session.id}"
+            raise InputError(f"The recipe has no stage '{name}' to pause before.", hint)
+        stages |= found
+    return Breakpoints(stages=frozenset(stages))
 
 
 async def ready_model(bench: Workbench) -> str:
@@ -123,7 +143,7 @@ class _Progress:
             case Waiting() if event.reason != "reading the prompt":
                 self._line(f"   ({event.reason})")
 
-    def step_done(self, session: Session) -> bool:
+    def step_done(self, session: Session) -> None:
         step = session.steps[-1]
         if not self.live:
             tell(f"{step.number}. {step.role} ({step.seconds:.1f} s): {shorten(step.summary, 160)}")
@@ -137,7 +157,6 @@ class _Progress:
             and step.calls[0].digest != session.info.digest
         ):
             tell(f"Warning: {session.setup.model} has changed on the server since this session began.")
-        return False
 
     def _line(self, text: str) -> None:
         tell(("\n" if self.mid_line and text else "") + text)

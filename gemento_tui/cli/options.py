@@ -39,6 +39,7 @@ def stack(*options: Callable[[Command], Command]) -> Callable[[Command], Command
 set_options = stack(
     click.option("--split", type=click.Choice(["dev", "test"]), help="The split of a built-in set."),
     click.option("--difficulty", help="The difficulty of a built-in set."),
+    click.option("--length", metavar="N[,N...]", help="The steps, lines or words of a long built-in set."),
     click.option("--count", type=click.IntRange(min=1), help="How many tasks of a built-in set to draw."),
 )
 encoding_option = click.option("--encoding", help="Of the files read, such as cp1250.  [default: detected]")

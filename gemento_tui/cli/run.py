@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 _context_option = click.option("--context", type=click.IntRange(128), help="The context size in tokens.")
 _driving = stack(
     click.option("--steps", type=click.IntRange(0), help="Pause after this many more steps."),
+    click.option("--break", "breaks", multiple=True, metavar="STAGE", help="Pause before it. Repeatable."),
     click.option("--quiet", is_flag=True, help="Print no progress."),
     json_option,
     with_settings,
@@ -75,7 +76,7 @@ def run(
         prompt = decode(sys.stdin.buffer.read(), "Standard input", flags["encoding"])
 
     async def start(bench: "Workbench") -> "Session":
-        drawing = {name: flags[name] for name in ("split", "difficulty", "count", "scorer")}
+        drawing = {name: flags[name] for name in ("split", "difficulty", "length", "count", "scorer")}
         work = bench.case(task_ref, tell, reading_of(flags), **drawing) if task_ref else prompt or ""
         chosen = bench.recipe(
             recipe or DEFAULT_RECIPE, _settings(flags), tools=flags["tools"], checks=flags["checks"]

@@ -24,7 +24,7 @@ _load_options = stack(
     click.option("--scorer", help="Score a task file with this scorer, such as exact or lenient."),
     reading_options,
 )
-_DRAWING = ("split", "difficulty", "count", "seed", "scorer")
+_DRAWING = ("split", "difficulty", "length", "count", "seed", "scorer")
 
 
 @click.command()

@@ -1,4 +1,4 @@
-"""The three charts as data, for the app and the HTML page to draw. Every score axis runs from 0 to 1."""
+"""Charts as data, for the app and the HTML page to draw. Every score axis runs from 0 to 1."""
 
 import math
 from dataclasses import dataclass
@@ -29,6 +29,8 @@ class Plot:
     axis: str
     ticks: tuple[tuple[float, str], ...]
     series: tuple[Series, ...]
+    levels: tuple[str, ...] = ()
+    """The names of the five marks up the side, where it does not show a score."""
 
     def marks(self, wide: float, high: float) -> list[tuple[Series, float, float]]:
         """Where letters of this size go: at each last point, or beside it if that would hide another."""
@@ -64,7 +66,7 @@ def cost_plot(report: Report) -> Plot | None:
     return Plot(
         "Score against cost",
         f"{'tokens' if by_tokens else 'seconds'} per trial",
-        tuple((tick / steps, _short(tick * step)) for tick in range(steps + 1)),
+        tuple((tick / steps, short(tick * step)) for tick in range(steps + 1)),
         tuple(Series(place, one, ((cost / (steps * step), mean),)) for place, one, cost, mean in costs),
     )
 
@@ -92,5 +94,7 @@ def _round_step(highest: float) -> float:
     return next(step for factor in (1, 2, 5, 10, 20) if (step := factor * power) * _MOST_TICKS > highest)
 
 
-def _short(value: float) -> str:
+def short(value: float) -> str:
+    if value >= 10**6:
+        return f"{value / 10**6:g}M"
     return f"{value / 1000:g}k" if value >= 1000 else f"{value:g}"

@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from core.basics.errors import InputError
+from tasksets.builtin.long import LONG_SETS, generate_long
 
 if TYPE_CHECKING:
     from tasksets.case import Case
@@ -20,6 +21,7 @@ SETS: Mapping[str, str] = {
     "planning": "Schedules with dependencies and a tight deadline",
     "synthesis": "Questions on sources that disagree",
     "reasoning": "Optimisation, logic, synthesis and planning in turn",
+    **{name: one.description for name, one in LONG_SETS.items()},
 }
 _MAX_COUNT = 10_000
 
@@ -38,6 +40,7 @@ def generate(
     difficulty: str | int | None = None,
     count: int | None = None,
     seed: int = 0,
+    length: str | None = None,
 ) -> "list[Case]":
     """The tasks of a set. The same arguments always give the same tasks, and a larger count adds to them."""
     from tasksets.builtin.parts.template import Maker, Slot
@@ -48,6 +51,10 @@ def generate(
         raise InputError(f"There is no split named {split!r}.", "Use dev or test.")
     level = _level(difficulty)
     positions = range(_count(name, count))
+    if name in LONG_SETS:
+        return generate_long(name, split, level, seed, length, len(positions))
+    if length is not None:
+        raise InputError(f"The tasks of {name} have no length.", f"--length is for {', '.join(LONG_SETS)}.")
     make: Maker
     if name in ("quick", "reasoning"):
         make = import_module(f"{__name__}.{name}").MAKERS[split]

@@ -29,7 +29,8 @@ def test_every_experiment_runs(gemento, store, name):
     assert "assuming 10 s a call" in progress.splitlines()[0]
     results = store.results(report["batch"])
     beside = {figure.recipe for figure in results.experiment.published}
-    assert beside and beside <= {None, *(condition.name for condition in results.conditions)}
+    assert bool(beside) == bool(experiment.source)
+    assert beside <= {None, *(condition.name for condition in results.conditions)}
 
 
 def test_two_models_must_be_named(gemento, server):

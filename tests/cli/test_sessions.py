@@ -37,6 +37,15 @@ def test_run_prints_the_answer_alone(gemento, server):
     assert "solver" in result.err
 
 
+def test_a_breakpoint_pauses_before_each_turn_of_its_stage(gemento, server):
+    paused = gemento("run", QUESTION, "--recipe", "abc", "--break", "judge", "--json")
+    assert (paused.code, paused.json["status"], paused.json["calls"]) == (0, "paused", 2)
+    assert "Breakpoint: before judge." in paused.err
+    typo = gemento("resume", paused.json["session"], "--break", "jugde")
+    assert typo.code == 2 and "judge" in typo.err
+    assert gemento("resume", paused.json["session"], "--break", "judge", "--json").json["calls"] > 2
+
+
 def test_pause_edit_fork_and_resume(gemento, server, tmp_path):
     paused = gemento("run", QUESTION, "--recipe", "abc", "--steps", 1, "--json").json
     assert paused.keys() >= RUN_KEYS and (paused["status"], paused["calls"]) == ("paused", 1)

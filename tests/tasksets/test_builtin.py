@@ -11,8 +11,11 @@ import pytest
 
 from core.basics.errors import InputError
 from tasksets.audit import audit
-from tasksets.builtin import SETS, generate
+from tasksets.builtin import SETS as ALL_SETS
+from tasksets.builtin import generate
+from tasksets.builtin.long import LONG_SETS
 
+SETS = [name for name in ALL_SETS if name not in LONG_SETS]  # Those have test_long_sets.py.
 SPLITS = ("dev", "test")
 LEVELS = ("easy", "medium", "hard")
 

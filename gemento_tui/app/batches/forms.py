@@ -73,6 +73,7 @@ class Form(BaseModal[str]):
                     yield Field("Count", _input("count", "as the set has"))
                     yield Field("Split", _input("split", "test or dev"))
                     yield Field("Difficulty", _input("difficulty", "easy, medium, hard"))
+                    yield Field("Length", _input("length", "as in 10,40,160"))
                     yield Field("Seed", _input("seed", "0"))
                     yield Field("Jobs", _input("jobs", "one for each host"))
             yield Problem()

@@ -91,20 +91,27 @@ class PlotChart(Widget):
         self.border_subtitle = plot.axis
 
     def render(self) -> Content:
-        width, height = max(_SMALLEST_WIDTH, self.size.width - len(".75┤")), max(3, self.size.height - 2)
+        levels = self._plot.levels or [name for _, name in _SCORE_TICKS]
+        side = max(map(len, levels))
+        width, height = max(_SMALLEST_WIDTH, self.size.width - side - 1), max(3, self.size.height - 2)
         rows: list[Cells] = [{} for _ in range(height)]
         for series in self._plot.series:
             for (row, column), dots in _trace(series, width, height).items():
                 rows[row][column] = chr(_BRAILLE + dots), _colour(series)
         for series, across, up in self._plot.marks(1.2 / (width - 1), 1 / (height - 1)):
             rows[round((1 - up) * (height - 1))][round(across * (width - 1))] = _mark(series)
-        names = {round((1 - up) * (height - 1)): name for up, name in _SCORE_TICKS}
+        names = {
+            round((1 - up) * (height - 1)): name for (up, _), name in zip(_SCORE_TICKS, levels, strict=True)
+        }
         lines = [
-            styled(f"{names[row]:>3}┤" if row in names else "   │", _MUTED) + _line(cells, width)
+            styled(f"{names[row]:>{side}}┤" if row in names else " " * side + "│", _MUTED)
+            + _line(cells, width)
             for row, cells in enumerate(rows)
         ]
         ruler, labels = _axis(self._plot.ticks, width)
-        return Content("\n").join([*lines, styled("   └", _MUTED) + ruler, labels.pad_left(4)])
+        return Content("\n").join(
+            [*lines, styled(" " * side + "└", _MUTED) + ruler, labels.pad_left(side + 1)]
+        )
 
 
 def _trace(series: Series, width: int, height: int) -> dict[tuple[int, int], int]:

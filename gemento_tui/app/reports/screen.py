@@ -21,7 +21,7 @@ from gemento_tui.app.widgets.base import BaseModal, BaseScreen, Dialog
 from gemento_tui.app.widgets.dialogs import AskScreen, ConfirmScreen
 from gemento_tui.app.widgets.text import styled
 from gemento_tui.diagnosis import diagnosed_apart
-from gemento_tui.reports import charts, wording
+from gemento_tui.reports import charts, curves, wording
 from gemento_tui.reports.export import SUFFIXES, write_report
 from gemento_tui.reports.tables import tables
 from gemento_tui.reports.terminal import answer, table_view
@@ -150,7 +150,7 @@ class ReportScreen(BaseScreen):
 
 
 def _sections(report: Report) -> tuple[Static, Container]:
-    plots = [PlotChart(plot) for plot in (charts.cost_plot(report), charts.loop_plot(report)) if plot]
+    plots = [PlotChart(plot) for plot in curves.plots(report)]
     drawn = Vertical(IntervalChart(charts.legend(report)), Container(*plots, id="plots"), id="charts")
     figures = Vertical(*(Static(table_view(table)) for table in tables(report)), id="tables")
     return Static(answer(report), id="answer"), Container(drawn, figures, id="columns")

@@ -5,7 +5,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from core.report import Report
 from core.store.sessions import Sessions
 from core.text.strings import shorten
-from gemento_tui.reports import charts, wording
+from gemento_tui.reports import charts, curves, wording
 from gemento_tui.reports.page.transcripts import MOST_TRANSCRIPTS, task_views
 from gemento_tui.reports.tables import MANY, tables
 
@@ -24,7 +24,7 @@ def html_page(report: Report, store: Sessions | None) -> str:
         wording=wording,
         tables=tables(report, MANY),
         legend=charts.legend(report),
-        plots=[plot for plot in (charts.cost_plot(report), charts.loop_plot(report)) if plot],
+        plots=curves.plots(report),
         tasks=task_views(report, store),
         most_transcripts=MOST_TRANSCRIPTS,
     )

@@ -63,6 +63,8 @@ async def test_a_hop_follows_a_name_and_the_answer_cites_its_passage(scripted):
     def reader(request):
         if "wants" in request.format["properties"]:
             return {"wants": "one fact"}
+        if "kind" in request.format["properties"]:
+            return {"kind": "other"}
         line = next(line for line in request.messages[-1].content.splitlines() if "grew up" in line)
         return reading("Tarnby", [line[1 : line.index("]")]])
 
@@ -141,4 +143,4 @@ def test_so_does_a_file_that_extends_it(tmp_path, text, setting, former):
 
 def test_the_loop_budget_reaches_the_routes():
     recipe = load_recipe("auto:loops=1")
-    assert {owner.budget.loops for _, _, owner in recipe.walk()} == {1}
+    assert {owner.budget.loops for _, _, owner in recipe.walk() if owner.loop} == {1}

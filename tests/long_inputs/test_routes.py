@@ -28,5 +28,6 @@ async def test_auto_routes_by_the_shape_of_the_input_and_the_model_s_word(
     scripted, text, script, last, answer
 ):
     documents = (Document(name="input", text=text),)
+    script = [{"kind": "other"}] * (text is PROSE) + script  # Its sentences are alike, as a procedure's are.
     session = await scripted.run("auto", script, prompt="What left port?", documents=documents)
     assert roles(session)[-1] == last and answer in session.info.answer

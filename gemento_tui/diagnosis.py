@@ -25,6 +25,8 @@ _MOST_LABELS = 200
 _LABEL_WORDS = 4
 _NO_ANSWER, _UNCLEAR, _NO_LABEL = "(no answer)", "(unclear)", "(no label)"
 _SET_OFF = re.compile(r'\*\*([^*\n]{1,60}[^*\n:])\*\*(?!:)|["“]([^"”\n]{1,60})["”]')
+_OWN_LINE = re.compile(r"([^\n]{0,59}\w)[ \t]*\n")
+"""A label comes first, and the reason for it below."""
 
 
 def diagnosed(store: Sessions, batch: str) -> BatchResults:
@@ -114,10 +116,11 @@ class _Reader:
         if len(accepted) == 1:
             return Given(accepted[0])
         several = len(accepted) > 1 or (isinstance(gold, TextGold) and len(rivals) > 1)
-        if len(said.split()) > _LABEL_WORDS and (marked := _SET_OFF.search(answer)):
-            said = self._bare(marked[1] or marked[2])
+        for marked in (_SET_OFF.search(answer), _OWN_LINE.match(answer)):
+            if marked and len(said.split()) > _LABEL_WORDS:
+                said = self._bare(marked[marked.lastindex or 0])
         if several or said in self._known:
             return Given(_UNCLEAR)
         if 0 < len(said.split()) <= _LABEL_WORDS:
-            return Given(shorten(said, _SHOWN_CHARS), invented=True)
+            return Given(shorten(said.replace('"', ""), _SHOWN_CHARS), invented=True)
         return Given(_UNCLEAR if unclear else _NO_LABEL)

@@ -86,6 +86,30 @@ async def test_trying_a_recipe_from_the_list_on_a_filter(app, server):
         assert len(server.requests) == 15
 
 
+async def test_a_template_does_not_hide_what_tells_tasks_apart(app):
+    template = "Decide which of our teams is to get this mail, and reply with its name alone: {{ prompt }}"
+    async with app.run_test() as pilot:
+        batching = Batching(app.bench)
+        request = Request(tasks="mails.csv", recipes=("raw",), template=template)
+        await batching.run(await batching.create(request, print))
+        await pilot.press("b", "enter")
+        await sees(pilot, "2 …Sort mail 2.")
+        await pilot.press("f")
+        await sees(pilot, "Task …Sort mail 1.")
+
+
+async def test_an_error_leaves_its_line_in_sight(app):
+    async with app.run_test() as pilot:
+        await failures(pilot)
+        await pilot.press("e", "ctrl+o")
+        await until(pilot, lambda: app.screen.shown)
+        await pilot.press("enter")
+        await sees(pilot, "(answer_form)")
+        await pilot.press("x")
+        await sees(pilot, "Line 8: Not valid TOML")
+        await sees(pilot, '"delivery"]x ◀ ✗')
+
+
 async def test_rescoring_leaves_the_keys_alive(app, monkeypatch):
     import threading
 

@@ -128,6 +128,16 @@ def test_wordings_are_conditions_with_names(gemento, server, tmp_path):
     assert [(one["recipe"], one["mean"]) for one in found["conditions"]] == [("raw", 0), ("raw/told", 1)]
 
 
+def test_an_invented_label_is_read_out_of_its_explanation(gemento, server, tmp_path):
+    server.script = [
+        "Refunds\n\nThey are the ones who would pay the money back.",
+        'Somebody waits for it, so the answer is "the waiting" team.',
+        "Let me see:\nnothing in this mail says who should have it.",
+    ]
+    found = gemento("batch", write_mails(tmp_path, 6), "--recipe", "raw")[1]
+    assert [row["got"] for row in found["failures"][:3]] == ["refunds", "the waiting team", "(no label)"]
+
+
 def test_accuracy_by_field(gemento, server, tmp_path):
     server.script = ['{"name": "Ada", "year": 1815}', '{"name": "Ada", "year": 1}', "No idea."]
     rows = ({"prompt": f"Read note {n}.", "answer": {"name": "Ada", "year": 1815}} for n in range(3))

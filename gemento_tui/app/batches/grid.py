@@ -15,6 +15,7 @@ from textual.widgets import DataTable
 from core.batch.results import TaskRow, TrialResult
 from core.batch.tally import Tally
 from core.text.strings import shorten
+from gemento_tui.app.parts.prompts import without_shared_opening
 from gemento_tui.app.widgets import plain
 
 LEGEND = "✓ full · ½ partial · ✗ wrong · ! error · ▸ begun"
@@ -130,8 +131,11 @@ class TrialGrid(DataTable[Text]):
         width = max(_LABEL_WIDTHS[0], min(spare, _LABEL_WIDTHS[1]))
         self.add_row(*(self._summary(one.key) for one in conditions), label=plain("mean score".ljust(width)))
         ids = min(max((len(task.id) for task in tasks), default=0), width // 2)
+        gist = without_shared_opening(self._tally.results.tasks)
         for task in tasks:
-            label = plain(f"{shorten(task.id, ids):>{ids}} ") + plain(shorten(task.prompt, width), "dim")
+            label = plain(f"{shorten(task.id, ids):>{ids}} ") + plain(
+                shorten(gist(task.prompt), width), "dim"
+            )
             label.truncate(width, overflow="ellipsis")
             self.add_row(*(self._cell(task.id, one.key) for one in conditions), label=label)
         self.move_cursor(row=tasks.index(chosen) + 1 if chosen in tasks else 1, column=column)

@@ -219,4 +219,4 @@ def _interest(trial: TrialResult) -> float:
 def _outcome(trial: TrialResult) -> str:
     if trial.score is None:
         return trial.error or ("begun" if trial.session else "not begun")
-    return f"{trial.score:.2g}{f', {trial.failure}' if trial.failure else ''}. {trial.reason}"
+    return f"Score {trial.score:.2g}{f', {trial.failure}' if trial.failure else ''}. {trial.reason}"

@@ -1,6 +1,6 @@
 """The two tables of the failures screen: trials, and two recipes side by side."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from core.batch.results import BatchResults
@@ -26,6 +26,8 @@ class TrialTable(LongTable[Row | Heading]):
     def __init__(self) -> None:
         super().__init__(self._row)
         self._columns: list[str] = []
+        self.gist: Callable[[str], str] = str
+        """What to show of a prompt."""
 
     @property
     def row(self) -> Row | None:
@@ -61,7 +63,7 @@ class TrialTable(LongTable[Row | Heading]):
             "wrong fields": Cell(item.field),
             "mode": Cell(item.mode or "passed"),
             "at step": Cell(step(item)),
-            "prompt": Cell(item.prompt, "muted"),
+            "prompt": Cell(self.gist(item.prompt), "muted"),
         }
         return [cells[name] for name in self._columns]
 

@@ -56,6 +56,8 @@ class FailuresScreen(FailuresView):
         match action:
             case "rest":
                 return bool(self.results and self.results.partial)
+            case "open":
+                return self.tab != "answers"
             case "group":
                 return self.tab == "trials"
             case "pair":
@@ -87,7 +89,7 @@ class FailuresScreen(FailuresView):
         )
         if self.tab == "trials" and isinstance(heading := self.trials.selected, Heading):
             self.grouping, self.filter.value = None, f"{self.filter.value} {heading.filter}".strip()
-        elif trial and trial.session and self.tab != "answers":
+        elif trial and trial.session:
             self.app.open_session(self.bench.open(trial.session), at=trial.trace and trial.trace.wrong_step)
 
     def action_report(self) -> None:
@@ -158,7 +160,8 @@ class FailuresScreen(FailuresView):
                 self.app.tell("The batch's other trials wait. Press space to run them.")
             self.bench.keep_inputs()
             rerun = plan(Batches(self.bench.store.db))
-            self.app.tell(str(rerun))
+            if rerun.reused:
+                self.app.tell(str(rerun))
             if rerun.new:
                 runs.start(self.app, self.batch_id, only=rerun.keys)
             # It is set beside the recipe whose failures it was tried on.

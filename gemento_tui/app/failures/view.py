@@ -23,6 +23,7 @@ from gemento_tui.app.failures.lists import BesideTable, TrialTable
 from gemento_tui.app.parts import runs
 from gemento_tui.app.parts.fields import Field
 from gemento_tui.app.parts.long_table import LongTable
+from gemento_tui.app.parts.prompts import without_shared_opening
 from gemento_tui.app.widgets import BaseScreen, styled
 from gemento_tui.app.widgets.lines import Line, Lines
 from gemento_tui.diagnosis import diagnosed_apart
@@ -79,6 +80,9 @@ class FailuresView(BaseScreen):
         self.action_tab("trials")
         self.keep_up()
 
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.relist, stay=True)
+
     @property
     def pair(self) -> Pair | None:
         """Unless others were chosen, the latest recipe beside the baseline."""
@@ -134,7 +138,7 @@ class FailuresView(BaseScreen):
             return results, samples_of(results), rows_of(results)
 
         results, self.samples, self._rows = await in_background(read)
-        self.results = results
+        self.results, self.trials.gist = results, without_shared_opening(results.tasks)
         self.relist(stay=True)
         self.beside.list(pair := self.pair)
         # The statistics take longer, and the tables need not wait for them.
@@ -171,7 +175,7 @@ class FailuresView(BaseScreen):
         pair, text = self.pair, Content()
         keys = (pair.baseline.condition.key, pair.sample.condition.key) if pair else None
         trials = pair.sample.trials if pair else report.results.trials
-        if runs.is_running(self.app, self.batch_id):
+        if running := runs.is_running(self.app, self.batch_id):
             ended = sum(trial.state in ("scored", "error") for trial in trials)
             name = f" {pair.sample.label}" if pair else ""
             text = styled("RUNNING", "bold $primary") + styled(f"{name}: {ended:,} of {len(trials):,} trials")
@@ -182,7 +186,8 @@ class FailuresView(BaseScreen):
             )
             text = mark + styled(headline, "bold") + styled(f" {detail}")
         if errors := [trial.error for trial in trials if trial.error]:
-            problem = f"✗ {counted(len(errors), 'trial')} ended in an error: {shorten(errors[-1], 200)}"
+            again = " (space retries)" * (not running)
+            problem = f"✗ An error in {counted(len(errors), 'trial')}{again}: {shorten(errors[-1], 200)}"
             text = Content("\n").join(filter(None, (styled(problem, "$error"), text)))
         self._news.update(text)
         self._news.display = bool(text)
@@ -194,9 +199,10 @@ class FailuresView(BaseScreen):
             return
         sample = self.samples[trial.condition]
         width, rows = max(20, self._detail.size.width - 9), max(1, (self._detail.size.height - 1) // 2)
+        prompt, room = sample.rows[trial.task].prompt, rows * width - 15 * (rows - 1)
         parts = {
-            "Task": shorten(sample.rows[trial.task].prompt, rows * width - 15 * (rows - 1)),
-            "Reply": shorten(trial.answer or "none", rows * width - 15 * (rows - 1)),
+            "Task": shorten(prompt if len(prompt) <= room else self.trials.gist(prompt), room),
+            "Reply": shorten(trial.answer or "none", room),
             "Scorer": shorten(trial.reason, width),
         }
         self._detail.show([Line(((text, ""),), (f"{name:<7}", _MUTED)) for name, text in parts.items()])

@@ -1,5 +1,6 @@
 """The parts of a form, and reading what was typed in them."""
 
+import re
 import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -41,7 +42,7 @@ class Problem(Static):
 
     def show(self, error: GementoError | None) -> None:
         self.display = error is not None
-        self.update(styled(f"✗ {error}" if error else ""))
+        self.update(styled(f"✗ {in_form(error)}" if error else ""))
 
 
 class Tick(Checkbox):
@@ -83,6 +84,12 @@ class ModelSelect(Select[str]):
         self.set_options([(styled(first), self._model), *rest])
         # The value is the same, so its label would not be redrawn.
         self.mutate_reactive(Select.value)  # type: ignore[misc]
+
+
+def in_form(error: GementoError) -> str:
+    """A form has fields where the command has flags."""
+    text = re.sub(r"--column (?=\S+=)", "", str(error))
+    return text.replace("--column", "Columns").replace("--template", "Template")
 
 
 def settings_input() -> Input:

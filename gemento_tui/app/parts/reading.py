@@ -9,7 +9,7 @@ from textual.containers import Vertical
 from textual.widgets import Input, Static
 
 from core.basics.errors import InputError
-from gemento_tui.app.parts.fields import Field, words
+from gemento_tui.app.parts.fields import Field, in_form, words
 from gemento_tui.app.widgets import styled
 from gemento_tui.task_text import how_read, preview
 
@@ -55,7 +55,7 @@ class FirstTask(Static):
         try:
             found = await asyncio.to_thread(self.app.bench.tasks, name, lambda notice: None, fields.reading())
         except InputError as error:
-            self.update(styled(f"✗ {error}", "$error"))
+            self.update(styled(f"✗ {in_form(error)}", "$error"))
             return
         self.border_subtitle = styled(how_read(found))
         notices = styled("".join(f"\n{notice}" for notice in found.notices), "$text-muted")

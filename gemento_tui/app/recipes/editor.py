@@ -46,6 +46,9 @@ class RecipeArea(TextArea):
             self.notify_style_update()  # Drops the lines as last painted.
             self.refresh()
 
+    def on_resize(self) -> None:
+        self.scroll_cursor_visible()  # A long error takes rows from it.
+
     def get_line(self, line_index: int) -> Text:
         text = super().get_line(line_index)
         if line_index == self.faulty:

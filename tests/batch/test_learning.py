@@ -90,7 +90,7 @@ def test_the_teacher_is_asked_to_tell_labels_apart_but_not_counts(gemento, serve
     server.script = school("")
     gemento(*TUNE, "--learn", "instructions")
     asked = next(prompt_of(body) for body in server.requests if body["model"] == TEACHER)
-    assert ("include: bill, spam." in asked, "short steps" in asked) == (listed, not listed)
+    assert (asked.endswith("bill: ...\nspam: ..."), "short method" in asked) == (listed, not listed)
 
 
 def test_examples_are_the_models_own_passed_replies_in_a_shared_prefix(gemento, server, store):

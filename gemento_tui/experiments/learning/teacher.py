@@ -22,10 +22,17 @@ _ANSWER_CHARS = 300
 _SHORTEST_SHARED = 30
 _LABEL_CHARS = 40
 _MOST_LABELS = 30
+# Each ask ends with a form to fill in. Without one, a small teacher only restates the task.
 _ASK_FOR_LABELS = (
-    "Right answers include: {}. Give one short line for each, with the signs that tell it from the others."
+    "Say in a few words what kind of task gets each of these answers, going by the right answers above. "
+    "Reply with these lines alone, filled in:"
 )
-_ASK_FOR_METHOD = "Give a few short steps that would have avoided these mistakes, and say how a reply ends."
+_ASK_FOR_METHOD = """\
+Give a short method that works for any such task and avoids these mistakes. \
+Reply with these lines alone, filled in:
+First, ...
+Then, ...
+End with ..."""
 
 
 class Mistake(NamedTuple):
@@ -47,10 +54,9 @@ def request(instructions: str, mistakes: Sequence[Mistake], lessons: Sequence[Ca
         "An assistant does many tasks of one kind. You write its instructions.",
         instructions and f"Its instructions now:\n{instructions}",
         _listing(mistakes),
-        "Write the new instructions, which it will read before tasks that it has not seen.",
-        _ASK_FOR_LABELS.format(", ".join(labels)) if labels else _ASK_FOR_METHOD,
-        "Keep what is still of use. Do not repeat or solve the tasks above. "
-        "Reply with the instructions alone, in under 120 words.",
+        "Write new instructions for tasks that it has not seen. Do not repeat or solve the tasks above."
+        + " Keep what is still of use." * bool(instructions),
+        "\n".join((_ASK_FOR_LABELS, *(f"{label}: ..." for label in labels))) if labels else _ASK_FOR_METHOD,
     )
     return "\n\n".join(part for part in parts if part)
 

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from core.basics.errors import InputError
+from core.engine.state import Step
 from core.memory.tattoo import Tattoo
 from core.protocols.tool_call import ToolCall
 from core.session import quick_edits
@@ -39,12 +40,15 @@ def read_arguments(text: str, call: ToolCall) -> dict[str, Any]:
     return arguments
 
 
-def with_result(tattoo: Tattoo, old: ToolCall, new: ToolCall) -> Tattoo:
+def with_result(tattoo: Tattoo, step: Step, old: ToolCall, new: ToolCall) -> Tattoo:
     """The new result as the person's own assertion, which every later role sees, in place of the old."""
+    # All that a check adds rests on its call, if it made only one.
+    drawn = {one.id for one in step.changes.added if step.kind == "check" and len(step.tool_calls) == 1}
     stale = (
         assertion
         for assertion in tattoo.active
-        if old.text and assertion.text.endswith(old.text) and assertion.text.startswith(_starts(old))
+        if assertion.id in drawn
+        or (old.text and assertion.text.endswith(old.text) and assertion.text.startswith(_starts(old)))
     )
     for assertion in stale:
         tattoo = tattoo.change(assertion.id, status="retired", note="its call was made again")

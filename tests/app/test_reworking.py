@@ -73,6 +73,22 @@ async def test_a_program_is_shown_edited_and_run_again(app, bench, server):
         assert "python(print(6 * 7)): 42" in prompt and "6 + 7" not in prompt
 
 
+async def test_an_edited_program_takes_back_the_vote_of_the_old_one(app, bench, server):
+    server.script = ["6 * 7 = 42\nAnswer: 42", "```python\nprint(6 + 7)\n```"]
+    async with app.run_test() as pilot:
+        session = await bench.start("What is 6 * 7?", bench.recipe("program"))
+        await session.run(steps=3)
+        assert session.state.tattoo.active[-1].text == "13"
+        await opened(pilot, session)
+        await pilot.press("T")
+        app.screen.query_one(TextArea).text = "print(6 * 7)"
+        await pilot.press("ctrl+r")
+        await until(pilot, lambda: len(session.steps) == 4)
+        assert "13" not in [one.text for one in session.state.tattoo.active]
+        prompt = (await session.preview()).messages[-1].content
+        assert (session.next.name, "python(print(6 * 7)): 42" in prompt) == ("proposer", True)
+
+
 async def test_a_past_call_with_several_arguments_is_edited_as_json_in_a_fork(app, bench, server):
     server.capabilities = ["tools"]
     server.script = [Say(calls=[("calculator", {"expresion": "6*7", "b": 1})]), "The answer is 13."]

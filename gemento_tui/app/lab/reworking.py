@@ -48,7 +48,7 @@ def edit_call(screen: LabView) -> None:
     def record(new: ToolCall | None) -> None:
         if new:
             with screen.app.reporting():
-                if fork := lab.edit(with_result(base.tattoo, old, new), base, [new]):
+                if fork := lab.edit(with_result(base.tattoo, step, old, new), base, [new]):
                     screen.open_fork(fork)
             screen.follow()
 

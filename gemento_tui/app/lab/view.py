@@ -1,7 +1,6 @@
 """The lab screen's layout, and when it is drawn."""
 
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
 from textual.widgets import Footer
 
 from core.basics.errors import GementoError
@@ -9,6 +8,7 @@ from core.protocols.events import Event, StepStarted
 from core.session import Session
 from gemento_tui.app.lab.controller import Controller, Stride
 from gemento_tui.app.lab.panes.banner import Banner
+from gemento_tui.app.lab.panes.split import Split
 from gemento_tui.app.lab.panes.status import StatusBar
 from gemento_tui.app.lab.panes.tattoo import TattooPane
 from gemento_tui.app.lab.panes.timeline import Timeline
@@ -38,9 +38,9 @@ class LabView(BaseScreen):
 
     def compose(self) -> ComposeResult:
         yield self.status
-        with Horizontal(id="panes"):
+        with Split(id="panes"):
             yield self.tattoo
-            with Vertical():
+            with Split(classes="-column"):
                 yield self.transcripts
                 yield self.tools
         yield self.banner

@@ -143,7 +143,7 @@ class RecipeEditor(BaseModal[None]):
             verdict.update(styled(f"✗ {where}{shorten(str(error), 400)}", "$error"))
             return None
         self.area.mark(None)
-        about = f"Only what differs from the recipe that it extends is saved, as {self._path}."
+        about = f"Valid. Saving writes only the difference, to {self._path}."
         verdict.update(styled("✓ ", "$success") + styled(about, "$text-muted"))
         return self.recipe
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from textual import events
 from textual.app import ComposeResult
-from textual.containers import Horizontal
+from textual.cache import LRUCache
 from textual.content import Content
 from textual.style import Style
 
@@ -14,6 +14,7 @@ from core.engine.state import Step
 from core.text.strings import counted
 from gemento_tui.app.lab.controller import Controller
 from gemento_tui.app.lab.live import Live
+from gemento_tui.app.lab.panes.split import Split
 from gemento_tui.app.lab.wording import MUTED, mark, title
 from gemento_tui.app.widgets import styled
 from gemento_tui.app.widgets.lines import Line, Lines, line, paragraphs
@@ -26,7 +27,7 @@ _NARROWEST = 25
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 
 
-class Transcripts(Horizontal):
+class Transcripts(Split):
     def __init__(self, lab: Controller) -> None:
         super().__init__()
         self._lab, recipe = lab, lab.session.setup.recipe
@@ -39,6 +40,7 @@ class Transcripts(Horizontal):
         self._active = ""
         self._tabbed = False
         self._history: dict[str, list[Line]] = {}
+        self._told: LRUCache[tuple[int, bool, bool], list[Line]] = LRUCache(4 * _WINDOW * len(names))
         self._drawn: object = None
 
     def compose(self) -> ComposeResult:
@@ -134,9 +136,10 @@ class Transcripts(Horizontal):
         lines = [line("… press ← for earlier steps", f"italic {MUTED}")] if len(window) > _WINDOW else []
         for step in reversed(window[:_WINDOW]):
             lines += [line()] * bool(lines)
-            lines += _told(
-                step, name, current=step.number == at and not dim_all, old=step.loop != window[0].loop
-            )
+            current, old = step.number == at and not dim_all, step.loop != window[0].loop
+            if (told := self._told.get(key := (step.number, current, old))) is None:
+                told = self._told[key] = list(_told(step, name, current=current, old=old))
+            lines += told
         return lines
 
     def _empty(self, name: str) -> list[Line]:

@@ -310,7 +310,8 @@ def _trial(row: Sequence[Any]) -> TrialResult:
     *fields, course, decided_by, measures = row
     fields[8] = bool(fields[8])
     # A trial of format 1 has no trace until it is first reported.
-    loops, attempts, before, trace, *_ = [*json.loads(course or "[[], [], null]"), None]
+    stored: list[Any] = [*json.loads(course or "[[], [], null]"), None]
+    loops, attempts, before, trace = stored[:4]
     fields += [tuple(loops), tuple(Attempt(*attempt) for attempt in attempts), before]
     figures = {name: tuple(values) for name, values in json.loads(measures).items()} if measures else {}
     fields += [decided_by, figures, trace and Trace(*trace)]

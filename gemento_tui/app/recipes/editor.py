@@ -232,9 +232,12 @@ class RecipeEditor(BaseModal[None]):
 
     @work(exclusive=True, group="dialog")
     async def action_cancel(self) -> None:  # type: ignore[override]
-        question = ConfirmScreen("Discard the changes to this recipe?", "Discard")
-        if self.area.text == self._kept or await self.app.push_screen_wait(question):
-            self.dismiss(None)
+        if self.area.text != self._kept:
+            question = ConfirmScreen("Discard the changes to this recipe?", "Discard")
+            sure = await self.app.push_screen_wait(question)
+            if not sure:
+                return
+        self.dismiss(None)
 
 
 def _free_name(name: str) -> str:

@@ -1,5 +1,6 @@
 """`gemento report`. It calls no model."""
 
+import gc
 import os
 from contextlib import closing
 from pathlib import Path
@@ -39,6 +40,9 @@ def report(
     **files: Path | None,
 ) -> None:
     """Compare the recipes of a batch, or of a CSV file with the columns task, recipe and score."""
+    # Trials and modules live until the exit, so looking them over for garbage only takes time.
+    gc.set_threshold(200_000)
+
     from core.basics.errors import InputError
     from core.report import build_report
     from core.report.failures import GROUPINGS

@@ -22,7 +22,7 @@ _OPENING = 6
 """The sentences at the start that change nothing may say what is counted, so every prompt has them."""
 _BACKGROUND_CHARS = 400
 _SIGNS = {"gains": "+", "loses": "-", "times": "*"}
-_EFFECT = {"type": "string", "maxLength": 60}
+_EFFECT = {"type": "string", "pattern": '^(same|undone|(gains|loses|times|becomes) [^"]{1,40})$'}
 _AMOUNT_WITH_UNIT = re.compile(r"[$€£]?(\d+(?:\.\d+)?)(?: [^\W\d]+)*")
 _FENCED = re.compile(r"```(?:python)?(.*?)```", re.DOTALL)
 

@@ -79,9 +79,11 @@ def previous(tattoo: Tattoo) -> Event:
     return next(map(Event.of, latest(tattoo, 2)[1:]), Event())
 
 
-def kept_events(tattoo: Tattoo) -> list[Event]:
-    """The readings that later sentences may learn from, oldest first."""
-    return [Event.of(one) for one in tattoo.recent if one.kind == EVENT and one.status == "supported"]
+def kept_events(tattoo: Tattoo, agreed: int = 0) -> list[Event]:
+    """What later sentences may learn from: each resolved doubt, and the latest `agreed` others."""
+    kept = [one for one in tattoo.recent if one.kind == EVENT and one.status == "supported"]
+    others = [one for one in kept if one.data.get("source") == "agreed"][-agreed:] if agreed else []
+    return [Event.of(one) for one in (*others, *(one for one in kept if one.data.get("source") != "agreed"))]
 
 
 def record(tattoo: Tattoo, assertion_id: str, event: Event) -> Tattoo:

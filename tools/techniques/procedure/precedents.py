@@ -40,7 +40,7 @@ def examples(sentence: str, kept: Sequence[Event], names: Collection[str], local
         return len(own & other) / (len(own | other) or 1)
 
     own = wording(sentence)
-    alike = [event for event in kept if event.source != "agreed" and likeness(event) >= _LEAST_LIKENESS]
+    alike = [event for event in kept if likeness(event) >= _LEAST_LIKENESS]
     return sorted(alike, key=likeness)[-_MOST_EXAMPLES:]
 
 

@@ -116,9 +116,8 @@ def moved_on(ctx: StepContext, tattoo: Tattoo, lines: list[str]) -> Outcome:
 
 
 def _precedent(ctx: StepContext, tattoo: Tattoo, sentence: str) -> str:
-    kept, values = journal.kept_events(tattoo), journal.values_of(tattoo)
-    agreed = [event for event in kept if event.source == "agreed" and ctx.switch(REUSE.name)]
-    usable = [*agreed[-_MOST_AGREED:], *(event for event in kept if event.source != "agreed")]
+    usable = journal.kept_events(tattoo, _MOST_AGREED if ctx.switch(REUSE.name) else 0)
+    values = journal.values_of(tattoo)
     if not (found := precedents.reused(sentence, usable, values, ctx.task.locale)):
         return ""
     try:

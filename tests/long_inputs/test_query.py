@@ -97,6 +97,10 @@ async def test_a_log_is_queried_on_every_line(scripted, query, choices, right):
         ([plan("sum", ("price", "<", "1")), {"choice": "price"}], "0.30"),
         ([plan("average", ("item", "=", "rope")), {"choice": "price"}], "0.20"),
         ([plan("which has the highest sum"), {"choice": "price"}, {"choice": "shop"}], "North"),
+        (
+            [plan("which has the highest sum"), {"choice": "how many records there are"}, {"choice": "shop"}],
+            "South",
+        ),
         ([plan("which is most frequent"), {"choice": "month in day"}], "2031-01, 2031-02"),
         ([plan("list", ("item", "has", "rope")), {"choice": "shop"}], "North Quay, South"),
     ],
@@ -135,6 +139,11 @@ async def test_a_filter_that_nothing_meets_is_sent_back_once(scripted):
     assert "Nothing holds 'denied'" in scripted.model.prompts[1] and conclusion(session) == str(len(REFUSED))
     session = await scripted.run("query", [plan("count", "denied")], documents=LOG)
     assert (conclusion(session), session.info.calls) == ("0", 2)
+
+
+async def test_a_value_found_only_inside_a_word_is_doubted_and_then_taken(scripted):
+    session = await scripted.run("query", [plan("count", "efused")], documents=LOG)
+    assert "The data has 'Refused'" in scripted.model.prompts[1] and conclusion(session) == str(len(REFUSED))
 
 
 async def test_it_resumes_from_the_store_after_each_step(scripted):

@@ -25,6 +25,16 @@ from tools.techniques.query.notes import (
 )
 
 _TEXT = {"type": "string", "minLength": 1, "maxLength": 60}
+# "The most" is often taken for a quantity, so the number of records is offered as one.
+_RECORDS = Field(name="how many records there are", examples=(), numeric=True)
+_AS_COUNT = {
+    "sum": "count",
+    "sum for each": "count for each",
+    "which has the highest sum": "which is most frequent",
+    "which has the lowest sum": "which is least frequent",
+    "which has the highest value": "which is most frequent",
+    "which has the lowest value": "which is least frequent",
+}
 
 
 @condition
@@ -97,13 +107,21 @@ def choices(tattoo: Tattoo, blank: int | str) -> dict[str, Field]:
         numeric = number_in(query.where[blank].value) is not None
         fields = [field for field in fields if field.numeric == numeric]
     elif blank == "of" and query.finding.of_numbers:
-        fields = [field for field in fields if field.numeric]
+        fields = [field for field in fields if field.numeric and not field.part]
+    else:  # A small model picks the question's own word, so no field may only repeat a condition.
+        said = {one.value.casefold() for one in query.where}
+        fields = [
+            field for field in fields if not said.issuperset(map(str.casefold, field.examples))
+        ] or fields
+    if blank == "of" and query.find in _AS_COUNT:
+        fields.append(_RECORDS)
     if structure_of(tattoo).columns:
         return {field.name: field for field in fields}
     # A slot has no name that means anything, but the model knows an address or a user when it sees one.
     named: dict[str, Field] = {}
     for field in fields:
-        named[next((one for one in field.examples if one not in named), field.name)] = field
+        labels = (field.name.removesuffix(f" in {LINE}"),) if field.part else field.examples
+        named[next((one for one in labels if one not in named), field.name)] = field
     return named
 
 
@@ -125,11 +143,9 @@ def _field_schema(ctx: Scope) -> dict[str, Any]:
 def _menu(ctx: Scope) -> dict[str, str]:
     lines = []
     for label, field in choices(ctx.tattoo, ctx.item).items():
-        others = ", ".join([one for one in field.examples if one != label][:2])
+        others = ", ".join([one for one in field.examples if one != label][:1])
         place = (
-            ""
-            if label == field.name or field.name.startswith("word ")
-            else field.name.removesuffix(" in line") + "; "
+            f"{field.name}; " if label != field.name and field.name.startswith(("after ", "before ")) else ""
         )
         lines.append(f"- {label} ({place}like {others})" if others else f"- {label}")
     found = narrowed_query(ctx.tattoo)
@@ -138,12 +154,11 @@ def _menu(ctx: Scope) -> dict[str, str]:
     if isinstance(ctx.item, int):
         need = f"has to be compared with {query.where[ctx.item].value}"
     elif ctx.item == "of" and query.finding.of_numbers:
-        need = f"is the number to take the {query.finding.measure} of"
+        need = "is the quantity to measure"
     else:
         need = "is the kind of thing that the question asks for"
-    if _sizes(ctx):
-        need += ", and how many of them does it ask for"
-    return {"value": "\n".join(lines), "item": need}
+    more = ' Give as "how_many" the number of them that it asks for.' * bool(_sizes(ctx))
+    return {"value": "\n".join(lines), "item": f"{need}?{more}"}
 
 
 def _has_choices(ctx: Scope) -> bool:
@@ -156,7 +171,10 @@ def read_choice(reply: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
     field = choices(tattoo, ctx.item).get(str(answer.get("choice")))
     if not (field and found):
         raise UnusableReplyError('"choice" was not one of those listed')
-    query = found[1].filled(ctx.item, field.name)
+    query = found[1]
+    query = (
+        query.replace(find=_AS_COUNT[query.find]) if field == _RECORDS else query.filled(ctx.item, field.name)
+    )
     if answer.get("how_many") in _sizes(ctx):
         query = query.replace(top=int(answer["how_many"]))
     return Outcome(with_query(tattoo, found[0], query), query.text)

@@ -1,5 +1,7 @@
 """Python's part: trying a query's filter on the records, and running the finished query."""
 
+import difflib
+import re
 import time
 from collections.abc import Sequence
 from typing import Any
@@ -58,7 +60,7 @@ def narrow_records(ctx: StepContext) -> Outcome:
     query = read_query(assertion)
     doubted = any(a.kind == "query" and a.status == "refuted" for a in tattoo.assertions)
     if not (doubted or assertion.kept) and (unmet := source.never_met(query.where)):
-        reason = f"Nothing holds '{unmet[0].value}'. If the data has other words for it, use those."
+        reason = f"Nothing holds '{unmet[0].value}'. {_advice(unmet[0].value, tattoo)}"
         return Outcome(tattoo.challenge(assertion.id, reason).replace(critique=reason), reason)
     prepared, summary = Prepared(narrowed=assertion.text, ran=""), "The query has no blanks."
     if not query.is_complete or query.finding.measure == "program":
@@ -70,6 +72,14 @@ def narrow_records(ctx: StepContext) -> Outcome:
         prepared = prepared.replace(fields=tuple(fields))
         summary = f"{counted(count, 'record')} to look at, with: {', '.join(field.name for field in fields)}."
     return Outcome(tattoo.annotate(assertion.id, prepared).replace(critique=""), summary)
+
+
+def _advice(value: str, tattoo: Tattoo) -> str:
+    structure = latest(tattoo, "structure")
+    words = re.findall(r"[\w-]+", structure.text if structure else "")
+    if close := difflib.get_close_matches(value, words, 1, 0.8):
+        return f"The data has '{close[0]}'."
+    return "Use the data's own word for it, or leave it out if it is no condition."
 
 
 @check(name="run_query")

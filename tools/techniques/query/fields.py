@@ -41,6 +41,8 @@ class Field(Frozen):
     name: str
     examples: tuple[str, ...]
     numeric: bool
+    part: bool = False
+    """It is a part of another field, such as the hour of a time."""
 
 
 def field_reader(name: str, documents: Sequence[Document], columns: Sequence[str] = ()) -> Reader | None:
@@ -86,8 +88,9 @@ def offered_fields(
 ) -> list[Field]:
     """The fields that vary, with examples from the matching records. `sample` is of all records."""
     columns = columns_of(sample)[:_MOST_COLUMNS]
-    names = [*columns] if columns else _slots(matching, sample)
-    names += [f"{part} in {whole}" for whole in columns or [LINE] for part in _PARTS]
+    parts = [f"{part} in {whole}" for whole in columns or [LINE] for part in _PARTS]
+    # Of two names for the same values the first is kept, and "day" says more than "word 1".
+    names = [*columns, *parts] if columns else [*parts, *_slots(matching, sample)]
     fields, seen = [], set()
     for name in (*names, *[FILE] * (FILE not in columns)):
         read = field_reader(name, documents, columns)
@@ -99,7 +102,7 @@ def offered_fields(
             common = [value for value, _ in Counter(filter(None, values)).most_common(20)]
             numeric = 2 * sum(number_in(value, locale) is not None for value in common) > len(common)
             examples = tuple(shorten(value, 40) for value in common[:8])
-            fields.append(Field(name=name, examples=examples, numeric=numeric))
+            fields.append(Field(name=name, examples=examples, numeric=numeric, part=name in parts))
     return fields
 
 

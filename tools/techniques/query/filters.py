@@ -54,9 +54,9 @@ class Source:
         return records
 
     def never_met(self, where: Sequence[Condition]) -> list[Condition]:
-        """The conditions that ask for a value that no record has."""
+        """The conditions that ask for a value that no record has, or has only inside a longer word."""
         wanted = [one for one in where if one.field and one.test in ("has", "=")]
-        return [one for one in wanted if not any(map(self._test(one), self))]
+        return [one for one in wanted if not any(map(self._test(one, inside_words=False), self))]
 
     def can_order(self, condition: Condition) -> bool:
         """Besides numbers, only a date with its year first, or a time, sorts as its text does."""
@@ -72,10 +72,10 @@ class Source:
         numbers = (number_in(read(record), self.task.locale) for record in self)
         return number_in(condition.value) is not None and any(one is not None for one in numbers)
 
-    def _test(self, condition: Condition) -> Keeps:
+    def _test(self, condition: Condition, *, inside_words: bool = True) -> Keeps:
         read, wanted, locale = self.reader(condition.field), condition.value.casefold(), self.task.locale
         if condition.test in ("has", "lacks"):
-            holds = self._holding(read, wanted)
+            holds = self._holding(read, wanted, inside_words)
             return holds if condition.test == "has" else lambda record: not holds(record)
         number = number_in(condition.value)
         compare: Callable[[Any, Any], bool] = _ORDERS.get(condition.test, operator.eq)
@@ -94,18 +94,21 @@ class Source:
             return test
         # A value that no cell equals is taken for a part of one, as a year is of a date.
         exact = self._compares_numbers(read, condition) or any(map(test, self))
-        equal = test if exact else self._holding(read, wanted)
+        equal = test if exact else self._holding(read, wanted, inside_words)
         return equal if condition.test == "=" else lambda record: not equal(record)
 
-    def _holding(self, read: Reader, wanted: str) -> Keeps:
-        """The strictest reading that some record meets: as whole words, as any text, or word by word.
+    def _holding(self, read: Reader, wanted: str, inside_words: bool) -> Keeps:
+        """The strictest reading that a record meets: whole words, their starts, word by word, any text.
 
         So "install" is not found in "half-installed", nor 10.0.0.1 in 10.0.0.12, yet "fail" finds "failed".
         """
         words = [word for word in wanted.split() if word != "*"] or [wanted]
         phrase = r"\W+".join(r"\S+" if word == "*" else re.escape(word) for word in wanted.split())
-        readings = [[_whole(phrase)], [rf"(?<!\d){phrase}(?!(?<=\d)\d)"]]
-        readings += [[_whole(re.escape(word)) for word in words]] * (len(words) > 1)
+        anywhere = rf"(?<!\d){phrase}(?!(?<=\d)\d)"
+        readings = [[_whole(phrase)], [rf"(?<![a-z])(?<![a-z]-){anywhere}"]]
+        readings += [[_whole(re.escape(word)) for word in words]] * (len(words) > 1) + [
+            [anywhere]
+        ] * inside_words
         tests = [_finds(read, max(words, key=len), patterns) for patterns in readings]
         return next((test for test in tests[:-1] if any(map(test, self))), tests[-1])
 

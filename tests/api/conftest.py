@@ -7,6 +7,8 @@ from tests.support.model_server import MODEL, ModelServer
 
 def agreeable(body):
     """Answers 42 and accepts it."""
+    if "count" in (body.get("format") or {}).get("properties", ()):
+        return {"count": 42}
     if body.get("format"):
         return {"reason": "Right.", "correct": True, "wrong": []}
     return "The answer is 42."

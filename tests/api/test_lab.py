@@ -11,7 +11,14 @@ from tests.support.model_server import STALL, Say, Status, prompt_of
 EXAMPLES = re.findall(
     r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/api.md").read_text("utf-8"), re.S
 )
-PRINTED = ("finished 42", "'edit'", "1.0", "2 tasks of quick")
+PRINTED = (
+    "finished The answer is 42",
+    "['turn', 'turn', 'fact']",
+    "'edit'",
+    "Order(count=42)",
+    "2 tasks of quick",
+    "1.0",
+)
 
 
 @pytest.mark.parametrize(("example", "printed"), list(zip(EXAMPLES, PRINTED, strict=True)), ids=PRINTED)

@@ -37,7 +37,11 @@ def reader(owes="pass", judge="No money moves. => pass", thinker="pass"):
             )
         if request.options.think:
             return thinker
-        return judge if "We keep" in request.messages[0].content else f"{now[0]} -= {now[3]}; {now[2]} += {now[3]}"
+        return (
+            judge
+            if "We keep" in request.messages[0].content
+            else f"{now[0]} -= {now[3]}; {now[2]} += {now[3]}"
+        )
 
     return script
 
@@ -83,6 +87,16 @@ async def test_a_doubt_is_resolved_once_and_then_reused_or_shown(scripted):
     assert [request.model for request in scripted.model.requests].count("large") == 2
     assert "Similar: Ana owes Ben 7. => pass\n" in scripted.model.prompts[-2]
     assert "Ana: 50\nBen: 24\n\nHow much has Ana?" in session.info.answer
+
+
+async def test_forms_agree_on_things_however_they_put_them(scripted):
+    script = [
+        "held = {'Al': 'red', 'Bo': 'blue'}",
+        {"Al": "gains red ball", "Bo": "becomes blue ball"},
+        "Red.",
+    ]
+    session = await scripted.run("procedure", script, prompt="Al has a red ball, Bo a blue one. What has Al?")
+    assert (sources(session), values(session)) == (["agreed"], {"Al": "red", "Bo": "blue"})
 
 
 async def test_thinking_follows_a_judge_who_agrees_with_neither_form(scripted):
@@ -157,6 +171,10 @@ def test_updates_are_exact_and_forgive_spelling():
     state = changes("north_bin = 0.1; key = 'hall'", {})
     update = checked("North bin += 0.2\nif north_bin == 0.3: key = back room", state, "pass")
     assert changes(update, state)["key"] == "back room"
+    assert (
+        checked("bins = {'east bin': 4}; bins['north bin'] -= 1", state, "pass")
+        == "east_bin = 4; north_bin -= 1"
+    )
 
 
 @pytest.mark.parametrize(

@@ -109,6 +109,8 @@ def _as_update(found: dict[str, Any], values: Values) -> str:
         amount = plain[1] if (plain := _AMOUNT_WITH_UNIT.fullmatch(rest)) else rest
         if verb == "undone":
             return UNDO
+        if verb == "gains" and not _is_expression(f"0 + ({amount})", values):  # A thing, not an amount.
+            verb = "becomes"
         if verb in _SIGNS:
             sources[name] = f"{name if name in values else 0} {_SIGNS[verb]} ({amount})"
         elif verb == "becomes":

@@ -13,7 +13,7 @@ from tools.techniques.procedure.corrections import applied, with_edits
 from tools.techniques.procedure.journal import Event
 from tools.techniques.procedure.readings import current
 from tools.techniques.procedure.story import story_of
-from tools.techniques.procedure.updates import NOTHING, UpdateError, Value, changes, setting
+from tools.techniques.procedure.updates import NOTHING, UpdateError, Value, Values, changes, setting
 from tools.techniques.procedure.words import name_words
 
 REUSE = switch("reuse_readings", True)
@@ -64,14 +64,23 @@ def _shared(ctx: Scope, readings: list[str]) -> str | None:
         return None
     values, undo = journal.values_of(ctx.tattoo), journal.previous(ctx.tattoo).undo
     results = [
-        {name_words(name): _comparable(value) for name, value in changes(one, values, undo).items()}
-        for one in usable
+        {name_words(name): value for name, value in changes(one, values, undo).items()} for one in usable
     ]
-    return next((one for one, result in zip(usable, results, strict=True) if results.count(result) > 1), None)
+    for place, result in enumerate(results):
+        for other in results[place + 1 :]:
+            if result.keys() == other.keys() and all(
+                _same(result[key], other[key], values) for key in result
+            ):
+                return usable[place]
+    return None
 
 
-def _comparable(value: Value) -> object:
-    return name_words(value) if isinstance(value, str) else value
+def _same(one: Value, other: Value, values: Values) -> bool:
+    """A new text may be put shortly or at length: "red", or "a red ball"."""
+    if not (isinstance(one, str) and isinstance(other, str)) or {one, other} <= set(values.values()):
+        return one == other
+    fewer, more = sorted((set(name_words(one)), set(name_words(other))), key=len)
+    return fewer == more or (bool(fewer) and fewer <= more)
 
 
 @check

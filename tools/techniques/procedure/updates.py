@@ -36,13 +36,34 @@ class UpdateError(ValueError):
     """The message says what is wrong with the update."""
 
 
+class _Flattener(ast.NodeTransformer):
+    """Models like to keep the values in a dictionary. Its keys are then the names."""
+
+    def visit_Assign(self, node: ast.Assign) -> ast.AST | list[ast.Assign]:
+        if not isinstance(node.value, ast.Dict):
+            return self.generic_visit(node)
+        pairs = zip(node.value.keys, node.value.values, strict=True)
+        return [ast.Assign([_key_as_name(key)], self.visit(value)) for key, value in pairs]
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.Name:
+        return _key_as_name(node.slice)
+
+
+def _key_as_name(key: ast.expr | None) -> ast.Name:
+    match key:
+        case ast.Constant(str(text)) if (name := "_".join(text.split())).isidentifier():
+            return ast.Name(name, ast.Load())
+    raise ValueError("no name")
+
+
 def parse(update: str) -> ast.Module:
     if len(update) > _LONGEST:
         raise UpdateError(f"it is longer than {_LONGEST:,} characters")
     joined = _SPACED_NAME.sub(lambda found: found[1] or found[0].replace(" ", "_"), update.strip())
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.parse(joined)
+            tree: ast.Module = _Flattener().visit(ast.parse(joined))
+            return ast.fix_missing_locations(tree)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         raise UpdateError("it is not a row of assignments") from None
 

@@ -71,6 +71,7 @@ class Caller:
             format=schema,
             tools=tuple(tools),
             odds=self.ctx.reply_kind.odds,
+            stop=() if schema or tools else stage.stop_at,
             deadline=setup.recipe.budget.call_seconds + int(reading),
         )
 

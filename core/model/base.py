@@ -57,6 +57,8 @@ class Request(Frozen):
     tools: tuple[ToolSpec, ...] = ()
     odds: bool = False
     """Ask for the chances of the reply's first word, where the server can tell them."""
+    stop: tuple[str, ...] = ()
+    """Texts at which the server ends the reply."""
     deadline: float = 300
     """Seconds that the model may write for, from its first token. Also the longest wait for that token."""
 

@@ -78,6 +78,8 @@ class Ollama(StreamingModel):
             body["think"] = ("medium" if think else "low") if cannot_stop_thinking(request) else think
         if request.odds:
             body |= {"logprobs": True, "top_logprobs": ODDS}
+        if request.stop:
+            body["options"]["stop"] = list(request.stop)
         if request.tools:
             body["tools"] = tool_specs(request, ollama=True)
         elif request.format is not None:

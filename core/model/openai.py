@@ -70,6 +70,8 @@ class OpenAI(StreamingModel):
         }
         if request.odds:
             body |= {"logprobs": True, "top_logprobs": ODDS}
+        if request.stop:
+            body["stop"] = list(request.stop)
         if request.tools:
             body["tools"] = tool_specs(request, ollama=kind == "ollama")
             if kind == "llama.cpp":  # Unless told, its grammar may allow only one call.

@@ -14,7 +14,7 @@ THINKING_TOKENS = 2048
 _MARKUP_TOKENS = 6
 # Fields that only some servers accept. One that a server refuses by name is not sent to it again.
 _OPTIONAL = re.compile(
-    r"\b(temperature|top_p|top_k|min_p|repeat_penalty|repetition_penalty|presence_penalty|seed|max_tokens"
+    r"\b(temperature|top_p|top_k|min_p|repeat_penalty|repetition_penalty|presence_penalty|seed|max_tokens|stop"
     r"|stream_options|chat_template_kwargs|reasoning_effort|reasoning|parallel_tool_calls|(?:top_)?logprobs)\b"
 )
 _SCHEMA = re.compile(r"schema|grammar|\b(response_)?format\b|structured output", re.IGNORECASE)
@@ -52,7 +52,10 @@ class Quirks:
         options = request.options
         thinks = self.always_thinks or (may_think and (options.think or cannot_stop_thinking(request)))
         room = THINKING_TOKENS * thinks + _MARKUP_TOKENS * (self.opens_with_markup and request.odds)
-        request = request.replace(options=options.replace(num_predict=options.num_predict + room))
+        request = request.replace(
+            options=options.replace(num_predict=options.num_predict + room),
+            stop=() if thinks else request.stop,  # A server would stop in the thinking too.
+        )
         if not self._unconstrained(request):
             return request
         *earlier, last = request.messages

@@ -51,6 +51,7 @@ class Stage(Frozen):
     model: str | None = None
     host: str | None = None
     max_tokens: int | None = Field(default=None, ge=1, le=1_000_000)
+    stop_at: tuple[str, ...] = Field(default=(), max_length=4)
     temperature: float | None = Field(default=None, ge=0, le=2)
     warming: float = Field(default=0, ge=0, le=1)
     """Added to the temperature in each loop after the first, so that attempts differ."""

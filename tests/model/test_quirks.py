@@ -116,3 +116,11 @@ async def test_the_odds_come_after_any_opening(link, opening):
 
     stream = events(*(chunk(token, "other") for token in opening), chunk("Yes", "**Yes"))
     assert (await link("/v1", stream).ask(odds=True)).odds == {"yes": 1}
+
+
+async def test_stop_texts_are_sent_unless_the_model_thinks(link, api):
+    one = link(api, "a", Say("b", thinking="Hmm"), "c")
+    for _ in range(3):
+        await one.ask(stop=("END",))
+    sent = [body.get("options", body).get("stop") for body in one.server.requests]
+    assert sent == [["END"], ["END"], None]

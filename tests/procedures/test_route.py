@@ -4,7 +4,7 @@ from tools.techniques.procedure import journal
 
 
 async def test_auto_follows_a_procedure_if_the_model_calls_it_one(scripted):
-    known = Procedure(12)
+    known = Procedure(20)
 
     def saying(kind):
         return lambda ask: {"kind": kind} if "kind" in str(ask.format) else known.script(ask)

@@ -18,7 +18,7 @@ from tools.techniques.procedure.story import story_of
 from tools.techniques.procedure.updates import NOTHING, shown
 from tools.techniques.procedure.words import is_number, mentioned, name_words, sentence_words
 
-_FEWEST_EVENTS = 10
+_FEWEST_EVENTS = 20  # A shorter story fits one program, which costs far less.
 _SAMPLED = 60
 _LONGEST_SOURCE = 2_000_000
 _MOST_VALUES = 100

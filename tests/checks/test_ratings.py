@@ -261,6 +261,7 @@ async def test_a_rating_that_is_neither_yes_nor_no_refutes_nothing(scripted):
         ("There are 30 boats in all.", "12 + 18 = 30. Answer: There are 30 boats in all.", "none"),
         ("There are 31 boats in all.", "12 + 18 = 30. Answer: 30", "a1"),
         ("The harbour opened in 1950.", "It does not say. Answer: unknown", "a1"),
+        ("The ferries number 12.", "It does not say. Answer: unknown", "none"),
         ("There are 30 boats in all.", "Let me think.", "none"),
     ],
 )

@@ -34,11 +34,15 @@ def _with_the_blank(item: Assertion, task: Task) -> dict[str, str]:
 
 @reply_kind(for_each="assertion", takes=_has_a_blank, shows=_with_the_blank)
 def blind_value(reply: str, ctx: StepContext, task: Task, tattoo: Tattoo) -> Outcome:
-    """Refute the claim if the Critic comes to another value, or finds that the source gives none."""
+    """Refute the claim if the Critic comes to another value, or to none where the source lacks it too."""
     key, blank = ctx.item.id, _blank(ctx.item, task)
     assert blank, "the schedule passes over claims that have no blank"
     said = stated_answer(reply) or reply.strip().rpartition("\n")[2]
-    holds = False if _UNKNOWN.search(said) else _agrees(blank, said, task)
+    unknown = _UNKNOWN.search(said)
+    # A small model often fails to find what is there in other words, and one such miss would fail a list.
+    if unknown and blank.relation == "=" and mentions(source_of(task), blank.value):
+        return Outcome(tattoo, f"{key} is undecided, as the source does have {blank.value}. Blind: {reply}")
+    holds = False if unknown else _agrees(blank, said, task)
     if holds is None:  # A reply that cannot be read is no finding against the claim.
         raise UnusableReplyError("it did not end with one value for the blank")
     if holds:

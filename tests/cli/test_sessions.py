@@ -32,9 +32,11 @@ def server(monkeypatch):
 
 
 def test_run_prints_the_answer_alone(gemento, server):
-    result = gemento("run", QUESTION)
+    result = gemento("run", QUESTION, "--recipe", "auto-rules")
     assert (result.code, result.out) == (0, "6,363\n")
     assert "solver" in result.err
+    result = gemento("run", QUESTION)
+    assert result.out.startswith("Packed: 237") and result.out.endswith("Answer: 6,363\n")
 
 
 def test_a_breakpoint_pauses_before_each_turn_of_its_stage(gemento, server):

@@ -204,5 +204,5 @@ def test_the_question_is_told_from_the_events(task, events, question):
 
 
 def test_only_a_long_row_of_like_sentences_is_worth_asking_about():
-    assert all(many_events(Task(prompt=Procedure(10, story).prompt)) for story in range(4))
+    assert all(many_events(Task(prompt=Procedure(20, story).prompt)) for story in range(4))
     assert not many_events(Task(prompt=STORY))

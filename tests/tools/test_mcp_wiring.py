@@ -8,7 +8,6 @@ import psutil
 from gemento_tui import Lab
 from gemento_tui.app.app import LabApp
 from gemento_tui.app.home import NewSessionScreen
-from gemento_tui.app.parts.fields import Tick
 from gemento_tui.cli.main import invoke
 from gemento_tui.settings import load_settings
 from gemento_tui.workbench import Workbench
@@ -68,7 +67,9 @@ async def test_the_app_offers_its_tools_and_shows_their_calls():
             app = pilot.app
             await settled(pilot)
             await app.push_screen(NewSessionScreen())
-            await until(pilot, lambda: "stock" in [tick.name for tick in app.screen.query(Tick)])
+            app.screen.query_one("#tools").parent.action_pick()
+            await until(pilot, lambda: "stock" in [one.value for one in getattr(app.screen, "shown", ())])
+            await pilot.press("escape")
             session = await bench.start("How many nails?", bench.recipe("raw:tools=stock,native_calls=false"))
             await session.run()
             app.open_session(session)

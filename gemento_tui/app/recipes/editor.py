@@ -79,13 +79,15 @@ class RecipeEditor(BaseModal[None]):
         self.area = RecipeArea(language="toml", show_line_numbers=True, classes="pane")
         self._name_line = Input(id="name", compact=True, select_on_focus=False)
         self.prompt = Lines(classes="pane", follow=True)
+        # Held here, as a review may end while the dialog closes and a query would find nothing.
+        self._stages, self._verdict = Static(id="stages", classes="pane"), Static(id="verdict")
 
     def compose(self) -> ComposeResult:
-        yield Static(id="stages", classes="pane")
+        yield self._stages
         with Container(id="sides"):
             yield self.area
             yield self.prompt
-        yield Static(id="verdict")
+        yield self._verdict
         with Horizontal(id="naming"):
             yield Label("Name", classes="muted")
             yield self._name_line
@@ -96,8 +98,7 @@ class RecipeEditor(BaseModal[None]):
     def on_mount(self) -> None:
         self.area.theme = "css" if self.app.current_theme.dark else "github_light"
         self.area.border_title = "Recipe"
-        stages = self.query_one("#stages")
-        stages.border_title, stages.border_subtitle = "Stages", styled(LEGEND)
+        self._stages.border_title, self._stages.border_subtitle = "Stages", styled(LEGEND)
         with self.app.reporting():
             self._open(self._job.start, self._job.role)
 
@@ -133,18 +134,17 @@ class RecipeEditor(BaseModal[None]):
             area.move_cursor((number, len(area.document.lines[number])))
 
     def _check(self) -> Recipe | None:
-        verdict = self.query_one("#verdict", Static)
         try:
             self.recipe = recipe_text.load_text(self.area.text, self._path, self.bench.registry)
         except GementoError as error:
             number = error.line if isinstance(error, recipe_text.TextError) else None
             self.area.mark(number)
             where = "" if number is None else f"Line {number + 1}: "
-            verdict.update(styled(f"✗ {where}{shorten(str(error), 400)}", "$error"))
+            self._verdict.update(styled(f"✗ {where}{shorten(str(error), 400)}", "$error"))
             return None
         self.area.mark(None)
         about = f"Valid. Saving writes only the difference, to {self._path}."
-        verdict.update(styled("✓ ", "$success") + styled(about, "$text-muted"))
+        self._verdict.update(styled("✓ ", "$success") + styled(about, "$text-muted"))
         return self.recipe
 
     @on(TextArea.SelectionChanged)
@@ -159,7 +159,7 @@ class RecipeEditor(BaseModal[None]):
         await asyncio.sleep(_TYPING_SECONDS)
         self._role = recipe_text.stage_at(self.area.document.lines, self.area.cursor_location[0])
         if recipe := self._check():
-            self.query_one("#stages", Static).update(diagram(recipe, self._role))
+            self._stages.update(diagram(recipe, self._role))
             await self._preview(recipe)
 
     async def _preview(self, recipe: Recipe) -> None:

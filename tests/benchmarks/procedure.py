@@ -28,9 +28,10 @@ def killed_midway(known, db, flags, recipe):
     halfway = f"SELECT 1 FROM history WHERE summary LIKE '{len(known.told) // 2}, %'"
     while process.is_alive() and not query(db, halfway):
         time.sleep(0.2)
+    ended = "Killed" if process.is_alive() else "Ended by itself"
     process.kill()
     process.join()
-    print(f"Killed after {query(db, 'SELECT count(*) FROM history')[0][0]:,} of the session's steps")
+    print(f"{ended} after {query(db, 'SELECT count(*) FROM history')[0][0]:,} of the session's steps")
     return query(db, "SELECT id FROM sessions")[0][0]
 
 
@@ -44,8 +45,10 @@ async def measure(known, db, options):
             flags = ["--host", options.host, "--model", options.model]
             session = bench.open(killed_midway(known, db, flags, recipe))
         stop = Breakpoints(stages=frozenset(["doubt"] * options.resolve)).hit
-        while session.next and not session.info.error:
+        failures = 0  # A busy server may stall now and then.
+        while session.next and failures < 5:
             await session.run(until=stop)
+            failures += bool(session.info.error)
             if stop(session):
                 tattoo, entry = session.state.tattoo, journal.pending(session.state.tattoo)
                 event = Event.of(entry)

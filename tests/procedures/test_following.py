@@ -167,6 +167,13 @@ def test_a_reading_is_carried_over_only_where_that_is_sure(names, old, update, n
     assert (found and found[1]) == expected
 
 
+def test_holders_swap_though_the_state_is_kept_by_thing():
+    state = {"hat": "Kim", "cap": "Lou", "fez": "Sam"}
+    assert changes("Kim, Lou = Lou, Kim", state) == {"hat": "Lou", "cap": "Kim"}
+    with pytest.raises(UpdateError, match="no value"):
+        changes("Kim, Max = Max, Kim", state)
+
+
 def test_updates_are_exact_and_forgive_spelling():
     state = changes("north_bin = 0.1; key = 'hall'", {})
     update = checked("North bin += 0.2\nif north_bin == 0.3: key = back room", state, "pass")

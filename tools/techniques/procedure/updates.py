@@ -123,11 +123,22 @@ def _apply(statements: list[ast.stmt], values: dict[str, Value], undo: str) -> N
             case ast.AugAssign(ast.Name(name), sign, amount):
                 values[name] = _calculate(sign, values.get(name, Fraction(0)), _value(amount, values))
             case ast.Assign([ast.Tuple(targets)], ast.Tuple(sources)) if len(targets) == len(sources):
-                values |= {_target(t): _value(s, values) for t, s in zip(targets, sources, strict=True)}
+                pairs = {_target(t): _value(s, values) for t, s in zip(targets, sources, strict=True)}
+                values |= _traded(pairs, values)
             case ast.Assign(targets, source):
                 values |= dict.fromkeys(map(_target, targets), _value(source, values))
             case _:
                 raise UpdateError(f"`{ast.unparse(statement)}` is not an assignment")
+
+
+def _traded(pairs: Values, values: Values) -> Values:
+    """Where those who swap are values and not names, as in `hat = 'Kim'`, they swap wherever they stand."""
+    texts = {name.replace("_", " "): value for name, value in pairs.items()}
+    if pairs.keys() & values.keys() or set(texts) != set(texts.values()):
+        return pairs
+    if not texts.keys() <= set(values.values()):
+        raise UpdateError("it swaps names that have no value")
+    return {name: texts[held] for name, held in values.items() if isinstance(held, str) and held in texts}
 
 
 def _target(node: ast.expr) -> str:

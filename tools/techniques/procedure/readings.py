@@ -35,7 +35,8 @@ def current(ctx: Scope) -> Event:
 def background(ctx: Scope) -> str:
     """The story's opening remarks, and the notes that a person has added."""
     events = (Event.of(one) for one in ctx.tattoo.assertions if one.kind == journal.EVENT)
-    opening = " ".join(event.sentence for event in islice(events, _OPENING) if event.update == NOTHING)
+    remarks = (one for one in islice(events, _OPENING) if one.source != "unread" and one.undo == NOTHING)
+    opening = " ".join(event.sentence for event in remarks)
     notes = [one.text for one in ctx.tattoo.active if one.author == HUMAN and one.kind == "note"]
     return " ".join((shorten(opening, _BACKGROUND_CHARS), *notes, *ctx.tattoo.notes.values())).strip()
 

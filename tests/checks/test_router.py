@@ -59,6 +59,16 @@ async def test_auto_votes_on_a_fact_and_counts_its_first_answer(scripted):
     assert roles(session) == ["first", "triage", "vote.sampler", "vote.tally"]
 
 
+async def test_a_fact_that_took_working_gets_a_program(scripted):
+    replies = [
+        "Let me compare the letters. " * 12 + "So: ant, bee.",
+        {"kind": "fact"},
+        "print(*sorted(['bee', 'ant']))",
+    ]
+    session = await scripted.run("auto", replies, prompt="Sort: bee ant")
+    assert roles(session)[-1] == "compute.compare" and session.info.stop_reason == "settled"
+
+
 async def test_a_hop_follows_a_name_and_the_answer_cites_its_passage(scripted):
     def reader(request):
         if "wants" in request.format["properties"]:

@@ -5,6 +5,8 @@ from core.engine.context import Outcome, StepContext
 from core.memory.tattoo import Tattoo
 from core.plugins.declare import condition, reply_kind
 from core.text.json_reader import read_object
+from tools.techniques.adaptive.agreement import SHORT_CHARS
+from tools.techniques.adaptive.votes import votes_in
 
 _KINDS = ["calculation", "fact", "writing"]
 
@@ -22,11 +24,12 @@ def _named(tattoo: Tattoo) -> str | None:
 
 
 @condition
-def computable(tattoo: Tattoo) -> bool:
-    """Also where the model was not asked, or could not say: a needless program costs only a call."""
-    return _named(tattoo) in (None, "calculation")
+def asks_for_fact(tattoo: Tattoo) -> bool:
+    """The model calls many a puzzle a fact, so its first answer must also have needed no working."""
+    return _named(tattoo) == "fact" and all(len(vote.text) <= SHORT_CHARS for vote in votes_in(tattoo)[:1])
 
 
 @condition
-def asks_for_fact(tattoo: Tattoo) -> bool:
-    return _named(tattoo) == "fact"
+def computable(tattoo: Tattoo) -> bool:
+    """Also where the model was not asked, or could not say: a needless program costs only a call."""
+    return _named(tattoo) != "writing" and not asks_for_fact(tattoo)

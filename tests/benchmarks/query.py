@@ -32,7 +32,7 @@ async def measure(folder, size):
         ("count", [{"find": "count", "where": REFUSED}], refused.total()),
         (
             "ranking",
-            [{"find": "which is most frequent", "where": REFUSED}, {"choice": "10.0.0.12"}],
+            [{"find": "which is most frequent", "where": REFUSED}, {"choice": "IP address"}],
             refused.most_common(1)[0][0],
         ),
     )

@@ -180,6 +180,12 @@ async def test_a_program_is_the_fallback_and_is_told_of_its_error(scripted):
     assert "TypeError" in scripted.model.prompts[2] and conclusion(session) == "7"
 
 
+async def test_a_program_gets_its_second_try_in_any_loop(scripted):
+    programs = [f"def answer(rows):\n    return {value}" for value in ("1 / 0", "2")]
+    script = [plan("count", ("day", ">", "1 Feb 2031")), *programs]
+    assert conclusion(await scripted.run("query", script, documents=TABLE)) == "2"
+
+
 async def test_a_model_that_gives_no_query_gives_no_answer(scripted):
     session = await scripted.run("query", ["About forty."], documents=LOG)
     assert (session.info.status, session.info.answer) == ("finished", None)

@@ -69,7 +69,9 @@ async def test_a_failed_merge_loses_no_note(scripted):
     reader = careful("summary")
 
     def reply(request):
-        return "?" if "in order:\nHeron\n\nOtter\n\nTask" in request.messages[-1].content else reader(request)
+        return (
+            "?" if "in order:\nHeron\n\nOtter\n\nIn JSON" in request.messages[-1].content else reader(request)
+        )
 
     session = await scripted.run(f"{SCAN},merged_notes=2", reply, documents=DIARY)
     assert any(step.failure for step in session.steps) and session.info.answer == " ".join(SHIPS)

@@ -60,7 +60,7 @@ class OpenAI(StreamingModel):
         options, kind = request.options, self._kinds[request.model]
         body: wire.Json = {
             "model": request.model,
-            "messages": [_message(message) for message in request.messages],
+            "messages": [_message(message, kind) for message in request.messages],
             "stream": True,
             "stream_options": {"include_usage": True},
             "max_completion_tokens" if "max_tokens" in quirks.refused else "max_tokens": options.num_predict,
@@ -153,10 +153,12 @@ def _take_choice(choice: wire.Json, draft: Draft) -> None:
         draft.finish = "length" if reason in ("length", "content_filter") else "stop"
 
 
-def _message(message: Message) -> wire.Json:
+def _message(message: Message, kind: str) -> wire.Json:
     sent: wire.Json = {"role": message.role, "content": message.content}
     if message.role == "tool":
         sent["tool_call_id"] = message.tool_call_id or message.tool_name
+        if kind == "llama.cpp":  # Some chat templates show a result as if the user had typed it.
+            sent["content"] = f"Result of {message.tool_name or 'the call'}: {message.content}"
     if message.tool_calls:
         sent["tool_calls"] = [
             {

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from core.model.base import Options
+from core.model.base import Message, Options
 from tests.support.model_server import MODEL, Say, Status, events, listing, prompt_of
 
 SCHEMA = {"type": "object", "properties": {"x": {"type": "number"}}, "required": ["x"]}
@@ -124,3 +124,10 @@ async def test_stop_texts_are_sent_unless_the_model_thinks(link, api):
         await one.ask(stop=("END",))
     sent = [body.get("options", body).get("stop") for body in one.server.requests]
     assert sent == [["END"], ["END"], None]
+
+
+@pytest.mark.parametrize(("owner", "sent"), [("llamacpp", "Result of add: 4"), ("vllm", "4")])
+async def test_llama_cpp_is_told_whose_result_a_message_is(link, owner, sent):
+    one = link("/v1", routes=listing(owned_by=owner))
+    await one.ask(messages=(Message(role="tool", content="4", tool_name="add"),))
+    assert one.server.requests[0]["messages"][0]["content"] == sent

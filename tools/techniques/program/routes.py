@@ -63,7 +63,7 @@ async def run(written: Assertion, ctx: StepContext, tattoo: Tattoo) -> tuple[Tat
         answer = f"({letter}) {options[letter]}"
     vote = Vote(route=Vote.of(written).route, computed=computes(written.text))
     tattoo = tattoo.change(written.id, status="supported").add(answer, ctx.name, kind="vote", data=vote)
-    return tattoo.replace(critique=""), f"The program gives {answer}."
+    return tattoo.replace(critique=""), f"The program gives {answer.rstrip('.')}."
 
 
 def _may_write(ctx: Scope, route: Route) -> bool:

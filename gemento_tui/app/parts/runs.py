@@ -72,8 +72,9 @@ class Run(Watcher):
             from gemento_tui.experiments.tuning import Tuner
 
             tuned = await Tuner(self._batching, self.key, self, jobs=self.jobs).run(minutes)
-            self.notice(f"{tuned.conclusion} Wrote {tuned.winner.name} to {tuned.path}")
-            return self.news
+            outcome = f"{tuned.conclusion} Wrote {tuned.winner.name} to {tuned.path}"
+            self.notice(f"{outcome}\n{tuned.diff}".strip())
+            return outcome
         results = await self._batching.run(self.key, self, jobs=self.jobs, only=self._only)
         errors = sum(trial.state == "error" for trial in results.trials)
         return ("The rerun is done." if self._only else f"Batch {self.key} is done.") + (

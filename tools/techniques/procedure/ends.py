@@ -30,7 +30,8 @@ _KIND = {"type": "object", "properties": {"kind": {"enum": list(_KINDS)}}, "requ
 @condition
 def many_events(task: Task) -> bool:
     """Many sentences, most with a number or largely in words already used. It is only a reason to ask."""
-    if sum(len(document.text) for document in task.documents) > _LONGEST_SOURCE:
+    # Several documents are rarely one row of events, and asking costs a call.
+    if task.documents[1:] or any(len(document.text) > _LONGEST_SOURCE for document in task.documents):
         return False
     events = story_of(task).events
     return _FEWEST_EVENTS <= len(events) <= MOST_EVENTS and _repetitive(events[:_SAMPLED])

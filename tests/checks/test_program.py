@@ -39,6 +39,14 @@ async def test_one_wrong_program_overrules_nothing(scripted):
     assert session.info.answer == RIGHT and not session.state.progress.settled
 
 
+async def test_an_output_that_only_contains_another_is_no_agreement(scripted):
+    first = "It halves evenly, so the number is even."
+    programs = ["print('It is odd' if 8 > 1 else '')", "print('It is odd:', 8 % 2 == 1)"]
+    replies = [first, *programs, "Answer: even"]
+    session = await scripted.run("program", replies, prompt="Is eight odd or even?")
+    assert (session.info.answer, session.info.calls) == (first, 4)
+
+
 async def test_a_printed_constant_neither_settles_nor_overrules(scripted):
     session = await solve(scripted, SLIP, code("answer = 821304\nprint(answer)"))
     assert (session.info.calls, session.state.progress.settled) == (2, False)

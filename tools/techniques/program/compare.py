@@ -7,7 +7,7 @@ from core.memory.tattoo import Assertion, Tattoo
 from core.plugins.declare import check
 from core.protocols.task import Task
 from tools.sandbox.python import PYTHON
-from tools.techniques.adaptive.agreement import short_answer, sole_number
+from tools.techniques.adaptive.agreement import ends_on, short_answer, sole_number
 from tools.techniques.adaptive.votes import Vote, agree, votes_in
 from tools.techniques.program.routes import run, waiting_programs
 
@@ -51,7 +51,12 @@ def _weigh(tattoo: Tattoo, task: Task, author: str) -> Outcome:
         return Outcome(tattoo, "That differs from the prose.")
     if same(first, redone) and _computed(redone):
         return Outcome(tattoo, "The working holds when it is redone, so its answer stands.", verdict="pass")
-    if same(blind, redone) and _computed(redone):
+    # To overrule, each must end on the other: "X is odd" is inside "X is odd: False".
+    if (
+        _computed(redone)
+        and ends_on(blind.text, redone.text, task)
+        and ends_on(redone.text, blind.text, task)
+    ):
         return take(redone, "The working, redone, agrees with the first program.", settle=_computed(blind))
     if not judged:
         return Outcome(tattoo, "No two routes agree.")

@@ -47,6 +47,8 @@ class StreamingModel(ABC):
         self._described: dict[str, ModelInfo] = {}
         self._quirks: defaultdict[str, Quirks] = defaultdict(Quirks)
         self._queue = Queue()
+        self._asking_shared = asyncio.Lock()
+        self._was_shared, self._shared_at = False, 0.0
 
     async def describe(self, model: str) -> ModelInfo:
         if model not in self._described:
@@ -211,12 +213,19 @@ class StreamingModel(ABC):
             else:
                 place.patience = min(reading, request.deadline) + (LOAD_SECONDS if place.loaded else 0)
             if quiet := self._queue.overdue(place):
-                excused = quiet < place.patience + SHARED_SECONDS and await self._shared(request)
+                excused = quiet < place.patience + SHARED_SECONDS and await self._lately_shared(request)
                 if not excused and self._queue.overdue(place):  # A token may have come while we asked.
                     raise self._transport.silent(quiet)
             await asyncio.sleep(min(WATCH_SECONDS, left))
             if draft.first_token and draft.last_token < now and (quiet or now < self._queue.served_at):
                 place.paused += time.monotonic() - now  # The server has put it aside for another call.
+
+    async def _lately_shared(self, request: Request) -> bool:
+        """Calls fall silent together, and a question from each would slow the server."""
+        async with self._asking_shared:
+            if time.monotonic() - self._shared_at >= WATCH_SECONDS:
+                self._was_shared, self._shared_at = await self._shared(request), time.monotonic()
+            return self._was_shared
 
     async def _tell_wait(self, request: Request, place: Place, emit: Emit) -> None:
         """Say what the call waits for. This never returns, but raises if it finds the server dead."""

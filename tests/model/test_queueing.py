@@ -86,6 +86,22 @@ async def test_llama_cpp_may_pause_a_reply_to_read_other_prompts(link, monkeypat
     assert result.text == "a b" if waited else "stalled" in str(result)
 
 
+async def test_calls_that_are_paused_together_ask_about_it_together(link, monkeypatch):
+    monkeypatch.setattr(streaming, "STALL_SECONDS", 0.1)
+    monkeypatch.setattr(streaming, "WATCH_SECONDS", 0.1)
+    asked = []
+
+    def slots(_):
+        asked.append(time.monotonic())
+        return [{"is_processing": True}] * 2
+
+    routes = listing(owned_by="llamacpp") | {"/slots?model=scripted%3A1b": slots}
+    one = link("/v1", "a b", routes=routes, delay=0.6)
+    assert {reply.text for reply in await asyncio.gather(*(one.ask() for _ in range(20)))} == {"a b"}
+    # One question for the calls that wait to start, and one for those that have started.
+    assert len(asked) <= 2 * (1 + (asked[-1] - asked[0]) / 0.1)
+
+
 async def test_a_dead_server_fails_its_whole_queue(link, api):
     one = link(api, "OK", STALL, slots=1)
     calls = asyncio.gather(*(one.ask(deadline=0.5) for _ in range(4)), return_exceptions=True)

@@ -28,9 +28,15 @@ TOP_USER = Counter(event.user for event in REFUSED).most_common(1)[0][0]
 
 
 def plan(find, *where):
+    """One reply that serves both the asker and the planner."""
     keys = ("field", "test", "value")
     rows = [("has", one) if isinstance(one, str) else one for one in where]
-    return {"find": find, "where": [dict(zip(keys[-len(row) :], row, strict=True)) for row in rows]}
+    conditions = [dict(zip(keys[-len(row) :], row, strict=True)) for row in rows]
+    return {"thing": "user", "find": find, "only": [row[-1] for row in rows], "where": conditions}
+
+
+def asked(first, *rest):
+    return [first] * (2 if first["where"] else 1) + list(rest)
 
 
 def pointing(query, *wanted):
@@ -38,7 +44,7 @@ def pointing(query, *wanted):
     tests = list(wanted)
 
     def reply(request):
-        if "find" in request.format["properties"]:
+        if "choice" not in request.format["properties"]:
             return query
         test = tests.pop(0)
         return {"choice": next(filter(test, request.format["properties"]["choice"]["enum"]))}
@@ -51,7 +57,7 @@ def is_user(choice):
 
 
 def is_size(choice):
-    return choice.isdigit() and int(choice) > 900
+    return choice == str(SENT[0].size)
 
 
 def conclusion(session):
@@ -106,13 +112,13 @@ async def test_a_log_is_queried_on_every_line(scripted, query, choices, right):
     ],
 )
 async def test_a_table_is_queried_by_its_columns(scripted, script, right):
-    assert conclusion(await scripted.run("query", script, documents=TABLE)) == right
+    assert conclusion(await scripted.run("query", asked(*script), documents=TABLE)) == right
 
 
 async def test_json_lines_have_nested_columns_and_keep_a_damaged_line(scripted):
     rows = [json.dumps({"level": "error" if n % 3 else "info", "http": {"ms": n}}) for n in range(9)]
     documents = (Document(name="events", text="\n".join([*rows, '{"level": "err'])),)
-    script = [plan("sum", ("level", "=", "info")), {"choice": "http.ms"}]
+    script = asked(plan("sum", ("level", "=", "info")), {"choice": "http.ms"})
     session = await scripted.run("query", script, documents=documents)
     assert session.info.answer.startswith("3 of 10 rows match") and conclusion(session) == "9"
 
@@ -130,20 +136,40 @@ async def test_the_answer_cites_lines_and_the_model_sees_only_templates(scripted
     assert f"See lines {numbers[0]}, {numbers[1]}, {numbers[2]}." in session.info.answer
     cited = [resolve(a.evidence[0], LOG).text for a in session.state.tattoo.active if a.kind == "line"]
     assert cited == [event.line for event in REFUSED[:3]]
-    (prompt,) = scripted.model.prompts
+    question_alone, prompt = scripted.model.prompts
+    assert "Refused" not in question_alone
     assert "Refused password for" in prompt and sum(event.line in prompt for event in EVENTS) == 1
 
 
 async def test_a_filter_that_nothing_meets_is_sent_back_once(scripted):
-    session = await scripted.run("query", [plan("count", "denied"), plan("count", "Refused")], documents=LOG)
-    assert "Nothing holds 'denied'" in scripted.model.prompts[1] and conclusion(session) == str(len(REFUSED))
+    script = asked(plan("count", "denied"), plan("count", "Refused"))
+    session = await scripted.run("query", script, documents=LOG)
+    assert "Nothing holds 'denied'" in scripted.model.prompts[2] and conclusion(session) == str(len(REFUSED))
     session = await scripted.run("query", [plan("count", "denied")], documents=LOG)
-    assert (conclusion(session), session.info.calls) == ("0", 2)
+    assert (conclusion(session), session.info.calls) == ("0", 3)
+
+
+async def test_a_value_in_the_wrong_column_is_said_to_be_elsewhere(scripted):
+    script = asked(plan("count", ("item", "=", "East")), plan("count", ("shop", "=", "East")))
+    session = await scripted.run("query", script, documents=TABLE)
+    assert "'East', in another column" in scripted.model.prompts[2] and conclusion(session) == "1"
+
+
+async def test_a_question_with_no_restriction_gets_no_filter(scripted):
+    session = await scripted.run("query", [plan("count", "Refused") | {"only": []}], documents=LOG)
+    assert (conclusion(session), session.info.calls) == ("400", 1)
+
+
+async def test_a_slot_is_pointed_at_in_one_matching_line(scripted):
+    await scripted.run("query", pointing(plan("which is most frequent", "Refused"), is_user), documents=LOG)
+    request = scripted.model.requests[-1]
+    assert REFUSED[0].line in scripted.model.prompts[-1] and "is the user?" in scripted.model.prompts[-1]
+    assert REFUSED[0].user in request.format["properties"]["choice"]["enum"]
 
 
 async def test_a_value_found_only_inside_a_word_is_doubted_and_then_taken(scripted):
     session = await scripted.run("query", [plan("count", "efused")], documents=LOG)
-    assert "The data has 'Refused'" in scripted.model.prompts[1] and conclusion(session) == str(len(REFUSED))
+    assert "The data has 'Refused'" in scripted.model.prompts[2] and conclusion(session) == str(len(REFUSED))
 
 
 async def test_it_resumes_from_the_store_after_each_step(scripted):
@@ -153,7 +179,7 @@ async def test_it_resumes_from_the_store_after_each_step(scripted):
     while session.next:
         await session.run(steps=1)
         session = scripted.open(session.id)
-    assert roles(session) == ["survey", "planner", "narrow", "pointer", "run"]
+    assert roles(session) == ["survey", "asker", "planner", "narrow", "pointer", "run"]
     assert conclusion(session) == TOP_USER
 
 
@@ -170,7 +196,7 @@ async def test_an_edited_query_runs_with_no_model_call_or_says_what_is_wrong(scr
     tattoo = session.state.tattoo
     session.edit(tattoo.change(next(a.id for a in tattoo.active if a.kind == "query"), text=text))
     await session.run()
-    assert expected in (session.info.error or session.info.answer) and session.info.calls == 1
+    assert expected in (session.info.error or session.info.answer) and session.info.calls == 2
 
 
 async def test_a_program_is_the_fallback_and_is_told_of_its_error(scripted):
@@ -182,7 +208,7 @@ async def test_a_program_is_the_fallback_and_is_told_of_its_error(scripted):
 
 async def test_a_program_gets_its_second_try_in_any_loop(scripted):
     programs = [f"def answer(rows):\n    return {value}" for value in ("1 / 0", "2")]
-    script = [plan("count", ("day", ">", "1 Feb 2031")), *programs]
+    script = asked(plan("count", ("day", ">", "1 Feb 2031")), *programs)
     assert conclusion(await scripted.run("query", script, documents=TABLE)) == "2"
 
 
@@ -195,8 +221,8 @@ async def test_the_model_words_an_answer_that_has_rules_or_is_a_line(scripted):
     rules = (Rule(kind="words", max=1),)
     session = await scripted.run("query", [plan("count"), "400"], documents=LOG, constraints=rules)
     assert session.info.answer == "400" and "Answer: 400" in scripted.model.prompts[1]
-    session = await scripted.run("query", [plan("last", "Refused"), "Late."], documents=LOG)
-    assert session.info.answer == "Late." and REFUSED[-1].line in scripted.model.prompts[1]
+    session = await scripted.run("query", asked(plan("last", "Refused"), "Late."), documents=LOG)
+    assert session.info.answer == "Late." and REFUSED[-1].line in scripted.model.prompts[2]
 
 
 @pytest.mark.parametrize(

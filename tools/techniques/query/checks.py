@@ -14,7 +14,7 @@ from core.plugins.declare import check, condition, reply_kind
 from core.protocols.tool_call import ToolCall
 from core.session.coverage import whole_refs
 from core.text.strings import counted, shorten
-from tools.techniques.query.fields import offered_fields
+from tools.techniques.query.fields import in_one_line, offered_fields
 from tools.techniques.query.form import Query
 from tools.techniques.query.notes import (
     Prepared,
@@ -69,7 +69,10 @@ def narrow_records(ctx: StepContext) -> Outcome:
         if query.where:
             matching, count = spread_sample(source.matching(query.where), _SAMPLE)
         fields = offered_fields(matching or sample, sample, ctx.task.documents, ctx.task.locale)
-        prepared = prepared.replace(fields=tuple(fields))
+        line = ""
+        if not source.columns:
+            line, fields = in_one_line(fields, matching or sample, ctx.task.documents)
+        prepared = prepared.replace(fields=tuple(fields), line=line)
         summary = f"{counted(count, 'record')} to look at, with: {', '.join(field.name for field in fields)}."
     return Outcome(tattoo.annotate(assertion.id, prepared).replace(critique=""), summary)
 
@@ -78,7 +81,7 @@ def _advice(value: str, tattoo: Tattoo) -> str:
     structure = latest(tattoo, "structure")
     words = re.findall(r"[\w-]+", structure.text if structure else "")
     if close := difflib.get_close_matches(value, words, 1, 0.8):
-        return f"The data has '{close[0]}'."
+        return f"The data has '{close[0]}'{', in another column' * (close[0] == value)}."
     return "Use the data's own word for it, or leave it out if it is no condition."
 
 

@@ -43,6 +43,8 @@ class Field(Frozen):
     numeric: bool
     part: bool = False
     """It is a part of another field, such as the hour of a time."""
+    shown: str = ""
+    """Its value in the one line of a log that the model is shown."""
 
 
 def field_reader(name: str, documents: Sequence[Document], columns: Sequence[str] = ()) -> Reader | None:
@@ -104,6 +106,17 @@ def offered_fields(
             examples = tuple(shorten(value, 40) for value in common[:8])
             fields.append(Field(name=name, examples=examples, numeric=numeric, part=name in parts))
     return fields
+
+
+def in_one_line(
+    fields: Sequence[Field], matching: Sequence[Record], documents: Sequence[Document]
+) -> tuple[str, list[Field]]:
+    """A line of the commonest template, and the fields with their values in it."""
+    words = find_templates(words_of(record.text) for record in matching)[0].lines[0]
+    record = next(record for record in matching if words_of(record.text) == words)
+    readers = [(field, field_reader(field.name, documents)) for field in fields]
+    shown = [field.replace(shown=shorten(read(record), 40)) for field, read in readers if read]
+    return shorten(record.text, 300), shown
 
 
 def _locator(name: str) -> Callable[[Sequence[str | None]], int | None]:

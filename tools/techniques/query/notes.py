@@ -16,11 +16,21 @@ class Structure(AssertionData):
     columns: tuple[str, ...] = ()
 
 
+class Wish(AssertionData):
+    """What the question wants, in its own words."""
+
+    thing: str = "kind of thing that the question asks for"
+    find: str = ""
+    only: tuple[str, ...] = ()
+
+
 class Prepared(AssertionData):
     """On a query."""
 
     fields: tuple[Field, ...] = ()
     """What its blanks may be filled with."""
+    line: str = ""
+    """A matching line of a log, in which to point at them."""
     narrowed: str = ""
     ran: str = ""
     """Its text when those fields were found, and when it was last run. An edit makes either out of date."""
@@ -32,6 +42,10 @@ def latest(tattoo: Tattoo, kind: str) -> Assertion | None:
 
 def structure_of(tattoo: Tattoo) -> Structure:
     return Structure.of(found) if (found := latest(tattoo, "structure")) else Structure()
+
+
+def wish_of(tattoo: Tattoo) -> Wish:
+    return Wish.of(found) if (found := latest(tattoo, "wish")) else Wish()
 
 
 def source_of(ctx: Scope) -> Source:

@@ -13,7 +13,7 @@ from tests.support.lab import scripted_lab
 from tests.support.logs import events
 from tools.documents import load_documents
 
-REFUSED = {"where": [{"test": "has", "value": "Refused password"}]}
+REFUSED = "FROM t WHERE line LIKE '%Refused password%'"
 LINE_BYTES = 75
 
 
@@ -29,10 +29,10 @@ async def measure(folder, size):
         f"{path.stat().st_size / MB:.1f} MB, {lines:,} lines: loaded in {time.process_time() - started:.1f} s"
     )
     questions = (
-        ("count", [{"find": "count", "only": ["refusals"]}, REFUSED], refused.total()),
+        ("count", [f"SELECT COUNT(*) {REFUSED}"], refused.total()),
         (
             "ranking",
-            [{"find": "which is most frequent", "only": ["refusals"]}, REFUSED, {"choice": "IP address"}],
+            [f"SELECT ip {REFUSED} GROUP BY ip ORDER BY COUNT(*) DESC LIMIT 1", {"choice": "IP address"}],
             refused.most_common(1)[0][0],
         ),
     )

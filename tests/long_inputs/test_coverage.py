@@ -19,7 +19,7 @@ async def test_a_search_reads_only_what_it_retrieved_and_the_answer_is_untouched
         ("dump", "1932", 1, 1),
         ("dump:cut_documents=true,num_ctx=2048", "1932", 0.4, 0.5),
         ("abc-chunked:loops=1", "None.", 1, 1),
-        ("query", {"find": "count", "where": []}, 1, 1),
+        ("query", "SELECT COUNT(*) FROM t", 1, 1),
     ],
 )
 async def test_the_share_is_known_for_any_recipe(scripted, recipe, reply, least, most):
@@ -36,7 +36,7 @@ async def test_one_copy_of_a_sentence_does_not_stand_for_the_rest(scripted):
 
 
 async def test_a_follow_up_is_measured_alone(scripted):
-    session = await scripted.run("query", [{"find": "count", "where": []}], **ASKED)
+    session = await scripted.run("query", ["SELECT COUNT(*) FROM t"], **ASKED)
     session.ask("And now?")
     assert coverage(TOWN, session.steps).read == 0
 

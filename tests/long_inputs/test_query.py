@@ -27,16 +27,20 @@ TABLE = (Document(name="orders.csv", text=ORDERS),)
 TOP_USER = Counter(event.user for event in REFUSED).most_common(1)[0][0]
 
 
-def plan(find, *where):
-    """One reply that serves both the asker and the planner."""
-    keys = ("field", "test", "value")
-    rows = [("has", one) if isinstance(one, str) else one for one in where]
-    conditions = [dict(zip(keys[-len(row) :], row, strict=True)) for row in rows]
-    return {"thing": "user", "find": find, "only": [row[-1] for row in rows], "where": conditions}
+def select(what, *words, then=""):
+    where = " AND ".join(f"line LIKE '%{word}%'" for word in words)
+    return f"SELECT {what} FROM t {'WHERE ' * bool(words)}{where} {then}"
 
 
-def asked(first, *rest):
-    return [first] * (2 if first["where"] else 1) + list(rest)
+def count(*words):
+    return select("COUNT(*)", *words)
+
+
+def count_where(test):
+    return f"SELECT COUNT(*) FROM t WHERE {test}"
+
+
+TOP_REFUSED = select("user", "Refused", then="GROUP BY user ORDER BY COUNT(*) DESC LIMIT 1")
 
 
 def pointing(query, *wanted):
@@ -44,7 +48,7 @@ def pointing(query, *wanted):
     tests = list(wanted)
 
     def reply(request):
-        if "choice" not in request.format["properties"]:
+        if not request.format:
             return query
         test = tests.pop(0)
         return {"choice": next(filter(test, request.format["properties"]["choice"]["enum"]))}
@@ -67,19 +71,19 @@ def conclusion(session):
 @pytest.mark.parametrize(
     ("query", "choices", "right"),
     [
-        (plan("count"), (), 400),
-        (plan("count", "refused password"), (), len(REFUSED)),
-        (plan("count", "refuse"), (), len(REFUSED)),
-        (plan("count", "password refused"), (), len(REFUSED)),
-        (plan("count", "Refused password for * from"), (), len(REFUSED)),
-        (plan("count", ("lacks", "INFO")), (), len(REFUSED)),
-        (plan("count", "10.0.0.1"), (), sum(event.address == "10.0.0.1" for event in EVENTS)),
-        (plan("count", "2031-05-03 07:"), (), sum(event.hour == 7 for event in EVENTS)),
-        (plan("count", "Sent", (">", "5000")), (is_size,), sum(event.size > 5000 for event in SENT)),
-        (plan("count distinct", "Refused"), (is_user,), 7),
-        (plan("which is most frequent", "Refused"), (is_user,), TOP_USER),
-        (plan("sum", "Sent"), (is_size,), sum(event.size for event in SENT)),
-        (plan("maximum", "Sent"), (is_size,), max(event.size for event in SENT)),
+        (count(), (), 400),
+        (count("refused password"), (), len(REFUSED)),
+        (count("refuse"), (), len(REFUSED)),
+        (count("password%refused"), (), len(REFUSED)),
+        (count("Refused password for * from"), (), len(REFUSED)),
+        (count_where("line NOT LIKE '%INFO%'"), (), len(REFUSED)),
+        (count_where("address = '10.0.0.1'"), (), sum(event.address == "10.0.0.1" for event in EVENTS)),
+        (count("2031-05-03 07:"), (), sum(event.hour == 7 for event in EVENTS)),
+        (count("Sent") + "AND size > 5000", (is_size,), sum(event.size > 5000 for event in SENT)),
+        (select("COUNT(DISTINCT user)", "Refused"), (is_user,), 7),
+        (TOP_REFUSED, (is_user,), TOP_USER),
+        (select("SUM(size)", "Sent"), (is_size,), sum(event.size for event in SENT)),
+        (select("MAX(size)", "Sent"), (is_size,), max(event.size for event in SENT)),
     ],
 )
 async def test_a_log_is_queried_on_every_line(scripted, query, choices, right):
@@ -90,96 +94,128 @@ async def test_a_log_is_queried_on_every_line(scripted, query, choices, right):
 @pytest.mark.parametrize(
     ("script", "right"),
     [
-        ([plan("count")], "5"),
-        ([plan("count", ("shop", "=", "north"))], "1"),
-        ([plan("count", ("shop", "=", "North"), ("shop", "=", "East"))], "2"),
-        ([plan("count", ("shop", "!=", "South"))], "3"),
-        ([plan("count", ("price", ">=", "7"))], "2"),
-        ([plan("count", ("day", ">", "2031-02"))], "1"),
-        ([plan("count", ("day", "<=", "2031/01/09"))], "2"),
-        ([plan("count", ("day", "=", "2031"))], "5"),
-        ([plan("count", ("price", "=", "0"))], "0"),
-        ([plan("count", ("day", ">", "1 Feb 2031")), "def answer(rows):\n    return len(rows[3:])"], "2"),
-        ([plan("sum", ("price", "<", "1")), {"choice": "price"}], "0.30"),
-        ([plan("average", ("item", "=", "rope")), {"choice": "price"}], "0.20"),
-        ([plan("which has the highest sum"), {"choice": "price"}, {"choice": "shop"}], "North"),
+        ([f"Here it is:\n```sql\n{count()};\n```\nIt counts."], "5"),
+        ([count_where("SHOP = 'north'")], "1"),
+        ([count_where('lower(shop) = "north"')], "1"),
+        ([count_where("shop IN ('North', 'East')")], "2"),
+        ([count_where("(shop = 'North' OR shop = 'East') AND day IS NOT NULL")], "2"),
+        ([count_where("shop <> 'South'")], "3"),
+        ([count_where("shop NOT IN ('South', 'East')")], "2"),
+        ([count_where("price >= 7")], "2"),
+        ([count_where("price BETWEEN -1 AND 7")], "3"),
+        ([count_where("day > '2031-02'")], "1"),
+        ([count_where("day <= '2031/01/09'")], "2"),
+        ([count_where("strftime('%Y', day) = '2031'")], "5"),
+        ([count_where("YEAR(day) = 2031")], "5"),
+        ([count_where("price = 0")], "0"),
+        ([count_where("day > '1 Feb 2031'"), "def answer(rows):\n    return len(rows[3:])"], "2"),
+        (["SELECT SUM(price) FROM t WHERE price < 1"], "0.30"),
+        (["SELECT ROUND(AVG(price), 2) FROM t WHERE item = 'rope'"], "0.20"),
+        (["SELECT shop, SUM(price) AS spent FROM t GROUP BY shop ORDER BY spent DESC LIMIT 1"], "North"),
+        (["SELECT shop FROM t ORDER BY COUNT(*) DESC LIMIT 1"], "South"),
+        (["SELECT shop FROM t ORDER BY price LIMIT 2"], "South, North Quay"),
+        (["SELECT price FROM t ORDER BY price LIMIT 1"], "0.10"),
+        (["SELECT shop, MAX(price) FROM t"], "North"),
+        (["SELECT shop FROM t WHERE price = (SELECT MIN(price) FROM t)"], "South"),
+        (["SELECT shop, COUNT(*) FROM t WHERE item = 'rope' GROUP BY shop"], "North Quay (1), South (1)"),
         (
-            [plan("which has the highest sum"), {"choice": "how many records there are"}, {"choice": "shop"}],
-            "South",
+            ["SELECT MONTH(day) AS m FROM t GROUP BY m ORDER BY COUNT(*) DESC", {"choice": "month in day"}],
+            "2031-01, 2031-02",
         ),
-        ([plan("which is most frequent"), {"choice": "month in day"}], "2031-01, 2031-02"),
-        ([plan("list", ("item", "has", "rope")), {"choice": "shop"}], "North Quay, South"),
+        (["SELECT DISTINCT shop FROM t WHERE item LIKE '%rope%'"], "North Quay, South"),
     ],
 )
 async def test_a_table_is_queried_by_its_columns(scripted, script, right):
-    assert conclusion(await scripted.run("query", asked(*script), documents=TABLE)) == right
+    assert conclusion(await scripted.run("query", script, documents=TABLE)) == right
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        count_where("shop = 'North' OR price > 5"),
+        count_where("MONTH(day) = 2"),
+        count_where("price * 2 > 5"),
+        count_where("price > (SELECT AVG(price) FROM t)"),
+        "SELECT shop FROM t GROUP BY shop HAVING COUNT(*) > 1",
+        "SELECT shop FROM t WHERE item = 'rope' AND price = (SELECT MAX(price) FROM t)",
+        "SELECT shop FROM t ORDER BY price DESC LIMIT 1 OFFSET 1",
+        "SELECT price FROM t ORDER BY price DESC LIMIT 3",
+        "SELECT MAX(price) - MIN(price) FROM t",
+        "SELECT MEDIAN(price) FROM t",
+        "SELECT MAX(day) FROM t",
+        "SELECT COUNT(*) FROM (SELECT DISTINCT shop, item FROM t)",
+        "SELECT shop FROM t UNION SELECT item FROM t",
+        "SELECT COUNT(*) FROM t JOIN t AS u ON t.shop = u.shop",
+    ],
+)
+async def test_sql_that_a_query_cannot_hold_goes_to_a_program(scripted, sql):
+    session = await scripted.run("query", [sql, "def answer(rows):\n    return 'coded'"], documents=TABLE)
+    assert conclusion(session) == "coded"
+
+
+async def test_a_column_that_the_table_lacks_is_sent_back(scripted):
+    script = [count_where("store = 'East'"), count_where("shop = 'East'")]
+    session = await scripted.run("query", script, documents=TABLE)
+    assert "no column 'store'" in scripted.model.prompts[1] and conclusion(session) == "1"
 
 
 async def test_json_lines_have_nested_columns_and_keep_a_damaged_line(scripted):
     rows = [json.dumps({"level": "error" if n % 3 else "info", "http": {"ms": n}}) for n in range(9)]
     documents = (Document(name="events", text="\n".join([*rows, '{"level": "err'])),)
-    script = asked(plan("sum", ("level", "=", "info")), {"choice": "http.ms"})
+    script = ["SELECT SUM(http.ms) FROM t WHERE level = 'info'"]
     session = await scripted.run("query", script, documents=documents)
     assert session.info.answer.startswith("3 of 10 rows match") and conclusion(session) == "9"
 
 
-async def test_a_ranking_takes_its_length_from_the_question(scripted):
-    script = [plan("which is most frequent"), {"choice": "ada", "how_many": 3}]
+async def test_a_ranking_names_as_many_as_its_limit(scripted):
+    script = [select("user", then="GROUP BY user ORDER BY COUNT(*) DESC LIMIT 3"), {"choice": "ada"}]
     session = await scripted.run("query", script, documents=LOG, prompt="Name the top 3 users.")
     ranked = Counter(event.user for event in EVENTS if event.kind != "sent").most_common(3)
     assert len(conclusion(session).split(", ")) == 3 and ranked[0][0] in conclusion(session)
 
 
 async def test_the_answer_cites_lines_and_the_model_sees_only_templates(scripted):
-    session = await scripted.run("query", [plan("count", "Refused")], documents=LOG)
+    session = await scripted.run("query", [count("Refused")], documents=LOG)
     numbers = [EVENTS.index(event) + 1 for event in REFUSED[:3]]
     assert f"See lines {numbers[0]}, {numbers[1]}, {numbers[2]}." in session.info.answer
     cited = [resolve(a.evidence[0], LOG).text for a in session.state.tattoo.active if a.kind == "line"]
     assert cited == [event.line for event in REFUSED[:3]]
-    question_alone, prompt = scripted.model.prompts
-    assert "Refused" not in question_alone
+    (prompt,) = scripted.model.prompts
     assert "Refused password for" in prompt and sum(event.line in prompt for event in EVENTS) == 1
 
 
 async def test_a_filter_that_nothing_meets_is_sent_back_once(scripted):
-    script = asked(plan("count", "denied"), plan("count", "Refused"))
+    script = [count("denied"), count("Refused")]
     session = await scripted.run("query", script, documents=LOG)
-    assert "Nothing holds 'denied'" in scripted.model.prompts[2] and conclusion(session) == str(len(REFUSED))
-    session = await scripted.run("query", [plan("count", "denied")], documents=LOG)
-    assert (conclusion(session), session.info.calls) == ("0", 3)
+    assert "Nothing holds 'denied'" in scripted.model.prompts[1] and conclusion(session) == str(len(REFUSED))
+    session = await scripted.run("query", [count("denied")], documents=LOG)
+    assert (conclusion(session), session.info.calls) == ("0", 2)
 
 
 async def test_a_value_in_the_wrong_column_is_said_to_be_elsewhere(scripted):
-    script = asked(plan("count", ("item", "=", "East")), plan("count", ("shop", "=", "East")))
+    script = [count_where("item = 'East'"), count_where("shop = 'East'")]
     session = await scripted.run("query", script, documents=TABLE)
-    assert "'East', in another column" in scripted.model.prompts[2] and conclusion(session) == "1"
-
-
-async def test_a_question_with_no_restriction_gets_no_filter(scripted):
-    session = await scripted.run("query", [plan("count", "Refused") | {"only": []}], documents=LOG)
-    assert (conclusion(session), session.info.calls) == ("400", 1)
+    assert "'East', in another column" in scripted.model.prompts[1] and conclusion(session) == "1"
 
 
 async def test_a_slot_is_pointed_at_in_one_matching_line(scripted):
-    await scripted.run("query", pointing(plan("which is most frequent", "Refused"), is_user), documents=LOG)
+    await scripted.run("query", pointing(TOP_REFUSED, is_user), documents=LOG)
     request = scripted.model.requests[-1]
     assert REFUSED[0].line in scripted.model.prompts[-1] and "is the user?" in scripted.model.prompts[-1]
     assert REFUSED[0].user in request.format["properties"]["choice"]["enum"]
 
 
 async def test_a_value_found_only_inside_a_word_is_doubted_and_then_taken(scripted):
-    session = await scripted.run("query", [plan("count", "efused")], documents=LOG)
-    assert "The data has 'Refused'" in scripted.model.prompts[2] and conclusion(session) == str(len(REFUSED))
+    session = await scripted.run("query", [count("efused")], documents=LOG)
+    assert "The data has 'Refused'" in scripted.model.prompts[1] and conclusion(session) == str(len(REFUSED))
 
 
 async def test_it_resumes_from_the_store_after_each_step(scripted):
-    session = scripted.start(
-        "query", pointing(plan("which is most frequent", "Refused"), is_user), documents=LOG
-    )
+    session = scripted.start("query", pointing(TOP_REFUSED, is_user), documents=LOG)
     while session.next:
         await session.run(steps=1)
         session = scripted.open(session.id)
-    assert roles(session) == ["survey", "asker", "planner", "narrow", "pointer", "run"]
+    assert roles(session) == ["survey", "log-planner", "narrow", "pointer", "run"]
     assert conclusion(session) == TOP_USER
 
 
@@ -192,23 +228,27 @@ async def test_it_resumes_from_the_store_after_each_step(scripted):
     ],
 )
 async def test_an_edited_query_runs_with_no_model_call_or_says_what_is_wrong(scripted, text, expected):
-    session = await scripted.run("query", [plan("count", "Refused")], documents=LOG)
+    session = await scripted.run("query", [count("Refused")], documents=LOG)
     tattoo = session.state.tattoo
     session.edit(tattoo.change(next(a.id for a in tattoo.active if a.kind == "query"), text=text))
     await session.run()
-    assert expected in (session.info.error or session.info.answer) and session.info.calls == 2
+    assert expected in (session.info.error or session.info.answer) and session.info.calls == 1
 
 
 async def test_a_program_is_the_fallback_and_is_told_of_its_error(scripted):
     median = "def answer(rows):\n    p = sorted(r['price'] for r in rows{})\n    return p[len(p) // 2]"
-    script = [plan("other"), median.format(""), "```python\n" + median.format(" if r['price']") + "\n```"]
+    script = [
+        select("MEDIAN(price)"),
+        median.format(""),
+        "```python\n" + median.format(" if r['price']") + "\n```",
+    ]
     session = await scripted.run("query", script, documents=TABLE)
     assert "TypeError" in scripted.model.prompts[2] and conclusion(session) == "7"
 
 
 async def test_a_program_gets_its_second_try_in_any_loop(scripted):
     programs = [f"def answer(rows):\n    return {value}" for value in ("1 / 0", "2")]
-    script = asked(plan("count", ("day", ">", "1 Feb 2031")), *programs)
+    script = [count_where("day > '1 Feb 2031'"), *programs]
     assert conclusion(await scripted.run("query", script, documents=TABLE)) == "2"
 
 
@@ -219,10 +259,12 @@ async def test_a_model_that_gives_no_query_gives_no_answer(scripted):
 
 async def test_the_model_words_an_answer_that_has_rules_or_is_a_line(scripted):
     rules = (Rule(kind="words", max=1),)
-    session = await scripted.run("query", [plan("count"), "400"], documents=LOG, constraints=rules)
+    session = await scripted.run("query", [count(), "400"], documents=LOG, constraints=rules)
     assert session.info.answer == "400" and "Answer: 400" in scripted.model.prompts[1]
-    session = await scripted.run("query", asked(plan("last", "Refused"), "Late."), documents=LOG)
-    assert session.info.answer == "Late." and REFUSED[-1].line in scripted.model.prompts[2]
+    session = await scripted.run(
+        "query", [select("*", "Refused", then="ORDER BY rowid DESC LIMIT 1"), "Late."], documents=LOG
+    )
+    assert session.info.answer == "Late." and REFUSED[-1].line in scripted.model.prompts[1]
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ CITED = {"reasoning": "", "notes": ["a2"], "enough": True, "answer": "Heron", "s
 @pytest.mark.parametrize(
     ("text", "script", "last", "answer"),
     [
-        (LOG, [{"find": "count", "where": []}], "query.run", "Answer: 100"),
+        (LOG, ["SELECT COUNT(*) FROM t"], "query.run", "Answer: 100"),
         (PROSE, [{"wants": "list"}, {"found": ["Heron"]}], "scan.join", "- Heron"),
         (
             PROSE,

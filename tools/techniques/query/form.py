@@ -29,7 +29,7 @@ class Finding(NamedTuple):
         return self.of_numbers or self.measure in ("distinct", "values")
 
 
-# One choice among plain phrases: given separate fields for grouping and order, a small model fills them all.
+# Plain phrases, since a person reads and edits the query.
 FINDINGS = {
     "count": Finding("count"),
     "count distinct": Finding("distinct"),

@@ -14,14 +14,14 @@ from tools.techniques.query.form import Query
 class Structure(AssertionData):
     records: int = 0
     columns: tuple[str, ...] = ()
+    numeric: tuple[str, ...] = ()
 
 
 class Wish(AssertionData):
-    """What the question wants, in its own words."""
+    """On a query: what the model called the fields that it wants, where the data has no such names."""
 
-    thing: str = "kind of thing that the question asks for"
-    find: str = ""
-    only: tuple[str, ...] = ()
+    measured: str = ""
+    group: str = ""
 
 
 class Prepared(AssertionData):
@@ -42,10 +42,6 @@ def latest(tattoo: Tattoo, kind: str) -> Assertion | None:
 
 def structure_of(tattoo: Tattoo) -> Structure:
     return Structure.of(found) if (found := latest(tattoo, "structure")) else Structure()
-
-
-def wish_of(tattoo: Tattoo) -> Wish:
-    return Wish.of(found) if (found := latest(tattoo, "wish")) else Wish()
 
 
 def source_of(ctx: Scope) -> Source:

@@ -9,7 +9,7 @@ from core.plugins.declare import check, condition
 from core.protocols.task import Task
 from core.text.strings import counted, shorten
 from core.text.terms import tokenize
-from tools.techniques.query.fields import columns_of, offered_fields
+from tools.techniques.query.fields import Field, columns_of, offered_fields
 from tools.techniques.query.notes import Structure, latest
 from tools.techniques.query.records import Record, are_records, sample_of
 from tools.techniques.query.templates import find_templates, words_of
@@ -36,18 +36,19 @@ def survey_records(ctx: StepContext) -> Outcome:
     if not count:
         raise RunError("There are no records to query.", "Name a log, CSV or JSON Lines file with --doc.")
     columns = columns_of(sample)
-    text = _table(sample, count, task) if columns else _log(sample, count, task.prompt)
-    data = Structure(records=count, columns=tuple(columns))
+    offered = offered_fields(sample, sample, task.documents, task.locale) if columns else []
+    fields = [field for field in offered if field.name in columns]
+    text = _table(fields, count) if columns else _log(sample, count, task.prompt)
+    numeric = tuple(field.name for field in fields if field.numeric)
+    data = Structure(records=count, columns=tuple(columns), numeric=numeric)
     return Outcome(ctx.tattoo.add(text, ctx.name, kind="structure", status="supported", data=data), text)
 
 
-def _table(sample: Sequence[Record], count: int, task: Task) -> str:
-    lines, columns = [f"A table of {counted(count, 'row')}. Its columns:"], columns_of(sample)
-    for field in offered_fields(sample, sample, task.documents, task.locale):
-        if field.name in columns:
-            whole = len(field.examples) < 8
-            examples = field.examples if whole else (*field.examples[:2], "…")
-            lines.append(f"- {field.name}: {', '.join(examples)}")
+def _table(fields: Sequence[Field], count: int) -> str:
+    lines = [f"A table of {counted(count, 'row')}. Its columns:"]
+    for field in fields:
+        examples = field.examples if len(field.examples) < 8 else (*field.examples[:2], "…")
+        lines.append(f"- {field.name}: {', '.join(examples)}")
     return "\n".join(lines)
 
 

@@ -65,6 +65,7 @@ def cited_schema(ctx: StepContext) -> dict[str, Any]:
         fields
         | {
             "enough": {"type": "boolean"},
+            "asked": {"type": "string", "maxLength": 60},
             "answer": {"type": "string", "maxLength": 400},
             "search": {"type": "string", "maxLength": 150},
         }

@@ -23,6 +23,7 @@ _OPENING = 6
 _BACKGROUND_CHARS = 400
 _SIGNS = {"gains": "+", "loses": "-", "times": "*"}
 _EFFECT = {"type": "string", "pattern": '^(same|undone|(gains|loses|times|becomes) [^"]{1,40})$'}
+_EFFECT_ON_TEXT = {"type": "string", "pattern": '^(same|undone|becomes [^"]{1,40})$'}
 _AMOUNT_WITH_UNIT = re.compile(r"[$€£]?(\d+(?:\.\d+)?)(?: [^\W\d]+)*")
 _FENCED = re.compile(r"```(?:python)?(.*?)```", re.DOTALL)
 
@@ -50,15 +51,19 @@ def _lines(ctx: StepContext, *, look_back: bool) -> Iterator[str]:
     event, values, before = current(ctx), journal.values_of(ctx.tattoo), journal.previous(ctx.tattoo)
     if about := background(ctx):
         yield f"About: {about}"
-    names = list(values)
+    names, nearby = list(values), mentioned(values, sentence_words(before.sentence, ctx.task.locale))
     if len(names) > _MOST_NAMES:
-        nearby = mentioned(values, sentence_words(before.sentence, ctx.task.locale))
         names = list(dict.fromkeys((*_named(ctx, values), *nearby, *names)))[:_MOST_NAMES]
     yield f"Names: {', '.join(names) or 'none yet'}"
     for like in precedents.examples(event.sentence, journal.kept_events(ctx.tattoo), values, ctx.task.locale):
         yield f"Similar: {like.sentence} {ARROW} {like.update}"
     if look_back and before.update not in ("", NOTHING):
-        yield f"Done: {before.sentence}"
+        # Shown the sentence before, a small model applies it again. Its names tell who "she" is.
+        yield (
+            f"Last named: {', '.join(nearby)}"
+            if _named(ctx, values) and nearby
+            else f"Done: {before.sentence}"
+        )
     yield f"Now: {event.sentence}"
 
 
@@ -67,7 +72,7 @@ def _with_last_sentence(ctx: StepContext) -> dict[str, str]:
 
 
 def _sentence_alone(ctx: StepContext) -> dict[str, str]:
-    """The second form sees the sentence before only if it must, so that both cannot copy from it."""
+    """Later readers look back only if they must, so that all cannot copy from the same place."""
     named = _named(ctx, journal.values_of(ctx.tattoo))
     return {"question": "\n".join(_lines(ctx, look_back=not named or _subjects(ctx) != named))}
 
@@ -82,13 +87,23 @@ def _subjects(ctx: StepContext) -> list[str]:
 def _effects_schema(ctx: StepContext) -> dict[str, Any]:
     if not (names := _subjects(ctx)):
         return {"type": "object", "properties": {}, "additionalProperties": _EFFECT}
-    properties = dict.fromkeys(names, _EFFECT)
+    values = journal.values_of(ctx.tattoo)
+    properties = {name: _EFFECT_ON_TEXT if isinstance(values.get(name), str) else _EFFECT for name in names}
     return {"type": "object", "properties": properties, "required": names, "additionalProperties": False}
 
 
 @reply_kind(shows=_with_last_sentence)
 def update(reply: str, ctx: StepContext) -> Outcome:
-    """Assignments, alone or after some reasoning."""
+    return _assignments(reply, ctx)
+
+
+@reply_kind(shows=_sentence_alone)
+def reasoned_update(reply: str, ctx: StepContext) -> Outcome:
+    return _assignments(reply, ctx)
+
+
+def _assignments(reply: str, ctx: StepContext) -> Outcome:
+    """They stand alone, or after some reasoning."""
     marked = reply.rpartition(ARROW)[2] if ARROW in reply else reply
     text = (_FENCED.findall(marked) or [marked])[-1]
     return _noted(ctx, text.strip(" \n`*."))

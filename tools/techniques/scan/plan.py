@@ -20,9 +20,9 @@ def scan_plan(reply: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
     wants = (read_object(reply, ("wants",)) or {}).get("wants")
     if wants not in _KINDS:
         raise UnusableReplyError('"wants" was not one of those listed')
-    tattoo = tattoo.add(str(wants), ctx.name, kind="wants")
     if wants == FACT and ctx.switch("leave_facts"):
         return Outcome(tattoo, "The question wants one fact, which needs no scan.")
+    tattoo = tattoo.add(str(wants), ctx.name, kind="wants")
     if (count := len(chunks(ctx))) > MOST_CHUNKS:
         raise RunError(
             f"The documents make {count:,} chunks, and a scan reads at most {MOST_CHUNKS:,}.",

@@ -6,7 +6,7 @@ from tests.support.logs import events
 
 LOG = "\n".join(event.line for event in events(100))
 PROSE = "The Heron left port at dawn. " + "The wind was steady all through the day. " * 80
-CITED = {"reasoning": "", "notes": ["a2"], "enough": True, "answer": "Heron", "search": ""}
+CITED = {"reasoning": "", "notes": ["a1"], "enough": True, "answer": "Heron", "search": ""}
 
 
 @pytest.mark.parametrize(
@@ -31,3 +31,4 @@ async def test_auto_routes_by_the_shape_of_the_input_and_the_model_s_word(
     script = [{"kind": "other"}] * (text is PROSE) + script  # Its sentences are alike, as a procedure's are.
     session = await scripted.run("auto", script, prompt="What left port?", documents=documents)
     assert roles(session)[-1] == last and answer in session.info.answer
+    assert "] one fact" not in scripted.model.prompts[-1]

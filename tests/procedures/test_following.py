@@ -213,3 +213,16 @@ def test_the_question_is_told_from_the_events(task, events, question):
 def test_only_a_long_row_of_like_sentences_is_worth_asking_about():
     assert all(many_events(Task(prompt=Procedure(20, story).prompt)) for story in range(4))
     assert not many_events(Task(prompt=STORY))
+
+
+async def test_the_sentence_before_is_shown_only_to_one_that_names_nobody(scripted):
+    story = "Ana has 50 and Ben has 20. Ben finds 4. That owes nothing more. How much has Ana?"
+    await scripted.run("procedure", reader(), prompt=story)
+    named, nameless = (
+        next(
+            last for r in scripted.model.requests if (last := r.messages[-1].content).endswith(f"Now: {now}")
+        )
+        for now in ("Ben finds 4.", "That owes nothing more.")
+    )
+    assert "Last named: Ana, Ben" in named and "has 50" not in named
+    assert "Done: Ben finds 4." in nameless

@@ -1,5 +1,7 @@
 """The `procedure` recipe, against scripted models."""
 
+from fractions import Fraction
+
 import pytest
 
 from core.protocols.task import Document, Task
@@ -12,6 +14,7 @@ from tools.techniques.procedure.journal import Event
 from tools.techniques.procedure.precedents import reused
 from tools.techniques.procedure.story import story_of
 from tools.techniques.procedure.updates import UpdateError, changes, checked
+from tools.techniques.procedure.words import sentence_words
 
 STORY = (
     "Ana has 50 and Ben has 20. Ana owes Ben 7. Ben finds 4. Ben owes Ana 9. "
@@ -226,3 +229,30 @@ async def test_the_sentence_before_is_shown_only_to_one_that_names_nobody(script
     )
     assert "Last named: Ana, Ben" in named and "has 50" not in named
     assert "Done: Ben finds 4." in nameless
+
+
+@pytest.mark.parametrize(
+    ("sentence", "known", "update", "right"),
+    [
+        ("The Lions have 9.", [], "Lion = 9", "Lions = 9"),
+        ("Give the Lions 4.", ["Lions", "Bears"], "lion_score += 4", "Lions += 4"),
+        ("Ivana joins with 4.", ["Ivan"], "Ivana = 4", "Ivana = 4"),
+        ("The north bin opens with 4.", ["bin"], "north_bin = 4", "north_bin = 4"),
+    ],
+)
+def test_a_name_is_spelt_as_the_story_spells_it(sentence, known, update, right):
+    values = dict.fromkeys(known, Fraction(1))
+    assert checked(update, values, "pass", sentence_words(sentence, "")) == right
+
+
+@pytest.mark.parametrize("invented", ["game = 0", "players = ['Ana', 'Ben']"])
+async def test_a_remark_that_sets_the_scene_changes_nothing_and_needs_no_judge(scripted, invented):
+    def script(request):
+        if request.messages[-1].content.endswith("Now: Two friends play."):
+            return "{}" if request.format else invented
+        return reader()(request)
+
+    session = await scripted.run(
+        "procedure", script, prompt="Two friends play. Ana has 50 and Ben has 20. Ana?"
+    )
+    assert values(session) == {"Ana": 50, "Ben": 20} and "judge" not in roles(session)

@@ -147,7 +147,8 @@ def _noted(ctx: StepContext, text: str) -> Outcome:
     """A reply that is no update agrees with nothing. Asking again in the same words would only repeat it."""
     tattoo, entry, event = ctx.tattoo, journal.pending(ctx.tattoo), current(ctx)
     try:
-        summary = reading = checked(text, journal.values_of(tattoo), journal.previous(tattoo).undo)
+        words = sentence_words(event.sentence, ctx.task.locale)
+        summary = reading = checked(text, journal.values_of(tattoo), journal.previous(tattoo).undo, words)
     except UpdateError as error:
         summary, reading = f"Not an update, as {error}: {shorten(text, 200)}", ""
     readings = event.readings | {ctx.name: reading}

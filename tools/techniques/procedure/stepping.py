@@ -60,12 +60,13 @@ def no_two_agree(ctx: Scope) -> bool:
 def _shared(ctx: Scope, readings: list[str]) -> str | None:
     """The first update that has the same result as another. How each is written does not matter."""
     usable = [reading for reading in readings if reading]
-    if len(usable) < _FORMS:
-        return None
     values, undo = journal.values_of(ctx.tattoo), journal.previous(ctx.tattoo).undo
     results = [
         {name_words(name): value for name, value in changes(one, values, undo).items()} for one in usable
     ]
+    # Asked for code, a model invents a variable for a remark that only sets the scene.
+    if not values and {} in results and max(map(len, results)) <= 1 and not _has_figure(ctx):
+        return NOTHING
     for place, result in enumerate(results):
         for other in results[place + 1 :]:
             if result.keys() == other.keys() and all(
@@ -73,6 +74,10 @@ def _shared(ctx: Scope, readings: list[str]) -> str | None:
             ):
                 return usable[place]
     return None
+
+
+def _has_figure(ctx: Scope) -> bool:
+    return any(map(str.isdecimal, current(ctx).sentence))
 
 
 def _same(one: Value, other: Value, values: Values) -> bool:

@@ -11,7 +11,7 @@ from typing import Any
 import regex
 
 from core.text.numbers import number_text
-from tools.techniques.procedure.words import known_as
+from tools.techniques.procedure.words import Words, meant_by
 
 Value = Fraction | str
 Values = Mapping[str, Value]
@@ -74,12 +74,12 @@ def written(tree: ast.Module) -> str:
     return text if any(isinstance(one, ast.If) for one in tree.body) else text.replace("\n", "; ")
 
 
-def checked(update: str, values: Values, undo: str) -> str:
+def checked(update: str, values: Values, undo: str, sentence: Words = ()) -> str:
     """The update with each name as the state spells it. Raises UpdateError unless it can be applied."""
     tree = parse(update)
     try:
         for node in names_in(tree, values):
-            node.id = known_as(node.id, values) or node.id
+            node.id = meant_by(node.id, values, sentence)
         text = written(tree)
     except RecursionError:
         raise UpdateError("it is nested too deeply") from None

@@ -14,6 +14,7 @@ Words = tuple[str, ...]
 # Each sign counts, since +5 is not -5, and so does each character of a script that has no spaces.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}"
 _WORD = regex.compile(rf"(?V1)\d+(?:\.\d+)?|[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]+|[^\s_]")
+_LONGEST_ENDING = 2
 _HUMP = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})")
 
 
@@ -52,3 +53,19 @@ def known_as(written: str, names: Collection[str]) -> str | None:
     holding = [name for name in names if words <= set(name_words(name))]
     same = [name for name in holding if name_words(name) == name_words(written)]
     return same[0] if same else holding[0] if len(holding) == 1 else None
+
+
+def meant_by(written: str, names: Collection[str], words: Words) -> str:
+    """The name as the state or else the sentence spells it. A model drops endings, and adds words."""
+    if name := known_as(written, names):
+        return name
+    spelt = "_".join(_with_ending(part, words) for part in written.split("_"))
+    own = set(name_words(spelt))
+    within = [name for name in names if set(name_words(name)) == own.intersection(words)]
+    return known_as(spelt, names) or (within[0] if len(within) == 1 else spelt)
+
+
+def _with_ending(part: str, words: Words) -> str:
+    stem = part.casefold()
+    longer = {word for word in words if word.startswith(stem) and len(word) - len(stem) <= _LONGEST_ENDING}
+    return part + longer.pop()[len(stem) :] if len(longer) == 1 and len(stem) > _LONGEST_ENDING else part

@@ -236,6 +236,9 @@ async def test_the_sentence_before_is_shown_only_to_one_that_names_nobody(script
     [
         ("The Lions have 9.", [], "Lion = 9", "Lions = 9"),
         ("Give the Lions 4.", ["Lions", "Bears"], "lion_score += 4", "Lions += 4"),
+        ("Vat 5 has 8, and vat 7 has 2.", [], "vat = {5: 8, 7: 2}", "vat_5 = 8; vat_7 = 2"),
+        ("Vat 5 gains 8.", ["vat_5"], "vat[5] += 8", "vat_5 += 8"),
+        ("Ana pays Ben 2.", ["Ana", "Ben"], "Ana -= 2, Ben += 2", "Ana -= 2; Ben += 2"),
         ("Ivana joins with 4.", ["Ivan"], "Ivana = 4", "Ivana = 4"),
         ("The north bin opens with 4.", ["bin"], "north_bin = 4", "north_bin = 4"),
     ],
@@ -256,3 +259,16 @@ async def test_a_remark_that_sets_the_scene_changes_nothing_and_needs_no_judge(s
         "procedure", script, prompt="Two friends play. Ana has 50 and Ben has 20. Ana?"
     )
     assert values(session) == {"Ana": 50, "Ben": 20} and "judge" not in roles(session)
+
+
+async def test_a_swap_of_holders_is_reused_where_the_state_is_kept_by_thing(scripted):
+    opening = [
+        "hat = 'Kim'; cap = 'Lou'; fez = 'Sam'",
+        {"hat": "becomes Kim", "cap": "becomes Lou", "fez": "becomes Sam"},
+    ]
+    script = [*opening, "Kim, Lou = Lou, Kim", {"hat": "becomes Lou", "cap": "becomes Kim"}, "Sam."]
+    story = (
+        "Kim has the hat, Lou the cap and Sam the fez. Kim and Lou swap. Lou and Sam swap. Who has the hat?"
+    )
+    session = await scripted.run("procedure", script, prompt=story)
+    assert values(session) == {"hat": "Sam", "cap": "Kim", "fez": "Lou"} and sources(session)[-1] == "reused"

@@ -132,7 +132,10 @@ def moved_on(ctx: StepContext, tattoo: Tattoo, lines: list[str]) -> Outcome:
 def _precedent(ctx: StepContext, tattoo: Tattoo, sentence: str) -> str:
     usable = journal.kept_events(tattoo, _MOST_AGREED if ctx.switch(REUSE.name) else 0)
     values = journal.values_of(tattoo)
-    if not (found := precedents.reused(sentence, usable, values, ctx.task.locale)):
+    # Where the state is kept by thing, as in `hat = 'Kim'`, a swap names the values.
+    holders = [value.replace(" ", "_") for value in values.values() if isinstance(value, str)]
+    tries = (precedents.reused(sentence, usable, names, ctx.task.locale) for names in (values, holders))
+    if not (found := next(filter(None, tries), None)):
         return ""
     try:
         changes(found[1], values)

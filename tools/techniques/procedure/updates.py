@@ -30,6 +30,7 @@ _OPERATORS: dict[type[ast.AST], Callable[[Any, Any], Any]] = {
 _FUNCTIONS: dict[str, Callable[..., Any]] = {"min": min, "max": max, "abs": abs, "int": int}
 _PLAIN_WORD = rf"(?!(?:{'|'.join(keyword.kwlist)})\b)\w+"
 _SPACED_NAME = regex.compile(rf"""("[^"]*"|'[^']*')|\b(?!\d){_PLAIN_WORD}(?: {_PLAIN_WORD})+""")
+_COMMA_BEFORE_ASSIGNMENT = regex.compile(r"(?<==[^=;\n]*), *(?=\w+ *[-+*/]?=(?!=))")
 
 
 class UpdateError(ValueError):
@@ -43,14 +44,16 @@ class _Flattener(ast.NodeTransformer):
         if not isinstance(node.value, ast.Dict):
             return self.generic_visit(node)
         pairs = zip(node.value.keys, node.value.values, strict=True)
-        return [ast.Assign([_key_as_name(key)], self.visit(value)) for key, value in pairs]
+        return [ast.Assign([_key_as_name(node.targets[0], key)], self.visit(value)) for key, value in pairs]
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.Name:
-        return _key_as_name(node.slice)
+        return _key_as_name(node.value, node.slice)
 
 
-def _key_as_name(key: ast.expr | None) -> ast.Name:
+def _key_as_name(table: ast.expr, key: ast.expr | None) -> ast.Name:
     match key:
+        case ast.Constant(int(number)) if isinstance(table, ast.Name):
+            return ast.Name(f"{table.id}_{number}", ast.Load())
         case ast.Constant(str(text)) if (name := "_".join(text.split())).isidentifier():
             return ast.Name(name, ast.Load())
     raise ValueError("no name")
@@ -62,7 +65,7 @@ def parse(update: str) -> ast.Module:
     joined = _SPACED_NAME.sub(lambda found: found[1] or found[0].replace(" ", "_"), update.strip())
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree: ast.Module = _Flattener().visit(ast.parse(joined))
+            tree: ast.Module = _Flattener().visit(ast.parse(_COMMA_BEFORE_ASSIGNMENT.sub("; ", joined)))
             return ast.fix_missing_locations(tree)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         raise UpdateError("it is not a row of assignments") from None

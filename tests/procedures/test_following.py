@@ -89,7 +89,7 @@ async def test_a_doubt_is_resolved_once_and_then_reused_or_shown(scripted):
     assert sources(session) == ["agreed", "resolved", "agreed", "reused", "resolved"]
     assert [request.model for request in scripted.model.requests].count("large") == 2
     assert "Similar: Ana owes Ben 7. => pass\n" in scripted.model.prompts[-2]
-    assert "Ana: 50\nBen: 24\n\nHow much has Ana?" in session.info.answer
+    assert "Ana: 50\nBen: 24\n\nQuestion: How much has Ana?" in session.info.answer
 
 
 async def test_forms_agree_on_things_however_they_put_them(scripted):

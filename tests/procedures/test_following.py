@@ -272,3 +272,11 @@ async def test_a_swap_of_holders_is_reused_where_the_state_is_kept_by_thing(scri
     )
     session = await scripted.run("procedure", script, prompt=story)
     assert values(session) == {"hat": "Sam", "cap": "Kim", "fez": "Lou"} and sources(session)[-1] == "reused"
+
+
+def test_an_update_may_not_start_from_a_value_that_the_model_made_up():
+    values, words = {"vat": Fraction(5)}, sentence_words("The vat gets 8.", "")
+    for sound in ("vat = 8", "vat += 8 * 12", "vat = vat + 8", "vat = 0"):
+        assert checked(sound, values, "pass", words) == sound
+    with pytest.raises(UpdateError, match="does not give"):
+        checked("vat = 52 + 8", values, "pass", words)

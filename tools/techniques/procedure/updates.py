@@ -11,7 +11,7 @@ from typing import Any
 import regex
 
 from core.text.numbers import number_text
-from tools.techniques.procedure.words import Words, meant_by
+from tools.techniques.procedure.words import Words, is_number, meant_by
 
 Value = Fraction | str
 Values = Mapping[str, Value]
@@ -86,8 +86,21 @@ def checked(update: str, values: Values, undo: str, sentence: Words = ()) -> str
         text = written(tree)
     except RecursionError:
         raise UpdateError("it is nested too deeply") from None
-    changes(text, values, undo)
+    changed = changes(text, values, undo)
+    if sentence and changed.keys() & values.keys() and _invents_a_value(tree, values, sentence):
+        raise UpdateError("it starts from a value that the sentence does not give")
     return text
+
+
+def _invents_a_value(tree: ast.Module, values: Values, sentence: Words) -> bool:
+    """No prompt shows a value, so `vat = 52 + 8` for "8 were added" starts from a guess."""
+    told = {Fraction(word) for word in sentence if is_number(word)}
+    sources = [
+        one.value for one in tree.body if isinstance(one, ast.Assign) and not names_in(one.value, values)
+    ]
+    parts = (part for source in sources for part in ast.walk(source))
+    numbers = (_value(part, values) for part in parts if isinstance(part, ast.Constant))
+    return bool(told) and any(isinstance(one, Fraction) and one not in {0, *told} for one in numbers)
 
 
 def names_in(tree: ast.AST, known: Collection[str]) -> list[ast.Name]:

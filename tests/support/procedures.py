@@ -15,8 +15,9 @@ def name_of(holder):
     return holder.removeprefix("the ").replace(" ", "_")
 
 
-def true_update(told):
-    a, b, n = name_of(told.a), name_of(told.b), told.amount
+def true_update(told, names=()):
+    """In the state's own names, where it has them, as a person who sees the Tattoo would write it."""
+    a, b, n = _among(names, told.a), _among(names, told.b), told.amount
     return {
         "start": "; ".join(f"{name_of(name)} = {value!r}" for name, value in told.state.items()),
         "gain": f"{a} += {n}",

@@ -52,7 +52,9 @@ async def measure(known, db, options):
             if stop(session):
                 tattoo, entry = session.state.tattoo, journal.pending(session.state.tattoo)
                 event = Event.of(entry)
-                right = event.replace(update=true_update(known.told[event.number - 1], journal.values_of(tattoo)))
+                right = event.replace(
+                    update=true_update(known.told[event.number - 1], journal.values_of(tattoo))
+                )
                 session.edit(tattoo.change(entry.id, text=right.line))
         report(known, session)
 

@@ -21,8 +21,9 @@ async def test_every_built_in_recipe_finishes_with_an_answer(scripted, name):
         "review"
     )
     reference = f"{name}:judge.model=large" if name == "abc-mixed" else name
+    script = ["SELECT COUNT(*) FROM t"] if name == "query" else by_schema
     session = await scripted.run(
-        reference, documents=NOTES, assertions=claims, prompt=f"{QUESTION} Check each claim."
+        reference, script, documents=NOTES, assertions=claims, prompt=f"{QUESTION} Check each claim."
     )
     assert session.info.status == "finished" and session.info.answer
 

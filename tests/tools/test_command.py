@@ -103,7 +103,7 @@ def test_an_entry_point_adds_a_tool(tool, tmp_path, monkeypatch):
 def test_building_the_tools_loads_nothing_heavy(tmp_path):
     script = (
         "import sys, pathlib, tools.registry; tools.registry.build_registry(pathlib.Path('lab.db'));"
-        "print(*{'numpy', 'scipy', 'ddgs', 'pypdf', 'bs4'} & set(sys.modules))"
+        "print(*{'numpy', 'scipy', 'ddgs', 'pypdf', 'bs4', 'sqlglot'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path).strip() == b""
     assert not (tmp_path / "lab.db").exists()

@@ -134,8 +134,10 @@ def _precedent(ctx: StepContext, tattoo: Tattoo, sentence: str) -> str:
     values = journal.values_of(tattoo)
     # Where the state is kept by thing, as in `hat = 'Kim'`, a swap names the values.
     holders = [value.replace(" ", "_") for value in values.values() if isinstance(value, str)]
-    tries = (precedents.reused(sentence, usable, names, ctx.task.locale) for names in (values, holders))
-    if not (found := next(filter(None, tries), None)):
+    found = precedents.reused(sentence, usable, values, ctx.task.locale)
+    if not found and holders:
+        found = precedents.reused(sentence, usable, holders, ctx.task.locale)
+    if not found:
         return ""
     try:
         changes(found[1], values)

@@ -24,8 +24,9 @@ def _structure(tattoo: Tattoo) -> dict[str, str]:
 
 
 @reply_kind(name="query", shows=_structure, solves=True)
-def read_query(reply: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
-    from tools.techniques.query.sql import read_sql  # The parser is slow to import.
+def read_plan(reply: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
+    # The parser is slow to import, and the underscore keeps the registry from loading it at start-up.
+    from tools.techniques.query._sql import read_sql
 
     query, wish = read_sql(reply, structure_of(tattoo))
     tattoo = without(tattoo, "query").add(query.text, ctx.name, kind="query", data=wish)

@@ -80,10 +80,10 @@ def _query(select: exp.Query, structure: Structure) -> tuple[Query, Wish]:
         raise _NoFitError
     if any(source.this.find(exp.Select) for source in select.find_all(exp.From)):
         raise _NoFitError
-    tests = list(_conjuncts(where.this)) if (where := select.args.get("where")) else []
-    extreme = next(filter(None, (_extreme_in(test, tests) for test in tests)), None)
-    outline = _outline(select, extreme, structure)
-    plain = (test for test in tests if not _extreme_in(test, tests))
+    tests = _where(select)
+    extremes = {test: total for test in tests if (total := _extreme_in(test, tests))}
+    outline = _outline(select, next(iter(extremes.values()), None), structure)
+    plain = (test for test in tests if test not in extremes)
     conditions = tuple(dict.fromkeys(one for test in plain for one in _conditions(test, structure)))
     if outline.finding not in _NAMES or len(conditions) > MOST_CONDITIONS:
         raise _NoFitError
@@ -149,6 +149,10 @@ def _measure(total: exp.Expr) -> tuple[Measure, exp.Expr | None]:
     return measure, None if measure == "count" else total.this
 
 
+def _where(select: exp.Select) -> list[exp.Expr]:
+    return list(_conjuncts(where.this)) if (where := select.args.get("where")) else []
+
+
 def _conjuncts(test: exp.Expr) -> Iterator[exp.Expr]:
     if isinstance(test := test.unnest(), exp.And):
         yield from _conjuncts(test.left)
@@ -161,7 +165,7 @@ def _extreme_in(test: exp.Expr, tests: list[exp.Expr]) -> exp.Expr | None:
     """The MAX(x) of `x = (SELECT MAX(x) ...)`, if it is taken over the same records."""
     if not (isinstance(test, exp.EQ) and isinstance(inner := test.right.unnest(), exp.Select)):
         return None
-    own = set(_conjuncts(where.this)) if (where := inner.args.get("where")) else set()
+    own = set(_where(inner))
     total = inner.expressions[0] if inner.expressions else None
     same = isinstance(total, exp.Max | exp.Min) and total.this == test.left and own == set(tests) - {test}
     return total if same else None

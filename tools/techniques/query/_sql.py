@@ -84,7 +84,8 @@ def _query(select: exp.Query, structure: Structure) -> tuple[Query, Wish]:
     extremes = {test: total for test in tests if (total := _extreme_in(test, tests))}
     outline = _outline(select, next(iter(extremes.values()), None), structure)
     plain = (test for test in tests if test not in extremes)
-    conditions = tuple(dict.fromkeys(one for test in plain for one in _conditions(test, structure)))
+    stated = [one for test in plain for one in _conditions(test, structure)]
+    conditions = tuple(dict.fromkeys((*stated, *_counted_cells(select, outline, structure))))
     if outline.finding not in _NAMES or len(conditions) > MOST_CONDITIONS:
         raise _NoFitError
     limit = _value(select.args["limit"].expression) if select.args.get("limit") else ""
@@ -134,6 +135,15 @@ def _outline(select: exp.Select, extreme: exp.Expr | None, structure: Structure)
     return _Outline(Finding(measure, "all"), of, key) if groups else _Outline(Finding(measure), of)
 
 
+def _counted_cells(select: exp.Select, outline: _Outline, structure: Structure) -> list[Condition]:
+    """COUNT(x) passes over the records whose x is empty."""
+    names = [_column(count.this, structure) for count in select.find_all(exp.Count)]
+    names = [name for name in names if name not in ("", LINE, _column(outline.by, structure))]
+    if names and outline.finding.order == "lowest":  # As a filter, it would hide a group that counts 0.
+        raise _NoFitError
+    return [Condition(field=name, test="!=", value="") for name in names]
+
+
 def _unrounded(part: exp.Expr) -> exp.Expr:
     return part.this if isinstance(part, exp.Round) else part
 
@@ -176,7 +186,7 @@ def _conditions(test: exp.Expr, structure: Structure) -> list[Condition]:
     if isinstance(test, exp.Not) or test.args.get("negate"):
         plain = test.this.unnest() if isinstance(test, exp.Not) else test.copy()
         plain.set("negate", None)
-        if isinstance(plain, exp.Is):  # Empty values are left out of every measure.
+        if isinstance(plain, exp.Is) and not structure.columns:  # A log's made-up column is never empty.
             return []
         found = _conditions(plain, structure)
         if any(one.test not in _OPPOSITES for one in found):
@@ -189,12 +199,15 @@ def _conditions(test: exp.Expr, structure: Structure) -> list[Condition]:
         return _alternatives([_condition(test.this, "=", _value(v), structure) for v in test.expressions])
     if isinstance(test, exp.Or):
         return _alternatives([one for part in test.flatten() for one in _conditions(part, structure)])
+    if isinstance(test, exp.Is) and isinstance(test.expression, exp.Null) and structure.columns:
+        return [_condition(test.this, "=", "", structure)]
     if type(test) not in _TESTS:
         raise _NoFitError
     sign, value = _TESTS[type(test)], _value(test.expression)
     if sign == "has":
         value = " ".join(value.replace("%", " ").split())
-    return [_condition(test.this, sign, value, structure)] if value else []
+    tests_emptiness = sign in ("=", "!=") and bool(structure.columns)
+    return [_condition(test.this, sign, value, structure)] if value or tests_emptiness else []
 
 
 def _alternatives(conditions: list[Condition]) -> list[Condition]:

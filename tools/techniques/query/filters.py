@@ -55,7 +55,7 @@ class Source:
 
     def never_met(self, where: Sequence[Condition]) -> list[Condition]:
         """The conditions that ask for a value that no record has, or has only inside a longer word."""
-        wanted = [one for one in where if one.field and one.test in ("has", "=")]
+        wanted = [one for one in where if one.field and one.value and one.test in ("has", "=")]
         return [one for one in wanted if not any(map(self._test(one, inside_words=False), self))]
 
     def can_order(self, condition: Condition) -> bool:
@@ -93,7 +93,7 @@ class Source:
         if condition.test in _ORDERS:
             return test
         # A value that no cell equals is taken for a part of one, as a year is of a date.
-        exact = self._compares_numbers(read, condition) or any(map(test, self))
+        exact = not wanted or self._compares_numbers(read, condition) or any(map(test, self))
         equal = test if exact else self._holding(read, wanted, inside_words)
         return equal if condition.test == "=" else lambda record: not equal(record)
 

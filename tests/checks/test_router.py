@@ -92,6 +92,16 @@ async def test_the_models_own_question_leads_the_next_hop(scripted):
     assert stated_answer(session.info.answer) == "the Lune"
 
 
+async def test_a_follow_up_is_searched_for_and_asked_in_place_of_the_first_question(scripted):
+    replies = [reading("Tarnby"), reading("the Lune")]
+    session = await scripted.run("multihop", replies, prompt=HOME, documents=PAGES)
+    session.ask("What flows past Tarnby?")
+    await session.run()
+    assert "The Lune flows past." in scripted.model.prompts[-1]
+    assert scripted.model.prompts[-1].endswith("Question: What flows past Tarnby?")
+    assert stated_answer(session.info.answer) == "the Lune"
+
+
 async def test_it_says_when_the_documents_do_not_tell(scripted):
     session = await scripted.run("multihop", [reading(search="Who sold zinc?")], prompt=HOME, documents=PAGES)
     assert session.info.answer == "The documents do not tell." and session.info.calls <= 3

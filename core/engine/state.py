@@ -81,12 +81,12 @@ class Position(Frozen):
 class Progress(Frozen):
     """The orchestrator's own notes. No model sees them."""
 
-    position: Position = Position()
+    position: Position = Field(default_factory=Position)
     """Where to look for the next stage that may run."""
-    usage: Usage = Usage()
+    usage: Usage = Field(default_factory=Usage)
     """Of this turn alone, since each has the whole budget."""
     follow_ups: NonNegativeInt = 0
-    earlier_usage: Usage = Usage()
+    earlier_usage: Usage = Field(default_factory=Usage)
     """These two count the session's turns before this one, and what they cost."""
     verdict: Verdict | None = None
     """The latest word on the Tattoo's answer."""
@@ -112,7 +112,7 @@ class Progress(Frozen):
     """The loops used by earlier tries, whose answers the recipe's checks refused."""
     refused_by: str = ""
     """The one of those checks that the answer fails."""
-    started: Usage = Usage()
+    started: Usage = Field(default_factory=Usage)
     """For a recipe inside another: the usage when it began, from which its own budget counts."""
     inner: "Progress | None" = None
     """Where the latest step was one of an inner recipe: that recipe's own notes."""
@@ -149,8 +149,8 @@ class Step(Frozen):
     failure: Failure | None = None
     calls: tuple[Call, ...] = ()
     tool_calls: tuple[ToolCall, ...] = ()
-    changes: Changes = Changes()
-    progress: Progress = Progress()
+    changes: Changes = Field(default_factory=Changes)
+    progress: Progress = Field(default_factory=Progress)
     seconds: float = 0
 
 

@@ -111,12 +111,12 @@ class Recipe(Frozen):
     after: tuple[str, ...] = ()
     checks: tuple[str, ...] = ()
     """What the final answer must pass. If it fails one, the recipe starts again with the reason."""
-    answer: AnswerForm = AnswerForm()
+    answer: AnswerForm = Field(default_factory=AnswerForm)
     stop: tuple[StopRule, ...] = ("settled", "unchanged")
     tools: tuple[str, ...] = ()
-    budget: Budget = Budget()
-    options: Options = Options()
-    switches: Switches = Switches()
+    budget: Budget = Field(default_factory=Budget)
+    options: Options = Field(default_factory=Options)
+    switches: Switches = Field(default_factory=Switches)
     stages: dict[Annotated[str, Field(pattern=r"^[a-z][a-z0-9_-]{0,31}$")], Stage] = Field(
         default_factory=dict
     )

@@ -110,7 +110,7 @@ class LabApp(Shell):
             self.push_screen(self.home)
 
     def action_new_session(self) -> None:
-        from gemento_tui.app.home import NewSessionScreen
+        from gemento_tui.app.home.new_session import NewSessionScreen
 
         self._visit(NewSessionScreen)
 

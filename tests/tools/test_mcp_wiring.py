@@ -7,7 +7,7 @@ import psutil
 
 from gemento_tui import Lab
 from gemento_tui.app.app import LabApp
-from gemento_tui.app.home import NewSessionScreen
+from gemento_tui.app.home.new_session import NewSessionScreen
 from gemento_tui.cli.main import invoke
 from gemento_tui.settings import load_settings
 from gemento_tui.workbench import Workbench

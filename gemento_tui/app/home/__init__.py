@@ -1,6 +1,5 @@
-"""The first screen, starting a session, and first-run set-up."""
+"""The first screen, and starting a session. Only the first is imported here, so that it paints sooner."""
 
-from gemento_tui.app.home.new_session import NewSessionScreen
 from gemento_tui.app.home.screen import HomeScreen
 
-__all__ = ["HomeScreen", "NewSessionScreen"]
+__all__ = ["HomeScreen"]

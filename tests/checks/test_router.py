@@ -102,6 +102,21 @@ async def test_a_follow_up_is_searched_for_and_asked_in_place_of_the_first_quest
     assert stated_answer(session.info.answer) == "the Lune"
 
 
+@pytest.mark.parametrize("filler", ["{a1}", "[a2]", '{"reasoning": "She'])
+async def test_json_or_an_id_in_place_of_the_answer_gives_way_to_the_reasoning(scripted, filler):
+    reply = reading(filler) | {"reasoning": "She grew up in Tarnby."}
+    session = await scripted.run("multihop", [reply], prompt=HOME, documents=PAGES)
+    assert session.info.answer.startswith("Answer: She grew up in Tarnby.\n")
+
+
+async def test_the_sentences_of_one_long_text_are_shown_best_first(scripted):
+    text = "The road is long. A road was shut. " + "Rain fell. " * 30 + "Salt Road is by Orla Venn."
+    documents = (Document(name="diary", text=text),)
+    await scripted.run("multihop", [reading("Orla Venn")], prompt="Who wrote Salt Road?", documents=documents)
+    prompt = scripted.model.prompts[0]
+    assert prompt.index("Orla Venn") < max(prompt.index("is long"), prompt.index("was shut"))
+
+
 async def test_it_says_when_the_documents_do_not_tell(scripted):
     session = await scripted.run("multihop", [reading(search="Who sold zinc?")], prompt=HOME, documents=PAGES)
     assert session.info.answer == "The documents do not tell." and session.info.calls <= 3

@@ -33,7 +33,8 @@ async def find_linked(ctx: StepContext) -> Outcome:
     found = _fitting([passage for passage in ranked if passage.ref not in in_play], ctx.switch("hop_tokens"))
     record_search(ctx, "bm25_search", {"query": question}, found, started)
     titled = len(documents) > 1
-    found.sort(key=lambda passage: (passage.source, passage.start))
+    if titled:  # Lone sentences stay best first, since a small model heeds the first notes most.
+        found.sort(key=lambda passage: (passage.source, passage.start))
     for _, group in groupby(found, lambda passage: passage.source if titled else passage.ref):
         passages = list(group)
         text = f"{passages[0].source}: " * titled + " ".join(passage.text for passage in passages)
@@ -84,6 +85,8 @@ def cited(reply: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
     shown = shown_assertions(ctx.state, ctx.turn)
     used = [a for a in shown if a.id in named] if isinstance(named, list) else shown
     reasoning = str(found.get("reasoning", ""))
+    if _is_filler(answer, ctx.task):
+        answer = reasoning
     if answer and shown and found.get("enough") is not False:
         text = _with_sources(answer, used or shown, ctx.task)
         return Outcome(tattoo.answered(text), f"{reasoning}\n\n{text}".strip(), attempt=True, verdict="pass")
@@ -92,6 +95,11 @@ def cited(reply: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
     tattoo = tattoo.retire(unused, "not cited").replace(open_questions=(question,))
     summary = f"{reasoning}\n\nNext: {question}".strip()
     return Outcome(tattoo.answered(NOT_TOLD), summary, attempt=True, verdict="fail")
+
+
+def _is_filler(answer: str, task: Task) -> bool:
+    """Held to a string, a small model may write JSON or a note's id inside it, though it reasoned soundly."""
+    return not task.constraints and answer.startswith(("{", "["))
 
 
 def _with_sources(answer: str, used: Sequence[Assertion], task: Task) -> str:

@@ -1,6 +1,7 @@
 """Moving through a procedure: whether readings agree, applying the one that stands, and what comes next."""
 
 from collections import Counter
+from collections.abc import Sequence, Sized
 
 from core.basics import limits
 from core.basics.errors import RunError
@@ -64,8 +65,7 @@ def _shared(ctx: Scope, readings: list[str]) -> str | None:
     results = [
         {name_words(name): value for name, value in changes(one, values, undo).items()} for one in usable
     ]
-    # Asked for code, a model invents a variable for a remark that only sets the scene.
-    if not values and {} in results and max(map(len, results)) <= 1 and not _has_figure(ctx):
+    if not values and _sets_the_scene(current(ctx).sentence, results):
         return NOTHING
     for place, result in enumerate(results):
         for other in results[place + 1 :]:
@@ -76,8 +76,10 @@ def _shared(ctx: Scope, readings: list[str]) -> str | None:
     return None
 
 
-def _has_figure(ctx: Scope) -> bool:
-    return any(map(str.isdecimal, current(ctx).sentence))
+def _sets_the_scene(sentence: str, results: Sequence[Sized]) -> bool:
+    """Asked for code, a model invents a variable for an opening remark that changes nothing."""
+    counts = set(map(len, results))
+    return 0 in counts and max(counts) <= 1 and not any(map(str.isdecimal, sentence))
 
 
 def _same(one: Value, other: Value, values: Values) -> bool:

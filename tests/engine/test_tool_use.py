@@ -120,6 +120,27 @@ async def test_a_call_past_the_budget_does_not_become_the_answer(scripted):
     assert "no more can be made" in scripted.model.prompts[-1] and session.info.answer == "2"
 
 
+WHOLE_CALL = '{"name": "calculator", "arguments": {"expression": "1+1"}}'
+
+
+@pytest.mark.parametrize("mark", ["", "<tool_call>\n"])
+async def test_a_whole_call_is_run_though_the_reply_ran_on_after_it(scripted, mark):
+    runaway = Reply(text=f"{mark}{WHOLE_CALL}junk{WHOLE_CALL}junk{WHOLE_CALL[:30]}", finish="length")
+    session = await scripted.run(WITH_CALCULATOR, [runaway, "2"], native_tools=True)
+    assert [message.content for message in scripted.model.requests[1].messages[-2:]] == [WHOLE_CALL, "2"]
+    assert session.info.answer == "2" and session.steps[0].calls[0].reply.text == runaway.text
+
+
+@pytest.mark.parametrize(
+    ("setting", "text"),
+    [("", WHOLE_CALL[:-1]), ("", '{"name": "Ada"} and so'), (",rescue_calls=false", f"{WHOLE_CALL} and so")],
+)
+async def test_any_other_reply_that_was_cut_off_runs_no_tool(scripted, setting, text):
+    cut_off = Reply(text=text, finish="length")
+    session = await scripted.run(WITH_CALCULATOR + setting, [cut_off], native_tools=True)
+    assert not session.steps[0].tool_calls and session.info.answer is None
+
+
 async def test_with_no_tools_on_offer_markup_is_only_text(scripted):
     session = await scripted.run("raw", ["Hermes opens a call with <tool_call>."])
     assert session.info.answer == "Hermes opens a call with <tool_call>."

@@ -7,7 +7,7 @@ from core.basics.errors import UnusableReplyError
 from core.engine.calling.arguments import coerced
 from core.engine.calling.reading import calls_natively, read_calls
 from core.engine.calling.schemas import NO_TOOL, action_schema
-from core.engine.calling.written import Schemas
+from core.engine.calling.written import Schemas, opening_call
 from core.engine.calls import Caller
 from core.engine.context import StepContext
 from core.engine.prompts import build_messages
@@ -28,7 +28,7 @@ async def use_tools(caller: Caller, *, prose: bool) -> Reply | None:
     # One call is kept back for the role's own reply.
     while len(ctx.tool_calls) < ctx.recipe.budget.tool_calls and caller.calls_left > 1:
         request = tool_request(caller, conversation, constrained=reminded, problem=problem)
-        reply = await caller.send(request)
+        reply = _without_runaway(await caller.send(request), ctx)
         try:
             wanted, problem = _requested(reply, ctx, prompted=not request.tools), ""
         except UnusableReplyError as error:
@@ -120,6 +120,14 @@ def _owes_a_call(ctx: StepContext) -> bool:
 
 def _schemas(ctx: StepContext) -> Schemas:
     return {name: tool.parameters for name, tool in ctx.tools.items()}
+
+
+def _without_runaway(reply: Reply, ctx: StepContext) -> Reply:
+    """After a call that the server does not parse, a model may write on until it is cut off."""
+    if reply.finish != "length" or not ctx.recipe.switches.rescue_calls:
+        return reply
+    call = opening_call(reply.text, _schemas(ctx))
+    return reply.replace(text=call, finish="stop") if call else reply
 
 
 def _requested(reply: Reply, ctx: StepContext, *, prompted: bool) -> list[ToolRequest]:

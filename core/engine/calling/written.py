@@ -48,6 +48,16 @@ def written_calls(text: str, schemas: Schemas, *, expected: bool = False) -> lis
     return [call.replace(name=_own_name(call.name, schemas)) for call in _read(text, schemas, expected)]
 
 
+def opening_call(text: str, schemas: Schemas) -> str:
+    """The whole JSON call that a text begins with, if any, without what follows it."""
+    body = re.sub(rf"\A\s*(?:{_OPENING})?\s*", "", text)
+    try:
+        found, end = json.JSONDecoder().raw_decode(body)
+    except (ValueError, RecursionError):
+        return ""
+    return body[:end] if isinstance(found, dict) and _calls_in(found, schemas, sure=False) else ""
+
+
 def _own_name(name: str, schemas: Schemas) -> str:
     """A server may have been given `math_sum` for `math.sum`, since some allow no dot in a name."""
     alike = (own for own in schemas if re.sub(r"[^\w-]", "_", own, flags=re.ASCII) == name)

@@ -36,8 +36,9 @@ def store_scores(batch: BatchResults) -> int:
         raise InputError(f"Batch {batch.id} is not a run of a built-in experiment as it is today.")
     unfinished = {trial.task for trial in batch.trials if trial.state in ("pending", "running")}
     # Replies would give away the answers of held-out tasks, and errors may name this machine's files.
+    # Times tell of the machine and of what else it was doing.
     trials = tuple(
-        replace(trial, answer=None, session=None, error=trial.error and "error")
+        replace(trial, answer=None, session=None, seconds=0, error=trial.error and "error")
         for trial in batch.trials
         if trial.task not in unfinished
     )

@@ -1,5 +1,4 @@
 """Statistics on plain numbers.
 
-Distributions come from `scipy.special`. Importing `scipy.stats` takes longer than a report on 10,000 trials,
-so it serves only in the tests, as the reference for every figure here.
+`scipy.stats` takes over a second to import, so each function imports it only when it needs it.
 """

@@ -20,9 +20,9 @@ from gemento_tui.api.arguments import require_text
 from gemento_tui.api.loop import LoopThread
 from gemento_tui.api.report import Report
 from gemento_tui.api.run import Run, Settings, as_pairs
-from gemento_tui.batching import Batching, Request
-from gemento_tui.settings import load_settings
-from gemento_tui.workbench import Chat, Workbench
+from gemento_tui.batches.batching import Batching, Request
+from gemento_tui.wiring.settings import load_settings
+from gemento_tui.wiring.workbench import Chat, Workbench
 from tasksets.files.reading import Reading
 from tools.user import tool_from_function
 

@@ -6,7 +6,7 @@ from core.session import Session, memory
 from core.store.memories import Memories
 from gemento_tui.api.arguments import require_text
 from gemento_tui.api.loop import LoopThread
-from gemento_tui.memory_text import entries, memo_json
+from gemento_tui.wording.memory_text import entries, memo_json
 
 
 class Memory:

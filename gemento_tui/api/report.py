@@ -9,7 +9,7 @@ from core.basics.files import at_home
 from gemento_tui.api.loop import LoopThread
 from gemento_tui.reports.export import SUFFIXES, write_report
 from gemento_tui.reports.markdown import markdown
-from gemento_tui.workbench import Workbench
+from gemento_tui.wiring.workbench import Workbench
 
 
 class Report:

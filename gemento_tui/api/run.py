@@ -16,8 +16,8 @@ from core.session import Session
 from gemento_tui.api.arguments import require_text
 from gemento_tui.api.loop import LoopThread
 from gemento_tui.api.memory import Memory
-from gemento_tui.session_text import run_json, step_json
-from gemento_tui.workbench import Workbench
+from gemento_tui.wiring.workbench import Workbench
+from gemento_tui.wording.session_text import run_json, step_json
 
 Settings = Mapping[str, object]
 

@@ -13,7 +13,7 @@ from core.session import Session
 from gemento_tui.app.themes import DARK, LIGHT
 from gemento_tui.app.widgets.help import HelpScreen, offers
 from gemento_tui.app.widgets.shell import Place, Shell
-from gemento_tui.workbench import Workbench
+from gemento_tui.wiring.workbench import Workbench
 
 _PLACES: dict[Place, tuple[str, str]] = {
     "fork": ("branches", "ForkScreen"),

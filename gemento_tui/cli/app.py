@@ -7,8 +7,8 @@ import click
 from gemento_tui.cli.options import with_settings
 
 if TYPE_CHECKING:
-    from gemento_tui.settings import Settings
-    from gemento_tui.workbench import Workbench
+    from gemento_tui.wiring.settings import Settings
+    from gemento_tui.wiring.workbench import Workbench
 
 
 @click.command("open")
@@ -28,7 +28,7 @@ def open_lab(settings: "Settings", session: str | None) -> int:
     os.environ.setdefault("TEXTUAL_FPS", "250")
 
     from core.basics.errors import InputError
-    from gemento_tui.workbench import Workbench
+    from gemento_tui.wiring.workbench import Workbench
 
     with closing(Workbench(settings)) as bench:
         # A bad database, plug-in or session id is told here, and not behind the app.

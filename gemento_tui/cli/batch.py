@@ -20,7 +20,7 @@ from gemento_tui.cli.batch_driver import (
 from gemento_tui.cli.options import stack
 
 if TYPE_CHECKING:
-    from gemento_tui.batching import Batching
+    from gemento_tui.batches.batching import Batching
 
 _ACTIONS = ("resume", "retry_errors", "rerun", "rest", "rescore", "delete", "list_all")
 _DRAWING = (
@@ -63,7 +63,7 @@ _DRAWING = (
 def batch(**flags: Any) -> int:
     """Run every task of SET through every recipe on every model, and compare them."""
     from core.basics.errors import InputError
-    from gemento_tui.batching import SHARED
+    from gemento_tui.batches.batching import SHARED
 
     actions = [name for name in _ACTIONS if flags[name] not in (None, False)]
     if len(actions) > 1 or not (actions or flags["tasks"]):
@@ -85,7 +85,7 @@ def batch(**flags: Any) -> int:
 
 
 async def _act(batching: "Batching", flags: Flags) -> int:
-    from gemento_tui.batching import Request
+    from gemento_tui.batches.batching import Request
     from gemento_tui.cli.output import print_json, tell
     from gemento_tui.cli.tune import race
 

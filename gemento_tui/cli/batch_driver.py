@@ -23,7 +23,7 @@ from gemento_tui.cli.options import (
 if TYPE_CHECKING:
     from core.batch.results import BatchResults
     from core.store.batches import BatchInfo
-    from gemento_tui.batching import Batching, Request
+    from gemento_tui.batches.batching import Batching, Request
 
 Flags = dict[str, Any]
 
@@ -58,9 +58,9 @@ scorer_option = click.option("--scorer", help="Score a task file with this score
 def with_batching(flags: Flags, act: Callable[["Batching"], Awaitable[int]]) -> int:
     import asyncio
 
-    from gemento_tui.batching import Batching
-    from gemento_tui.settings import load_settings
-    from gemento_tui.workbench import Workbench
+    from gemento_tui.batches.batching import Batching
+    from gemento_tui.wiring.settings import load_settings
+    from gemento_tui.wiring.workbench import Workbench
 
     settings = load_settings(
         model=next(iter(flags["models"]), None),
@@ -82,7 +82,7 @@ def with_batching(flags: Flags, act: Callable[["Batching"], Awaitable[int]]) -> 
 def refuse_changes(flags: Flags, allowed: tuple[str, ...] = ()) -> None:
     """A stored batch stays as it was defined, so a flag that would change it must not pass in silence."""
     from core.basics.errors import InputError
-    from gemento_tui.batching import Request
+    from gemento_tui.batches.batching import Request
 
     fixed = {*Request.model_fields, "out"} - {"hosts", "models", *allowed}
     for parameter in click.get_current_context().command.params:
@@ -93,7 +93,7 @@ def refuse_changes(flags: Flags, allowed: tuple[str, ...] = ()) -> None:
 
 async def request_of(batching: "Batching", flags: Flags) -> "Request":
     """The flags as a request with a model. Its tasks and recipes are checked before any server is sought."""
-    from gemento_tui.batching import Request
+    from gemento_tui.batches.batching import Request
     from gemento_tui.cli.driver import ready_model
 
     request, bench = Request.of(flags), batching.bench
@@ -121,7 +121,7 @@ async def drive(batching: "Batching", key: str, flags: Flags, only: Collection[i
     """Run a stored batch with progress, print its report and return the exit code."""
     import asyncio
 
-    from gemento_tui.batching import UNSCORED
+    from gemento_tui.batches.batching import UNSCORED
     from gemento_tui.cli.batch_progress import BatchProgress
     from gemento_tui.cli.output import tell
 

@@ -4,10 +4,10 @@ from core.basics.errors import InputError
 from core.recipes.schema import Recipe
 from core.recipes.wordings import reworded
 from core.store.batches import BatchInfo
-from gemento_tui.batching import SHARED, Batching, Request
+from gemento_tui.batches.batching import SHARED, Batching, Request
+from gemento_tui.batches.rerunning import add_rerun, add_rest, picked_tasks
 from gemento_tui.cli.batch_driver import Flags, drive, to_resume, warn
 from gemento_tui.cli.output import tell
-from gemento_tui.rerunning import add_rerun, add_rest, picked_tasks
 
 
 async def rerun(batching: Batching, flags: Flags) -> int:

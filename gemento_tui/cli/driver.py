@@ -23,10 +23,10 @@ from core.text.strings import printable, shorten, suggest
 from gemento_tui.cli.main import INTERRUPTED
 from gemento_tui.cli.output import print_json, say, tell
 from gemento_tui.cli.setup import offer_setup
-from gemento_tui.memory_text import recall_note
 from gemento_tui.runtime import SetupNeededError
-from gemento_tui.session_text import ending, run_json, step_heading, tool_line
-from gemento_tui.workbench import Workbench
+from gemento_tui.wiring.workbench import Workbench
+from gemento_tui.wording.memory_text import recall_note
+from gemento_tui.wording.session_text import ending, run_json, step_heading, tool_line
 
 
 def drive(get_session: Callable[[Workbench], Awaitable[Session]], flags: dict[str, Any]) -> int:

@@ -8,7 +8,7 @@ from gemento_tui.cli.batch_driver import batch_options, drive, repeats_option, w
 from gemento_tui.cli.options import stack
 
 if TYPE_CHECKING:
-    from gemento_tui.batching import Batching
+    from gemento_tui.batches.batching import Batching
 
 
 @click.command()

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from core.memory.memo import Memo
     from core.session import Session
     from core.store.memories import Memories
-    from gemento_tui.settings import Settings
+    from gemento_tui.wiring.settings import Settings
 
 _memory_argument = click.argument("reference", metavar="MEMORY")
 _entry_arguments = stack(_memory_argument, click.argument("entry"))
@@ -33,7 +33,7 @@ def memory() -> None:
 @contextmanager
 def _memories(settings: "Settings") -> Iterator["Memories"]:
     from core.store.memories import Memories
-    from gemento_tui.workbench import Workbench
+    from gemento_tui.wiring.workbench import Workbench
 
     with closing(Workbench(settings)) as bench:
         yield Memories(bench.store)
@@ -41,7 +41,7 @@ def _memories(settings: "Settings") -> Iterator["Memories"]:
 
 @contextmanager
 def _session(settings: "Settings", reference: str) -> Iterator["Session"]:
-    from gemento_tui.workbench import Workbench
+    from gemento_tui.wiring.workbench import Workbench
 
     with closing(Workbench(settings)) as bench:
         yield bench.open_memory(reference)
@@ -83,7 +83,7 @@ def show(settings: "Settings", reference: str, as_json: bool) -> None:
     from core.session.memory import memos
     from core.text.strings import shorten
     from gemento_tui.cli.output import print_json, print_table, tell
-    from gemento_tui.memory_text import entries, memo_json, memo_state
+    from gemento_tui.wording.memory_text import entries, memo_json, memo_state
 
     with _session(settings, reference) as session:
         found = entries(memos(session))
@@ -159,7 +159,7 @@ def delete(settings: "Settings", name: str, with_session: bool) -> None:
 
 def _print_fact(fact: "Memo", as_json: bool) -> None:
     from gemento_tui.cli.output import print_json, say
-    from gemento_tui.memory_text import memo_json
+    from gemento_tui.wording.memory_text import memo_json
 
     if as_json:
         print_json(memo_json(fact))

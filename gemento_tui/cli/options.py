@@ -100,7 +100,7 @@ def with_settings(command: Command) -> Command:
     )
     @functools.wraps(command)
     def wrapper(**flags: Any) -> Any:
-        from gemento_tui.settings import load_settings
+        from gemento_tui.wiring.settings import load_settings
 
         shared = {
             name: flags.pop(name)

@@ -7,7 +7,7 @@ import click
 from gemento_tui.cli.options import json_option, with_settings
 
 if TYPE_CHECKING:
-    from gemento_tui.settings import Settings
+    from gemento_tui.wiring.settings import Settings
 
 
 @click.command()
@@ -18,7 +18,7 @@ def recipes(recipe: str | None, as_json: bool, settings: "Settings") -> None:
     """List the recipes. With RECIPE, check it and print its TOML, ready to copy."""
     from core.recipes.loader import load_recipe, recipe_toml
     from gemento_tui.cli.output import print_json, print_table, say
-    from gemento_tui.workbench import Workbench
+    from gemento_tui.wiring.workbench import Workbench
 
     registry = Workbench(settings).registry
     found = [load_recipe(name, registry) for name in ([recipe] if recipe else sorted(registry.recipes))]

@@ -11,7 +11,7 @@ import click
 from gemento_tui.cli.options import encoding_option, json_option, with_settings
 
 if TYPE_CHECKING:
-    from gemento_tui.settings import Settings
+    from gemento_tui.wiring.settings import Settings
 
 _FILE = click.Path(path_type=Path, dir_okay=False, readable=False)
 
@@ -51,7 +51,7 @@ def report(
     from gemento_tui.reports import print_report
     from gemento_tui.reports.export import write_report
     from gemento_tui.reports.tables import FEW
-    from gemento_tui.workbench import Workbench
+    from gemento_tui.wiring.workbench import Workbench
 
     if group is not None and group not in GROUPINGS:
         raise InputError(f"Failures cannot be grouped by '{group}'.", suggest(group, GROUPINGS))
@@ -64,7 +64,7 @@ def report(
 
             results = read_scores(Path(source), encoding)
         else:
-            from gemento_tui.batching import Batching
+            from gemento_tui.batches.batching import Batching
 
             store = bench.store
             results = Batching(bench).results(source)

@@ -8,8 +8,8 @@ import click
 from gemento_tui.cli.options import json_option, with_settings
 
 if TYPE_CHECKING:
-    from gemento_tui.reviewing import Doubt, Review
-    from gemento_tui.settings import Settings
+    from gemento_tui.batches.reviewing import Doubt, Review
+    from gemento_tui.wiring.settings import Settings
 
 _CHOICES = {"y": "y", "yes": "y", "n": "n", "no": "n", "s": "s", "skip": "s", "q": "q", "quit": "q"}
 
@@ -27,10 +27,10 @@ def review(settings: "Settings", batch: str, judge: str | None, again: bool, as_
 
     from core.store.batches import Batches
     from core.text.strings import counted
+    from gemento_tui.batches.reviewing import Review
     from gemento_tui.cli.batch_driver import print_results
     from gemento_tui.cli.output import tell
-    from gemento_tui.reviewing import Review
-    from gemento_tui.workbench import Workbench
+    from gemento_tui.wiring.workbench import Workbench
 
     async def by_model(model: str) -> None:
         async with Workbench(settings) as bench:

@@ -22,8 +22,8 @@ from gemento_tui.cli.options import (
 if TYPE_CHECKING:
     from core.recipes.loader import Setting
     from core.session import Session
-    from gemento_tui.settings import Settings
-    from gemento_tui.workbench import Workbench
+    from gemento_tui.wiring.settings import Settings
+    from gemento_tui.wiring.workbench import Workbench
 
 _context_option = click.option("--context", type=click.IntRange(128), help="The context size in tokens.")
 _driving = stack(

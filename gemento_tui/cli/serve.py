@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
     from gemento_tui.serve.guard import Access
     from gemento_tui.serve.runs import Run
-    from gemento_tui.settings import Settings
+    from gemento_tui.wiring.settings import Settings
 
 
 @click.command()
@@ -67,7 +67,7 @@ async def _serve(settings: "Settings", access: "Access", listener: "socket", fla
     from gemento_tui.serve.recipes import Catalogue
     from gemento_tui.serve.runs import Runs
     from gemento_tui.serve.server import Server
-    from gemento_tui.workbench import Workbench
+    from gemento_tui.wiring.workbench import Workbench
 
     async with Workbench(settings) as bench:
         catalogue = Catalogue(

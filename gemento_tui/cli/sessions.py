@@ -10,13 +10,13 @@ import click
 from gemento_tui.cli.options import json_option, with_settings
 
 if TYPE_CHECKING:
-    from gemento_tui.settings import Settings
-    from gemento_tui.workbench import Workbench
+    from gemento_tui.wiring.settings import Settings
+    from gemento_tui.wiring.workbench import Workbench
 
 
 @contextmanager
 def _bench(settings: "Settings") -> Iterator["Workbench"]:
-    from gemento_tui.workbench import Workbench
+    from gemento_tui.wiring.workbench import Workbench
 
     with closing(Workbench(settings)) as bench:
         yield bench
@@ -55,7 +55,7 @@ def sessions(
 def show(settings: "Settings", session: str, at: int | None, as_json: bool) -> None:
     """Show a session's steps, Tattoo and answer."""
     from gemento_tui.cli.output import print_json, say
-    from gemento_tui.session_text import ending, run_json, step_heading, step_json, tool_line
+    from gemento_tui.wording.session_text import ending, run_json, step_heading, step_json, tool_line
 
     with _bench(settings) as bench:
         found = bench.open(session)
@@ -112,8 +112,8 @@ def _export_tasks(
     settings: "Settings", keys: Sequence[str], output: Path | None, answers: Sequence[str], *, accept: bool
 ) -> None:
     from core.text.strings import counted
+    from gemento_tui.batches.task_export import add_tasks, gold_notice, own_answer, task_row, tasks_text
     from gemento_tui.cli.output import say, tell
-    from gemento_tui.task_export import add_tasks, gold_notice, own_answer, task_row, tasks_text
 
     with _bench(settings) as bench:
         by_id = {
@@ -133,7 +133,7 @@ def _export_tasks(
 def _export_one(settings: "Settings", session: str, output: Path | None, *, as_json: bool) -> None:
     from core.basics.files import write_text
     from gemento_tui.cli.output import say
-    from gemento_tui.session_text import export_text
+    from gemento_tui.wording.session_text import export_text
 
     with _bench(settings) as bench:
         if output:
@@ -155,7 +155,7 @@ def import_session(settings: "Settings", file: Path, as_json: bool) -> None:
     """Store a session that was exported as JSON."""
     from core.session import transfer
     from gemento_tui.cli.output import print_json, say
-    from gemento_tui.session_text import run_json
+    from gemento_tui.wording.session_text import run_json
 
     with _bench(settings) as bench:
         session = transfer.import_session(bench.store, bench.resources, file)

@@ -10,7 +10,7 @@ from gemento_tui.cli.options import db_option, json_option, with_settings
 if TYPE_CHECKING:
     from gemento_tui.runtime import Runtime
     from gemento_tui.runtime.plan import SetupPlan
-    from gemento_tui.settings import Settings
+    from gemento_tui.wiring.settings import Settings
 
 
 @click.command()

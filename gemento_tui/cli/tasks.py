@@ -14,7 +14,7 @@ from gemento_tui.cli.options import (
 )
 
 if TYPE_CHECKING:
-    from gemento_tui.settings import Settings
+    from gemento_tui.wiring.settings import Settings
     from tasksets.case import Case
 
 _LEAST_PROMPT_WIDTH = 30
@@ -35,8 +35,8 @@ _DRAWING = ("split", "difficulty", "length", "count", "seed", "scorer")
 def tasks(name: str | None, as_json: bool, settings: "Settings", **flags: Any) -> None:
     """List the task sets. With SET, a name or a file, validate it, audit it and list its tasks."""
     from gemento_tui.cli.output import print_json, tell
-    from gemento_tui.task_text import how_read
-    from gemento_tui.workbench import Workbench
+    from gemento_tui.wiring.workbench import Workbench
+    from gemento_tui.wording.task_text import how_read
     from tasksets.audit import audit
 
     if name is None:
@@ -74,7 +74,7 @@ def _print_cases(cases: tuple["Case", ...]) -> None:
     """One line a task: the prompt gets the width that the other columns leave."""
     from core.text.strings import shorten
     from gemento_tui.cli.output import console, print_table
-    from gemento_tui.task_text import scorer_of
+    from gemento_tui.wording.task_text import scorer_of
 
     heads = ("id", "category", "scorer")
     rows = [(case.id, case.category, scorer_of(case)) for case in cases]
@@ -85,7 +85,7 @@ def _print_cases(cases: tuple["Case", ...]) -> None:
 
 
 def _listing(case: "Case", problems: list[str], layout: str) -> dict[str, object]:
-    from gemento_tui.task_text import preview
+    from gemento_tui.wording.task_text import preview
 
     return {
         "id": case.id,
@@ -122,7 +122,7 @@ def score(reference: str, answer: str, as_json: bool, settings: "Settings", **fl
 
     from core.text.strings import storable
     from gemento_tui.cli.output import print_json, say, tell
-    from gemento_tui.workbench import Workbench
+    from gemento_tui.wiring.workbench import Workbench
 
     case = Workbench(settings).case(
         reference, tell, reading_of(flags), **{key: flags[key] for key in _DRAWING}

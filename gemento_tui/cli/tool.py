@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from core.protocols.events import Event
     from core.protocols.tool import Tool
     from core.protocols.tool_call import ToolCall
-    from gemento_tui.settings import Settings
+    from gemento_tui.wiring.settings import Settings
 
 
 @click.command()
@@ -39,7 +39,7 @@ def tool(
     """
     from core.basics.errors import ToolError
     from gemento_tui.cli.output import print_json, print_table, say
-    from gemento_tui.workbench import Workbench
+    from gemento_tui.wiring.workbench import Workbench
 
     # What a user's tool prints must not end up among the results.
     with contextlib.redirect_stdout(sys.stderr), contextlib.closing(Workbench(settings)) as bench:

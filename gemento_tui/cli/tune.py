@@ -9,8 +9,8 @@ from gemento_tui.cli import batch_driver
 from gemento_tui.cli.options import stack
 
 if TYPE_CHECKING:
-    from gemento_tui.batching import Batching
-    from gemento_tui.experiments.tuning import Tuned
+    from gemento_tui.batches.batching import Batching
+    from gemento_tui.tuning.tune import Tuned
 
 
 @click.command()
@@ -39,7 +39,7 @@ def tune(**flags: Any) -> int:
         raise InputError("Give a task set, or --resume.", "For example: gemento tune arithmetic --minutes 20")
 
     async def run(batching: "Batching") -> int:
-        from gemento_tui.experiments.tuning import USUAL_MINUTES, create_race
+        from gemento_tui.tuning.tune import USUAL_MINUTES, create_race
 
         if flags["resume"] is not None:
             return await race(batching, batch_driver.to_resume(batching, flags["resume"], flags).id, flags)
@@ -57,7 +57,7 @@ async def race(batching: "Batching", key: str, flags: batch_driver.Flags) -> int
 
     from gemento_tui.cli.batch_progress import BatchProgress
     from gemento_tui.cli.output import print_json, tell
-    from gemento_tui.experiments.tuning import Tuner
+    from gemento_tui.tuning.tune import Tuner
 
     tell(f"Batch {key}: {batching.store.find(key).title}")
     try:
@@ -102,8 +102,8 @@ def _document(key: str, tuned: "Tuned") -> dict[str, object]:
 
 def _print(tuned: "Tuned") -> None:
     from gemento_tui.cli.output import print_table, say
-    from gemento_tui.experiments.learning.learner import describe
     from gemento_tui.reports import print_report
+    from gemento_tui.tuning.learning.learner import describe
 
     say("The race: score against cost. Recipes that left early ran fewer tasks.")
     rows = [

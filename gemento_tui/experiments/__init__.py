@@ -1,1 +1,1 @@
-"""Ready-made batches: the studies' experiments, a user's own, and the race of `gemento tune`."""
+"""Ready-made batches: the studies' experiments, and a user's own."""

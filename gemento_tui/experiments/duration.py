@@ -8,7 +8,7 @@ from core.batch.results import Condition
 from core.batch.tally import duration
 from core.recipes.schema import Recipe, Stage
 from core.store.batches import Batches
-from gemento_tui.batching import Draft
+from gemento_tui.batches.batching import Draft
 
 _CALL_SECONDS = 10
 _USUAL_LOOPS = 2

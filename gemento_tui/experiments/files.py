@@ -13,8 +13,8 @@ from core.batch.study import StudyClaim
 from core.model.connect import normalise_host
 from core.recipes.schema import Recipe
 from core.text.strings import storable, suggest
-from gemento_tui.batching import Arm, Batching, Draft, Request
-from gemento_tui.workbench import Warn
+from gemento_tui.batches.batching import Arm, Batching, Draft, Request
+from gemento_tui.wiring.workbench import Warn
 from tasksets.catalog import builtin_sets
 
 _BUILTIN = Path(__file__).with_name("builtin")

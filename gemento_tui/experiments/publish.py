@@ -21,8 +21,8 @@ from core.text.strings import counted
 from gemento_tui.experiments import findings
 from gemento_tui.experiments.files import builtin_experiments
 from gemento_tui.reports.score_file import scores_csv
-from gemento_tui.settings import load_settings
-from gemento_tui.workbench import Workbench
+from gemento_tui.wiring.settings import load_settings
+from gemento_tui.wiring.workbench import Workbench
 
 PAGE = Path(__file__).parents[2] / "docs" / "results.md"
 _TABLE = re.compile(r"(?s)(?<=<!-- claims -->\n).*?(?=<!-- /claims -->)")

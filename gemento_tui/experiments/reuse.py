@@ -7,8 +7,8 @@ from core.basics.errors import ServerError
 from core.batch.plan import Slot
 from core.batch.results import BatchResults, Condition
 from core.session import Session
-from gemento_tui.batching import Batching, Draft
-from gemento_tui.rerunning import same_recipe
+from gemento_tui.batches.batching import Batching, Draft
+from gemento_tui.batches.rerunning import same_recipe
 
 
 async def reusable_trials(batching: Batching, draft: Draft) -> dict[Slot, str]:

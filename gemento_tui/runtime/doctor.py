@@ -19,7 +19,7 @@ from core.text.strings import suggest
 from gemento_tui.runtime import local
 from gemento_tui.runtime.probes import Finding, Probes
 from gemento_tui.runtime.runtime import Runtime
-from gemento_tui.settings import Settings, config_path, load_settings
+from gemento_tui.wiring.settings import Settings, config_path, load_settings
 
 _TESTED_OLLAMA = (0, 24)
 

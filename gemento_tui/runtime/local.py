@@ -20,7 +20,7 @@ from pathlib import Path
 
 from core.basics.errors import GementoError, ServerError
 from core.model.hosts import OLLAMA_PORT
-from gemento_tui.settings import data_folder
+from gemento_tui.wiring.settings import data_folder
 
 START_SECONDS = 60.0
 _PROBE_SECONDS = 3.0

@@ -8,7 +8,7 @@ from core.basics.errors import GementoError, ServerError
 from core.model.connect import connect, normalise_host
 from core.model.hosts import is_openai
 from gemento_tui.runtime import local
-from gemento_tui.settings import Settings
+from gemento_tui.wiring.settings import Settings
 
 # The studies' models first, then other small ones. Any other model comes after these.
 _PREFERRED = (

@@ -10,7 +10,7 @@ from core.recipes.schema import Recipe, Stage
 from gemento_tui.serve.errors import ApiError, invalid, unknown_model
 from gemento_tui.serve.request import ChatRequest, ResponseFormat
 from gemento_tui.serve.task import checked_schema
-from gemento_tui.workbench import Workbench
+from gemento_tui.wiring.workbench import Workbench
 
 _SAMPLING = {"temperature", "top_p", "top_k", "min_p", "repeat_penalty", "presence_penalty"}
 _LEAST_TOP_P = 1e-6

@@ -17,7 +17,7 @@ from gemento_tui.serve.errors import ApiError, invalid
 from gemento_tui.serve.recipes import Catalogue, fitted
 from gemento_tui.serve.request import ChatRequest
 from gemento_tui.serve.task import task_of
-from gemento_tui.workbench import Workbench
+from gemento_tui.wiring.workbench import Workbench
 
 _RETRY_SECONDS = 5
 _SPARE_FILES = 1024

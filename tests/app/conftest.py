@@ -7,8 +7,8 @@ import pytest
 from core.model import faults
 from core.store import sessions
 from gemento_tui.app.app import LabApp
-from gemento_tui.settings import Settings
-from gemento_tui.workbench import Workbench
+from gemento_tui.wiring.settings import Settings
+from gemento_tui.wiring.workbench import Workbench
 from tests.support.model_server import MODEL, ModelServer
 
 

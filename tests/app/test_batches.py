@@ -12,7 +12,7 @@ from gemento_tui.app.batches.live import GridScreen, RepeatScreen
 from gemento_tui.app.parts import runs
 from gemento_tui.app.parts.fields import Problem
 from gemento_tui.app.widgets import ConfirmScreen
-from gemento_tui.batching import Batching, Request
+from gemento_tui.batches.batching import Batching, Request
 from tests.support.model_server import MODEL, STALL, Status, prompt_of
 
 

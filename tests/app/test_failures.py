@@ -7,7 +7,7 @@ from gemento_tui.app.failures import FailuresScreen
 from gemento_tui.app.lab import LabScreen
 from gemento_tui.app.parts import runs
 from gemento_tui.app.recipes import RecipeEditor
-from gemento_tui.batching import Batching, Request
+from gemento_tui.batches.batching import Batching, Request
 from tests.support.mails import sorter, write_mails
 from tests.support.pilots import shown, until
 
@@ -113,7 +113,7 @@ async def test_an_error_leaves_its_line_in_sight(app):
 async def test_rescoring_leaves_the_keys_alive(app, monkeypatch):
     import threading
 
-    from gemento_tui import batching
+    from gemento_tui.batches import batching
 
     go, real = threading.Event(), batching.rescore
     monkeypatch.setattr(batching, "rescore", lambda *given: go.wait(20) and real(*given))

@@ -7,8 +7,8 @@ from gemento_tui.app.home import HomeScreen
 from gemento_tui.app.home.new_session import NewSessionScreen
 from gemento_tui.app.parts.fields import ModelSelect
 from gemento_tui.app.parts.setup import SetupScreen
-from gemento_tui.settings import Settings
-from gemento_tui.workbench import Workbench
+from gemento_tui.wiring.settings import Settings
+from gemento_tui.wiring.workbench import Workbench
 from tests.support.model_server import MODEL, Raw, Status, unused_url
 from tests.support.pilots import finished, settled, shown, until
 

@@ -6,7 +6,7 @@ from textual.widgets import Input
 from gemento_tui.app.reports import ReportScreen
 from gemento_tui.app.reports.charts import IntervalChart, PlotChart
 from gemento_tui.app.widgets.dialogs import AskScreen, ConfirmScreen
-from gemento_tui.batching import Batching, Request
+from gemento_tui.batches.batching import Batching, Request
 from tests.support.model_server import MODEL
 from tests.support.results import busy_results, results_of
 

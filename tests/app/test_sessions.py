@@ -6,7 +6,7 @@ from textual.widgets import Input, Select
 from gemento_tui.app.branches import CompareScreen
 from gemento_tui.app.parts import live
 from gemento_tui.app.parts.table import FitTable
-from gemento_tui.workbench import Workbench
+from gemento_tui.wiring.workbench import Workbench
 from tests.support.pilots import finished, settled, shown, until
 
 

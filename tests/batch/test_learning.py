@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from core.batch.proposals import Proposal, lessons_and_checks, outcome_of
-from gemento_tui.experiments.recipe_file import recipe_file
+from gemento_tui.tuning.recipe_file import recipe_file
 from tests.support.model_server import MODEL, STALL, ModelServer, Say, Status, prompt_of
 from tests.support.recipes import REGISTRY, load_recipe
 

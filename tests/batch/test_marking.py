@@ -2,9 +2,9 @@ import pytest
 
 from core.batch.results import Attempt, Trace
 from core.protocols.task import Document, Task
-from gemento_tui.batching import Arm, Batching, Draft, Request
-from gemento_tui.settings import load_settings
-from gemento_tui.workbench import Workbench
+from gemento_tui.batches.batching import Arm, Batching, Draft, Request
+from gemento_tui.wiring.settings import load_settings
+from gemento_tui.wiring.workbench import Workbench
 from tasksets.case import Case
 from tests.support.model_server import MODEL, Say
 

@@ -5,7 +5,7 @@ import pytest
 from core.batch.race import round_sizes
 from core.memory.tattoo import Assertion
 from core.protocols.task import Document, Task
-from gemento_tui.experiments.candidates import candidates_for
+from gemento_tui.tuning.candidates import candidates_for
 from tests.batch.conftest import adder
 from tests.support.model_server import STALL, Status, prompt_of
 from tests.support.recipes import load_recipe

@@ -11,8 +11,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from gemento_tui.settings import Settings
-from gemento_tui.workbench import Workbench
+from gemento_tui.wiring.settings import Settings
+from gemento_tui.wiring.workbench import Workbench
 from tests.support.model_server import MODEL, ModelServer
 from tests.support.terminal import launch
 

@@ -20,8 +20,8 @@ from core.engine.remembered import conversation
 from core.engine.state import Setup, State
 from core.protocols.chat import read_chat
 from core.text.strings import estimate_tokens
-from gemento_tui.settings import load_settings
-from gemento_tui.workbench import Workbench
+from gemento_tui.wiring.settings import load_settings
+from gemento_tui.wiring.workbench import Workbench
 from tests.support.lab import scripted_lab
 from tests.support.recipes import load_recipe
 

@@ -14,8 +14,8 @@ from pathlib import Path
 
 import httpx
 
-from gemento_tui.settings import load_settings
-from gemento_tui.workbench import Workbench
+from gemento_tui.wiring.settings import load_settings
+from gemento_tui.wiring.workbench import Workbench
 from tasksets.catalog import load_set
 
 

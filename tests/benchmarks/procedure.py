@@ -14,8 +14,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from core.session.breakpoints import Breakpoints
-from gemento_tui.settings import load_settings
-from gemento_tui.workbench import Workbench
+from gemento_tui.wiring.settings import load_settings
+from gemento_tui.wiring.workbench import Workbench
 from tests.support.crashes import launch, query
 from tests.support.model_server import MODEL, ModelServer
 from tests.support.procedures import Procedure, true_update

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from gemento_tui.runtime import Runtime, local
-from gemento_tui.settings import Settings
+from gemento_tui.wiring.settings import Settings
 from tests.support.model_server import unused_url
 
 pytestmark = [

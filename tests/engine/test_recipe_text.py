@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 
 from core.recipes.loader import load_recipe
-from gemento_tui import recipe_text
 from gemento_tui.app.recipes.parts import pieces
-from gemento_tui.rerunning import same_recipe
+from gemento_tui.batches.rerunning import same_recipe
+from gemento_tui.wording import recipe_text
 from tools.registry import build_registry
 
 PATH = Path("mine.toml")

@@ -5,8 +5,8 @@ from textual.widgets import Input, TextArea
 
 from gemento_tui import InputError, Lab
 from gemento_tui.app.app import LabApp
-from gemento_tui.settings import load_settings
-from gemento_tui.workbench import Workbench
+from gemento_tui.wiring.settings import load_settings
+from gemento_tui.wiring.workbench import Workbench
 from tests.cli.conftest import gemento  # noqa: F401
 from tests.support.model_server import MODEL, ModelServer
 from tests.support.pilots import settled, shown, until

@@ -11,7 +11,7 @@ import pytest
 from core.basics.errors import ServerError
 from gemento_tui.runtime import Runtime, SetupNeededError, keeper, local
 from gemento_tui.runtime.runtime import choose_model
-from gemento_tui.settings import Settings
+from gemento_tui.wiring.settings import Settings
 from tests.support.model_server import MODEL, ModelServer, unused_url
 
 # Its "version" is its process id.
@@ -26,7 +26,7 @@ while True:
 USER = """
 import asyncio, sys
 from gemento_tui.runtime import Runtime
-from gemento_tui.settings import Settings
+from gemento_tui.wiring.settings import Settings
 runtime = Runtime(Settings())
 print(asyncio.run(runtime.host()), flush=True)
 sys.stdin.read()

@@ -11,7 +11,7 @@ from gemento_tui.runtime import Runtime, local, plan, weights
 from gemento_tui.runtime.plan import plan_setup
 from gemento_tui.runtime.progress import SetupError, SetupProgress
 from gemento_tui.runtime.setup import run_setup
-from gemento_tui.settings import Settings
+from gemento_tui.wiring.settings import Settings
 from tests.support.model_server import ModelServer, Raw, Status
 
 SUCCESS = {"status": "success"}

@@ -12,8 +12,8 @@ from gemento_tui.serve.guard import access_for
 from gemento_tui.serve.recipes import Catalogue
 from gemento_tui.serve.runs import Runs
 from gemento_tui.serve.server import Server, listen
-from gemento_tui.settings import load_settings
-from gemento_tui.workbench import Workbench
+from gemento_tui.wiring.settings import load_settings
+from gemento_tui.wiring.workbench import Workbench
 from tests.support.model_server import MODEL, ModelServer
 
 

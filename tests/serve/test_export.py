@@ -1,7 +1,7 @@
 import json
 
+from gemento_tui.batches.task_export import add_tasks, task_row
 from gemento_tui.cli.main import invoke
-from gemento_tui.task_export import add_tasks, task_row
 from tasksets.files.reading import Reading
 from tests.serve.test_tools import LOOP, RAIN, TOOLS
 from tests.support.model_server import MODEL, ModelServer

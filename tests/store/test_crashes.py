@@ -22,8 +22,8 @@ def test_killed_work_resumes_to_the_unbroken_history(tmp_path, kind):
 
 async def test_the_app_and_two_batches_share_one_new_file(tmp_path):
     from gemento_tui.app.app import LabApp
-    from gemento_tui.settings import Settings
-    from gemento_tui.workbench import Workbench
+    from gemento_tui.wiring.settings import Settings
+    from gemento_tui.wiring.workbench import Workbench
 
     db = tmp_path / "shared.db"
     with ModelServer(restless) as server:

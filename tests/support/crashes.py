@@ -16,7 +16,7 @@ _processes.set_forkserver_preload(
     [
         __name__,
         "gemento_tui.cli.driver",
-        "gemento_tui.batching",
+        "gemento_tui.batches.batching",
         "core.model.ollama",
         "tools.registry",
         "tools.techniques",

@@ -9,8 +9,8 @@ from gemento_tui import Lab
 from gemento_tui.app.app import LabApp
 from gemento_tui.app.home.new_session import NewSessionScreen
 from gemento_tui.cli.main import invoke
-from gemento_tui.settings import load_settings
-from gemento_tui.workbench import Workbench
+from gemento_tui.wiring.settings import load_settings
+from gemento_tui.wiring.workbench import Workbench
 from tests.support.model_server import MODEL, ModelServer
 from tests.support.pilots import settled, shown, until
 

@@ -25,7 +25,7 @@ from gemento_tui.app.parts.picking import Choice, Offer, Picker
 from gemento_tui.app.parts.reading import FirstTask, ReadingFields
 from gemento_tui.app.parts.setup import ensure_ready
 from gemento_tui.app.widgets import BaseModal, ConfirmScreen, Dialog
-from gemento_tui.batching import Batching, Request
+from gemento_tui.batches.batching import Batching, Request
 from gemento_tui.experiments.duration import likely_duration
 from gemento_tui.experiments.files import builtin_experiments, draft_experiment
 
@@ -168,7 +168,7 @@ class TuneForm(Form):
     heading = "Tune: find the best recipe"
 
     def own_fields(self) -> ComposeResult:
-        from gemento_tui.experiments.tuning import USUAL_MINUTES
+        from gemento_tui.tuning.tune import USUAL_MINUTES
 
         yield TasksFields()
         yield Picker(
@@ -181,7 +181,7 @@ class TuneForm(Form):
         yield Field("Write to", _input("out", "tuned-1.toml"))
 
     async def create(self, batching: Batching, values: dict[str, Any]) -> str:
-        from gemento_tui.experiments.tuning import create_race
+        from gemento_tui.tuning.tune import create_race
 
         minutes, out = read_minutes(values.get("minutes", "")), values.get("out")
         request, flags = Request.of(values), {"teacher": values.get("teacher_model")}

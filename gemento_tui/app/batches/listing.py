@@ -15,7 +15,7 @@ from gemento_tui.app.batches.live import GridScreen
 from gemento_tui.app.parts import runs
 from gemento_tui.app.parts.table import Cell, Column, FitTable
 from gemento_tui.app.widgets import BaseScreen, ConfirmScreen
-from gemento_tui.batching import Batching
+from gemento_tui.batches.batching import Batching
 
 _POLL_SECONDS = 1
 _FORMS = {"batch": BatchForm, "experiment": ExperimentForm, "tune": TuneForm}

@@ -201,7 +201,7 @@ class GridScreen(BaseScreen):
 
 
 def read_minutes(text: str) -> float:
-    from gemento_tui.experiments.tuning import check_minutes
+    from gemento_tui.tuning.tune import check_minutes
 
     try:
         minutes = float(text)

@@ -16,7 +16,7 @@ from core.session.compare import Comparison, compare
 from core.text.strings import shorten
 from gemento_tui.app.parts.table import Cell, session_row
 from gemento_tui.app.widgets import BaseScreen, styled
-from gemento_tui.session_text import tool_line
+from gemento_tui.wording.session_text import tool_line
 
 _PAGE = 40
 _STEP_CHARS = 4_000

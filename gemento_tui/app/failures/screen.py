@@ -21,8 +21,8 @@ from gemento_tui.app.failures.view import FailuresView
 from gemento_tui.app.parts import offers, runs
 from gemento_tui.app.parts.picking import Choice, Offer, PickScreen
 from gemento_tui.app.widgets.recipe_job import RecipeJob
-from gemento_tui.batching import Batching
-from gemento_tui.rerunning import Rerun, add_rerun, add_rest
+from gemento_tui.batches.batching import Batching
+from gemento_tui.batches.rerunning import Rerun, add_rerun, add_rest
 
 
 class FailuresScreen(FailuresView):

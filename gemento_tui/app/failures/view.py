@@ -26,7 +26,7 @@ from gemento_tui.app.parts.long_table import LongTable
 from gemento_tui.app.parts.prompts import without_shared_opening
 from gemento_tui.app.widgets import BaseScreen, styled
 from gemento_tui.app.widgets.lines import Line, Lines
-from gemento_tui.diagnosis import diagnosed_apart
+from gemento_tui.batches.diagnosis import diagnosed_apart
 from gemento_tui.reports import wording
 from gemento_tui.reports.mistakes import INVENTED, answer_tables
 from gemento_tui.reports.terminal import table_view

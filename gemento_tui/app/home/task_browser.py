@@ -18,7 +18,7 @@ from gemento_tui.app.parts.offers import task_files
 from gemento_tui.app.parts.picking import Picker
 from gemento_tui.app.parts.reading import ReadingFields
 from gemento_tui.app.widgets import BaseModal, Dialog, styled
-from gemento_tui.task_text import how_read, preview
+from gemento_tui.wording.task_text import how_read, preview
 from tasksets.builtin import SETS
 
 if TYPE_CHECKING:

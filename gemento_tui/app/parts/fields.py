@@ -15,7 +15,7 @@ from core.basics.errors import GementoError, InputError
 from core.basics.files import at_home
 from core.basics.limits import LARGEST_SEED
 from gemento_tui.app.widgets import styled
-from gemento_tui.workbench import Workbench
+from gemento_tui.wiring.workbench import Workbench
 
 if TYPE_CHECKING:
     from gemento_tui.app.widgets.shell import Shell

@@ -9,7 +9,7 @@ from textual.widgets import Input
 from core.basics.errors import InputError
 from core.recipes.loader import DEFAULT_RECIPE, load_recipe
 from gemento_tui.app.parts.picking import Choice, Offer, Picker
-from gemento_tui.workbench import Workbench
+from gemento_tui.wiring.workbench import Workbench
 
 _TASK_FILES = (".csv", ".tsv", ".jsonl", ".json", ".xlsx", ".xls", ".ods", ".parquet", ".yaml", ".yml")
 

@@ -11,7 +11,7 @@ from textual.widgets import Input, Static
 from core.basics.errors import InputError
 from gemento_tui.app.parts.fields import Field, in_form, words
 from gemento_tui.app.widgets import styled
-from gemento_tui.task_text import how_read, preview
+from gemento_tui.wording.task_text import how_read, preview
 
 if TYPE_CHECKING:
     from gemento_tui.app.widgets.shell import Shell

@@ -13,7 +13,7 @@ from core.batch.results import TrialResult
 from core.batch.runner import Watcher
 from core.batch.tally import Tally
 from core.session import Session
-from gemento_tui.batching import Batching
+from gemento_tui.batches.batching import Batching
 
 if TYPE_CHECKING:
     from gemento_tui.app.widgets.shell import Shell
@@ -69,7 +69,7 @@ class Run(Watcher):
 
     async def _finish(self, minutes: float | None) -> str:
         if self._batching.store.find(self.key).plan.tuning:
-            from gemento_tui.experiments.tuning import Tuner
+            from gemento_tui.tuning.tune import Tuner
 
             tuned = await Tuner(self._batching, self.key, self, jobs=self.jobs).run(minutes)
             outcome = f"{tuned.conclusion} Wrote {tuned.winner.name} to {tuned.path}"

@@ -22,7 +22,6 @@ from core.recipes.schema import Recipe
 from core.recipes.wordings import roles_of
 from core.session.previews import preview
 from core.text.strings import estimate_tokens, printable, shorten
-from gemento_tui import recipe_text
 from gemento_tui.app.parts import offers
 from gemento_tui.app.parts.picking import Choice, Offer, PickScreen
 from gemento_tui.app.recipes.diagram import LEGEND, diagram
@@ -30,6 +29,7 @@ from gemento_tui.app.recipes.parts import Piece, pieces, role_piece
 from gemento_tui.app.widgets import BaseModal, ConfirmScreen, styled
 from gemento_tui.app.widgets.lines import Lines, line, paragraphs
 from gemento_tui.app.widgets.recipe_job import RecipeJob
+from gemento_tui.wording import recipe_text
 
 _TYPING_SECONDS = 0.15
 _PREVIEW_CHARS = 20_000

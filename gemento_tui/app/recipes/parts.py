@@ -8,7 +8,7 @@ from core.plugins.registry import Registry
 from core.recipes.schema import SECTIONS, Recipe
 from core.recipes.wordings import stage_keys
 from core.text.strings import shorten
-from gemento_tui.recipe_text import Keys
+from gemento_tui.wording.recipe_text import Keys
 
 _SETTINGS: dict[Keys, str] = {
     ("system",): "A system message for every call",

@@ -11,7 +11,7 @@ from textual.widgets import Static
 from gemento_tui.app.widgets.base import BaseModal, Dialog
 from gemento_tui.app.widgets.dialogs import AskScreen
 from gemento_tui.app.widgets.text import plain, styled
-from gemento_tui.reviewing import Review
+from gemento_tui.batches.reviewing import Review
 
 
 class ReviewScreen(BaseModal[None]):

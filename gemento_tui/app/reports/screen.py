@@ -20,12 +20,12 @@ from gemento_tui.app.reports.review import ReviewScreen
 from gemento_tui.app.widgets.base import BaseModal, BaseScreen, Dialog
 from gemento_tui.app.widgets.dialogs import AskScreen, ConfirmScreen
 from gemento_tui.app.widgets.text import styled
-from gemento_tui.diagnosis import diagnosed_apart
+from gemento_tui.batches.diagnosis import diagnosed_apart
+from gemento_tui.batches.reviewing import Review
 from gemento_tui.reports import charts, curves, wording
 from gemento_tui.reports.export import SUFFIXES, write_report
 from gemento_tui.reports.tables import tables
 from gemento_tui.reports.terminal import answer, table_view
-from gemento_tui.reviewing import Review
 
 
 class BaselineScreen(BaseModal[str]):

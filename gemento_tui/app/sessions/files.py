@@ -12,7 +12,7 @@ from core.session.transfer import import_session
 from core.text.strings import counted, shorten
 from gemento_tui.app.parts.fields import typed_path
 from gemento_tui.app.widgets import AskScreen, ConfirmScreen
-from gemento_tui.session_text import export_text
+from gemento_tui.wording.session_text import export_text
 
 if TYPE_CHECKING:
     from gemento_tui.app.widgets.shell import Shell
@@ -46,7 +46,7 @@ def ask_export(app: "Shell", session: Session) -> None:
 
 def ask_tasks(app: "Shell", sessions: Sequence[Session]) -> None:
     """Ask for the right answer of each session in turn, and then for the file."""
-    from gemento_tui.task_export import add_tasks, gold_notice, own_answer, task_row
+    from gemento_tui.batches.task_export import add_tasks, gold_notice, own_answer, task_row
 
     rows: list[dict[str, Any]] = []
 

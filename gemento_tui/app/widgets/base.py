@@ -13,7 +13,7 @@ from gemento_tui.app.widgets.text import styled
 
 if TYPE_CHECKING:
     from gemento_tui.app.widgets.shell import Shell
-    from gemento_tui.workbench import Workbench
+    from gemento_tui.wiring.workbench import Workbench
 
 Result = TypeVar("Result")
 

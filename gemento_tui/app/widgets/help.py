@@ -14,7 +14,7 @@ from textual.widgets import Static
 
 from gemento_tui.app.widgets.base import BaseModal, Dialog
 from gemento_tui.app.widgets.text import plain, styled
-from gemento_tui.glossary import TERMS
+from gemento_tui.wording.glossary import TERMS
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from core.basics.errors import GementoError
 from core.session import Session
 from core.text.strings import printable, storable
 from gemento_tui.app.widgets.feeds import Feeds
-from gemento_tui.workbench import Workbench
+from gemento_tui.wiring.workbench import Workbench
 
 Place = Literal["fork", "what-if", "tree", "compare", "report", "failures", "recipe"]
 

@@ -7,7 +7,7 @@ from core.batch.results import TaskRow, TrialResult
 from core.report import Report
 from core.report.sample import Sample, group, samples_of
 from core.store.sessions import Sessions
-from gemento_tui.session_text import step_heading, tool_line
+from gemento_tui.wording.session_text import step_heading, tool_line
 
 MOST_TRANSCRIPTS = 1_000
 _TEXT_CHARS = 6_000

@@ -15,7 +15,7 @@ from gemento_tui.app.lab.modals.inspector import Inspector
 from gemento_tui.app.lab.modals.pages import memo_page
 from gemento_tui.app.parts.table import Cell, Column, FitTable, Row, Tone
 from gemento_tui.app.widgets import AskScreen, BaseModal, ConfirmScreen, Dialog, styled
-from gemento_tui.memory_text import entries, memo_state
+from gemento_tui.wording.memory_text import entries, memo_state
 
 _MOST = 1_000
 _KEYS = "a add · c correct · x forget · P pin · r name · d drop name · esc"

@@ -15,7 +15,7 @@ from core.text.passages import resolve
 from core.text.strings import counted, estimate_tokens, shorten
 from gemento_tui.app.lab.wording import MUTED, duration, fullness, speed
 from gemento_tui.app.widgets.lines import Line, line, paragraphs
-from gemento_tui.memory_text import entries, memo_state
+from gemento_tui.wording.memory_text import entries, memo_state
 
 _HEADING = "bold $primary"
 _GAUGE = 20

@@ -8,8 +8,8 @@ from core.text.strings import shorten
 from gemento_tui.app.lab.controller import Controller
 from gemento_tui.app.lab.wording import MUTED
 from gemento_tui.app.widgets import styled
-from gemento_tui.glossary import meaning
-from gemento_tui.session_text import STOP_REASONS, outcome, score_line, share_read
+from gemento_tui.wording.glossary import meaning
+from gemento_tui.wording.session_text import STOP_REASONS, outcome, score_line, share_read
 
 
 class Banner(Static):

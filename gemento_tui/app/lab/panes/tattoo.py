@@ -13,7 +13,7 @@ from core.memory.tattoo import HUMAN, Assertion
 from gemento_tui.app.lab.wording import MUTED
 from gemento_tui.app.widgets import styled
 from gemento_tui.app.widgets.lines import Line, Lines, Part
-from gemento_tui.glossary import meaning
+from gemento_tui.wording.glossary import meaning
 
 _WINDOW = 60
 """Assertions drawn around the cursor."""

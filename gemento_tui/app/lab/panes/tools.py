@@ -14,7 +14,7 @@ from core.text.strings import shorten
 from gemento_tui.app.lab.controller import Controller
 from gemento_tui.app.lab.wording import MUTED, duration
 from gemento_tui.app.widgets.lines import Line, Lines, Part, line
-from gemento_tui.session_text import tool_line
+from gemento_tui.wording.session_text import tool_line
 
 _WINDOW = 30
 _MOST_LINES = 60

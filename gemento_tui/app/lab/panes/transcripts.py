@@ -18,7 +18,7 @@ from gemento_tui.app.lab.panes.split import Split
 from gemento_tui.app.lab.wording import MUTED, mark, title
 from gemento_tui.app.widgets import styled
 from gemento_tui.app.widgets.lines import Line, Lines, line, paragraphs
-from gemento_tui.glossary import meaning
+from gemento_tui.wording.glossary import meaning
 
 _WINDOW = 20
 """Steps drawn in one pane. The timeline reaches the others."""

@@ -16,7 +16,7 @@ from core.recipes.loader import load_recipe, load_unsaved, recipe_toml
 from core.recipes.overrides import Table
 from core.recipes.schema import Recipe
 from core.recipes.validation import check_names
-from gemento_tui.rerunning import same_recipe
+from gemento_tui.batches.rerunning import same_recipe
 
 Keys = tuple[str, ...]
 _ABSENT = object()

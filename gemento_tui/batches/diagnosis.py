@@ -16,7 +16,7 @@ from core.store.sessions import Sessions
 from core.text.answers import stated_answer, undressed
 from core.text.strings import shorten
 from core.text.working import conclusion
-from gemento_tui.old_trials import with_traces
+from gemento_tui.migrations.old_trials import with_traces
 from tasksets.case import Case
 from tasksets.scorers import ChoiceGold, FieldsGold, TextGold
 

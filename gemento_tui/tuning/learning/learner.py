@@ -18,8 +18,8 @@ from core.protocols.task import Task
 from core.recipes.schema import Recipe
 from core.session import Session
 from core.text.strings import counted
-from gemento_tui.experiments.learning import examples, teacher
-from gemento_tui.experiments.stored_race import StoredRace
+from gemento_tui.tuning.learning import examples, teacher
+from gemento_tui.tuning.stored_race import StoredRace
 
 _MOST_PROPOSALS = 40
 _PATIENCE = 8

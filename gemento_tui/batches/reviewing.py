@@ -9,7 +9,7 @@ from core.batch.runner import slot_of
 from core.protocols.task import UNCLEAR, Score
 from core.store.batches import Batches
 from core.text.strings import storable
-from gemento_tui.workbench import Workbench
+from gemento_tui.wiring.workbench import Workbench
 from tasksets.case import Case
 from tasksets.scorers import JudgeGold
 

@@ -33,7 +33,7 @@ from core.store.memories import Memories
 from core.store.sessions import Sessions
 from core.text.strings import storable
 from gemento_tui.runtime import Runtime
-from gemento_tui.settings import Settings
+from gemento_tui.wiring.settings import Settings
 from tools.mcp.servers import McpTools
 
 if TYPE_CHECKING:

@@ -19,12 +19,12 @@ from core.model.connect import normalise_host
 from core.report import Report, build_report
 from core.store.claims import claim
 from core.text.strings import storable, suggest
-from gemento_tui.batching import Arm, Batching, Request
-from gemento_tui.experiments.candidates import candidates_for
-from gemento_tui.experiments.learning.learner import Learner
-from gemento_tui.experiments.recipe_file import recipe_file
-from gemento_tui.experiments.stored_race import StoredRace
-from gemento_tui.workbench import Warn
+from gemento_tui.batches.batching import Arm, Batching, Request
+from gemento_tui.tuning.candidates import candidates_for
+from gemento_tui.tuning.learning.learner import Learner
+from gemento_tui.tuning.recipe_file import recipe_file
+from gemento_tui.tuning.stored_race import StoredRace
+from gemento_tui.wiring.workbench import Warn
 
 USUAL_MINUTES = 30
 LEARNABLE: dict[str, tuple[Kind, ...]] = {

@@ -11,7 +11,7 @@ from core.basics.errors import InputError, RunError
 from core.batch.plan import Slot, Tuning
 from core.batch.results import TrialResult, TrialState
 from core.batch.runner import Watcher, slot_of
-from gemento_tui.batching import Batching
+from gemento_tui.batches.batching import Batching
 from tasksets.case import Case
 
 _OPEN: tuple[TrialState, ...] = ("pending", "running")

@@ -28,9 +28,9 @@ from core.store.batches import Batches
 from core.store.database import Database
 from core.store.sessions import Sessions
 from core.text.strings import storable
-from gemento_tui.diagnosis import diagnosed
-from gemento_tui.rescoring import rescore
-from gemento_tui.workbench import Warn, Workbench
+from gemento_tui.batches.diagnosis import diagnosed
+from gemento_tui.batches.rescoring import rescore
+from gemento_tui.wiring.workbench import Warn, Workbench
 from tasksets.case import Case
 from tasksets.catalog import builtin_sets
 from tasksets.files.reading import Reading

@@ -8,7 +8,7 @@ from core.batch.plan import Slot
 from core.batch.runner import slot_of
 from core.protocols.task import Task
 from core.store.batches import Batches, BatchInfo
-from gemento_tui.workbench import Workbench
+from gemento_tui.wiring.workbench import Workbench
 from tasksets.case import Case, is_outdated
 from tasksets.catalog import builtin_sets
 from tasksets.files.reading import Reading

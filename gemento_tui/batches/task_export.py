@@ -17,7 +17,7 @@ from core.protocols.task import Task
 from core.recipes.schema import FORM_CHECK
 from core.session import Session
 from core.text.strings import storable
-from gemento_tui.workbench import Workbench
+from gemento_tui.wiring.workbench import Workbench
 from tasksets.files.cases import case_of
 from tasksets.files.documents import Shelf
 from tasksets.files.row import Row

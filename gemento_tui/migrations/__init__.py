@@ -1,0 +1,1 @@
+"""Bringing stored work up to date where that takes more than the store knows."""

@@ -1,0 +1,1 @@
+"""`gemento tune`: racing recipes, and learning from their trials."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from core.constraints.measure import folded
+from core.text.measure import folded
 from tasksets.case import Case
 from tasksets.scorers import RulesGold, TextGold
 from tasksets.scorers.base import shown

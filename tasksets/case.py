@@ -8,9 +8,9 @@ from pydantic import ValidationError, model_validator
 from core.basics import limits
 from core.basics.errors import InputError
 from core.basics.frozen import Frozen, explain
-from core.constraints.measure import folded, words
 from core.model.base import Model
 from core.protocols.task import Score, Task
+from core.text.measure import folded, words
 from tasksets.scorers import (
     ChoiceGold,
     Gold,

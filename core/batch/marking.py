@@ -9,10 +9,10 @@ from itertools import dropwhile
 from core.basics.errors import ContextOverflowError, InputError
 from core.batch.results import Attempt, FailureMode, Trace
 from core.batch.tracing import Value, trace
-from core.constraints.measure import folded
 from core.engine.state import Step
 from core.protocols.task import Graded, Score
 from core.session import Session
+from core.text.measure import folded
 
 Course = tuple[tuple[float, ...], tuple[Attempt, ...], float | None]
 """The scores by loop, the attempts, and the score before the `after` stages."""

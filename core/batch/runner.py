@@ -12,14 +12,14 @@ from core.batch.hosts import Host, HostPool
 from core.batch.marking import Marks, mark, mark_overflow, overflowed
 from core.batch.plan import Slot, partner_of
 from core.batch.results import TrialResult, TrialState
+from core.batch.store import Batches
 from core.engine.context import Resources
 from core.engine.state import Setup
-from core.protocols.events import ignore
+from core.events.kinds import ignore
 from core.protocols.task import Graded, Score, Task
 from core.recipes.schema import Recipe
 from core.recipes.validation import check_names
 from core.session import Session
-from core.store.batches import Batches
 from core.store.sessions import Sessions
 
 _STAGGER_SECONDS = 0.005

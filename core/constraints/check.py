@@ -5,11 +5,11 @@ import re
 from collections.abc import Callable, Iterable
 
 from core.basics.frozen import Frozen
-from core.constraints import measure
-from core.constraints.json_data import parse_json, schema_problem
-from core.constraints.measure import folded, occurrences
-from core.constraints.patterns import found
 from core.constraints.rule import Rule
+from core.text import measure
+from core.text.json_data import parse_json, schema_problem
+from core.text.measure import folded, occurrences
+from core.text.patterns import found
 
 _DRESSING = "\"'*_`# "
 

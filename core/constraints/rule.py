@@ -6,8 +6,8 @@ from typing import Any, Literal, Self
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from core.basics.frozen import Frozen
-from core.constraints.json_data import Schema
-from core.constraints.patterns import valid_pattern
+from core.text.json_data import Schema
+from core.text.patterns import valid_pattern
 
 Kind = Literal[
     "words", "sentences", "lines", "bullets", "numbered", "paragraphs", "characters",

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 
 from core.engine.scope import Scope, Turn
 from core.engine.state import Call, Failure, Verdict
+from core.events.kinds import Emit, ToolFinished
+from core.events.tool_call import ToolCall
 from core.memory.tattoo import Tattoo
 from core.model.base import Model
 from core.plugins.parts import ReplyKind
 from core.plugins.registry import Registry
-from core.protocols.events import Emit, ToolFinished
 from core.protocols.tool import Tool, call_tool
-from core.protocols.tool_call import ToolCall
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,12 @@ from pydantic import Field, NonNegativeInt
 
 from core.basics.frozen import Frozen
 from core.basics.limits import LARGEST_SEED
+from core.events.tool_call import ToolCall
 from core.memory.changes import Changes, FollowUp, replay
 from core.memory.memo import with_chat
 from core.memory.tattoo import Tattoo
 from core.model.base import Reply, Request
 from core.protocols.task import Task
-from core.protocols.tool_call import ToolCall
 from core.recipes.schema import Recipe, Section
 
 Verdict = Literal["pass", "fail"]

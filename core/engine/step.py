@@ -11,9 +11,9 @@ from core.engine.roles import play
 from core.engine.schedule import upcoming
 from core.engine.scope import Stop, Turn
 from core.engine.state import State, Step, Usage
+from core.events.kinds import Emit, StepStarted, ignore
 from core.memory.changes import diff
 from core.memory.tattoo import Tattoo
-from core.protocols.events import Emit, StepStarted, ignore
 
 
 async def step(state: State, resources: Resources, emit: Emit = ignore) -> State:

@@ -5,7 +5,7 @@ from typing import Any, Literal, Protocol
 from pydantic import Field
 
 from core.basics.frozen import Frozen
-from core.protocols.events import Emit
+from core.events.kinds import Emit
 
 SLOWEST_READ = 8
 """Tokens a second. Deadlines allow this long for the prompt, so that a long one is not a timeout."""

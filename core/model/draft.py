@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from core.basics import limits
+from core.events.kinds import Emit, Token
 from core.model import wire
 from core.model.base import Reply, ToolRequest
-from core.protocols.events import Emit, Token
 from core.text.strings import estimate_tokens, storable
 
 ODDS = 10

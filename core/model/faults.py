@@ -7,8 +7,8 @@ from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 from core.basics.errors import ContextOverflowError, RunError, ServerError
+from core.events.kinds import Emit, Waiting, ignore
 from core.model.hosts import is_openai
-from core.protocols.events import Emit, Waiting, ignore
 from core.text.strings import printable, shorten
 
 T = TypeVar("T")

@@ -8,6 +8,7 @@ from contextlib import aclosing, suppress
 
 from core.basics import limits
 from core.basics.errors import ServerError
+from core.events.kinds import CallStarted, Emit, Waiting
 from core.model import wire
 from core.model.base import SLOWEST_READ, ModelInfo, Reply, Request
 from core.model.draft import Draft
@@ -24,7 +25,6 @@ from core.model.queueing import Place, Queue
 from core.model.quirks import Quirks, refuses_tools
 from core.model.tool_specs import plain_names, with_names, with_own_names
 from core.model.transport import Transport
-from core.protocols.events import CallStarted, Emit, Waiting
 from core.text.strings import estimate_tokens
 
 FIRST_TOKEN_SECONDS = 90.0

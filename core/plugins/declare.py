@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, Protocol, TypeVar, overload
 
 from core.basics.errors import InputError
-from core.plugins.parts import Condition, Hook, Kind, Part, ReplyKind, Switch
+from core.plugins.parts import Hook, Kind, Part, ReplyKind, StageCondition, Switch
 
 Target = TypeVar("Target", bound=Callable[..., Any])
 Function = Callable[..., Any]
@@ -55,10 +55,10 @@ def check(function: Function, label: str) -> Hook:
 
 
 @_declares("condition")
-def condition(function: Function, label: str, *, fixed: bool = False) -> Condition:
+def condition(function: Function, label: str, *, fixed: bool = False) -> StageCondition:
     """A name for a stage's `when` and a prompt's `{% if %}`."""
     hook = Hook(function, label, "task")
-    return Condition(hook, fixed or set(hook.wants.values()) <= {"task"})
+    return StageCondition(hook, fixed or set(hook.wants.values()) <= {"task"})
 
 
 @_declares("item source")

@@ -83,7 +83,7 @@ def line_in(file: str, error: BaseException | None) -> int | None:
 
 
 @dataclass(frozen=True)
-class Condition:
+class StageCondition:
     holds: Hook
     fixed: bool
     """No step can change it, so a stage that it rules out need not be shown."""

@@ -10,7 +10,7 @@ from typing import Any
 
 from core.basics.errors import InputError
 from core.plugins.declare import parts_of
-from core.plugins.parts import Condition, Hook, Kind, Part, ReplyKind, Switch
+from core.plugins.parts import Hook, Kind, Part, ReplyKind, StageCondition, Switch
 from core.protocols.tool import Tool
 
 
@@ -20,7 +20,7 @@ class Registry:
         self._origins: dict[tuple[Kind, str], str] = {}
         self.checks: Mapping[str, Hook] = self._parts["check"]
         self.replies: Mapping[str, ReplyKind] = self._parts["reply kind"]
-        self.conditions: Mapping[str, Condition] = self._parts["condition"]
+        self.conditions: Mapping[str, StageCondition] = self._parts["condition"]
         self.sources: Mapping[str, Hook] = self._parts["item source"]
         self.switches: Mapping[str, Switch] = self._parts["switch"]
         self.tools: ChainMap[str, Tool] = ChainMap(self._parts["tool"])

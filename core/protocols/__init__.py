@@ -1,1 +1,1 @@
-"""The small types that the other packages fill: a task, a tool, and the events of a step."""
+"""The small types that the other packages fill: a task and a tool."""

@@ -11,15 +11,11 @@ from core.constraints import Rule
 from core.memory.memo import Memo
 from core.memory.tattoo import Assertion
 from core.model.base import Message, ToolSpec
+from core.text.document import Document
 
 UNCLEAR: Final = "unclear"
 Measures = dict[str, tuple[float, ...]]
 """A benchmark's own figures by name, each with one value for the reply or one for each of its parts."""
-
-
-class Document(Frozen):
-    name: str
-    text: str
 
 
 class SearchHit(Frozen):

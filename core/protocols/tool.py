@@ -12,10 +12,10 @@ from pydantic import JsonValue
 
 from core.basics import limits
 from core.basics.errors import RunError, ToolError
+from core.events.kinds import Emit, ToolFinished, ToolStarted, Waiting, ignore
+from core.events.tool_call import ToolCall
 from core.memory.tattoo import Tattoo
-from core.protocols.events import Emit, ToolFinished, ToolStarted, Waiting, ignore
 from core.protocols.task import Task
-from core.protocols.tool_call import ToolCall
 from core.text.strings import storable, suggest
 
 

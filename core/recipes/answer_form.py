@@ -6,9 +6,9 @@ from pydantic import ConfigDict, Field, field_validator
 
 from core.basics.frozen import Frozen
 from core.constraints import Rule, infer_rules
-from core.constraints.json_data import Schema, parse_json
-from core.constraints.measure import folded
 from core.protocols.task import Task
+from core.text.json_data import Schema, parse_json
+from core.text.measure import folded
 from core.text.strings import shorten
 
 _DRESSING = "\"'*_`#. "

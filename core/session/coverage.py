@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from core.engine.state import Step
-from core.protocols.task import Document
+from core.text.document import Document
 from core.text.sentences import sentence_spans
 
 

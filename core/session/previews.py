@@ -9,8 +9,8 @@ from core.engine.schedule import upcoming
 from core.engine.scope import Turn
 from core.engine.state import Setup, State
 from core.engine.step import begin, step
+from core.events.kinds import ignore
 from core.model.base import Request
-from core.protocols.events import ignore
 from core.recipes.schema import Recipe
 from core.session.session import Session
 

@@ -16,11 +16,11 @@ from core.engine.schedule import upcoming
 from core.engine.scope import Stop, Turn
 from core.engine.state import Setup, State, Step
 from core.engine.step import begin, step
+from core.events.kinds import Emit, ignore
+from core.events.tool_call import ToolCall
 from core.memory.changes import FollowUp
 from core.memory.tattoo import Tattoo
 from core.model.base import Request
-from core.protocols.events import Emit, ignore
-from core.protocols.tool_call import ToolCall
 from core.recipes.loader import Setting, override
 from core.recipes.schema import SECTIONS, Recipe
 from core.recipes.validation import check_names

@@ -5,8 +5,8 @@ from typing import Any
 
 from core.basics.errors import InputError
 from core.engine.state import Step
+from core.events.tool_call import ToolCall
 from core.memory.tattoo import Tattoo
-from core.protocols.tool_call import ToolCall
 from core.session import quick_edits
 from core.text.strings import shorten, storable_json
 

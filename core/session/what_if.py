@@ -7,8 +7,8 @@ from typing import Literal
 from core.basics.errors import ContextOverflowError, InputError, RunError
 from core.basics.limits import LARGEST_SEED
 from core.engine.edits import edit
+from core.events.kinds import Emit, ignore
 from core.memory.tattoo import Tattoo
-from core.protocols.events import Emit, ignore
 from core.recipes.schema import Recipe
 from core.session.session import Session
 from core.text.answers import answer_key

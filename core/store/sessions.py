@@ -11,10 +11,10 @@ from typing import Any, Literal
 from core.basics.errors import InputError
 from core.basics.frozen import Frozen
 from core.engine.state import Setup, Step
-from core.protocols.task import Document
 from core.store.claims import claim
 from core.store.database import IN_MEMORY, Database
 from core.store.steps import hash_of, insert_step, read_steps, to_json
+from core.text.document import Document
 from core.text.strings import shorten, storable
 
 Status = Literal["paused", "finished", "failed"]

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from core.engine.state import Call, Step
-from core.protocols.task import Document
 from core.store.database import Database
+from core.text.document import Document
 
 _REPLY_COLUMNS = {"text", "thinking", "finish", "prompt_tokens", "output_tokens", "seconds"}
 _TOOL_JSON = ("arguments", "result", "evidence")

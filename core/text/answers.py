@@ -6,8 +6,8 @@ from collections.abc import Callable
 from fractions import Fraction
 from itertools import pairwise
 
-from core.constraints.json_data import parse_json
-from core.constraints.measure import folded, sentences, words
+from core.text.json_data import parse_json
+from core.text.measure import folded, sentences, words
 from core.text.numbers import Number, in_digits, read_numbers, spelt_numbers
 from core.text.units import Unit, unit_of
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from core.protocols.task import Document
+from core.text.document import Document
 from core.text.sentences import Span, sentence_spans
 from core.text.sentences import sentences as sentences
 

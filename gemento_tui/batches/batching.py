@@ -18,13 +18,13 @@ from core.batch.hosts import require_model
 from core.batch.plan import Plan, check_plan, in_order
 from core.batch.results import BatchResults, Condition, TrialState
 from core.batch.runner import Runner, Watcher
+from core.batch.store import Batches
 from core.model.connect import normalise_host
 from core.protocols.task import Graded, Score, Task
 from core.recipes.loader import answer_settings
 from core.recipes.schema import Recipe, Stage
 from core.recipes.wordings import reworded
 from core.session import Session
-from core.store.batches import Batches
 from core.store.database import Database
 from core.store.sessions import Sessions
 from core.text.strings import storable

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from core.basics.errors import InputError
 from core.batch.results import BatchResults, Given, TaskRow, TrialResult
+from core.batch.store import Batches
 from core.protocols.task import UNCLEAR
-from core.store.batches import Batches
 from core.store.database import Database
 from core.store.sessions import Sessions
 from core.text.answers import stated_answer, undressed

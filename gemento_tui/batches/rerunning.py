@@ -8,9 +8,9 @@ from typing import NamedTuple
 from core.basics.errors import InputError
 from core.batch.plan import Slot, check_plan, in_order, partner_of
 from core.batch.results import BatchResults, Condition
+from core.batch.store import Batches
 from core.recipes.schema import Recipe
 from core.report.failures import matching, rows_of
-from core.store.batches import Batches
 from core.text.strings import counted, storable
 
 

@@ -6,8 +6,8 @@ from core.basics.errors import InputError
 from core.batch.marking import Marks, mark, mark_overflow, overflowed
 from core.batch.plan import Slot
 from core.batch.runner import slot_of
+from core.batch.store import Batches, BatchInfo
 from core.protocols.task import Task
-from core.store.batches import Batches, BatchInfo
 from gemento_tui.wiring.workbench import Workbench
 from tasksets.case import Case, is_outdated
 from tasksets.catalog import builtin_sets

@@ -6,8 +6,8 @@ from core.batch.hosts import require_model
 from core.batch.marking import mark
 from core.batch.results import TrialResult
 from core.batch.runner import slot_of
+from core.batch.store import Batches
 from core.protocols.task import UNCLEAR, Score
-from core.store.batches import Batches
 from core.text.strings import storable
 from gemento_tui.wiring.workbench import Workbench
 from tasksets.case import Case

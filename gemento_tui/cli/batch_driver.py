@@ -22,7 +22,7 @@ from gemento_tui.cli.options import (
 
 if TYPE_CHECKING:
     from core.batch.results import BatchResults
-    from core.store.batches import BatchInfo
+    from core.batch.store import BatchInfo
     from gemento_tui.batches.batching import Batching, Request
 
 Flags = dict[str, Any]

@@ -8,8 +8,8 @@ from rich.text import Text
 
 from core.batch.results import TrialResult
 from core.batch.runner import Watcher
+from core.batch.store import Batches
 from core.batch.tally import Tally, duration
-from core.store.batches import Batches
 from core.text.strings import printable, shorten
 from gemento_tui.cli.output import console, tell
 

@@ -1,9 +1,9 @@
 """`gemento batch --rerun` and `--rest`."""
 
 from core.basics.errors import InputError
+from core.batch.store import BatchInfo
 from core.recipes.schema import Recipe
 from core.recipes.wordings import reworded
-from core.store.batches import BatchInfo
 from gemento_tui.batches.batching import SHARED, Batching, Request
 from gemento_tui.batches.rerunning import add_rerun, add_rest, picked_tasks
 from gemento_tui.cli.batch_driver import Flags, drive, to_resume, warn

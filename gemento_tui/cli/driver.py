@@ -14,8 +14,8 @@ from core.basics.decoding import decode
 from core.basics.errors import InputError, RunError
 from core.basics.files import read_bytes
 from core.engine.edits import parse_tattoo
+from core.events.kinds import CallStarted, Event, StepStarted, Token, ToolFinished, Waiting, ignore
 from core.memory.tattoo import Tattoo
-from core.protocols.events import CallStarted, Event, StepStarted, Token, ToolFinished, Waiting, ignore
 from core.protocols.task import Score
 from core.session import Session
 from core.session.breakpoints import Breakpoints

@@ -25,7 +25,7 @@ def review(settings: "Settings", batch: str, judge: str | None, again: bool, as_
     import asyncio
     from contextlib import closing
 
-    from core.store.batches import Batches
+    from core.batch.store import Batches
     from core.text.strings import counted
     from gemento_tui.batches.reviewing import Review
     from gemento_tui.cli.batch_driver import print_results

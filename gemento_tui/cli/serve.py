@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from socket import socket
 
     from gemento_tui.serve.guard import Access
-    from gemento_tui.serve.runs import Run
+    from gemento_tui.serve.runs import ServedRun
     from gemento_tui.wiring.settings import Settings
 
 
@@ -85,7 +85,7 @@ async def _serve(settings: "Settings", access: "Access", listener: "socket", fla
     return INTERRUPTED if server.interrupted else 0
 
 
-def _log(run: "Run", ending: str) -> None:
+def _log(run: "ServedRun", ending: str) -> None:
     from contextlib import suppress
 
     from core.text.strings import counted, shorten

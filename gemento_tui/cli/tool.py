@@ -12,9 +12,9 @@ import click
 from gemento_tui.cli.options import doc_option, encoding_option, json_option, with_settings
 
 if TYPE_CHECKING:
-    from core.protocols.events import Event
+    from core.events.kinds import Event
+    from core.events.tool_call import ToolCall
     from core.protocols.tool import Tool
-    from core.protocols.tool_call import ToolCall
     from gemento_tui.wiring.settings import Settings
 
 
@@ -69,8 +69,8 @@ def _call(
 ) -> "ToolCall":
     import asyncio
 
+    from core.events.kinds import Waiting
     from core.memory.tattoo import Tattoo
-    from core.protocols.events import Waiting
     from core.protocols.task import Task
     from core.protocols.tool import call_tool
     from gemento_tui.cli.output import tell

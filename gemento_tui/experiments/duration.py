@@ -5,9 +5,9 @@ from statistics import fmean
 
 from core.batch.plan import Slot, partner_of
 from core.batch.results import Condition
+from core.batch.store import Batches
 from core.batch.tally import duration
 from core.recipes.schema import Recipe, Stage
-from core.store.batches import Batches
 from gemento_tui.batches.batching import Draft
 
 _CALL_SECONDS = 10

@@ -15,8 +15,8 @@ import click
 from core.basics.errors import GementoError, InputError
 from core.basics.files import write_text
 from core.batch.results import BatchResults
+from core.batch.store import Batches
 from core.report import build_report
-from core.store.batches import Batches
 from core.text.strings import counted
 from gemento_tui.experiments import findings
 from gemento_tui.experiments.files import builtin_experiments

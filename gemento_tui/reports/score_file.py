@@ -16,9 +16,9 @@ from core.basics.decoding import decode
 from core.basics.errors import InputError
 from core.basics.files import read_bytes
 from core.batch.results import BatchResults, Condition, FailureMode, TaskRow, TrialResult, TrialState
-from core.constraints.measure import folded
 from core.protocols.task import Measures
 from core.recipes.schema import Recipe
+from core.text.measure import folded
 from core.text.strings import printable, shorten
 from tasksets.files.row import Row
 from tasksets.files.table import Header, find_header, read_table

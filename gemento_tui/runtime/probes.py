@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from core.basics.errors import RunError
-from core.constraints.json_data import record_of
 from core.engine.calling.written import written_calls
+from core.events.kinds import ignore
 from core.model.base import Message, Model, ModelInfo, Options, Reply, Request, ToolSpec
 from core.model.faults import ToolsRefusedError
 from core.model.quirks import breaks_schema
-from core.protocols.events import ignore
+from core.text.json_data import record_of
 
 # The question does not hint at this form, so only a server that applies it will give it.
 _SCHEMA = record_of({"hue": {"type": "string", "enum": ["green", "red"]}})

@@ -13,13 +13,13 @@ from gemento_tui.serve import wire
 from gemento_tui.serve.errors import ApiError, as_api_error
 from gemento_tui.serve.reply import Answer, answer_of
 from gemento_tui.serve.request import read_request
-from gemento_tui.serve.runs import Run, Runs
+from gemento_tui.serve.runs import Runs, ServedRun
 
 BODY_BYTES = 4 * MB
 KEEP_ALIVE_SECONDS = 1.0
 _STREAM_HEADERS = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
 
-Log = Callable[[Run, str], None]
+Log = Callable[[ServedRun, str], None]
 """Told of each run as it ends, with a word on how."""
 
 
@@ -46,7 +46,7 @@ class Completions:
                 if replying.done():
                     replying.result()
 
-    async def _reply(self, run: Run, scope: Scope, receive: Receive, send: Send) -> None:
+    async def _reply(self, run: ServedRun, scope: Scope, receive: Receive, send: Send) -> None:
         # A stream starts after a moment, so that a quick failure still gets its own status code.
         await asyncio.wait([run.work], timeout=KEEP_ALIVE_SECONDS if run.request.stream else None)
         ending, headers = self._ending(run) if run.work.done() else None, wire.headers(run)
@@ -61,7 +61,7 @@ class Completions:
             return await stream.stream_response(send)
         return await response(scope, receive, send)
 
-    async def _events(self, run: Run, known: Answer | None) -> AsyncIterator[bytes]:
+    async def _events(self, run: ServedRun, known: Answer | None) -> AsyncIterator[bytes]:
         """No text goes out before the run has ended, since any step may yet replace the answer."""
         yield wire.event(wire.first_chunk(run))
         while not run.work.done():
@@ -73,7 +73,7 @@ class Completions:
         else:
             yield b"".join((*map(wire.event, wire.last_chunks(run, ending)), wire.DONE))
 
-    def _ending(self, run: Run) -> Answer | ApiError:
+    def _ending(self, run: ServedRun) -> Answer | ApiError:
         try:
             answer = answer_of(run)
         except Exception as error:

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from core.basics.errors import ContextOverflowError, PluginError
-from core.constraints.measure import unfenced
 from core.engine.call_text import calls_in
 from core.engine.calling.arguments import argument_problem
 from core.model.base import ToolRequest
 from core.protocols.task import Task
 from core.session import Session
+from core.text.measure import unfenced
 from core.text.strings import shorten
 from gemento_tui.serve.errors import ApiError
-from gemento_tui.serve.runs import Run
+from gemento_tui.serve.runs import ServedRun
 
 # The lab has retried already, and the official client would start the whole run twice more.
 _FINAL = {"x-should-retry": "false"}
@@ -27,7 +27,7 @@ class Answer:
     calls: tuple[dict[str, Any], ...] = ()
 
 
-def answer_of(run: Run) -> Answer:
+def answer_of(run: ServedRun) -> Answer:
     """Raises `ApiError` where there is nothing that a client may rely on."""
     _require_finished(run)
     session, request = run.session, run.request
@@ -49,7 +49,7 @@ def answer_of(run: Run) -> Answer:
     return Answer("stop", _before_stop(text, request.stop))
 
 
-def _require_finished(run: Run) -> None:
+def _require_finished(run: ServedRun) -> None:
     info = run.session.info
     if run.work.cancelled():
         advice = f" Go on with: gemento resume {info.id}" if run.stored else ""

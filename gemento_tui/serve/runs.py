@@ -25,7 +25,7 @@ _SPARE_FILES = 1024
 
 
 @dataclass(frozen=True)
-class Run:
+class ServedRun:
     request: ChatRequest
     session: Session
     stored: bool
@@ -54,7 +54,7 @@ class Runs:
         self._unstored.db.close()
 
     @asynccontextmanager
-    async def start(self, request: ChatRequest) -> AsyncIterator[Run]:
+    async def start(self, request: ChatRequest) -> AsyncIterator[ServedRun]:
         """Leaving the block cancels a run that has not ended, which leaves its session paused."""
         setup = self._setup(request)
         if request.store and not self._stores:
@@ -72,7 +72,7 @@ class Runs:
         self._working.add(work := asyncio.create_task(self._run(session)))
         work.add_done_callback(self._working.discard)
         try:
-            yield Run(request, session, stored, work)
+            yield ServedRun(request, session, stored, work)
         finally:
             if work.cancel():
                 await asyncio.wait([work])

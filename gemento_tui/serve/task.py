@@ -6,12 +6,12 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from core.basics.frozen import explain
-from core.constraints.json_data import Schema
 from core.engine.call_text import tool_turns_text
 from core.engine.calling.functions import without_tool_messages
 from core.model.base import ToolSpec
 from core.protocols.chat import read_chat, read_functions
 from core.protocols.task import Task
+from core.text.json_data import Schema
 from core.text.strings import shorten
 from gemento_tui.serve.errors import invalid, unsupported
 from gemento_tui.serve.request import ChatRequest

@@ -8,7 +8,7 @@ from typing import Any
 from core.engine.remembered import needs_choosing
 from core.session.standing import standing
 from gemento_tui.serve.reply import Answer
-from gemento_tui.serve.runs import Run
+from gemento_tui.serve.runs import ServedRun
 
 Json = dict[str, Any]
 KEEP_ALIVE = b": working\n\n"
@@ -20,11 +20,11 @@ def event(data: Json) -> bytes:
     return f"data: {json.dumps(data)}\n\n".encode()
 
 
-def headers(run: Run) -> dict[str, str]:
+def headers(run: ServedRun) -> dict[str, str]:
     return {"X-Gemento-Session": run.session.id} if run.stored else {}
 
 
-def facts(run: Run) -> Json:
+def facts(run: ServedRun) -> Json:
     """Our own field, beside OpenAI's."""
     session = run.session
     return {
@@ -40,7 +40,7 @@ def facts(run: Run) -> Json:
     }
 
 
-def completion(run: Run, answer: Answer) -> Json:
+def completion(run: ServedRun, answer: Answer) -> Json:
     message: Json = {"role": "assistant", "content": answer.content, "refusal": None}
     if answer.calls:
         message["tool_calls"] = answer.calls
@@ -48,11 +48,11 @@ def completion(run: Run, answer: Answer) -> Json:
     return _head(run, "chat.completion") | {"choices": [choice], "usage": _usage(run)} | facts(run)
 
 
-def first_chunk(run: Run) -> Json:
+def first_chunk(run: ServedRun) -> Json:
     return _chunk(run, {"role": "assistant"})
 
 
-def last_chunks(run: Run, answer: Answer) -> Iterator[Json]:
+def last_chunks(run: ServedRun, answer: Answer) -> Iterator[Json]:
     if answer.content is not None:
         yield _chunk(run, {"content": answer.content})
     for index, call in enumerate(answer.calls):
@@ -62,17 +62,17 @@ def last_chunks(run: Run, answer: Answer) -> Iterator[Json]:
         yield _chunk(run, {}) | {"choices": [], "usage": _usage(run)} | facts(run)
 
 
-def _chunk(run: Run, delta: Json, finish_reason: str | None = None) -> Json:
+def _chunk(run: ServedRun, delta: Json, finish_reason: str | None = None) -> Json:
     choice = {"index": 0, "delta": delta, "logprobs": None, "finish_reason": finish_reason}
     return _head(run, "chat.completion.chunk") | {"choices": [choice]}
 
 
-def _head(run: Run, kind: str) -> Json:
+def _head(run: ServedRun, kind: str) -> Json:
     info = run.session.info
     created = int(datetime.fromisoformat(info.created_at).timestamp())
     return {"id": f"chatcmpl-{info.id}", "object": kind, "created": created, "model": run.request.model}
 
 
-def _usage(run: Run) -> Json:
+def _usage(run: ServedRun) -> Json:
     read, written = run.session.info.prompt_tokens, run.session.info.output_tokens
     return {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}

@@ -21,7 +21,7 @@ from core.model.connect import connect, normalise_host
 from core.plugins.parts import Part
 from core.plugins.registry import Registry
 from core.protocols.chat import read_chat
-from core.protocols.task import Document, Score, Task
+from core.protocols.task import Score, Task
 from core.recipes.loader import Setting, additions, load_recipe, override
 from core.recipes.schema import Recipe
 from core.recipes.validation import check_names
@@ -31,6 +31,7 @@ from core.store.database import Database
 from core.store.inputs import keep_inputs, stored_inputs
 from core.store.memories import Memories
 from core.store.sessions import Sessions
+from core.text.document import Document
 from core.text.strings import storable
 from gemento_tui.runtime import Runtime
 from gemento_tui.wiring.settings import Settings

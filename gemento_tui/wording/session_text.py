@@ -6,9 +6,9 @@ import re
 from typing import Any
 
 from core.engine.state import Step
-from core.protocols.events import StepStarted
+from core.events.kinds import StepStarted
+from core.events.tool_call import ToolCall
 from core.protocols.task import Score
-from core.protocols.tool_call import ToolCall
 from core.session import Session
 from core.session.coverage import Coverage, coverage
 from core.session.standing import standing

@@ -7,7 +7,8 @@ from core.constraints import Rule, infer_rules
 from core.memory.tattoo import Assertion
 from core.model.base import Message
 from core.protocols.chat import read_call, read_chat, read_functions
-from core.protocols.task import Document, Task
+from core.protocols.task import Task
+from core.text.document import Document
 from core.text.strings import shorten
 from tasksets.case import Case
 from tasksets.files.documents import Shelf

@@ -6,7 +6,7 @@ from pathlib import Path
 from core.basics import limits
 from core.basics.decoding import decode
 from core.basics.files import read_bytes
-from core.protocols.task import Document
+from core.text.document import Document
 
 LoadDocuments = Callable[[Sequence[Path]], Sequence[Document]]
 

@@ -7,8 +7,8 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
-from core.constraints.json_data import parse_json
 from core.protocols.task import Score, Task
+from core.text.json_data import parse_json
 from tasksets.scorers.base import FORMAT_COLLAPSE, BaseGold, right, shown, wrong
 
 _Accepted = dict[str, list[Any]]

@@ -5,9 +5,9 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from core.constraints.measure import sentences
 from core.protocols.task import Score, Task
 from core.text.answers import plain, stated_answer
+from core.text.measure import sentences
 from tasksets.scorers.reading import ReadGold, UnclearError, conclusion, content_words, verdict
 from tasksets.scorers.text import any_of, unaccented
 

@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 from pydantic import Field, JsonValue
 
-from core.constraints.json_data import Schema, parse_json, schema_problem
 from core.protocols.task import Score, Task
 from core.text.answers import normal_text, numbers_in, plain, stated_answer
+from core.text.json_data import Schema, parse_json, schema_problem
 from tasksets.scorers.base import FORMAT_COLLAPSE, BaseGold, right, shown, wrong
 from tasksets.scorers.number import NumberGold
 

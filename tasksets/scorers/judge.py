@@ -7,10 +7,10 @@ from pydantic import Field, ValidationError
 
 from core.basics.errors import InputError, ServerError
 from core.basics.frozen import Frozen
-from core.constraints.measure import unfenced
+from core.events.kinds import ignore
 from core.model.base import Message, Model, Options, Request
-from core.protocols.events import ignore
 from core.protocols.task import Score, Task
+from core.text.measure import unfenced
 from tasksets.scorers.base import BaseGold
 
 _VALUES = {"wrong": 0.0, "partial": 0.5, "right": 1.0}

@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
-from core.constraints.measure import folded, occurrences
-from core.constraints.patterns import Pattern, found
 from core.protocols.task import Score, Task
 from core.text.answers import plain, stated_answer
+from core.text.measure import folded, occurrences
+from core.text.patterns import Pattern, found
 from tasksets.scorers.base import BaseGold, right, shown, wrong
 
 _CONCLUSION_CHARS = 200

@@ -7,9 +7,9 @@ from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
-from core.constraints.measure import occurrences
 from core.protocols.task import Score, Task
 from core.text.answers import main_clause, numbers_in, offered_numbers, plain
+from core.text.measure import occurrences
 from core.text.numbers import Number, in_digits, number_text, read_numbers
 from core.text.units import MONEY, Unit, unit_after, unit_named, unit_of
 from tasksets.scorers.equivalence import equivalent

@@ -7,9 +7,9 @@ import re
 from abc import abstractmethod
 from collections.abc import Callable
 
-from core.constraints.measure import folded, occurrences, sentences
 from core.protocols.task import Score, Task
 from core.text.answers import plain, stated_answer
+from core.text.measure import folded, occurrences, sentences
 from tasksets.scorers.base import BaseGold, shown, unclear
 
 Find = Callable[[str], list[str]]

@@ -3,8 +3,8 @@
 from typing import Literal
 
 from core.constraints import check_rules
-from core.constraints.measure import words
 from core.protocols.task import Score, Task
+from core.text.measure import words
 from tasksets.scorers.base import BROKEN_CONSTRAINT, FORMAT_COLLAPSE, BaseGold, right, wrong
 
 _FORMATS = ("json", "csv", "pattern", "each_line", "one_of")

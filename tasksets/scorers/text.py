@@ -8,9 +8,9 @@ from typing import Literal
 
 from pydantic import Field
 
-from core.constraints.measure import folded
 from core.protocols.task import Score, Task
 from core.text.answers import plain, stated_answer, undressed
+from core.text.measure import folded
 from tasksets.scorers.base import right, shown, wrong
 from tasksets.scorers.reading import EMPTY_WORDS, ReadGold, UnclearError, conclusion, content_words
 

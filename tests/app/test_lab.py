@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 import pytest
 from textual.widgets import Input, Static, TextArea
 
-from core.protocols.events import CallStarted, StepStarted, Token
+from core.events.kinds import CallStarted, StepStarted, Token
 from gemento_tui.app.app import LabApp
 from gemento_tui.app.lab import LabScreen
 from gemento_tui.app.lab.modals.inspector import Inspector

@@ -55,7 +55,7 @@ def gemento(server, capsys, monkeypatch):
 
 @pytest.fixture
 def store(tmp_path):
-    from core.store.batches import Batches
+    from core.batch.store import Batches
     from core.store.database import Database
 
     db = Database(tmp_path / "home" / "gemento.db")

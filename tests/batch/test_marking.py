@@ -1,7 +1,8 @@
 import pytest
 
 from core.batch.results import Attempt, Trace
-from core.protocols.task import Document, Task
+from core.protocols.task import Task
+from core.text.document import Document
 from gemento_tui.batches.batching import Arm, Batching, Draft, Request
 from gemento_tui.wiring.settings import load_settings
 from gemento_tui.wiring.workbench import Workbench

@@ -4,7 +4,8 @@ import pytest
 
 from core.batch.race import round_sizes
 from core.memory.tattoo import Assertion
-from core.protocols.task import Document, Task
+from core.protocols.task import Task
+from core.text.document import Document
 from gemento_tui.tuning.candidates import candidates_for
 from tests.batch.conftest import adder
 from tests.support.model_server import STALL, Status, prompt_of

@@ -7,9 +7,9 @@ from pathlib import Path
 from core.batch.marking import Marks
 from core.batch.plan import Plan, in_order
 from core.batch.results import Attempt, Condition
+from core.batch.store import Batches
 from core.engine.state import Setup
 from core.protocols.task import Score
-from core.store.batches import Batches
 from core.store.database import Database
 from core.store.sessions import Sessions
 from tasksets.catalog import load_set

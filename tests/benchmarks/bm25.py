@@ -7,7 +7,7 @@ import statistics
 import string
 import time
 
-from core.protocols.task import Document
+from core.text.document import Document
 from tools.retrieval.index import index_for
 
 

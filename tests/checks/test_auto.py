@@ -4,7 +4,8 @@ import pytest
 
 from core.constraints import Rule
 from core.model.base import Message, Reply
-from core.protocols.task import Document, SearchHit
+from core.protocols.task import SearchHit
+from core.text.document import Document
 from tests.support.lab import QUESTION, WORKING, by_schema, roles
 from tools.techniques.sums.asides import aside_in
 

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from core.constraints import Rule
 from core.memory.tattoo import Assertion
-from core.protocols.task import Document, SearchHit
+from core.protocols.task import SearchHit
 from core.text.answers import final_number
+from core.text.document import Document
 from tests.support.lab import scripted_lab
 from tests.support.recipes import builtin_recipes, load_recipe
 

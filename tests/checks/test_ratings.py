@@ -4,7 +4,7 @@ import pytest
 
 from core.memory.tattoo import Assertion
 from core.model.base import Reply
-from core.protocols.task import Document
+from core.text.document import Document
 
 FILLER = " ".join(f"The tide turned at marker {n} as it always does." for n in range(100))
 HARBOUR = Document(

@@ -2,9 +2,9 @@
 
 import pytest
 
-from core.protocols.task import Document
 from core.session.standing import standing
 from core.text.answers import stated_answer
+from core.text.document import Document
 from tests.support.lab import roles
 from tests.support.recipes import load_recipe
 

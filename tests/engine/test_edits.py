@@ -9,7 +9,7 @@ from core.basics.errors import InputError
 from core.engine.edits import parse_tattoo
 from core.memory.changes import Changes, diff, replay
 from core.memory.tattoo import HUMAN, Assertion, Tattoo
-from core.protocols.task import Document
+from core.text.document import Document
 from tests.support.lab import NO, WORKING, YES, by_schema, never_settling, roles
 
 PLANTED = "The mill rejects nothing at all."

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.basics.errors import BusyError, InputError
-from core.protocols.task import Document
 from core.session.transfer import export_session, import_session
+from core.text.document import Document
 from tests.support.lab import never_settling, scripted_lab
 
 

@@ -4,8 +4,8 @@ from core.basics.errors import InputError
 from core.constraints import Rule
 from core.memory.tattoo import Assertion
 from core.model.base import Reply
-from core.protocols.task import Document
 from core.recipes.loader import recipe_toml
+from core.text.document import Document
 from tests.support.lab import NO, QUESTION, WORKING, YES, by_schema, roles
 from tests.support.recipes import builtin_recipes, load_recipe
 

@@ -1,7 +1,7 @@
 import pytest
 
-from core.protocols.task import Document
 from core.session.coverage import Coverage, coverage
+from core.text.document import Document
 
 FACT = "The bridge\nopened in  1932. "
 TOWN = (Document(name="town", text=FACT + " ".join(f"House {n} has a red door." for n in range(200))),)

@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from core.constraints import Rule
-from core.protocols.task import Document
+from core.text.document import Document
 from core.text.passages import resolve
 from tests.support.lab import roles
 from tests.support.logs import events

@@ -1,6 +1,6 @@
 import pytest
 
-from core.protocols.task import Document
+from core.text.document import Document
 from tests.support.lab import roles
 from tests.support.logs import events
 

@@ -3,8 +3,8 @@ import re
 import pytest
 
 from core.constraints import Rule
-from core.protocols.task import Document
 from core.session.coverage import coverage
+from core.text.document import Document
 from core.text.passages import resolve
 from tests.support.lab import roles
 from tools.techniques.scan import plan

@@ -8,10 +8,10 @@ import pytest
 
 from core.basics.errors import InputError, ServerError
 from core.engine.edits import parse_tattoo
-from core.protocols.task import Document
 from core.session import memory
 from core.session.quick_edits import add, undo
 from core.session.transfer import export_session, import_session
+from core.text.document import Document
 from tests.support.lab import QUESTION, ScriptedModel, by_schema, scripted_lab
 
 

@@ -3,8 +3,8 @@ import json
 
 import pytest
 
+from core.events.kinds import CallStarted, Token, Waiting
 from core.model.base import Message, Options, ToolRequest, ToolSpec
-from core.protocols.events import CallStarted, Token, Waiting
 from tests.support.model_server import MODEL, Raw, Say, Status, unused_url
 
 SCHEMA = {"type": "object", "properties": {"x": {"anyOf": [{"type": "number"}, {"type": "null"}]}}}

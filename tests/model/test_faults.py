@@ -5,9 +5,9 @@ import pytest
 
 from core.basics import limits
 from core.basics.errors import ContextOverflowError, InputError, ServerError
+from core.events.kinds import CallStarted
 from core.model import streaming, transport
 from core.model.connect import connect
-from core.protocols.events import CallStarted
 from tests.support.model_server import (
     CUT,
     ERROR_LINE,

@@ -6,8 +6,8 @@ from email.utils import formatdate
 import pytest
 
 from core.basics.errors import ServerError
+from core.events.kinds import Waiting
 from core.model import faults, streaming
-from core.protocols.events import Waiting
 from tests.support.model_server import STALL, Say, Status, events, listing, prompt_of
 
 

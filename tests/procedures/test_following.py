@@ -4,8 +4,9 @@ from fractions import Fraction
 
 import pytest
 
-from core.protocols.task import Document, Task
+from core.protocols.task import Task
 from core.session.breakpoints import Breakpoints
+from core.text.document import Document
 from tests.support.lab import roles
 from tests.support.procedures import Procedure
 from tools.techniques.procedure import journal

@@ -5,8 +5,8 @@ from contextlib import closing, contextmanager
 
 from core.engine.context import Resources
 from core.engine.state import Setup
+from core.events.kinds import CallStarted, Token
 from core.model.base import ModelInfo, Reply
-from core.protocols.events import CallStarted, Token
 from core.protocols.task import Task
 from core.recipes.loader import load_recipe
 from core.session import Session

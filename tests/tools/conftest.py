@@ -3,8 +3,9 @@ import asyncio
 import pytest
 
 from core.memory.tattoo import Tattoo
-from core.protocols.task import Document, Task
+from core.protocols.task import Task
 from core.protocols.tool import call_tool
+from core.text.document import Document
 from tests.support.search_server import SearchServer
 from tools.registry import build_registry
 

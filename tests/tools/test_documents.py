@@ -10,7 +10,7 @@ from pypdf.generic import DictionaryObject, NameObject, StreamObject
 from core.basics import limits
 from core.basics.decoding import decode
 from core.basics.errors import InputError
-from core.protocols.task import Document
+from core.text.document import Document
 from core.text.passages import resolve, split_passages
 from core.text.sentences import sentences
 from tools.documents import load_documents

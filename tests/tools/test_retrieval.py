@@ -1,7 +1,8 @@
 import pytest
 
 from core.memory.tattoo import Tattoo
-from core.protocols.task import Document, SearchHit
+from core.protocols.task import SearchHit
+from core.text.document import Document
 from tools.retrieval.index import index_for
 
 STORY = (

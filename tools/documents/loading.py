@@ -7,7 +7,7 @@ from pathlib import Path
 from core.basics import limits
 from core.basics.errors import InputError
 from core.basics.files import at_home
-from core.protocols.task import Document
+from core.text.document import Document
 from core.text.strings import storable
 from tools.documents.formats import read_text
 

@@ -4,7 +4,7 @@ import functools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
 
-from core.protocols.task import Document
+from core.text.document import Document
 from core.text.names import find_names, lower_case_words
 from core.text.passages import Passage, split_passages
 from core.text.terms import tokenize

@@ -7,8 +7,9 @@ from collections.abc import Callable, Sequence
 from pydantic import Field, JsonValue
 
 from core.basics.errors import ToolError
-from core.protocols.task import Document, SearchHit
+from core.protocols.task import SearchHit
 from core.protocols.tool import ToolContext, ToolResult
+from core.text.document import Document
 from core.text.passages import Passage, passage_at, resolve
 from core.text.strings import shorten
 from tools.base import Arguments, FunctionTool

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from core.protocols.task import Document
+from core.text.document import Document
 from core.text.passages import Passage, split_passages
 from core.text.terms import tokenize
 

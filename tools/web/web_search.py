@@ -3,8 +3,9 @@
 import functools
 from collections.abc import Sequence
 
-from core.protocols.task import Document, SearchHit
+from core.protocols.task import SearchHit
 from core.protocols.tool import ToolContext, ToolResult
+from core.text.document import Document
 from core.text.passages import Passage, split_passages
 from core.text.strings import shorten
 from tools.base import FunctionTool

@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from core.constraints.json_data import Schema, parse_json, schema_problem
 from core.engine.calling.schemas import alternatives
+from core.text.json_data import Schema, parse_json, schema_problem
 from core.text.strings import storable_json
 
 _TYPES = {

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from core.constraints.json_data import record_of
 from core.model.base import ToolSpec
 from core.protocols.tool import Tool
+from core.text.json_data import record_of
 
 NO_TOOL = "none"
 _LONGEST_ARGUMENT = 300

@@ -11,9 +11,9 @@ from core.engine.calling.written import Schemas, opening_call
 from core.engine.calls import Caller
 from core.engine.context import StepContext
 from core.engine.prompts import build_messages
+from core.events.tool_call import ToolCall
 from core.memory.tattoo import Tattoo
 from core.model.base import Message, Reply, Request, ToolRequest, ToolSpec
-from core.protocols.tool_call import ToolCall
 from core.text.strings import shorten
 
 

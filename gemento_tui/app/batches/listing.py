@@ -8,7 +8,7 @@ from textual.containers import Vertical
 from textual.widgets import Footer, Static
 
 from core.basics.errors import InputError
-from core.store.batches import Batches, BatchInfo
+from core.batch.store import Batches, BatchInfo
 from core.text.strings import shorten
 from gemento_tui.app.batches.forms import BatchForm, ExperimentForm, TuneForm
 from gemento_tui.app.batches.live import GridScreen

@@ -11,9 +11,9 @@ from textual.widgets import DataTable, Footer, OptionList, ProgressBar, Static
 
 from core.basics.errors import InputError
 from core.batch.results import TrialResult
+from core.batch.store import Batches
 from core.batch.tally import Tally, duration
 from core.report.failures import term_for
-from core.store.batches import Batches
 from core.text.strings import shorten
 from gemento_tui.app.batches.grid import LEGEND, TrialGrid, mark_of
 from gemento_tui.app.parts import runs

@@ -10,7 +10,7 @@ from textual.widgets import Button, DataTable, Footer, Input, Static
 from textual.worker import Worker
 
 from core.basics.errors import GementoError, InputError
-from core.protocols.events import Event, StepStarted
+from core.events.kinds import Event, StepStarted
 from core.session import Session
 from core.session.what_if import MOST_REPEATS, Continuation, Finding, WhatIf, agrees_with, open_steps
 from core.text.strings import shorten

@@ -10,11 +10,11 @@ from textual.binding import Binding, BindingType
 
 from core.basics.errors import InputError
 from core.batch.results import TrialResult
+from core.batch.store import Batches
 from core.recipes.schema import Recipe
 from core.recipes.wordings import roles_of
 from core.report.failures import GROUPINGS
 from core.session.previews import Example
-from core.store.batches import Batches
 from core.text.strings import counted
 from gemento_tui.app.failures.lists import Heading
 from gemento_tui.app.failures.view import FailuresView

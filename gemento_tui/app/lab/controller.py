@@ -11,10 +11,10 @@ from core.basics.limits import LARGEST_SEED
 from core.engine.nesting import possible_stages
 from core.engine.scope import Turn
 from core.engine.state import State
+from core.events.kinds import Event, StepStarted
+from core.events.tool_call import ToolCall
 from core.memory.tattoo import Tattoo
-from core.protocols.events import Event, StepStarted
 from core.protocols.task import Score
-from core.protocols.tool_call import ToolCall
 from core.session import Session
 from core.session.breakpoints import Breakpoints
 from gemento_tui.app.lab.live import Live

@@ -4,8 +4,8 @@ import re
 import time
 from dataclasses import dataclass, field
 
-from core.protocols.events import CallStarted, Event, Token, ToolFinished, ToolStarted, Waiting
-from core.protocols.tool_call import ToolCall
+from core.events.kinds import CallStarted, Event, Token, ToolFinished, ToolStarted, Waiting
+from core.events.tool_call import ToolCall
 
 _REASON = re.compile(r'"(?:analysis|reason)"\s{0,9}:\s{0,9}"((?:[^"\\]|\\.)*+)')
 _ESCAPED = re.compile(r'\\(["\\/])')

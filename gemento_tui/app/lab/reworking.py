@@ -4,8 +4,8 @@ from pathlib import Path
 
 from core.basics.errors import InputError
 from core.engine.state import Step
+from core.events.tool_call import ToolCall
 from core.protocols.tool import Tool
-from core.protocols.tool_call import ToolCall
 from core.recipes.schema import Recipe
 from core.session.previews import Example
 from core.session.tool_edits import with_result

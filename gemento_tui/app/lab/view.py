@@ -4,7 +4,7 @@ from textual.app import ComposeResult
 from textual.widgets import Footer
 
 from core.basics.errors import GementoError
-from core.protocols.events import Event, StepStarted
+from core.events.kinds import Event, StepStarted
 from core.session import Session
 from gemento_tui.app.lab.controller import Controller, Stride
 from gemento_tui.app.lab.panes.banner import Banner

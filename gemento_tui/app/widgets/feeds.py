@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from core.protocols.events import Emit, Event
+from core.events.kinds import Emit, Event
 
 
 class Feeds:

@@ -1,6 +1,7 @@
 """Naming everyone who did one thing, in a chronicle where as many others only came near to doing it."""
 
-from core.protocols.task import Document, Task
+from core.protocols.task import Task
+from core.text.document import Document
 from tasksets.builtin.long.wording import sentence, story_for
 from tasksets.builtin.parts import filler, names
 from tasksets.builtin.parts.cases import new_case

@@ -4,7 +4,8 @@ from collections import Counter
 from datetime import datetime, timedelta
 from typing import Any
 
-from core.protocols.task import Document, Task
+from core.protocols.task import Task
+from core.text.document import Document
 from tasksets.builtin.long.wording import fill, story_for
 from tasksets.builtin.parts.cases import new_case, number_case
 from tasksets.builtin.parts.seeded_random import SeededRandom

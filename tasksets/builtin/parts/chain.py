@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from core.protocols.task import Document
+from core.text.document import Document
 from tasksets.builtin.parts.cases import name_case, number_case
 from tasksets.builtin.parts.filler import fresh, paragraph
 from tasksets.builtin.parts.seeded_random import SeededRandom

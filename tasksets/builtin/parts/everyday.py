@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from pydantic import JsonValue
 
 from core.constraints import Rule
-from core.protocols.task import Document, SearchHit, Task
+from core.protocols.task import SearchHit, Task
+from core.text.document import Document
 from tasksets.builtin.parts.cases import new_case
 from tasksets.builtin.parts.names import listed
 from tasksets.builtin.parts.seeded_random import SeededRandom

@@ -1,9 +1,9 @@
 """The model says what kind of task it has, so that no word list has to."""
 
-from core.constraints.json_data import record_of
 from core.engine.context import Outcome, StepContext
 from core.memory.tattoo import Tattoo
 from core.plugins.declare import condition, reply_kind
+from core.text.json_data import record_of
 from core.text.json_reader import read_object
 from tools.techniques.adaptive.agreement import SHORT_CHARS
 from tools.techniques.adaptive.votes import votes_in

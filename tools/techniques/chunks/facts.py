@@ -7,7 +7,7 @@ from core.engine.context import Outcome, StepContext
 from core.engine.scope import Scope
 from core.memory.tattoo import Tattoo
 from core.plugins.declare import item_source, reply_kind, switch
-from core.protocols.task import Document
+from core.text.document import Document
 from core.text.passages import Passage, split_passages
 from core.text.working import claims_in
 

@@ -3,12 +3,12 @@
 import re
 
 from core.basics.errors import UnusableReplyError
-from core.constraints.measure import occurrences
 from core.engine.context import Outcome, StepContext
 from core.memory.tattoo import Assertion, Tattoo
 from core.plugins.declare import reply_kind
 from core.protocols.task import Task
 from core.text.answers import final_number, numbers_in, same_answer, stated_answer
+from core.text.measure import occurrences
 from core.text.numbers import number_text, with_english_marks
 from core.text.sentences import is_negated
 from tools.techniques.claims.blanks import Blank, source_of

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 
-from core.constraints.measure import folded
 from core.engine.context import Outcome, StepContext
 from core.memory.tattoo import Assertion, AssertionData, Tattoo
 from core.plugins.declare import check
+from core.text.measure import folded
 from core.text.names import names_in
 from core.text.numbers import with_english_marks
 from core.text.sentences import is_negated, sentences

@@ -3,11 +3,11 @@
 from typing import Any
 
 from core.basics.errors import UnusableReplyError
-from core.constraints.json_data import record_of
 from core.engine.context import Outcome, StepContext
 from core.memory.tattoo import Assertion, Tattoo
 from core.plugins.declare import reply_kind
 from core.protocols.task import Task
+from core.text.json_data import record_of
 from core.text.json_reader import read_object
 from core.text.names import names_in
 from core.text.numbers import with_english_marks

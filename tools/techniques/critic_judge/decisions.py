@@ -4,11 +4,11 @@ import re
 from typing import Any
 
 from core.basics.errors import UnusableReplyError
-from core.constraints.json_data import record_of
 from core.engine.context import Outcome, StepContext
 from core.engine.prompts import shown_assertions
 from core.memory.tattoo import Assertion, Tattoo
 from core.plugins.declare import reply_kind
+from core.text.json_data import record_of
 from core.text.json_reader import read_object
 from core.text.strings import shorten
 

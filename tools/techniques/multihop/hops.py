@@ -7,12 +7,12 @@ from itertools import groupby
 from typing import Any
 
 from core.basics.errors import UnusableReplyError
-from core.constraints.json_data import record_of
 from core.engine.context import Outcome, StepContext
 from core.engine.prompts import shown_assertions
 from core.memory.tattoo import Assertion, Tattoo
 from core.plugins.declare import check, reply_kind, switch
 from core.protocols.task import Task
+from core.text.json_data import record_of
 from core.text.json_reader import read_object
 from core.text.passages import Passage, resolve
 from core.text.strings import estimate_tokens, shorten

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from core.protocols.task import Document
+from core.text.document import Document
 from core.text.passages import Passage, split_passages
 from core.text.terms import tokenize
 from tools.retrieval.index import Index

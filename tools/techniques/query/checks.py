@@ -9,9 +9,9 @@ from typing import Any
 from core.basics.threads import in_background
 from core.engine.context import Outcome, StepContext
 from core.engine.scope import Scope
+from core.events.tool_call import ToolCall
 from core.memory.tattoo import Tattoo
 from core.plugins.declare import check, condition, reply_kind
-from core.protocols.tool_call import ToolCall
 from core.session.coverage import whole_refs
 from core.text.strings import counted, shorten
 from tools.techniques.query.fields import in_one_line, offered_fields

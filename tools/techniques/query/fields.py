@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 
 from core.basics.frozen import Frozen
-from core.protocols.task import Document
+from core.text.document import Document
 from core.text.numbers import read_numbers
 from core.text.strings import shorten
 from tools.techniques.query.records import Record

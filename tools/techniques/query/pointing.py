@@ -3,11 +3,11 @@
 from typing import Any
 
 from core.basics.errors import UnusableReplyError
-from core.constraints.json_data import record_of
 from core.engine.context import Outcome, StepContext
 from core.engine.scope import Scope
 from core.memory.tattoo import Tattoo
 from core.plugins.declare import item_source, reply_kind
+from core.text.json_data import record_of
 from core.text.json_reader import read_object
 from tools.techniques.query.fields import LINE, Field, number_in
 from tools.techniques.query.notes import Prepared, Wish, narrowed_query, structure_of, with_query

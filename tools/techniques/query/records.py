@@ -10,7 +10,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from core.basics.errors import RunError
-from core.protocols.task import Document
+from core.text.document import Document
 from core.text.strings import storable
 from tools.techniques.query.templates import find_templates, words_of
 

@@ -5,9 +5,9 @@ import time
 from collections.abc import Sequence
 
 from core.engine.context import Outcome, StepContext
+from core.events.tool_call import ToolCall
 from core.memory.tattoo import Status, Tattoo
 from core.plugins.declare import check, switch
-from core.protocols.tool_call import ToolCall
 from core.text.passages import Passage
 from core.text.sentences import sentences
 from core.text.strings import shorten

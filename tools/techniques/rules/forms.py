@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from core.constraints.json_data import parse_json, schema_problem
 from core.engine.context import StepContext
 from core.engine.scope import Scope
 from core.plugins.declare import condition, reply_kind
+from core.text.json_data import parse_json, schema_problem
 from core.text.strings import storable_json
 from tools.techniques.rules.shape import Shape, shape_for
 

@@ -12,14 +12,14 @@ from fractions import Fraction
 import regex
 
 from core.basics import limits
-from core.constraints import measure
 from core.constraints.check import broken_rules
-from core.constraints.json_data import parse_json
-from core.constraints.patterns import found
 from core.constraints.rule import Rule
+from core.text import measure
 from core.text.answers import stated_answer, undressed
+from core.text.json_data import parse_json
 from core.text.json_reader import read_object
 from core.text.numbers import read_numbers
+from core.text.patterns import found
 from core.text.sentences import is_negated, sentences
 from tools.maths.expression import json_number
 

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from core.constraints.check import broken_rules
-from core.constraints.json_data import record_of
-from core.constraints.measure import LIST_MARKS
 from core.constraints.rule import Rule
+from core.text.json_data import record_of
+from core.text.measure import LIST_MARKS
 from tools.techniques.rules.grammar import string_pattern
 
 Schema = dict[str, Any]

@@ -1,10 +1,10 @@
 """Replies of a word or two. Held to such a form, a small model guesses, or copies the form's example."""
 
 from core.constraints.check import broken_rules
-from core.constraints.measure import occurrences
 from core.engine.context import Outcome, StepContext
 from core.plugins.declare import check
 from core.text.answers import undressed
+from core.text.measure import occurrences
 from tools.techniques.rules.ordering import HINT
 from tools.techniques.rules.repair import repair
 

@@ -2,10 +2,10 @@
 
 from core.basics import limits
 from core.basics.errors import RunError, UnusableReplyError
-from core.constraints.json_data import record_of
 from core.engine.context import Outcome, StepContext
 from core.memory.tattoo import Tattoo
 from core.plugins.declare import check, reply_kind
+from core.text.json_data import record_of
 from core.text.json_reader import read_object
 from core.text.passages import Passage
 from core.text.sentences import sentence_spans

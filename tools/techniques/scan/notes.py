@@ -1,11 +1,11 @@
 """Summaries. Each chunk gives a note, and neighbours are merged in a tree, so prompts stay small."""
 
 from core.basics.errors import UnusableReplyError
-from core.constraints.json_data import record_of
 from core.engine.context import Outcome, StepContext
 from core.engine.scope import Scope
 from core.memory.tattoo import Assertion, AssertionData, Tattoo
 from core.plugins.declare import condition, item_source, reply_kind, switch
+from core.text.json_data import record_of
 from core.text.json_reader import read_object
 from tools.techniques.chunks.facts import chunks
 from tools.techniques.scan.plan import progress, takes_notes

@@ -1,11 +1,11 @@
 """The model says what kind of answer the question wants, so that no word list has to."""
 
 from core.basics.errors import RunError, UnusableReplyError
-from core.constraints.json_data import record_of
 from core.engine.context import Outcome, StepContext
 from core.engine.scope import Scope
 from core.memory.tattoo import Tattoo
 from core.plugins.declare import condition, reply_kind, switch
+from core.text.json_data import record_of
 from core.text.json_reader import read_object
 from core.text.strings import counted
 from tools.techniques.chunks.facts import chunks

@@ -3,10 +3,10 @@
 import time
 
 from core.engine.context import Outcome, StepContext
+from core.events.tool_call import ToolCall
 from core.memory.tattoo import Tattoo
 from core.plugins.declare import check, condition
 from core.protocols.task import Task
-from core.protocols.tool_call import ToolCall
 from tools.maths.expression import format_number, json_number
 from tools.techniques.sums.equations import Equation, Worksheet
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from core.engine.edits import describe
 from core.engine.state import Call, Step
+from core.events.tool_call import ToolCall
 from core.memory.memo import Memo
 from core.memory.tattoo import Assertion, Tattoo
 from core.model.base import Request
-from core.protocols.tool_call import ToolCall
 from core.session import Session
 from core.text.passages import resolve
 from core.text.strings import counted, estimate_tokens, shorten

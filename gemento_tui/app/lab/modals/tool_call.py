@@ -9,8 +9,8 @@ from textual.widgets import Static, TextArea
 
 from core.basics.errors import GementoError
 from core.engine.state import State
+from core.events.tool_call import ToolCall
 from core.protocols.tool import Tool, call_tool
-from core.protocols.tool_call import ToolCall
 from core.session.tool_edits import arguments_text, read_arguments, sole_text
 from core.text.strings import printable, shorten
 from gemento_tui.app.widgets import BaseModal, ConfirmScreen, Dialog, styled

@@ -8,7 +8,7 @@ from textual import events
 from textual.binding import Binding, BindingType
 
 from core.engine.state import Step
-from core.protocols.tool_call import ToolCall
+from core.events.tool_call import ToolCall
 from core.session.tool_edits import arguments_text, sole_text
 from core.text.strings import shorten
 from gemento_tui.app.lab.controller import Controller

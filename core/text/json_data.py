@@ -6,8 +6,8 @@ from typing import Annotated, Any, NoReturn
 
 from pydantic import AfterValidator
 
-from core.constraints.measure import unfenced
-from core.constraints.patterns import found, valid_pattern
+from core.text.measure import unfenced
+from core.text.patterns import found, valid_pattern
 
 _MESSAGE_CHARS = 120
 

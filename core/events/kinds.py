@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from core.protocols.tool_call import ToolCall
+from core.events.tool_call import ToolCall
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,1 @@
+"""What happens inside a step: the events that tell of it, and the record of a tool's call."""

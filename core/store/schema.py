@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from sqlite_utils import Database
 
 APPLICATION_ID = 0x47454D4F  # "GEMO"
-_FOLDERS = ("format_1", "format_2")
+_FOLDERS = ("format_1", "format_2", "format_3")
 FORMAT_VERSION = len(_FOLDERS)
 
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from pydantic import Field
+
 from core.basics.frozen import Frozen
 
 
@@ -16,3 +18,4 @@ class ToolCall(Frozen):
     error: str = ""
     hint: str = ""
     seconds: float = 0
+    effect: str = Field(default="", exclude=True)

@@ -7,6 +7,7 @@ from typing import Any
 from core.basics import limits
 from core.model.base import Message, ToolRequest, ToolSpec
 from core.protocols.task import Task
+from core.text.json_data import latest_draft, rewritten
 from core.text.strings import storable, storable_json
 
 _ROLES = {"developer": "system", "function": "tool"}
@@ -14,8 +15,6 @@ _TEXT_PARTS = ("text", "input_text", "output_text")
 # Python's names for JSON Schema's types, as BFCL writes them. `any` is no type at all.
 _TYPES = {"dict": "object", "float": "number", "tuple": "array", "list": "array", "int": "integer",
           "str": "string", "bool": "boolean"}  # fmt: skip
-_SUBSCHEMAS = ("items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf", "not")
-_NAMED_SUBSCHEMAS = ("properties", "$defs", "definitions")
 
 
 def read_messages(messages: Sequence[Any]) -> tuple[Message, ...]:
@@ -112,38 +111,25 @@ def read_functions(functions: Sequence[Any]) -> tuple[ToolSpec, ...]:
 
 
 def _function(given: Any, number: int) -> ToolSpec:
-    from jsonschema import Draft202012Validator, SchemaError
-
     if not isinstance(given, Mapping) or not isinstance(given.get("name"), str) or not given["name"]:
         raise ValueError(f"function {number} is not an object with a name")
     given = storable_json(dict(given))
-    schema = _json_schema(given.get("parameters") or given.get("input_schema") or {})
+    schema = rewritten(given.get("parameters") or given.get("input_schema") or {}, _with_json_type)
     if not isinstance(schema, dict):
         raise ValueError(f"the parameters of {given['name']} are not an object")
     try:
-        Draft202012Validator.check_schema(schema)
-    except SchemaError as error:
-        raise ValueError(f"the parameters of {given['name']} are not JSON Schema ({error.message})") from None
+        latest_draft(schema)
+    except ValueError as error:
+        raise ValueError(f"the parameters of {given['name']} are {error}") from None
     parameters = {"type": "object", "properties": {}} | schema
     return ToolSpec(
         name=given["name"], description=str(given.get("description") or ""), parameters=parameters
     )
 
 
-def _json_schema(schema: Any) -> Any:
-    if isinstance(schema, list):
-        return [_json_schema(one) for one in schema]
-    if not isinstance(schema, dict):
-        return schema
-    mended = {}
-    for key, value in schema.items():
-        if key == "type" and isinstance(value, str):
-            if value == "any":
-                continue
-            value = _TYPES.get(value, value)
-        elif key in _SUBSCHEMAS:
-            value = _json_schema(value)
-        elif key in _NAMED_SUBSCHEMAS and isinstance(value, dict):
-            value = {name: _json_schema(one) for name, one in value.items()}
-        mended[key] = value
-    return mended
+def _with_json_type(schema: dict[str, Any]) -> dict[str, Any]:
+    if (kind := schema.get("type")) == "any":
+        del schema["type"]
+    elif isinstance(kind, str):
+        schema["type"] = _TYPES.get(kind, kind)
+    return schema

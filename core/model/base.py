@@ -1,5 +1,7 @@
 """What the engine asks of a model, whichever server it is on."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
 from pydantic import Field
@@ -15,7 +17,8 @@ class Options(Frozen):
     """Every sampling option is sent each time, since servers' defaults differ by version."""
 
     num_ctx: int = Field(default=8192, ge=128, le=10_000_000)
-    num_predict: int = Field(default=1024, ge=1, le=1_000_000)
+    num_predict: int = Field(default=1024, ge=0, le=1_000_000)
+    """0: the room that is left in the context."""
     temperature: float = Field(default=0.2, ge=0, le=2)
     top_p: float = Field(default=0.9, gt=0, le=1)
     top_k: int = Field(default=40, ge=0)
@@ -24,6 +27,8 @@ class Options(Frozen):
     presence_penalty: float = Field(default=0, ge=-2, le=2)
     seed: int = 0
     think: bool = False
+    extra: dict[str, Any] = Field(default_factory=dict)
+    """More sampling options, such as `frequency_penalty`, under the names that the server gives them."""
 
 
 class ToolRequest(Frozen):
@@ -59,6 +64,8 @@ class Request(Frozen):
     """Ask for the chances of the reply's first word, where the server can tell them."""
     stop: tuple[str, ...] = ()
     """Texts at which the server ends the reply."""
+    prefill: str = ""
+    """The reply's first words, for the model to go on from. `Reply.text` starts with them."""
     deadline: float = 300
     """Seconds that the model may write for, from its first token. Also the longest wait for that token."""
 
@@ -101,16 +108,30 @@ class ModelInfo(Frozen):
     """The trained context length, where the server tells it."""
 
 
+@dataclass(frozen=True)
+class Embeddings:
+    vectors: list[list[float]]
+    tokens: int
+
+
 class Model(Protocol):
     """A connection to one server. Its methods raise `ServerError` or `ContextOverflowError`."""
 
     async def installed(self) -> list[str]:
         """The chat models on the server."""
 
+    async def embedders(self) -> list[str]:
+        """The embedding models on the server, as far as their names and families tell."""
+
     async def describe(self, model: str) -> ModelInfo:
         """What a model can do. The answer is cached."""
 
     async def chat(self, request: Request, emit: Emit) -> Reply:
         """Stream one reply, retrying passing faults. Cancelling the task stops the generation."""
+
+    async def embed(
+        self, model: str, texts: Sequence[str], *, truncate: bool = True, dimensions: int | None = None
+    ) -> Embeddings:
+        """A vector for each text. With `truncate`, a server that can do so cuts a text that is too long."""
 
     async def aclose(self) -> None: ...

@@ -76,8 +76,10 @@ class Draft:
         self._text: list[str] = []
         self._thinking: list[str] = []
         self._previous, self._repeats = "", 0
-        self._head, self._tail = "", ""
-        self._thought_ended = False
+        self._head: str | None = ""
+        """The first tokens, for as long as they may turn out to open a <think> block."""
+        self._tail: str | None = None
+        """Inside such a block, its latest characters."""
 
     @property
     def looping(self) -> bool:
@@ -91,8 +93,11 @@ class Draft:
         self._repeats = self._repeats + 1 if text.strip() == self._previous else 1
         self._previous = text.strip()
         (self._thinking if thinking else self._text).append(text)
-        self._answering = not (thinking or self._inside_tags(text))
-        self._emit(Token(storable(text), not self._answering))
+        thought, said = (text, "") if thinking else self._parted(text)
+        self._answering = bool(said)
+        for token in (Token(storable(thought), thinking=True), Token(storable(said))):
+            if token.text:
+                self._emit(token)
 
     def add_odds(self, tokens: object) -> None:
         """`tokens` is a server's list of `logprobs`, for the text that was added last."""
@@ -160,13 +165,18 @@ class Draft:
         self.last_token = time.monotonic()
         self.first_token = self.first_token or self.last_token
 
-    def _inside_tags(self, text: str) -> bool:
-        """Whether this token is part of a leading <think> block."""
-        self._head = (self._head + text).lstrip()[: len(_OPEN)]
-        inside = self._head == _OPEN and not self._thought_ended
-        self._thought_ended |= _CLOSE in self._tail + text
-        self._tail = (self._tail + text)[-len(_CLOSE) :]
-        return inside
+    def _parted(self, text: str) -> tuple[str, str]:
+        """What this token adds to a leading <think> block, and to the text after it."""
+        if self._head is not None:
+            text = self._head = self._head + text
+            if _OPEN[:-1].startswith(text.lstrip()):
+                return "", ""
+            self._head, self._tail = None, "" if text.lstrip().startswith(_OPEN) else None
+        if self._tail is None:
+            return "", text
+        _, closed, said = (self._tail + text).partition(_CLOSE)
+        self._tail = None if closed else (self._tail + text)[-len(_CLOSE) :]
+        return text.removesuffix(said), said
 
 
 def _word(token: wire.Json) -> str:

@@ -5,11 +5,11 @@ so calls are made directly. Set-up uses the library to pull and import models.
 """
 
 from core.model import wire
-from core.model.base import Message, ModelInfo, Request
+from core.model.base import Embeddings, Message, ModelInfo, Request
 from core.model.draft import ODDS, Draft
 from core.model.faults import PassingError
 from core.model.quirks import Quirks, cannot_stop_thinking
-from core.model.streaming import StreamingModel
+from core.model.streaming import StreamingModel, prompt_text
 from core.model.tool_specs import tool_specs
 
 _TIMINGS = {
@@ -43,8 +43,17 @@ def model_info(model: str, shown: wire.Json) -> ModelInfo:
 class Ollama(StreamingModel):
     chat_path = "/api/chat"
 
-    async def installed(self) -> list[str]:
-        return [_name(entry) for entry in await self._entries() if _name(entry) and _chats(entry)]
+    async def _listed(self) -> dict[str, bool]:
+        # A cloud model keeps this mark when it is copied under a local name.
+        local = (
+            one for one in await self._entries() if not (one.get("remote_host") or one.get("remote_model"))
+        )
+        return {_name(entry): _embeds(entry) for entry in local}
+
+    async def _embed(self, body: wire.Json, *, truncate: bool) -> Embeddings:
+        found = await self._post("/api/embed", body | {"truncate": truncate})
+        vectors = list(map(wire.items, wire.items(found.get("embeddings"))))
+        return Embeddings(vectors, wire.count(found.get("prompt_eval_count")))
 
     async def _entries(self) -> list[wire.Json]:
         listing = await self._transport.ask_patiently(f"{self.url}/api/tags")
@@ -64,11 +73,15 @@ class Ollama(StreamingModel):
         return running is not None and not any(same_model(name, request.model) for name in names)
 
     def _body(self, request: Request, info: ModelInfo, quirks: Quirks) -> wire.Json:
-        think = request.options.think
+        options, think = request.options, request.options.think
+        # No word is under a token, so this is all the room. Versions without `shift` would write on past it.
+        limit = options.num_predict or max(options.num_ctx - len(prompt_text(request).split()), 1)
         body: wire.Json = {
             "model": request.model,
             "messages": [_message(message) for message in request.messages],
-            "options": request.options.model_dump(exclude={"think"}),
+            "options": options.extra
+            | options.model_dump(exclude={"think", "extra"})
+            | {"num_predict": limit},
             "stream": True,
             # Without these, Ollama silently drops the start of a prompt that does not fit.
             "truncate": False,
@@ -113,9 +126,9 @@ def _name(entry: wire.Json) -> str:
     return wire.string(entry.get("name") or entry.get("model"))
 
 
-def _chats(entry: wire.Json) -> bool:
+def _embeds(entry: wire.Json) -> bool:
     family = wire.string(wire.mapping(entry.get("details")).get("family"))
-    return "embed" not in _name(entry).lower() and "bert" not in family
+    return "embed" in _name(entry).lower() or "bert" in family
 
 
 def _message(message: Message) -> wire.Json:

@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from core.basics.errors import ServerError
 from core.model import wire
-from core.model.base import Message, ModelInfo, Request
+from core.model.base import Embeddings, Message, ModelInfo, Request
 from core.model.draft import ODDS, Draft
-from core.model.faults import overflow
+from core.model.faults import SEE_LOG, PassingError, overflow
 from core.model.ollama import same_model
 from core.model.quirks import Quirks, cannot_stop_thinking
 from core.model.server_kinds import Kind, identify, llama_slots
@@ -28,9 +28,17 @@ class OpenAI(StreamingModel):
         """By model, as a gateway may have several servers behind it."""
         self._slots: list[object] = []
 
-    async def installed(self) -> list[str]:
+    async def _listed(self) -> dict[str, bool]:
         names = (wire.string(entry.get("id")) for entry in await self._entries())
-        return [name for name in names if name and "embed" not in name.lower()]
+        return {name: "embed" in name.lower() for name in names}
+
+    async def _embed(self, body: wire.Json, *, truncate: bool) -> Embeddings:
+        found = await self._post("/embeddings", body)
+        rows = sorted(
+            map(wire.mapping, wire.items(found.get("data"))), key=lambda row: wire.count(row.get("index"))
+        )
+        tokens = wire.count(wire.mapping(found.get("usage")).get("prompt_tokens"))
+        return Embeddings([wire.items(row.get("embedding")) for row in rows], tokens)
 
     async def _entries(self) -> list[wire.Json]:
         listing = await self._transport.ask_patiently(f"{self.url}/models")
@@ -59,15 +67,19 @@ class OpenAI(StreamingModel):
     def _body(self, request: Request, info: ModelInfo, quirks: Quirks) -> wire.Json:
         options, kind = request.options, self._kinds[request.model]
         body: wire.Json = {
+            **options.extra,
             "model": request.model,
             "messages": [_message(message, kind) for message in request.messages],
             "stream": True,
             "stream_options": {"include_usage": True},
-            "max_completion_tokens" if "max_tokens" in quirks.refused else "max_tokens": options.num_predict,
-            **options.model_dump(exclude={"num_ctx", "num_predict", "think"}),
+            **options.model_dump(exclude={"num_ctx", "num_predict", "think", "extra"}),
             "repetition_penalty": options.repeat_penalty,
             **(_thinking_switches(request, kind) if self._may_think(info) else {}),
         }
+        if limit := options.num_predict:  # Only the server knows its room, and some refuse a limit beyond it.
+            body["max_completion_tokens" if "max_tokens" in quirks.refused else "max_tokens"] = limit
+        if request.prefill and kind == "vllm":  # The others go on with a last message of their own accord.
+            body |= {"continue_final_message": True, "add_generation_prompt": False}
         if request.odds:
             body |= {"logprobs": True, "top_logprobs": ODDS}
         if request.stop:
@@ -102,7 +114,7 @@ class OpenAI(StreamingModel):
         if cached is not None:
             draft.cached_tokens = wire.count(cached)
         for choice in wire.items(chunk.get("choices"))[:1]:
-            _take_choice(wire.mapping(choice), draft)
+            _take_choice(wire.mapping(choice), draft, self.url)
 
     def _unfinished(self, request: Request, draft: Draft) -> Exception:
         # Some servers meet an overlong prompt with an empty 200.
@@ -142,15 +154,19 @@ def _thinking_switches(request: Request, kind: Kind) -> wire.Json:
     return switches
 
 
-def _take_choice(choice: wire.Json, draft: Draft) -> None:
+def _take_choice(choice: wire.Json, draft: Draft, url: str) -> None:
     delta = wire.mapping(choice.get("delta") or choice.get("message"))
     draft.add_text(wire.string(delta.get("reasoning") or delta.get("reasoning_content")), thinking=True)
     draft.add_text(wire.string(delta.get("content")))
     draft.add_odds(wire.mapping(choice.get("logprobs")).get("content"))
     for call in map(wire.mapping, wire.items(delta.get("tool_calls"))):
         draft.add_call(call, wire.count(call.get("index")))
-    if reason := choice.get("finish_reason"):
-        draft.finish = "length" if reason in ("length", "content_filter") else "stop"
+    if (reason := choice.get("finish_reason")) in ("abort", "error"):
+        raise PassingError(f"The server at {url} gave up midway (finish reason: {reason}).", SEE_LOG)
+    if reason:
+        draft.finish = (
+            "length" if reason in ("length", "model_length", "content_filter", "repetition") else "stop"
+        )
 
 
 def _message(message: Message, kind: str) -> wire.Json:

@@ -4,13 +4,15 @@ import asyncio
 import time
 from abc import ABC, abstractmethod
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import aclosing, suppress
+from functools import partial
 
 from core.basics import limits
 from core.basics.errors import ServerError
 from core.events.kinds import CallStarted, Emit, Waiting
 from core.model import wire
-from core.model.base import SLOWEST_READ, ModelInfo, Reply, Request
+from core.model.base import SLOWEST_READ, Embeddings, Message, ModelInfo, Reply, Request
 from core.model.draft import Draft
 from core.model.faults import (
     SEE_LOG,
@@ -35,7 +37,10 @@ SHARED_SECONDS = 2048 / SLOWEST_READ
 """More patience where calls share a server: it writes nothing while it reads a batch of their prompts."""
 WATCH_SECONDS = 1.0
 _SLOWEST_WRITE = 4  # tokens a second
+_LONG_CALL = 2048  # tokens
 _LAST_LINES_SECONDS = 2.0
+_EMBED_BATCH = 64
+_EMBED_SECONDS = 600.0
 
 
 class StreamingModel(ABC):
@@ -49,6 +54,12 @@ class StreamingModel(ABC):
         self._queue = Queue()
         self._asking_shared = asyncio.Lock()
         self._was_shared, self._shared_at = False, 0.0
+
+    async def installed(self) -> list[str]:
+        return [name for name, embeds in (await self._listed()).items() if name and not embeds]
+
+    async def embedders(self) -> list[str]:
+        return [name for name, embeds in (await self._listed()).items() if name and embeds]
 
     async def describe(self, model: str) -> ModelInfo:
         if model not in self._described:
@@ -68,8 +79,31 @@ class StreamingModel(ABC):
         reply, faults = await with_retries(attempt, emit, lambda: self._queue.served_at)
         return reply.replace(faults=faults)
 
+    async def embed(
+        self, model: str, texts: Sequence[str], *, truncate: bool = True, dimensions: int | None = None
+    ) -> Embeddings:
+        body: wire.Json = {"model": model} | ({"dimensions": dimensions} if dimensions else {})
+        vectors, tokens = list[list[float]](), 0
+        for start in range(0, len(texts), _EMBED_BATCH):
+            batch = body | {"input": list(texts[start : start + _EMBED_BATCH])}
+            found, _ = await with_retries(partial(self._embed, batch, truncate=truncate))
+            sizes = {len(vector) for vector in (*vectors[:1], *found.vectors)}
+            numbers = all(type(number) in (int, float) for vector in found.vectors for number in vector)
+            if len(found.vectors) != len(batch["input"]) or len(sizes) != 1 or 0 in sizes or not numbers:
+                raise ServerError(f"The server at {self.url} did not send a vector for each text.", SEE_LOG)
+            vectors += found.vectors
+            tokens += found.tokens
+        return Embeddings(vectors, tokens)
+
     async def aclose(self) -> None:
         await self._transport.aclose()
+
+    @abstractmethod
+    async def _listed(self) -> dict[str, bool]:
+        """Each model that may be chosen unasked, and whether it is one for embeddings."""
+
+    @abstractmethod
+    async def _embed(self, body: wire.Json, *, truncate: bool) -> Embeddings: ...
 
     @abstractmethod
     async def _describe(self, model: str) -> ModelInfo: ...
@@ -103,6 +137,15 @@ class StreamingModel(ABC):
     def _unfinished(self, request: Request, draft: Draft) -> Exception:
         return PassingError(f"The server at {self.url} ended the stream before the reply was done.", SEE_LOG)
 
+    async def _post(self, path: str, body: wire.Json) -> wire.Json:
+        """For an answer that comes whole, and may have to wait for a model to load."""
+        try:
+            async with asyncio.timeout(_EMBED_SECONDS):
+                lines = [line async for line in self._transport.lines(self.url + path, body)]
+        except TimeoutError:
+            raise self._transport.silent(_EMBED_SECONDS) from None
+        return self._chunk("".join(lines))
+
     def _chunk(self, line: str) -> wire.Json:
         chunk = wire.decode(line)
         if not isinstance(chunk, dict):
@@ -120,6 +163,8 @@ class StreamingModel(ABC):
         quirks = self._quirks[model]
         names = plain_names(request) if quirks.plain_names else {}
         sent = with_names(quirks.adapt(request, may_think=self._may_think(info)), names)
+        if sent.prefill:
+            sent = sent.replace(messages=(*sent.messages, Message(role="assistant", content=sent.prefill)))
         body = self._body(sent, info, quirks)
         try:
             reply = await self._try(sent, body, info, emit)
@@ -161,7 +206,8 @@ class StreamingModel(ABC):
         reply = draft.reply(prompt_tokens, place.queued, asked_to_think=request.options.think)
         if await self._was_cut(request, info, draft.prompt_tokens):
             raise overflow(f"the server cut it to {draft.prompt_tokens:,} tokens", self.url)
-        return reply
+        # Some servers send the prefill back, and some only what follows it.
+        return reply.replace(text=request.prefill + reply.text.removeprefix(request.prefill))
 
     def _settle(self, request: Request, draft: Draft, *, timed_out: bool) -> None:
         """Decide whose failure a reply without an end is: the model's, or (raised) the server's."""
@@ -201,7 +247,7 @@ class StreamingModel(ABC):
         """Return at the deadline, and raise once the server has been silent for too long."""
         draft = place.draft
         # Servers hold a tool call back until all of it is written.
-        unseen = request.options.num_predict / _SLOWEST_WRITE if request.tools else 0
+        unseen = (request.options.num_predict or _LONG_CALL) / _SLOWEST_WRITE if request.tools else 0
         reading = FIRST_TOKEN_SECONDS + prompt_tokens / SLOWEST_READ + unseen
         while True:
             now, left = time.monotonic(), request.deadline

@@ -3,9 +3,10 @@ import json
 
 import pytest
 
+from core.basics.errors import ServerError
 from core.events.kinds import CallStarted, Token, Waiting
-from core.model.base import Message, Options, ToolRequest, ToolSpec
-from tests.support.model_server import MODEL, Raw, Say, Status, unused_url
+from core.model.base import Embeddings, Message, Options, ToolRequest, ToolSpec
+from tests.support.model_server import MODEL, Raw, Say, Status, events, listing, unused_url
 
 SCHEMA = {"type": "object", "properties": {"x": {"anyOf": [{"type": "number"}, {"type": "null"}]}}}
 TOOL = ToolSpec(name="calculator", description="Sums.", parameters=SCHEMA)
@@ -47,9 +48,10 @@ async def test_a_server_that_refuses_to_tell_the_odds_is_not_asked_again(link):
 
 async def test_ollama_gets_every_option_and_may_not_cut_the_prompt(link):
     one = link("")
-    await one.ask(format=SCHEMA)
+    options = Options(num_predict=9, extra={"mirostat": 2})
+    await one.ask(format=SCHEMA, options=options)
     [body] = one.server.requests
-    assert body["options"] == Options().model_dump(exclude={"think"})
+    assert body["options"] == options.model_dump(exclude={"think", "extra"}) | {"mirostat": 2}
     assert (body["truncate"], body["shift"], body["format"]) == (False, False, SCHEMA)
     assert "think" not in body
 
@@ -60,7 +62,7 @@ async def test_ollama_gets_every_option_and_may_not_cut_the_prompt(link):
 )
 async def test_a_model_that_thinks_is_given_room(link, model, wanted, sent, tokens):
     one = link("", models=[model], capabilities=["thinking"])
-    await one.ask(model=model, options=Options(think=wanted))
+    await one.ask(model=model, options=Options(think=wanted, num_predict=1024))
     [body] = one.server.requests
     assert (body["think"], body["options"]["num_predict"]) == (sent, tokens)
 
@@ -139,7 +141,54 @@ async def test_a_model_is_described_and_embedders_are_not_listed(link, api):
     one = link(api, models=[MODEL, "nomic-embed-text"], capabilities=["tools"], context=4096)
     info = await one.client.describe(MODEL)
     assert (info.tools, info.thinking, info.context) == (True, False, 4096)
-    assert await one.client.installed() == [MODEL]
+    assert (await one.client.installed(), await one.client.embedders()) == ([MODEL], ["nomic-embed-text"])
+
+
+async def test_a_cloud_model_under_a_local_name_is_not_listed(link):
+    models = [{"name": "mine:1b", "remote_host": "https://cloud.example"}, {"name": MODEL}]
+    assert await link("", routes={"/api/tags": {"models": models}}).client.installed() == [MODEL]
+
+
+async def test_each_text_gets_its_own_vector_or_none_does(link, api):
+    texts = ["a" * length for length in range(1, 71)]
+    assert await link(api).client.embed(MODEL, texts) == Embeddings([[len(text), 1] for text in texts], 70)
+    short = {"/api/embed": {"embeddings": [[1]]}, "/v1/embeddings": {"data": [{"embedding": [1]}]}}
+    with pytest.raises(ServerError, match="a vector for each text"):
+        await link(api, routes=short).client.embed(MODEL, ["a", "b"])
+
+
+async def test_with_no_limit_a_reply_has_the_rest_of_the_context(link, api):
+    one = link(api)
+    await one.ask("one two three", options=Options(num_ctx=4000, num_predict=0))
+    [body] = one.server.requests
+    assert "max_tokens" not in body if api else body["options"]["num_predict"] == 3997
+
+
+@pytest.mark.parametrize("said", [" yes.", "Well, yes."])
+async def test_a_prefill_is_sent_last_and_opens_the_reply_once(link, said):
+    one = link("/v1", said, routes=listing(owned_by="vllm"))
+    assert (await one.ask(prefill="Well,")).text == "Well, yes."
+    [body] = one.server.requests
+    assert (
+        body["messages"][-1] == {"role": "assistant", "content": "Well,"} and body["continue_final_message"]
+    )
+
+
+@pytest.mark.parametrize("reason", ["abort", "error"])
+async def test_a_reply_that_the_server_gave_up_on_is_no_answer(link, reason):
+    broken = events({"choices": [{"delta": {"content": "It is"}, "finish_reason": reason}]})
+    reply = await link("/v1", broken, "It is four.").ask()
+    assert reply.text == "It is four." and reason in reply.faults[0]
+
+
+async def test_tags_that_arrive_in_pieces_never_show_as_the_answer(link):
+    pieces = ("\n<", "think", ">so", "</th", "ink>Fo", "ur")
+    one = link("/v1", events(*({"choices": [{"delta": {"content": piece}}]} for piece in pieces)))
+    assert (await one.ask()).text == "Four"
+    assert [event.text for event in one.events if isinstance(event, Token) and not event.thinking] == [
+        "Fo",
+        "ur",
+    ]
 
 
 async def test_a_server_with_only_a_chat_endpoint_works(link, api):
@@ -153,8 +202,8 @@ async def test_fields_that_a_server_rejects_are_left_out_from_then_on(link):
     one = link(
         "/v1", Status(400, "Unknown parameter: 'top_k'."), Status(400, "'max_tokens' is unsupported"), "OK"
     )
-    await one.ask()
-    await one.ask()
+    for _ in range(2):
+        await one.ask(options=Options(num_predict=1024))
     assert len(one.server.requests) == 4
     assert not {"top_k", "max_tokens"} & set(one.server.requests[-1])
     assert one.server.requests[-1]["max_completion_tokens"] == 1024

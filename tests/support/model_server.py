@@ -140,6 +140,16 @@ class ModelServer:
     def has(self, model):
         return model in self.models or f"{model}:latest" in self.models
 
+    def embedded(self, body):
+        """In both APIs at once. A text's vector is its length and its number of words."""
+        if not self.has(body["model"]):
+            return Status(404, f"model '{body['model']}' not found")
+        vectors = [[len(text), len(text.split())] for text in body["input"]]
+        tokens = sum(words for _, words in vectors)
+        rows = [{"index": index, "embedding": vector} for index, vector in enumerate(vectors)][::-1]
+        usage = {"prompt_eval_count": tokens, "usage": {"prompt_tokens": tokens}}
+        return {"embeddings": vectors, "data": rows, **usage}
+
     def facts(self, path):
         listing = {
             "models": [{"name": name, "model": name, "digest": f"digest-{name}"} for name in self.models]
@@ -189,6 +199,8 @@ class _Handler(BaseHTTPRequestHandler):
         elif chat:
             entry = owner.next_entry(body)
             entry = json.dumps(entry) if isinstance(entry, dict) else entry
+        elif self.path in ("/api/embed", "/v1/embeddings"):
+            entry = owner.embedded(body)
         else:
             entry = owner.facts(self.path)
         self._answer(Say(entry) if isinstance(entry, str) else entry, body)

@@ -70,6 +70,16 @@ class Database:
                 self._connection.rollback()
                 raise
 
+    @contextmanager
+    def durable_write(self) -> Iterator[None]:
+        """A transaction that outlasts a power cut. It cannot be inside another."""
+        self.execute("PRAGMA synchronous = FULL")
+        try:
+            with self.write():
+                yield
+        finally:
+            self.execute("PRAGMA synchronous = NORMAL")
+
     def revision(self) -> int:
         """A number that changes when another connection writes. Asking costs next to nothing."""
         return int(self.execute("PRAGMA data_version").fetchone()[0])

@@ -35,11 +35,19 @@ def free_id(db: Database, table: Literal["sessions", "batches"]) -> str:
     return key
 
 
-def keep_document(db: Database, document: Document) -> dict[str, str]:
+def keep_document(db: Database, document: Document) -> dict[str, str | None]:
     """Store its text once, and give the columns that refer to it."""
     digest = hash_of(document.text)
     db.insert("documents", {"hash": digest, "text": document.text}, or_ignore=True)
-    return {"name": document.name, "hash": digest}
+    return {"name": document.name, "hash": digest, "file": document.file and document.file.model_dump_json()}
+
+
+def read_documents(db: Database, table: str, where: str, *values: str) -> list[dict[str, Any]]:
+    rows = db.rows(
+        f"SELECT name, text, file FROM {table} JOIN documents USING (hash) WHERE {where} ORDER BY position",
+        values,
+    )
+    return [row | {"file": row["file"] and json.loads(row["file"])} for row in rows]
 
 
 class SessionInfo(Frozen):
@@ -94,9 +102,7 @@ class Sessions:
                     "gold": None if gold is None else to_json(gold),
                 },
             )
-            for position, document in enumerate(task.documents):
-                row = {"session": key, "position": position}
-                self.db.insert("session_documents", row | keep_document(self.db, document))
+            self._keep_documents(key, setup)
             self.db.execute(
                 "INSERT INTO session_steps"
                 " SELECT ?, number, step FROM session_steps WHERE session = ? AND number <= ?",
@@ -153,11 +159,7 @@ class Sessions:
 
     def setup(self, info: SessionInfo) -> Setup:
         (row,) = self.db.rows("SELECT prompt, task, recipe FROM setups WHERE session = ?", (info.id,))
-        documents = self.db.rows(
-            "SELECT name, text FROM session_documents JOIN documents USING (hash)"
-            " WHERE session = ? ORDER BY position",
-            (info.id,),
-        )
+        documents = read_documents(self.db, "session_documents", "session = ?", info.id)
         task = json.loads(row["task"]) | {"prompt": row["prompt"], "documents": documents}
         return Setup.model_validate(
             {
@@ -192,7 +194,14 @@ class Sessions:
             self.db.execute(
                 "UPDATE setups SET recipe = ? WHERE session = ?", (setup.recipe.model_dump_json(), key)
             )
-            return self.update(key, host=setup.host)
+            self._keep_documents(key, setup)
+            return self.update(key, host=setup.host, model=setup.model, recipe=setup.recipe.name)
+
+    def _keep_documents(self, key: str, setup: Setup) -> None:
+        """A follow-up may add to them, and those that are there stay."""
+        for position, document in enumerate(setup.task.documents):
+            row = {"session": key, "position": position} | keep_document(self.db, document)
+            self.db.insert("session_documents", row, or_ignore=True)
 
     def rename(self, key: str, title: str) -> SessionInfo:
         if not title.strip():

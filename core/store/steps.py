@@ -60,6 +60,9 @@ def read_steps(db: Database, session: str, documents: Sequence[Document], after:
     if not (steps := rows("steps", "id", "")):
         return []
     texts = {hash_of(document.text): document.text for document in documents}
+    attached = "SELECT hash, text FROM session_documents JOIN documents USING (hash) WHERE session = ?"
+    for row in db.rows(f"{attached} AND position >= ?", (session, len(documents))):  # By another process.
+        texts[row["hash"]] = row["text"]
     calls, tool_calls = defaultdict(list), defaultdict(list)
     for row in rows("calls", "step", ", t.position"):
         calls[row["step"]].append(_call_data(row, texts))

@@ -19,6 +19,7 @@ _ENVIRONMENT = {
     "host": "OLLAMA_HOST",
     "db": "GEMENTO_DB",
     "locale": "GEMENTO_LOCALE",
+    "embeddings": "GEMENTO_EMBEDDINGS",
 }
 
 
@@ -39,6 +40,8 @@ class Settings(Frozen):
     """`num_ctx` for new sessions. None: the recipe's."""
     locale: str = ""
     """How numbers are written in typed prompts and task files, and in the replies to them."""
+    embeddings: str = ""
+    """The embedding model: one of Hugging Face, a folder, `server:NAME` or `none`. Empty: the default."""
     plugins: tuple[Path, ...] = ()
     tool_files: tuple[Path, ...] = ()
     mcp_servers: dict[ServerName, McpServer] = Field(default_factory=dict)
@@ -51,7 +54,7 @@ class Settings(Frozen):
     def files(self) -> list[Path]:
         """What every command reads, SQLite's files beside the database included."""
         real = os.path.realpath(self.db)
-        database = [Path(real + ending) for ending in ("", "-wal", "-shm", "-journal")]
+        database = [Path(real + ending) for ending in ("", "-wal", "-shm", "-journal", ".vectors")]
         return [*database, config_path(), *map(at_home, (*self.plugins, *self.tool_files))]
 
     @field_validator("locale")
@@ -89,6 +92,8 @@ def _read_config(path: Path) -> dict[str, Any]:
             f"{path}: {explain(error)}.", f"Its keys are {', '.join(Settings.model_fields)}."
         ) from error
     # Paths in the file are relative to it, so that they hold in any working folder.
+    if config.embeddings and (folder := path.parent / config.embeddings).is_dir():
+        config = config.replace(embeddings=str(folder))
     config = config.replace(
         db=path.parent / config.db,
         **{key: tuple(path.parent / at_home(p) for p in getattr(config, key)) for key in _PYTHON_FILES},

@@ -11,6 +11,8 @@ from core.events.kinds import Emit
 
 SLOWEST_READ = 8
 """Tokens a second. Deadlines allow this long for the prompt, so that a long one is not a timeout."""
+LEAST_ROOM = 1024
+"""Tokens that a prompt is meant to leave for a reply with no limit of its own."""
 
 
 class Options(Frozen):

@@ -132,8 +132,10 @@ def _timed_additional(validator: Any, allowed: Any, value: Any, schema: Any) -> 
 
 
 _TIMED = {
-    "pattern": _timed_pattern, "patternProperties": _timed_properties, "additionalProperties": _timed_additional,
-}  # fmt: skip
+    "pattern": _timed_pattern,
+    "patternProperties": _timed_properties,
+    "additionalProperties": _timed_additional,
+}
 
 
 def schema_problem(schema: dict[str, Any], data: Any) -> str:

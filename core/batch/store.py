@@ -14,7 +14,7 @@ from core.batch.results import Attempt, BatchResults, Condition, TaskRow, Trace,
 from core.protocols.task import Graded, Task
 from core.store.claims import claim
 from core.store.database import Database
-from core.store.sessions import Sessions, free_id, keep_document, now
+from core.store.sessions import Sessions, free_id, keep_document, now, read_documents
 from core.store.steps import to_json
 from core.text.strings import storable
 
@@ -187,11 +187,7 @@ class Batches:
     def task(self, key: str, task: str) -> tuple[Task, dict[str, Any]]:
         """A task, and apart from it its gold answer."""
         (row,) = self.db.rows("SELECT * FROM batch_tasks WHERE batch = ? AND id = ?", (key, task))
-        documents = self.db.rows(
-            "SELECT name, text FROM batch_documents JOIN documents USING (hash)"
-            " WHERE batch = ? AND task = ? ORDER BY position",
-            (key, task),
-        )
+        documents = read_documents(self.db, "batch_documents", "batch = ? AND task = ?", key, task)
         fields = json.loads(row["task"]) | {"prompt": row["prompt"], "documents": documents}
         return Task.model_validate(fields), json.loads(row["gold"])
 

@@ -11,7 +11,9 @@ if TYPE_CHECKING:
     from gemento_tui.plugin_api import (
         Assertion,
         AssertionData,
+        Done,
         Outcome,
+        State,
         StepContext,
         Task,
         Tattoo,
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
         answer_model,
         check,
         condition,
+        flow,
         item_source,
         reply_kind,
         scorer,
@@ -27,9 +30,9 @@ if TYPE_CHECKING:
     )
 
 __all__ = [
-    "Assertion", "AssertionData", "GementoError", "InputError", "Lab", "Outcome", "Report", "Run", "Score",
-    "Step", "StepContext", "Task", "Tattoo", "UnusableReplyError", "answer_model", "check", "condition",
-    "item_source", "register_scorer", "reply_kind", "scorer", "switch", "tool",
+    "Assertion", "AssertionData", "Done", "GementoError", "InputError", "Lab", "Outcome", "Report", "Run",
+    "Score", "State", "Step", "StepContext", "Task", "Tattoo", "UnusableReplyError", "answer_model", "check",
+    "condition", "flow", "item_source", "register_scorer", "reply_kind", "scorer", "switch", "tool",
 ]  # fmt: skip
 
 

@@ -2,11 +2,23 @@
 
 from core.basics.errors import UnusableReplyError
 from core.engine.context import Outcome, StepContext
-from core.memory.tattoo import Assertion, AssertionData, Tattoo
-from core.plugins.declare import answer_model, check, condition, item_source, reply_kind, scorer, switch, tool
+from core.memory.tattoo import Assertion, AssertionData, State, Tattoo
+from core.plugins.declare import (
+    answer_model,
+    check,
+    condition,
+    flow,
+    item_source,
+    reply_kind,
+    scorer,
+    switch,
+    tool,
+)
+from core.plugins.parts import Done
 from core.protocols.task import Task
 
 __all__ = [
-    "Assertion", "AssertionData", "Outcome", "StepContext", "Task", "Tattoo", "UnusableReplyError",
-    "answer_model", "check", "condition", "item_source", "reply_kind", "scorer", "switch", "tool",
+    "Assertion", "AssertionData", "Done", "Outcome", "State", "StepContext", "Task", "Tattoo",
+    "UnusableReplyError", "answer_model", "check", "condition", "flow", "item_source", "reply_kind", "scorer",
+    "switch", "tool",
 ]  # fmt: skip

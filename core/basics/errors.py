@@ -18,6 +18,10 @@ class InputError(GementoError):
     exit_code = 2
 
 
+class PastLimitError(InputError):
+    """The task is larger than a technique can take, so resuming it would not help."""
+
+
 class StoreError(GementoError):
     """The database could not be read or written."""
 

@@ -14,8 +14,10 @@ from core.engine.state import UNCHECKED, Position, Progress, State, Step
 from core.memory.changes import Changes, diff
 from core.memory.memo import free_ids
 from core.memory.tattoo import HUMAN, Assertion, Guidance, Tattoo
+from core.plugins.registry import Registry
 from core.recipes.schema import Recipe
-from core.text.strings import shorten, storable_json
+from core.recipes.validation import states_of
+from core.text.strings import shorten, storable_json, suggest
 
 
 def parse_tattoo(text: str, current: Tattoo) -> Tattoo:
@@ -38,6 +40,8 @@ def parse_tattoo(text: str, current: Tattoo) -> Tattoo:
         data["assertions"] = _complete(data["assertions"], current)
     if isinstance(data.get("memory"), list):
         data["memory"] = _numbered(data["memory"], current)
+    if isinstance(data.get("state"), dict):
+        data["state"] = current.state | data["state"]
     if type(data.get("answer")) in (int, float):
         data["answer"] = str(data["answer"])
     try:
@@ -50,6 +54,24 @@ def parse_tattoo(text: str, current: Tattoo) -> Tattoo:
             raise InputError(
                 f"Invalid Tattoo: {field}: the id '{repeated[0]}' is used twice.", "Leave a new id out."
             )
+    return tattoo
+
+
+def with_checked_state(tattoo: Tattoo, state: State, registry: Registry) -> Tattoo:
+    """An edited Tattoo, with each changed state as its technique takes it. A bad one is refused."""
+    kinds = states_of(state.setup.recipe, registry)
+    for name, data in tattoo.state.items():
+        if data == state.tattoo.state.get(name):
+            continue
+        if name not in kinds:
+            raise InputError(
+                f"Invalid Tattoo: state.{name}: the recipe has no such state.", suggest(name, kinds)
+            )
+        try:
+            tattoo = tattoo.keep(kinds[name].model_validate(data).edited(kinds[name].of(state.tattoo)))
+        except ValueError as error:
+            problem = explain(error) if isinstance(error, ValidationError) else str(error)
+            raise InputError(f"Invalid Tattoo: state.{name}.{problem}.") from error
     return tattoo
 
 
@@ -85,6 +107,9 @@ def describe(changes: Changes) -> str:
         )
     lines += [f"removed {key}" for key in changes.removed]
     lines += [f"memory {m.id}, {m.status}: {shorten(m.text, 200)}".rstrip(": ") for m in changes.memos]
+    for path, value in changes.state:
+        place = "".join(f"[{key}:]" if isinstance(key, int) else f".{key}" for key in path)
+        lines.append(f"set state{place}: {shorten(json.dumps(value, ensure_ascii=False), 200)}")
     for name, value in changes.fields.items():
         if name != "notes":
             lines.append(
@@ -144,11 +169,18 @@ def _reopen(progress: Progress, recipe: Recipe, before: Tattoo, tattoo: Tattoo) 
     if tattoo.answer != before.answer:
         progress = progress.replace(verdict=None, rank=UNCHECKED, best_answer=None, best_rank=0, failure=None)
     settled = tattoo.phase == "converged" and before.phase != "converged" and tattoo.answer is not None
-    progress = progress.replace(settled=settled, edited=True, loop_fingerprint="", loop_answer=None)
+    # A change to a technique's own state is for its flow to go on from, and not for a role to read.
+    for_roles = progress.edited or not recipe.flow or tattoo.replace(state=before.state) != before
+    progress = progress.replace(settled=settled, edited=for_roles, loop_fingerprint="", loop_answer=None)
     if progress.verdict == "pass" and not settled:
         progress = progress.replace(verdict=None, rank=UNCHECKED, best_answer=None, best_rank=0)
     position, ended = progress.position, progress.position.section in ("after", "checks")
-    if progress.inner and (inner := recipe.stages[recipe.section(position.section)[position.index]].recipe):
+    inner = progress.inner and recipe.stages[recipe.section(position.section)[position.index]].recipe
+    # A flow finds its place again from the state. Only a list that is under way has one to keep.
+    under_way = progress.inner and inner and not (inner.flow or progress.inner.ended)
+    if recipe.flow and position.section != "before" and not under_way:
+        return _flow_reopened(progress, recipe, before, tattoo)
+    if progress.inner and inner:
         return progress.replace(inner=_reopen(progress.inner, inner, before, tattoo))
     if position.section == "checks":  # The answer may be another now.
         progress = progress.replace(position=Position(section="checks", loop=position.loop), refused_by="")
@@ -156,3 +188,15 @@ def _reopen(progress: Progress, recipe: Recipe, before: Tattoo, tattoo: Tattoo) 
         end_of_loop = Position(section="loop", index=len(recipe.loop), loop=position.loop)
         progress = progress.replace(position=end_of_loop, loop_end="")
     return progress
+
+
+def _flow_reopened(progress: Progress, recipe: Recipe, before: Tattoo, tattoo: Tattoo) -> Progress:
+    """The flow is asked anew, unless the person has given the answer and nothing else."""
+    loop, end = progress.position.loop, "settled" if progress.settled else ""
+    if not end and tattoo.answer is not None and tattoo.replace(answer=before.answer) == before:
+        end = "completed"
+    at_its_end = Position(section="loop", index=len(recipe.section("loop")), loop=loop)
+    position = Position(section="after", loop=loop) if end else at_its_end
+    return progress.replace(
+        position=position, loop_end=end, ran=(), inner=None, attempted_in=None, refused_by=""
+    )

@@ -1,19 +1,72 @@
 """A session's next turn: the one that ends goes into the memory, and the recipe starts again."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
+from core.basics import limits
 from core.basics.errors import InputError
-from core.engine.state import Progress, State, Step
-from core.memory.changes import FollowUp, diff
+from core.engine.state import Progress, Setup, State, Step
+from core.memory.changes import Earlier, FollowUp, diff
 from core.memory.memo import Memo, free_ids
 from core.memory.tattoo import Assertion
+from core.recipes.schema import Recipe
+from core.text.document import Document
 
 USER = "user"
 """The role of a follow-up's step."""
 MOST_MEMOS = 100_000
 
 
-def ask(state: State, follow_up: FollowUp) -> State:
+def changed(
+    setup: Setup, state: State, prompt: str, documents: Sequence[Document], model: str, recipe: Recipe
+) -> tuple[Setup, FollowUp]:
+    """The session's setup from its next turn on, and the record from which the old one can be had again."""
+    had, in_play = setup.task.documents, state.setup.task.documents
+    fresh = [one for one in documents if one not in in_play]
+    if sum(len(one.text) for one in (*had, *fresh)) > limits.CORPUS_CHARS:
+        raise InputError(
+            f"The session's documents would hold more than the limit of {limits.CORPUS_CHARS:,} characters.",
+            "Start a new session.",
+        )
+    later = setup.replace(task=setup.task.replace(documents=(*had, *fresh)), model=model, recipe=recipe)
+    old_recipe = None if recipe == setup.recipe else setup.recipe.model_dump(mode="json")
+    earlier = Earlier(documents=len(had), model=setup.model, recipe=old_recipe)
+    names = {one.name for one in fresh}
+    # Of a text that came back after another, the last copy is the one in play.
+    outdated = tuple(
+        n
+        for n, one in enumerate(had)
+        if one.name in names or (len(had) > len(in_play) and (one not in in_play or one in had[n + 1 :]))
+    )
+    return later, FollowUp(prompt=prompt, earlier=None if later == setup else earlier, outdated=outdated)
+
+
+def setup_before(setup: Setup, steps: Sequence[Step]) -> Setup:
+    """A session's setup as it was before its last `steps`."""
+    for step in reversed(steps):
+        if earlier := step.changes.follow_up and step.changes.follow_up.earlier:
+            setup = setup.replace(
+                task=setup.task.replace(documents=setup.task.documents[: earlier.documents]),
+                model=earlier.model,
+                recipe=Recipe.model_validate(earlier.recipe) if earlier.recipe else setup.recipe,
+            )
+    return setup
+
+
+def after(state: State, steps: Sequence[Step], setup: Setup) -> State:
+    """The state that stored steps lead to. `setup` is the session's, as it was after them."""
+    follow_up = next((step.changes.follow_up for step in reversed(steps) if step.changes.follow_up), None)
+    return replace(state.after(steps), setup=_of_turn(setup, follow_up) if follow_up else state.setup)
+
+
+def _of_turn(setup: Setup, follow_up: FollowUp) -> Setup:
+    documents = tuple(one for n, one in enumerate(setup.task.documents) if n not in follow_up.outdated)
+    return setup.replace(task=setup.task.replace(documents=documents)).following(follow_up)
+
+
+def ask(state: State, follow_up: FollowUp, session_setup: Setup | None = None) -> State:
     """Record a follow-up as a step. The turn before it need not have finished."""
-    setup, before = state.setup.following(follow_up), state.progress
+    setup, before = _of_turn(session_setup or state.setup, follow_up), state.progress
     tattoo = State.start(setup).tattoo.replace(memory=within_limit(known(state)))
     record = Step(
         number=state.steps + 1,

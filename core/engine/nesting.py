@@ -3,7 +3,7 @@
 from core.engine.scope import Scope, Turn
 from core.engine.state import Position, Progress, State
 from core.plugins.registry import Registry
-from core.recipes.schema import Budget, Stage
+from core.recipes.schema import SECTIONS, Budget, Stage
 
 
 def enter(turn: Turn, progress: Progress | None = None) -> State:
@@ -31,8 +31,8 @@ def enter(turn: Turn, progress: Progress | None = None) -> State:
 def possible_stages(state: State, registry: Registry, prefix: str = "") -> list[str]:
     """The roles and checks that no switch, and nothing about the task, keeps from running."""
     recipe, scope, names = state.setup.recipe, Scope(state, registry, 0, None), []
-    for name in dict.fromkeys((*recipe.before, *recipe.loop, *recipe.after)):
-        stage = recipe.stages[name]
+    for name in dict.fromkeys(name for section in SECTIONS for name in recipe.section(section)):
+        stage = recipe.stage(name, "loop")
         if not scope.holds(_fixed_terms(stage, scope)):
             continue
         if stage.recipe:

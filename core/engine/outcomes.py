@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from core.basics.threads import in_background
 from core.engine.context import Outcome, StepContext
+from core.engine.flows import concluded
 from core.memory.changes import diff, replay
-from core.memory.tattoo import Tattoo
-from core.plugins.parts import Hook
+from core.memory.tattoo import State, Tattoo
+from core.plugins.parts import Done, Hook
 from core.text.strings import storable
 
 
@@ -23,9 +24,14 @@ async def run_check(ctx: StepContext) -> Outcome:
     if result is False or isinstance(result, str):
         reason = storable(result or "").strip() or f"The answer does not pass {ctx.turn.stage.check}."
         return Outcome(ctx.tattoo.replace(critique=reason), reason, verdict="fail")
+    if isinstance(result, Done):
+        result = concluded(result, ctx.tattoo)
+    if isinstance(result, State):
+        with hook.blamed():
+            result = ctx.tattoo.keep(result)
     if isinstance(result, Tattoo):
         result = Outcome(result, "Changed the Tattoo." if result != ctx.tattoo else "Nothing to change.")
-    return _vetted(result, hook, ctx, "None, a reason, a Tattoo or an Outcome")
+    return _vetted(result, hook, ctx, "None, a reason, a State, a Tattoo or an Outcome")
 
 
 def read_reply(ctx: StepContext, reply: str, tattoo: Tattoo) -> Outcome:
@@ -34,9 +40,18 @@ def read_reply(ctx: StepContext, reply: str, tattoo: Tattoo) -> Outcome:
     result = kind.read(ctx, reply=reply, tattoo=tattoo)
     if isinstance(result, str):
         result = tattoo.answered(result)
+    if isinstance(result, State):
+        with kind.read.blamed():
+            result = tattoo.keep(result)
     if isinstance(result, Tattoo):
         result = Outcome(result, reply, attempt=kind.answers or result.answer != tattoo.answer)
-    return _vetted(result, kind.read, ctx, "the answer, a Tattoo or an Outcome")
+    return _vetted(result, kind.read, ctx, "the answer, a State, a Tattoo or an Outcome")
+
+
+def without_reply(ctx: StepContext, outcome: Outcome) -> Outcome:
+    """Let the reply kind note in its state that the role gave nothing usable."""
+    hook = ctx.reply_kind.unusable
+    return replace(outcome, tattoo=outcome.tattoo.keep(hook(ctx))) if hook else outcome
 
 
 def _vetted(result: object, hook: Hook, ctx: StepContext, allowed: str) -> Outcome:
@@ -53,5 +68,5 @@ def _vetted(result: object, hook: Hook, ctx: StepContext, allowed: str) -> Outco
         changes = diff(ctx.tattoo, result.tattoo)
         changes.model_dump_json()
         touched = tuple(filter(None, map(ctx.tattoo.find, changes.changed)))
-        replay(ctx.tattoo.replace(assertions=touched), [changes.replace(removed=(), order=())])
+        replay(ctx.tattoo.replace(assertions=touched), [changes.replace(removed=(), order=(), state=())])
         return replace(result, summary=storable(result.summary))

@@ -35,7 +35,8 @@ def phase_of(tattoo: Tattoo, progress: Progress) -> Phase:
 def _moved_on(turn: Turn) -> Progress:
     position, before, progress = turn.position, turn.state.tattoo, turn.state.progress
     if position.loop != progress.position.loop:
-        progress = progress.replace(loop_fingerprint=fingerprint(before), loop_answer=before.answer)
+        began = fingerprint(before) if "unchanged" in turn.state.setup.recipe.stop else ""
+        progress = progress.replace(loop_fingerprint=began, loop_answer=before.answer)
     if position.section in ("after", "checks"):  # The best answer is now the Tattoo's.
         progress = progress.replace(best_answer=None, best_rank=0)
     return progress.replace(
@@ -50,6 +51,8 @@ def _weigh(turn: Turn, outcome: Outcome) -> Progress:
         if before.answer is not None and progress.rank >= progress.best_rank:
             progress = progress.replace(best_answer=before.answer, best_rank=progress.rank)
         progress = progress.replace(verdict=None, rank=UNCHECKED, settled=False, answered_in=position.loop)
+    if turn.done and turn.done.answer is not None:  # The flow has weighed the earlier answers itself.
+        progress = progress.replace(best_answer=None, best_rank=0)
     if outcome.attempt:
         progress = progress.replace(failure=outcome.failure, edited=False, attempted_in=position.loop)
     if outcome.verdict:
@@ -107,7 +110,7 @@ def _rejoin(
     if outcome.attempt and not outcome.failure:
         progress = progress.replace(answered_in=loop, settled=False)
     return tattoo, progress.replace(
-        inner=inner,
+        inner=inner.replace(ended=over),
         usage=inner.usage,
         verdict=inner.verdict,
         rank=inner.rank,

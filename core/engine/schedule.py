@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from core.basics.errors import InputError, PluginError
+from core.engine.flows import next_by_flow
 from core.engine.nesting import enter
 from core.engine.scope import Scope, Stop, Turn
 from core.engine.state import Position, State
 from core.memory.tattoo import Tattoo
 from core.plugins.registry import Registry
-from core.recipes.schema import Stage
+from core.recipes.schema import DONE
 from core.recipes.validation import check_stage_names
 from core.text.answers import answer_key
 
@@ -43,8 +44,9 @@ def no_further_try(state: State, loop: int) -> str:
 
 
 def fingerprint(tattoo: Tattoo) -> str:
-    """Equal for Tattoos that hold the same claims and answer, however the feedback is worded."""
-    content = repr((tattoo.answer, sorted({assertion.text for assertion in tattoo.active})))
+    """Equal for Tattoos that hold the same claims, state and answer, however the feedback is worded."""
+    claims = sorted({assertion.text for assertion in tattoo.active})
+    content = repr((tattoo.answer, claims, *tattoo.state.values()))
     return hashlib.blake2b(content.encode(), digest_size=8).hexdigest()
 
 
@@ -107,11 +109,40 @@ class Schedule:
             return turn
         if self.starved:
             return Stop(spent_budget(state))
+        if recipe.flow:
+            return self._by_flow(position.loop)
         if not recipe.loop:
             return Stop("completed")
         if reason := (position.loop and self._loop_end(position.loop)) or spent_budget(state):
             return Stop(reason)
         return self._first_runnable(Position(section="loop", loop=position.loop + 1)) or Stop("completed")
+
+    def _by_flow(self, loop: int) -> Turn | Stop:
+        """Ask the flow. A stage that has run in this loop already begins the next."""
+        state, names = self.state, self.state.setup.recipe.section("loop")
+        passed_over: list[str] = []
+        while True:
+            ran = (*state.progress.ran, *passed_over)
+            asked = replace(state, inner=state.progress.replace(ran=ran))
+            try:
+                name, done = next_by_flow(Scope(asked, self.registry, loop, None))
+            except (InputError, PluginError) as error:
+                return replace(self._turn(Position(section="loop", loop=loop)), fault=error)
+            if name is None or name in passed_over:
+                settled = "settled" if state.progress.settled else "completed"
+                return Stop((done and done.reason) or settled)
+            again = name in ran and name != DONE
+            if again and (reason := self._loop_end(loop) or spent_budget(state)):
+                return Stop(reason)
+            position = Position(section="loop", index=names.index(name), loop=max(loop + again, 1))
+            picked = replace(asked, inner=asked.progress.replace(ran=(name,) if again else (*ran, name)))
+            schedule = replace(self, state=picked)
+            if turn := schedule._first_runnable(position):
+                return replace(turn, done=done) if done else turn
+            if schedule.starved:
+                self.starved = True
+                return Stop(spent_budget(state))
+            passed_over.append(name)
 
     def _loop_end(self, loop: int) -> str:
         recipe, progress, tattoo = self.state.setup.recipe, self.state.progress, self.state.tattoo
@@ -127,8 +158,12 @@ class Schedule:
         return "same_answer" if answer_key(now, locale) == answer_key(then, locale) else ""
 
     def _first_runnable(self, start: Position, loop_end: str = "") -> Turn | None:
-        """The first turn of this section from `start` on."""
-        for index in range(start.index, len(self.state.setup.recipe.section(start.section))):
+        """The first turn of this section from `start` on. Under a flow, of that one stage."""
+        recipe = self.state.setup.recipe
+        end = len(recipe.section(start.section))
+        if recipe.flow and start.section == "loop":
+            end = min(start.index + 1, end)
+        for index in range(start.index, end):
             stage_turn = self._turn(start if index == start.index else start.replace(index=index, item=0))
             try:
                 for turn in self._turns(stage_turn, loop_end):
@@ -149,7 +184,7 @@ class Schedule:
     def _turn(self, position: Position, loop_end: str = "") -> Turn:
         recipe, parent = self.state.setup.recipe, self.parent
         name = recipe.section(position.section)[position.index]
-        stage = Stage(check=name) if position.section == "checks" else recipe.stages[name]
+        stage = recipe.stage(name, position.section)
         name, item = (f"{parent.name}.{name}", parent.item) if parent else (name, None)
         return Turn(name, stage, position, self.state, item, loop_end, parent)
 

@@ -7,9 +7,10 @@ from core.basics.errors import GementoError
 from core.engine.remembered import recalled
 from core.engine.state import Position, Progress, State
 from core.memory.tattoo import Tattoo
+from core.plugins.parts import Done
 from core.plugins.registry import Registry
 from core.protocols.task import Task
-from core.recipes.schema import Recipe, Stage
+from core.recipes.schema import Recipe, Stage, Switches
 
 
 @dataclass
@@ -61,6 +62,20 @@ class Scope:
         except ValueError:
             return None
 
+    @property
+    def ran(self) -> tuple[str, ...]:
+        return self.progress.ran
+
+    @property
+    def edited(self) -> bool:
+        return self.progress.edited
+
+    @property
+    def settings(self) -> Switches:
+        """The recipe's switches, and the default of each that it leaves unset."""
+        defaults = {name: declared.default for name, declared in self.registry.switches.items()}
+        return self.recipe.switches.replace(**defaults | (self.recipe.switches.model_extra or {}))
+
     def switch(self, name: str) -> Any:
         """The recipe's value of a switch, or else its default."""
         declared = self.registry.switches.get(name)
@@ -92,6 +107,8 @@ class Turn:
     """The turn of the stage whose recipe this is."""
     fault: GementoError | None = None
     """Why it cannot be told whether this stage runs. Taking the turn raises it."""
+    done: Done | None = None
+    """For the step that ends a flow: how it ends."""
 
     @property
     def loop(self) -> int:

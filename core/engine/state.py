@@ -40,7 +40,8 @@ class Setup(Frozen):
     def following(self, follow_up: FollowUp) -> "Setup":
         """For a later turn. The documents, functions and system messages stay."""
         task = self.task.replace(
-            **dict(follow_up),
+            prompt=follow_up.prompt,
+            constraints=follow_up.constraints,
             assertions=(),
             memory=(),
             history=tuple(message for message in self.task.history if message.role == "system"),
@@ -112,6 +113,10 @@ class Progress(Frozen):
     """The loops used by earlier tries, whose answers the recipe's checks refused."""
     refused_by: str = ""
     """The one of those checks that the answer fails."""
+    ran: tuple[str, ...] = ()
+    """The stages that a flow has picked in this loop, since the latest edit."""
+    ended: bool = False
+    """For a recipe inside another: it has no step left."""
     started: Usage = Field(default_factory=Usage)
     """For a recipe inside another: the usage when it began, from which its own budget counts."""
     inner: "Progress | None" = None

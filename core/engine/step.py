@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from core.basics import limits
 from core.engine.context import Resources, StepContext
-from core.engine.outcomes import run_check
+from core.engine.outcomes import run_check, without_reply
 from core.engine.progress import advance, phase_of
 from core.engine.roles import play
 from core.engine.schedule import upcoming
@@ -25,6 +25,8 @@ async def step(state: State, resources: Resources, emit: Emit = ignore) -> State
     ctx = begin(turn, resources, emit)
     emit(StepStarted(state.steps + 1, turn.name, turn.loop))
     outcome = await (run_check(ctx) if turn.stage.check else play(ctx))
+    if outcome.failure and not turn.stage.check:
+        outcome = without_reply(ctx, outcome)
     seconds = time.perf_counter() - started
 
     outcome = replace(outcome, tattoo=_cap(ctx, outcome.tattoo))

@@ -8,11 +8,13 @@ from core.basics.frozen import explain
 from core.constraints import check_rules
 from core.engine.call_text import calls_in
 from core.engine.context import Outcome, StepContext
+from core.engine.flows import concluded
 from core.engine.remembered import needs_choosing
 from core.engine.scope import Scope
 from core.engine.state import UNCHECKED
 from core.memory.tattoo import Assertion, Tattoo
 from core.plugins.declare import check, condition, item_source, reply_kind
+from core.plugins.parts import Done
 from core.recipes.schema import FORM_CHECK
 
 _LATER_TRY = 1e-6
@@ -27,6 +29,11 @@ def whole_reply(reply: str) -> str:
 def open_assertions(tattoo: Tattoo) -> list[Assertion | None]:
     """Each keeps its place, so that closing one skips no other."""
     return [assertion if assertion.status == "open" else None for assertion in tattoo.assertions]
+
+
+@check
+async def end_of_flow(ctx: StepContext) -> Outcome:
+    return concluded(ctx.turn.done or Done(), ctx.tattoo)
 
 
 @check(name=FORM_CHECK)

@@ -9,7 +9,18 @@ from core.basics import limits
 from core.basics.frozen import Frozen
 from core.constraints import Rule
 from core.memory.memo import Memo
-from core.memory.tattoo import Assertion, Tattoo
+from core.memory.patches import Patch, patched, patches
+from core.memory.tattoo import Assertion, Stored, Tattoo
+
+
+class Earlier(Frozen):
+    """What a follow-up replaced in the session's setup, which always holds the latest."""
+
+    documents: int = Field(ge=0)
+    """How many there were. Later ones come after them."""
+    model: str
+    recipe: dict[str, Any] | None = None
+    """As JSON data. None: it stayed."""
 
 
 class FollowUp(Frozen):
@@ -17,6 +28,10 @@ class FollowUp(Frozen):
 
     prompt: str = Field(min_length=1, max_length=limits.PROMPT_CHARS)
     constraints: tuple[Rule, ...] = ()
+    earlier: Earlier | None = None
+    """Where it brought documents, or another model or recipe."""
+    outdated: tuple[int, ...] = ()
+    """The places of the documents that were attached again since, with another text."""
 
 
 class Changes(Frozen):
@@ -30,15 +45,16 @@ class Changes(Frozen):
     """Every id, only when a person reordered the assertions."""
     memos: tuple[Memo, ...] = ()
     """Those that are new or changed. Where a person removed or reordered some, `fields` has them all."""
+    state: tuple[Patch, ...] = ()
     follow_up: FollowUp | None = None
 
     def __bool__(self) -> bool:
-        return bool(self.fields or self.added or self.changed or self.removed or self.order or self.memos)
+        return any(value for name, value in self if name != "follow_up")
 
 
 def diff(before: Tattoo, after: Tattoo) -> Changes:
     memos = _written_memos(before.memory, after.memory)
-    fields = _differing(before, after, skip={"assertions"} if memos is None else {"assertions", "memory"})
+    fields = _differing(before, after, skip=("assertions", "state", *(() if memos is None else ["memory"])))
     # Roles append and amend, so most of a long Tattoo is the very same objects.
     same = len(before.assertions) - len(before.recent)
     if before.assertions[:same] != after.assertions[:same]:
@@ -58,6 +74,7 @@ def diff(before: Tattoo, after: Tattoo) -> Changes:
         removed=tuple(key for key in olds if key not in news),
         order=() if natural_order == list(news) else tuple(a.id for a in after.assertions),
         memos=memos or (),
+        state=tuple(patches(before.state, after.state)),
     )
 
 
@@ -75,7 +92,9 @@ def replay(start: Tattoo, history: Iterable[Changes]) -> Tattoo:
     fields = {name: value for name, value in start if name != "assertions"}
     assertions = {assertion.id: assertion for assertion in start.assertions}
     memory = {memo.id: memo for memo in start.memory}
+    state: list[Patch] = []
     for changes in history:
+        state += changes.state
         fields |= changes.fields
         if "memory" in changes.fields:
             memory = {memo.id: memo for memo in map(Memo.model_validate, changes.fields["memory"])}
@@ -87,8 +106,12 @@ def replay(start: Tattoo, history: Iterable[Changes]) -> Tattoo:
         assertions |= {assertion.id: assertion for assertion in changes.added}
         if changes.order:
             assertions = {key: assertions[key] for key in changes.order}
-    tattoo = Tattoo.model_validate(fields | {"memory": ()})
-    return tattoo.replace(assertions=tuple(assertions.values()), memory=tuple(memory.values()))
+    plain = {name: dict(data) for name, data in start.state.items()}
+    return Tattoo.model_validate(fields | {"memory": (), "state": {}}).replace(
+        assertions=tuple(assertions.values()),
+        memory=tuple(memory.values()),
+        state={name: Stored(data) for name, data in patched(plain, state).items()} if state else start.state,
+    )
 
 
 def _differing(before: Frozen, after: Frozen, skip: Container[str] = ()) -> dict[str, Any]:

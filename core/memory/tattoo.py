@@ -1,6 +1,8 @@
 """The Tattoo: the only memory that one model call hands to the next."""
 
-from collections.abc import Iterable
+import functools
+import re
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal, Self
 
 from pydantic import ConfigDict, Field, JsonValue
@@ -65,6 +67,38 @@ class AssertionData(Frozen):
         return self.model_dump(mode="json", exclude_unset=True)
 
 
+class State(Frozen):
+    """A technique's own variables, each with a default. No prompt shows them, and no cap evicts them."""
+
+    @classmethod
+    @functools.cache
+    def key(cls) -> str:
+        """Its name in the Tattoo: `OpenVotes` is `open_votes`."""
+        return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).lower()
+
+    @classmethod
+    def of(cls, tattoo: "Tattoo") -> Self:
+        stored = tattoo.state.get(cls.key(), {})
+        if isinstance(stored, Stored) and isinstance(stored.typed, cls):
+            return stored.typed
+        typed = cls.model_validate(stored)
+        if isinstance(stored, Stored):
+            stored.typed = typed
+        return typed
+
+    def edited(self, before: Self) -> Self:
+        """What stands after a person has changed `before` into this. A ValueError refuses the edit."""
+        return self
+
+
+class Stored(dict[str, Any]):
+    """A state's JSON. It remembers its typed form, as a flow asks for that several times a step."""
+
+    def __init__(self, data: Mapping[str, Any], typed: State | None = None) -> None:
+        super().__init__(data)
+        self.typed = typed
+
+
 class _Indexed(tuple[Assertion, ...]):
     """Assertions with two bookmarks, so that a step need not read through a long history."""
 
@@ -105,6 +139,8 @@ class Tattoo(Frozen):
     """What came before this task, oldest first. A prompt shows the part that bears on the task."""
     search_words: str = ""
     """More words to search the memory by, for a task that puts things another way."""
+    state: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    """Each technique's `State` as JSON, under its name."""
     answer: str | None = None
 
     @property
@@ -120,6 +156,11 @@ class Tattoo(Frozen):
     def working(self) -> list[Assertion]:
         """The assertions in play that were not retrieved."""
         return [a for a in self.active if not a.evidence]
+
+    def keep(self, *states: State) -> Self:
+        """With these in place of the states of their names."""
+        new = {one.key(): Stored(one.model_dump(mode="json", warnings="error"), one) for one in states}
+        return self.replace(state=self.state | new)
 
     def find(self, assertion_id: str) -> Assertion | None:
         return next((a for a in reversed(self.assertions) if a.id == assertion_id), None)

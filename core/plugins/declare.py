@@ -48,6 +48,12 @@ def _declares(kind: Kind) -> Callable[[Function], Decorator]:
     return make
 
 
+@_declares("flow")
+def flow(function: Function, label: str) -> Hook:
+    """The order of a recipe's stages: a pure function that gives the next one's name, or `Done`."""
+    return Hook(function, label, "task", ("settings", "ran", "edited"))
+
+
 @_declares("check")
 def check(function: Function, label: str) -> Hook:
     """A stage in Python. None passes the answer, a string fails it, and a Tattoo or Outcome changes more."""
@@ -58,7 +64,7 @@ def check(function: Function, label: str) -> Hook:
 def condition(function: Function, label: str, *, fixed: bool = False) -> StageCondition:
     """A name for a stage's `when` and a prompt's `{% if %}`."""
     hook = Hook(function, label, "task")
-    return StageCondition(hook, fixed or set(hook.wants.values()) <= {"task"})
+    return StageCondition(hook, fixed or (set(hook.wants.values()) <= {"task"} and not hook.states))
 
 
 @_declares("item source")
@@ -75,19 +81,22 @@ def reply_kind(
     schema: Function | dict[str, Any] | None = None,
     takes: Function | None = None,
     shows: Function | None = None,
+    poses: Function | None = None,
+    unusable: Function | None = None,
     **traits: Any,
 ) -> ReplyKind:
     """Reads a role's reply into the Tattoo."""
     shape = (lambda: schema) if isinstance(schema, dict) else schema
-    given = {"schema": shape, "takes": takes, "shows": shows}
+    given = {"schema": shape, "takes": takes, "shows": shows, "poses": poses, "unusable": unusable}
     traits |= {key: Hook(one, label, "task") for key, one in given.items() if one}
     traits.setdefault("solves", traits.get("answers", False))
     return ReplyKind(Hook(function, label, "reply"), **traits)
 
 
 @_declares("tool")
-def tool(function: Function, label: str) -> Function:
-    """A typed function that a model may call."""
+def tool(function: Function, label: str, *, read_only: bool = False) -> Function:
+    """A typed function that a model may call. Unless it is `read_only`, it is taken to change something."""
+    vars(function)["read_only"] = read_only
     return function
 
 

@@ -7,15 +7,17 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from core.basics.errors import InputError, PluginError, RunError, UnusableReplyError
+from core.basics.errors import InputError, PastLimitError, PluginError, RunError, UnusableReplyError
+from core.memory.tattoo import State
 from core.text.strings import shorten, storable
 
 Kind = Literal[
-    "check", "reply kind", "condition", "item source", "switch", "tool", "scorer", "answer model", "recipe"
+    "flow", "check", "reply kind", "condition", "item source", "switch", "tool", "scorer", "answer model",
+    "recipe",
 ]  # fmt: skip
 
 OFFERED = ("answer", "value", "task", "tattoo", "item", "loop", "ctx")
-"""What a function may ask for, by naming a parameter so."""
+"""What a function may ask for, by naming a parameter so. A parameter whose type is a `State` gets that."""
 
 
 @dataclass(frozen=True)
@@ -25,17 +27,40 @@ class Part:
     target: Any
 
 
+@dataclass(frozen=True)
+class Done:
+    """The end of a flow. A check may return one too."""
+
+    answer: str | None = None
+    """None leaves the answer as it is."""
+    settled: bool = False
+    why: str = ""
+    """For the user, as the summary of the last step."""
+    failed: bool = False
+    """The flow could not do the task, and `why` says so."""
+    reason: str = ""
+    """The run's stop reason, in place of `settled` or `completed`."""
+
+
 class Hook:
     """A plug-in's function, called with what its parameters name."""
 
-    def __init__(self, function: Callable[..., Any], label: str, first: str) -> None:
+    def __init__(
+        self, function: Callable[..., Any], label: str, first: str, more: tuple[str, ...] = ()
+    ) -> None:
         """A first parameter with a name of its own gets what is called `first`."""
         if not callable(function):
             raise InputError(f"{label} is not a function.", "Give a name as name='...'.")
         self.function, self.label = function, label
         self.wants: dict[str, str] = {}
+        self.states: dict[str, type[State]] = {}
+        offered = dict.fromkeys((first, *OFFERED, *more))
         for position, (name, parameter) in enumerate(inspect.signature(function).parameters.items()):
-            if name in (*OFFERED, first):
+            if isinstance(kind := parameter.annotation, str):  # Annotations may be postponed.
+                kind = getattr(function, "__globals__", {}).get(kind)
+            if isinstance(kind, type) and issubclass(kind, State):
+                self.states[name] = kind
+            elif name in offered:
                 self.wants[name] = name
             elif parameter.default is not parameter.empty:
                 continue
@@ -44,25 +69,25 @@ class Hook:
             else:
                 raise InputError(
                     f"{label} has the parameter '{name}', which the lab cannot fill.",
-                    f"Name each parameter as one of: {', '.join(dict.fromkeys((first, *OFFERED)))}.",
+                    f"Name each parameter as one of: {', '.join(offered)}. Or give it a State as its type.",
                 )
 
     def __call__(self, scope: object, **given: object) -> Any:
         given["ctx"] = scope
+
+        def value(want: str) -> Any:
+            return given[want] if want in given else getattr(scope, want)
+
         with self.blamed():
-            return self.function(
-                **{
-                    name: given[want] if want in given else getattr(scope, want)
-                    for name, want in self.wants.items()
-                }
-            )
+            states = {name: kind.of(value("tattoo")) for name, kind in self.states.items()}
+            return self.function(**states, **{name: value(want) for name, want in self.wants.items()})
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
         """Turn whatever the function raises into a failure of the run that says where to look."""
         try:
             yield
-        except (RunError, UnusableReplyError):
+        except (RunError, UnusableReplyError, PastLimitError):
             raise
         except (Exception, SystemExit) as error:
             raise self.fault(f"{type(error).__name__}: {shorten(str(error), 300)}", error) from error
@@ -100,6 +125,10 @@ class ReplyKind:
     """Whether an item is worth a call."""
     shows: Hook | None = None
     """Gives other texts for the prompt: `item`, `value`, and `question` in place of the task's."""
+    poses: Hook | None = None
+    """Gives the task as this role gets it, such as with functions to choose among."""
+    unusable: Hook | None = None
+    """Gives the `State` to keep when the role gave no usable reply."""
     answers: bool = False
     solves: bool = False
     """The role works the task out, whether or not its reply becomes the answer."""

@@ -12,12 +12,14 @@ from core.basics.errors import InputError
 from core.plugins.declare import parts_of
 from core.plugins.parts import Hook, Kind, Part, ReplyKind, StageCondition, Switch
 from core.protocols.tool import Tool
+from core.text.embedder import Embedder
 
 
 class Registry:
     def __init__(self) -> None:
         self._parts: dict[Kind, dict[str, Any]] = defaultdict(dict)
         self._origins: dict[tuple[Kind, str], str] = {}
+        self.flows: Mapping[str, Hook] = self._parts["flow"]
         self.checks: Mapping[str, Hook] = self._parts["check"]
         self.replies: Mapping[str, ReplyKind] = self._parts["reply kind"]
         self.conditions: Mapping[str, StageCondition] = self._parts["condition"]
@@ -25,6 +27,7 @@ class Registry:
         self.switches: Mapping[str, Switch] = self._parts["switch"]
         self.tools: ChainMap[str, Tool] = ChainMap(self._parts["tool"])
         self.recipes: Mapping[str, Path] = self._parts["recipe"]
+        self.embedder = Embedder()
 
     def of(self, kind: Kind) -> Mapping[str, Any]:
         return self.tools if kind == "tool" else self._parts[kind]

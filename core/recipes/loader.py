@@ -14,7 +14,6 @@ from core.basics.files import at_home, read_bytes, read_toml
 from core.basics.frozen import explain
 from core.model.base import Options
 from core.plugins.registry import Registry
-from core.recipes.former import meant_for_former
 from core.recipes.overrides import Table, as_table, merge, split_reference
 from core.recipes.schema import Budget, Recipe, Stage
 from core.recipes.validation import check_recipe, check_vocabulary, with_plugins
@@ -44,7 +43,7 @@ def load_recipe(
     reader = _Reader(registry)
     source = split_reference(reference)[0]
     origin = source if source in registry.recipes else str(recipe_path(source, registry, folder))
-    return reader.build(reader.find(reference, folder, (), settings), settings, origin)
+    return reader.build(reader.find(reference, folder, ()), settings, origin)
 
 
 def load_unsaved(table: Table, path: Path, registry: Registry) -> Recipe:
@@ -75,11 +74,22 @@ def answer_settings(schema: object, labels: Sequence[str], rules: Sequence[objec
 
 def recipe_toml(recipe: Recipe) -> str:
     """A recipe as a file that stands alone. It takes its name from wherever it is saved."""
-    import tomli_w
+    return toml_text({key: value for key, value in _plain(recipe).items() if key != "name"})
 
-    table = _plain(recipe)
-    table.pop("name", None)
-    return tomli_w.dumps(table, multiline_strings=True)
+
+def toml_text(table: Table) -> str:
+    """A text of several lines is written as such."""
+    import tomlkit
+
+    def laid_out(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: laid_out(one) for key, one in value.items()}
+        if isinstance(value, list | tuple):
+            return list(map(laid_out, value))
+        whole_lines = isinstance(value, str) and "\n" in value.strip() and "\r" not in value
+        return tomlkit.string(value, multiline=True) if whole_lines else value
+
+    return tomlkit.dumps(laid_out(table))
 
 
 def _plain(recipe: Recipe) -> Table:
@@ -99,12 +109,9 @@ class _Reader:
     files: int = 0
     unsaved: dict[Path, Table] = field(default_factory=dict)
 
-    def find(
-        self, reference: str, folder: Path, chain: tuple[Path, ...], later: Sequence[Setting] = ()
-    ) -> Table:
-        """`later` is what will be set over it, which decides between a recipe and its former self."""
+    def find(self, reference: str, folder: Path, chain: tuple[Path, ...]) -> Table:
         source, inline = split_reference(reference)
-        table = self._read(recipe_path(source, self.registry, folder), chain, (*inline, *later))
+        table = self._read(recipe_path(source, self.registry, folder), chain)
         if inline:
             table["name"] += ":" + ",".join(inline)
         try:
@@ -132,7 +139,7 @@ class _Reader:
             table = merge(table, self._resolved(changes, folder, chain))
         return table
 
-    def _read(self, path: Path, chain: tuple[Path, ...], later: Sequence[Setting]) -> Table:
+    def _read(self, path: Path, chain: tuple[Path, ...]) -> Table:
         self.files += 1
         if path.resolve() in chain or len(chain) > limits.NESTING:
             raise InputError(f"{path}: the recipes extend or run each other in a circle.", "Remove one link.")
@@ -142,22 +149,16 @@ class _Reader:
         table = dict(self.unsaved[chain[-1]]) if chain[-1] in self.unsaved else read_toml(path)
         table.setdefault("name", path.stem)
         try:
-            if (former := table.pop("formerly", None)) and later:
-                old = self.find(str(former), path.parent, chain)
-                if meant_for_former(later, table, old):
-                    return old | {"name": table["name"]}
-            return self._extended(table, path.parent, chain, later)
+            return self._extended(table, path.parent, chain)
         except InputError as error:
             raise InputError(f"{path}: {error.cause}", error.hint) from error
 
-    def _extended(
-        self, table: Table, folder: Path, chain: tuple[Path, ...], later: Sequence[Setting] = ()
-    ) -> Table:
+    def _extended(self, table: Table, folder: Path, chain: tuple[Path, ...]) -> Table:
         table = self._resolved(table, folder, chain)
         if (parent := table.pop("extends", None)) is None:
             return table
         try:
-            return merge(self.find(str(parent), folder, chain, (table, *later)), table)
+            return merge(self.find(str(parent), folder, chain), table)
         except InputError as error:
             raise InputError(f"extends: {error.cause}", error.hint) from error
 

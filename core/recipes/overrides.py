@@ -12,8 +12,8 @@ from core.text.strings import suggest
 
 Table = dict[str, Any]
 
-_LISTS = {"tools", "sees", "when", "stop", "checks", "labels", *SECTIONS}
-_TEXTS = {"prompt", "model", "host", "system", "description", "match", "pane", "schema", "recipe"}
+_LISTS = {"tools", "offered", "sees", "when", "stop", "checks", "labels", *SECTIONS}
+_TEXTS = {"flow", "prompt", "model", "host", "system", "description", "match", "pane", "schema", "recipe"}
 _INLINE = re.compile(r":(?=[\w.-]+=)")
 
 
@@ -26,6 +26,9 @@ def split_reference(reference: str) -> tuple[str, list[str]]:
 def merge(base: Table, changes: Table) -> Table:
     """Tables are merged key by key. A schema, and a stage's whole other recipe, replace what was there."""
     merged = dict(base)
+    for key, other in (("flow", "loop"), ("loop", "flow")):  # Each takes the other's place.
+        if changes.get(key) and not isinstance(changes[key], dict):
+            merged.pop(other, None)
     for key, value in changes.items():
         both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
         whole = both_tables and (key == "schema" or (key == "recipe" and "name" in value))

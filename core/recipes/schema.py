@@ -21,6 +21,8 @@ Count = Annotated[int, Field(ge=1, le=10**9)]
 SECTIONS: tuple[Section, ...] = ("before", "loop", "after")
 """The sections that list stages."""
 FORM_CHECK = "answer_form"
+DONE = "done"
+"""The step in which a flow gives its answer."""
 _OF_A_STEP = {"call_seconds", "tool_calls"}
 _Table = TypeVar("_Table", bound=Frozen)
 
@@ -108,12 +110,16 @@ class Recipe(Frozen):
     system: str = ""
     before: tuple[str, ...] = ()
     loop: tuple[str, ...] = ()
+    flow: str = ""
+    """A function that takes the place of `loop`, and picks among the stages that no list names."""
     after: tuple[str, ...] = ()
     checks: tuple[str, ...] = ()
     """What the final answer must pass. If it fails one, the recipe starts again with the reason."""
     answer: AnswerForm = Field(default_factory=AnswerForm)
     stop: tuple[StopRule, ...] = ("settled", "unchanged")
     tools: tuple[str, ...] = ()
+    offered: tuple[str, ...] = ()
+    """Further tools, of which one that changes something waits for approval."""
     budget: Budget = Field(default_factory=Budget)
     options: Options = Field(default_factory=Options)
     switches: Switches = Field(default_factory=Switches)
@@ -124,8 +130,16 @@ class Recipe(Frozen):
     """The plug-ins that it was loaded with and needs. A record only: nothing is ever loaded from it."""
 
     def section(self, section: Section) -> tuple[str, ...]:
+        if section == "loop" and self.flow:
+            return (*(name for name in self.stages if name not in (*self.before, *self.after)), DONE)
         names: tuple[str, ...] = getattr(self, section)
         return (FORM_CHECK, *names) if section == "checks" and self.answer else names
+
+    def stage(self, name: str, section: Section) -> Stage:
+        """A check that the recipe only names is a stage too, and so is the end of a flow."""
+        if section == "checks":
+            return Stage(check=name)
+        return self.stages.get(name) or Stage(check="end_of_flow")
 
     def inner(self, stage: Stage) -> "Recipe":
         """A stage's recipe, which takes from this one whatever it leaves at the default."""
@@ -137,6 +151,7 @@ class Recipe(Frozen):
         return own.replace(
             system=own.system or self.system,
             tools=tuple(dict.fromkeys((*own.tools, *stage.tools, *self.tools))),
+            offered=tuple(dict.fromkeys((*own.offered, *self.offered))),
             options=_over(self.options, own.options).replace(num_ctx=self.options.num_ctx),
             switches=_over(self.switches, own.switches),
             budget=budget,
@@ -144,7 +159,7 @@ class Recipe(Frozen):
 
     def walk(self, prefix: str = "") -> Iterator[tuple[str, Stage, "Recipe"]]:
         """Each stage that can run, in order, with its full name and the recipe that it runs in."""
-        own = {name: self.stages[name] for name in (*self.before, *self.loop, *self.after)}
+        own = {name: self.stage(name, section) for section in SECTIONS for name in self.section(section)}
         for name in self.section("checks"):
             own.setdefault(name, Stage(check=name))
         for name, stage in own.items():
@@ -161,7 +176,7 @@ class Recipe(Frozen):
         """Whether it defines a stage of this full name, in use or not."""
         head, dot, rest = name.partition(".")
         if not dot:
-            return name in self.stages or name in self.section("checks")
+            return name in (*self.stages, *self.section("loop"), *self.section("checks"))
         inner = self.stages[head].recipe if head in self.stages else None
         return inner is not None and inner.has_stage(rest)
 
@@ -176,7 +191,8 @@ class Recipe(Frozen):
         """A stage's tools, on a task with or without canned search results."""
         if "has_search_results" in stage.when and not canned:
             return ()
-        shared = (*self.tools, *(["web_search"] if canned and self.switches.canned_search else []))
+        search = ["web_search"] if canned and self.switches.canned_search else []
+        shared = (*self.tools, *self.offered, *search)
         return tuple(dict.fromkeys((*stage.tools, *(shared if stage.uses_tools else ()))))
 
     def all_tools(self, *, canned: bool) -> set[str]:

@@ -7,9 +7,10 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from core.basics.errors import InputError
 from core.basics.frozen import explain
-from core.plugins.parts import Kind
+from core.memory.tattoo import State
+from core.plugins.parts import Hook, Kind
 from core.plugins.registry import Registry
-from core.recipes.schema import SECTIONS, Recipe, Stage, Switches
+from core.recipes.schema import DONE, SECTIONS, Recipe, Stage, Switches
 from core.recipes.templates import VARIABLES, variables_in
 from core.text.strings import printable, suggest
 
@@ -20,11 +21,16 @@ _Use = tuple[str, Kind, str]
 def check_recipe(recipe: Recipe, key: str = "") -> None:
     """Refuse what is wrong whatever is installed. `key` leads to an inner recipe."""
     for section in SECTIONS:
-        for name in recipe.section(section):
+        for name in getattr(recipe, section):
             _require(name, recipe.stages, key + section, "stage")
+    if recipe.flow and recipe.loop:
+        raise InputError(f"{key}flow: a flow takes the place of `loop`.", "Give only one of the two.")
+    if recipe.flow and DONE in recipe.stages:
+        raise InputError(f"{key}stages.{DONE}: that name is kept for the end of a flow.", "Rename the stage.")
     if not any(map(recipe.section, SECTIONS)):
         raise InputError(
-            f"{key}loop: the recipe runs no stage.", "List stages in `before`, `loop` or `after`."
+            f"{key}loop: the recipe runs no stage.",
+            "List stages in `before`, `loop` or `after`, or name a `flow`.",
         )
     if "edit" in (*recipe.stages, *recipe.checks):
         raise InputError(f"{key}stages.edit: that name is kept for a person's edits.", "Rename the stage.")
@@ -52,6 +58,7 @@ def check_recipe(recipe: Recipe, key: str = "") -> None:
 
 def check_vocabulary(recipe: Recipe, registry: Registry) -> None:
     """Refuse a condition, variable, reply kind, item source or switch that nothing declares."""
+    check_flow_name(recipe, registry)
     for name, stage in recipe.stages.items():
         check_stage_names(recipe, name, stage, registry)
         if (source := registry.replies[stage.reply].for_each) and stage.for_each != source:
@@ -73,6 +80,11 @@ def check_vocabulary(recipe: Recipe, registry: Registry) -> None:
             raise InputError(
                 f"switches.{name}: '{value}' is text, which counts as on.", "Write true or false."
             )
+
+
+def check_flow_name(recipe: Recipe, registry: Registry) -> None:
+    if recipe.flow:
+        _require(recipe.flow, registry.flows, "flow", "flow", recipe)
 
 
 def check_stage_names(recipe: Recipe, name: str, stage: Stage, registry: Registry) -> None:
@@ -115,6 +127,15 @@ def with_plugins(recipe: Recipe, registry: Registry) -> Recipe:
     return recipe.replace(plugins=tuple(sorted({*origins, *(recipe.plugins if missing else ())} - {""})))
 
 
+def states_of(recipe: Recipe, registry: Registry) -> dict[str, type[State]]:
+    """By name, the states that the recipe's flows, checks and reply kinds ask for."""
+    hooks: list[Hook | None] = []
+    for _, stage, owner in recipe.walk():
+        hooks += (registry.flows.get(owner.flow), registry.checks.get(stage.check or ""))
+        hooks += [registry.replies[stage.reply].read] if stage.reply in registry.replies else []
+    return {state.key(): state for hook in hooks if hook for state in hook.states.values()}
+
+
 def _vocabulary(stage: Stage) -> Iterator[_Use]:
     for term in stage.when:
         yield "when", "condition", term.removeprefix("not ")
@@ -127,7 +148,9 @@ def _vocabulary(stage: Stage) -> Iterator[_Use]:
 
 def _parts(recipe: Recipe) -> Iterator[_Use]:
     for name, stage, owner in recipe.walk():
-        yield from (("tools", "tool", tool) for tool in owner.tools)
+        if owner.flow:
+            yield "flow", "flow", owner.flow
+        yield from (("tools", "tool", tool) for tool in (*owner.tools, *owner.offered))
         yield from ((f"stages.{name}.tools", "tool", tool) for tool in stage.tools)
         if stage.check is not None:
             yield "checks" if stage.check in owner.checks else f"stages.{name}.check", "check", stage.check

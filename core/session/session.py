@@ -9,7 +9,7 @@ from core.basics import limits
 from core.basics.errors import InputError, RunError
 from core.constraints import Rule, infer_rules
 from core.engine.context import Resources
-from core.engine.edits import edit
+from core.engine.edits import edit, with_checked_state
 from core.engine.follow_ups import ask
 from core.engine.roles import first_request
 from core.engine.schedule import upcoming
@@ -123,7 +123,7 @@ class Session:
                 raise InputError(
                     "Editing a trial would change its batch's results.", "Fork it, and edit the fork."
                 )
-            edited = edit(self.state, tattoo)
+            edited = edit(self.state, with_checked_state(tattoo, self.state, self.resources.registry))
             if edited is self.state or edited.last is None:
                 return None
             edited = replace(edited, last=edited.last.replace(tool_calls=tuple(tool_calls)))

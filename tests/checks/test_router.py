@@ -2,6 +2,7 @@
 
 import pytest
 
+from core.basics.errors import InputError
 from core.session.standing import standing
 from core.text.answers import stated_answer
 from core.text.document import Document
@@ -144,36 +145,11 @@ async def test_a_rewrite_that_is_no_better_does_not_replace_the_first_answer(scr
     assert standing(session.setup.recipe, session.steps) == "unsettled"
 
 
-@pytest.mark.parametrize(
-    "setting",
-    [
-        "drop_asides=false",
-        "switches.second_opinion=true",
-        "solver.max_tokens=9",
-        "stages.critic.model=m",
-        "loop=proposer",
-    ],
-)
-def test_a_setting_for_the_former_auto_gets_it(setting):
-    former = load_recipe("auto-rules", [setting])
-    for recipe in (load_recipe("auto", [setting]), load_recipe(f"auto:{setting}")):
-        assert recipe.replace(name=former.name) == former and recipe.name.startswith("auto")
-
-
-@pytest.mark.parametrize(
-    ("text", "setting", "former"),
-    [
-        ("[switches]\nredo_sums = false", "loops=2", True),
-        ("[stages.retry]\nwarming = 0.1", "loops=2", True),
-        ('after = ["mine"]\n[stages.mine]\nprompt = "Again."\nwhen = ["not mend_form"]', "loops=2", True),
-        ("[budget]\nloops = 2", "rate_twice=false", True),
-        ("[switches]\ndocument_tokens = 900", "compute.critic.model=m", False),
-    ],
-)
-def test_so_does_a_file_that_extends_it(tmp_path, text, setting, former):
-    (tmp_path / "base.toml").write_text('extends = "auto"')
-    (tmp_path / "mine.toml").write_text(f'extends = "base.toml"\n{text}')
-    assert ("solver" in load_recipe(str(tmp_path / "mine.toml"), [setting]).stages) == former
+@pytest.mark.parametrize("setting", ["drop_asides=false", "critic.model=big", "solver.max_tokens=9"])
+def test_a_setting_of_auto_rules_is_unknown_to_auto(setting):
+    assert load_recipe(f"auto-rules:{setting}") != load_recipe("auto-rules")
+    with pytest.raises(InputError, match="has no setting"):
+        load_recipe(f"auto:{setting}")
 
 
 def test_the_loop_budget_reaches_the_routes():

@@ -50,7 +50,7 @@ def test_bad_input_changes_nothing(gemento, server):
     gemento("memory", "name", key, "home")
     for words, cause in (
         (("continue", key, " "), "empty"),
-        (("continue", key, "Hi", "--model", "other"), "gemento fork"),
+        (("resume", key, "--model", "other"), "gemento fork"),
         (("continue", "hom", "Hi"), "Did you mean 'home'"),
         (("run", "Hi", "--memory", ""), "no session"),
         (("memory", "name", other, "home"), "already names"),

@@ -18,7 +18,9 @@ SAMPLES = switch("samples", 5, ge=1, le=limits.SAMPLES)
 
 @item_source(name="sample")
 def samples(ctx: Scope) -> list[str]:
-    return [""] * int(ctx.switch("samples"))
+    """Matched to another recipe's spend, it samples until the budget of tokens ends it."""
+    matched = ctx.switch("match") and ctx.recipe.budget.tokens
+    return [""] * (limits.SAMPLES if matched else int(ctx.switch("samples")))
 
 
 @reply_kind(answers=True)

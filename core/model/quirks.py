@@ -53,7 +53,7 @@ class Quirks:
         thinks = self.always_thinks or (may_think and (options.think or cannot_stop_thinking(request)))
         room = THINKING_TOKENS * thinks + _MARKUP_TOKENS * (self.opens_with_markup and request.odds)
         request = request.replace(
-            options=options.replace(num_predict=options.num_predict + room),
+            options=options.replace(num_predict=options.num_predict and options.num_predict + room),
             stop=() if thinks else request.stop,  # A server would stop in the thinking too.
         )
         if not self._unconstrained(request):
@@ -99,7 +99,7 @@ class Quirks:
 
     def spoilt(self, reply: Reply, request: Request, info: ModelInfo) -> bool:
         """Whether the reply was spoilt by a quirk that is not among these, and so is owed another try."""
-        spent = reply.finish == "length" and 2 * reply.output_tokens >= request.options.num_predict
+        spent = reply.finish == "length" and 0 < request.options.num_predict <= 2 * reply.output_tokens
         if reply.thought_anyway and spent:
             return not (self.always_thinks or cannot_stop_thinking(request))
         if _only_markup(reply, request):

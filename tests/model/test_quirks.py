@@ -24,7 +24,7 @@ ON = {"chat_template_kwargs": {"enable_thinking": True}}
 )
 async def test_each_server_gets_its_own_switch_for_thinking(link, facts, think, sent):
     one = link("/v1", routes=listing(**facts))
-    await one.ask(options=Options(think=think))
+    await one.ask(options=Options(think=think, num_predict=1024))
     [body] = one.server.requests
     assert {key: body[key] for key in SWITCHES if key in body} == sent
     assert body["max_tokens"] == (3072 if think else 1024)

@@ -11,8 +11,10 @@ from core.basics.errors import InputError
 from core.basics.files import read_bytes
 from core.basics.frozen import Frozen, explain
 from core.engine.context import Resources
+from core.engine.follow_ups import setup_before
 from core.engine.state import Setup, State, Step
 from core.memory.changes import replay
+from core.recipes.schema import Recipe
 from core.recipes.validation import check_recipe
 from core.session.session import Session
 from core.store.sessions import Sessions
@@ -56,7 +58,7 @@ def import_session(store: Sessions, resources: Resources, path: Path) -> Session
     with store.db.write():
         info = store.create(setup, export.gold, title=export.title, task_ref=export.task_ref)
         for step in export.steps:
-            store.append(info.id, setup, step)
+            store.append(info.id, setup, _without_hosts(step))
         session = Session.open(store, resources, info.id)
         session.save_status()
         if export.stop_reason and session.next and session.next.fault:
@@ -64,17 +66,29 @@ def import_session(store: Sessions, resources: Resources, path: Path) -> Session
     return session
 
 
+def _without_hosts(step: Step) -> Step:
+    """A follow-up may hold the recipe of the turn before it."""
+    follow_up = step.changes.follow_up
+    if not (follow_up and follow_up.earlier and follow_up.earlier.recipe):
+        return step
+    recipe = Recipe.model_validate(follow_up.earlier.recipe).without_hosts().model_dump(mode="json")
+    follow_up = follow_up.replace(earlier=follow_up.earlier.replace(recipe=recipe))
+    return step.replace(changes=step.changes.replace(follow_up=follow_up))
+
+
 def _read(path: Path) -> _Export:
     hint = "Make it with `gemento export SESSION --json`."
     try:
         export = _Export.model_validate(_upgraded(storable_json(json.loads(read_bytes(path, _LARGEST_FILE)))))
-        check_recipe(recipe := export.setup.recipe)
+        check_recipe((setup := export.setup).recipe)
         if [step.number for step in export.steps] != list(range(1, len(export.steps) + 1)):
             raise ValueError("its steps are not numbered from 1")
-        roles = {step.role for step in export.steps if step.kind in ("role", "check")}
-        if unknown := {role for role in roles if not recipe.has_stage(role)}:
-            raise ValueError(f"its recipe has no stage '{unknown.pop()}'")
-        replay(State.start(export.setup).tattoo, (step.changes for step in export.steps))
+        for step in reversed(export.steps):
+            if step.kind in ("role", "check") and not setup.recipe.has_stage(step.role):
+                raise ValueError(f"its recipe has no stage '{step.role}'")
+            if (earlier := setup_before(setup, [step])) is not setup:
+                check_recipe((setup := earlier).recipe)
+        replay(State.start(setup).tattoo, (step.changes for step in export.steps))
     except ValidationError as error:
         raise InputError(
             f"{path} is not a session that this version can read: {explain(error)}.", hint

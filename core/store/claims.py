@@ -19,6 +19,7 @@ def claim(database: Path, kind: str, key: str) -> Iterator[None]:
     path = _folder(database) / f"{kind}-{key}"
     with ExitStack() as held:
         try:
+            path.parent.mkdir(mode=0o700, exist_ok=True)
             _sweep_once(path.parent)
             try:
                 held.enter_context(_locked(path))
@@ -55,7 +56,7 @@ def _locked(path: Path, wait: float = 0) -> Iterator[None]:
     """The file lasts as long as the lock."""
     from filelock import FileLock
 
-    with FileLock(path, timeout=wait, thread_local=False):
+    with FileLock(path, timeout=wait, mode=0o600, thread_local=False):
         try:
             yield
         finally:

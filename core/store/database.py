@@ -9,11 +9,18 @@ from pathlib import Path
 from typing import Any
 
 from core.basics.errors import InputError, StoreError, UnusableDatabaseError
+from core.store.private import create_private, keep_private
 from core.store.schema import APPLICATION_ID, FORMAT_VERSION, migrate
 
 IN_MEMORY = Path(":memory:")
 """SQLite's name for a database that has no file."""
 _BUSY_SECONDS = 30
+
+
+def files_of(database: Path) -> list[Path]:
+    """The database, and all that is kept beside it."""
+    real = os.path.realpath(database)
+    return [Path(real + ending) for ending in ("", "-wal", "-shm", "-journal", ".claims", ".vectors")]
 
 
 class Database:
@@ -22,7 +29,8 @@ class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
+            if path != IN_MEMORY:
+                create_private(path)
         except OSError as error:
             raise StoreError(f"Cannot create {path.parent}: {error.strerror}.", _ELSEWHERE) from error
         with self._plain_errors():
@@ -90,6 +98,7 @@ class Database:
     def _prepare(self) -> None:
         # Look before any write, so that a file that is not ours is left as it was.
         version = self._check_format()
+        keep_private(*files_of(self.path))  # SQLite gives the files beside it the same rights.
         self._enable_wal()
         # With WAL this survives a killed process; a power cut can cost the last steps, never the file.
         self.execute("PRAGMA synchronous = NORMAL")

@@ -39,7 +39,8 @@ def keep_document(db: Database, document: Document) -> dict[str, str | None]:
     """Store its text once, and give the columns that refer to it."""
     digest = hash_of(document.text)
     db.insert("documents", {"hash": digest, "text": document.text}, or_ignore=True)
-    return {"name": document.name, "hash": digest, "file": document.file and document.file.model_dump_json()}
+    file = document.file.model_dump_json() if document.file else None
+    return {"name": document.name, "hash": digest, "file": file}
 
 
 def read_documents(db: Database, table: str, where: str, *values: str) -> list[dict[str, Any]]:

@@ -10,6 +10,8 @@ from pydantic import Field, ValidationError, field_validator
 from core.basics.errors import InputError
 from core.basics.files import at_home, read_toml
 from core.basics.frozen import Frozen, explain
+from core.store.database import files_of
+from core.store.private import keep_private
 from core.text.numbers import check_locale
 from tools.mcp.config import McpServer, ServerName, with_servers
 
@@ -53,9 +55,7 @@ class Settings(Frozen):
     @property
     def files(self) -> list[Path]:
         """What every command reads, SQLite's files beside the database included."""
-        real = os.path.realpath(self.db)
-        database = [Path(real + ending) for ending in ("", "-wal", "-shm", "-journal", ".vectors")]
-        return [*database, config_path(), *map(at_home, (*self.plugins, *self.tool_files))]
+        return [*files_of(self.db), config_path(), *map(at_home, (*self.plugins, *self.tool_files))]
 
     @field_validator("locale")
     @classmethod
@@ -91,6 +91,7 @@ def _read_config(path: Path) -> dict[str, Any]:
         raise InputError(
             f"{path}: {explain(error)}.", f"Its keys are {', '.join(Settings.model_fields)}."
         ) from error
+    keep_private(path)  # It may hold the tokens of MCP servers.
     # Paths in the file are relative to it, so that they hold in any working folder.
     if config.embeddings and (folder := path.parent / config.embeddings).is_dir():
         config = config.replace(embeddings=str(folder))

@@ -4,7 +4,9 @@ from contextlib import closing
 import pytest
 
 from core.basics.errors import StoreError
+from core.store.claims import claim
 from core.store.database import Database
+from gemento_tui.wiring.settings import load_settings
 
 
 def foreign(path):
@@ -68,3 +70,16 @@ def test_a_new_file_uses_wal_and_foreign_keys(tmp_path):
         assert db.rows("SELECT * FROM pragma_journal_mode, pragma_foreign_keys") == [
             {"journal_mode": "wal", "foreign_keys": 1}
         ]
+
+
+def test_the_files_are_for_their_user_alone(tmp_path):
+    (config := tmp_path / "config.toml").write_text('db = "new/lab.db"')
+    config.chmod(0o644)
+    path = load_settings().db
+    for _ in ("new", "as an earlier release left it"):
+        with closing(Database(path)) as db, claim(path, "session", "a1"):
+            db.insert("inputs", {"path": "x"}, or_ignore=True)
+            files = [config, path.parent, *path.parent.rglob("*")]
+            assert len(files) == 7
+            assert [file.name for file in files if file.stat().st_mode & 0o077] == []
+        path.chmod(0o644)

@@ -24,6 +24,7 @@ SEE_LOG = "See the server's log, restart it if need be, then try again."
 _OVERFLOW = re.compile(
     r"(exceed|longer than|larger than|greater than|overflow).{0,60}(context|n_ctx|model.len)"
     r"|context.(length|size|window|limit).{0,30}(exceed|is full|reached)|context overflow"
+    r"|n_keep.{0,20}>=.{0,5}n_ctx|when (the )?context (the )?overflows|input token count.{0,20}exceeds"
     r"|maximum context|(prompt|input) (is )?too long|too many (input|prompt) tokens",
     re.IGNORECASE,
 )
@@ -38,7 +39,7 @@ _REFUSAL = re.compile(r"requires --jinja|json.?schema|(parse|compile) grammar", 
 _BAD_CALL = re.compile(
     r"error parsing tool call|failed to parse XML|XML syntax error|expected element type <"
     r"|The model produced output that does not match|Failed to parse input at pos|Invalid diff:"
-    r"|Failed to call a function",
+    r"|Failed to call a function|returned invalid tool call arguments",
     re.IGNORECASE,
 )
 # Some of Ollama's parsers pass on Go's words alone, which other faults share.
@@ -100,11 +101,6 @@ def is_malformed(message: str, status: int | None) -> bool:
 def diagnose(message: str, status: int | None, url: str) -> RunError:
     """The error for what a server said, with an HTTP status or (None) in the middle of a stream."""
     message = message.rstrip(".") or "no reason given"
-    if status in (401, 403):
-        # Servers quote parts of a rejected key, so their words are left out.
-        return ServerError(
-            f"The server at {url} refused access (HTTP {status}).", "Set GEMENTO_API_KEY to a valid key."
-        )
     if status != 429 and _OVERFLOW.search(message):
         return overflow(message, url)
     if _MEMORY.search(message):
@@ -124,7 +120,7 @@ def diagnose(message: str, status: int | None, url: str) -> RunError:
         return OverloadedError(cause, "It is busy: wait, or lower --jobs, then try again.")
     if (status in (None, 408) or (status or 0) >= 500) and status != 501 and not _REFUSAL.search(message):
         return PassingError(cause, SEE_LOG)
-    refusal = RefusedError(cause, "Check --model and --host; an OpenAI-compatible host ends in /v1.")
+    refusal = RefusedError(cause, "Check --model and --host; an OpenAI-compatible host mostly ends in /v1.")
     refusal.said = message
     return refusal
 

@@ -14,6 +14,9 @@ _FORMS = (
 # A server listens on "every address"; a client reaches it on loopback.
 _LISTENING = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
 _NAME = re.compile(r"[\w-]{1,63}(\.[\w-]{1,63})*\.?", re.ASCII)
+_PUBLIC = re.compile(r".+\.(?!(lan|local|localhost|localdomain|internal|home|arpa)$)[a-z]+")
+_OPENAI_PATH = re.compile(r"/(v\d+[a-z]*\d*|openai)(/|$)")
+_ENDPOINT = re.compile(r"/(chat/completions|api/(chat|generate|tags))$")
 
 
 def normalise_host(host: str) -> str:
@@ -32,7 +35,9 @@ def normalise_host(host: str) -> str:
 
 
 def is_openai(url: str) -> bool:
-    return urlsplit(url).path.endswith("/v1")
+    """Its path has a part such as `v1`, `v1beta` or `openai`, which Ollama's own API never has."""
+    path = urlsplit(url).path
+    return bool(_OPENAI_PATH.search(path)) and not path.endswith("/ollama")
 
 
 def is_loopback(url: str) -> bool:
@@ -54,10 +59,15 @@ def _url(text: str) -> str:
         raise ValueError(text)
     if not _address(name) and (not _NAME.fullmatch(name) or name.replace(".", "").isdigit()):
         raise ValueError(text)
-    origin = f"{parts.scheme}://[{name}]" if ":" in name else f"{parts.scheme}://{name}"
-    path = parts.path.rstrip("/")
+    path, scheme = _ENDPOINT.sub("", parts.path.rstrip("/")), parts.scheme
+    hosted = name == "ollama.com" or (_PUBLIC.fullmatch(name) and _OPENAI_PATH.search(path))
+    if bare and (parts.port == 443 or (hosted and not parts.port)):
+        scheme, bare = "https", False
+    origin = f"{scheme}://[{name}]" if ":" in name else f"{scheme}://{name}"
     # Someone who writes http://localhost means Ollama's port, not 80.
-    port = parts.port or (OLLAMA_PORT if bare or (parts.scheme == "http" and is_loopback(origin)) else None)
+    port = parts.port or (OLLAMA_PORT if bare or (scheme == "http" and is_loopback(origin)) else None)
+    if name == "ollama.com" or port == OLLAMA_PORT:  # As Ollama's documentation writes its address.
+        path = path.removesuffix("/api")
     return f"{origin}:{port}{path}" if port else origin + path
 
 

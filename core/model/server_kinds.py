@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from typing import Literal
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import quote, urlencode, urlsplit
 
 from core.basics.errors import RunError
 from core.model import wire
@@ -35,7 +35,19 @@ async def identify(transport: Transport, model: str, entries: list[wire.Json]) -
         return "llama.cpp", _from_template(info, await _props(transport, root, model, len(entries)))
     if "supported_parameters" in entry or urlsplit(root).hostname == "openrouter.ai":
         return "openrouter", info
+    if owner == "organization_owner":  # LM Studio, which may load a model with a small part of its window.
+        loaded = await _ask(transport, f"{root}/api/v0/models/{quote(model)}")
+        return "other", info.replace(context=wire.count(loaded.get("loaded_context_length")) or None)
     return "vllm" if owner == "vllm" else "other", info
+
+
+async def cloud_models(transport: Transport, entries: list[wire.Json]) -> set[str]:
+    """Those of an Ollama that run elsewhere, which only its own API tells."""
+    if not any(entry.get("owned_by") == "library" for entry in entries):
+        return set()
+    tags = await _ask(transport, f"{transport.url.removesuffix('/v1')}/api/tags")
+    listed = map(wire.mapping, wire.items(tags.get("models")))
+    return {wire.string(entry.get("name")) for entry in listed if entry.get("remote_host")}
 
 
 async def llama_slots(transport: Transport, model: str) -> list[object]:
@@ -62,7 +74,9 @@ def _from_template(info: ModelInfo, props: wire.Json) -> ModelInfo:
     """llama.cpp takes tools for any model, but only a chat template that names them shows them to it."""
     template = wire.string(props.get("chat_template")) + wire.string(props.get("chat_template_tool_use"))
     can = wire.mapping(props.get("chat_template_caps"))
+    window = wire.count(wire.mapping(props.get("default_generation_settings")).get("n_ctx"))
     return info.replace(
+        context=window or info.context,
         tools=bool(can.get("supports_tools") or re.search(r"\btools\b", template) or not (template or can)),
         thinking=bool(re.search("enable_thinking|reasoning_effort|<think>", template)),
     )

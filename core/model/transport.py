@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import os
 import ssl
 import time
 from collections.abc import AsyncGenerator, AsyncIterator
@@ -25,6 +24,7 @@ from core.model.faults import (
     with_retries,
 )
 from core.model.hosts import is_loopback, is_openai
+from core.model.keys import api_key, without_keys
 from core.text.strings import printable, shorten
 
 CONNECT_SECONDS = 4.0
@@ -34,10 +34,10 @@ ANSWER_SECONDS = 20.0
 _LINE_BYTES = 16 * limits.REPLY_CHARS
 
 
-def client_options(url: str, verify: ssl.SSLContext | None = None) -> dict[str, Any]:
+def client_options(url: str, verify: ssl.SSLContext | None = None, *, named: bool = True) -> dict[str, Any]:
     """Arguments for an httpx client of this server."""
     verify = verify or _tls(url)
-    key = _api_key(url)
+    key = api_key(url, named=named)
     return {
         "verify": verify,
         # With a transport of its own, httpx ignores the environment's proxies.
@@ -52,14 +52,9 @@ def _tls(url: str) -> ssl.SSLContext:
     return httpx.create_ssl_context() if url.startswith("https:") else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
-def quote(document: Any, url: str) -> str:
+def quote(document: Any, url: str = "") -> str:
     """A server's words, made short and safe to show and store."""
-    return printable(shorten(_without_key(document, url), 300))
-
-
-def _without_key(document: Any, url: str) -> str:
-    message, key = wire.error_message(document), _api_key(url)
-    return message.replace(key, "[key]") if key else message
+    return printable(shorten(without_keys(wire.error_message(document)), 300))
 
 
 def _retry_after(header: str) -> float:
@@ -72,15 +67,6 @@ def _retry_after(header: str) -> float:
     return 0
 
 
-def _api_key(url: str) -> str:
-    for name in ("GEMENTO_API_KEY", "OPENAI_API_KEY") if is_openai(url) else ("GEMENTO_API_KEY",):
-        if key := os.environ.get(name, "").strip():
-            if not (key.isascii() and key.isprintable()):
-                raise InputError(f"{name} holds characters that a key cannot have.", "Copy the key again.")
-            return key
-    return ""
-
-
 class Transport:
     """Each request in flight has an httpx client to itself.
 
@@ -88,8 +74,8 @@ class Transport:
     cost for each request grows with the square of its size.
     """
 
-    def __init__(self, url: str) -> None:
-        self.url = url
+    def __init__(self, url: str, *, named: bool = True) -> None:
+        self.url, self._named = url, named
         try:
             self._tls = _tls(url)
             self._clients: list[httpx.AsyncClient] = []
@@ -132,9 +118,15 @@ class Transport:
             yield pending.decode("utf-8", "replace")
 
     def failure(self, document: Any, status: int | None = None) -> RunError:
-        if is_malformed(message := _without_key(document, self.url), status):
+        if status in (401, 403):  # Servers quote parts of a rejected key, so their words are left out.
+            fix = "" if self._named else f", and GEMENTO_API_KEY_HOST to {self.url}, which a recipe names"
+            return ServerError(
+                f"The server at {self.url} refused access (HTTP {status}).",
+                f"Set GEMENTO_API_KEY to a valid key{fix}.",
+            )
+        if is_malformed(message := without_keys(wire.error_message(document)), status):
             return MalformedError(message, self.url)
-        return diagnose(quote(document, self.url), status, self.url)
+        return diagnose(quote(document), status, self.url)
 
     def silent(self, seconds: float) -> ServerError:
         return ServerError(f"The server at {self.url} stalled: it sent nothing for {seconds:.0f} s.", SEE_LOG)
@@ -144,7 +136,7 @@ class Transport:
             await client.aclose()
 
     def _new_client(self) -> httpx.AsyncClient:
-        self._clients.append(httpx.AsyncClient(**client_options(self.url, self._tls)))
+        self._clients.append(httpx.AsyncClient(**client_options(self.url, self._tls, named=self._named)))
         return self._clients[-1]
 
     @asynccontextmanager
@@ -160,7 +152,7 @@ class Transport:
                     raise failure
                 yield response
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
-            reason = quote(error, self.url).replace("All connection attempts failed", "connection refused")
+            reason = quote(error).replace("All connection attempts failed", "connection refused")
             start = "Start the server" if is_openai(self.url) else "Start it with `ollama serve`"
             raise PassingError(
                 f"Cannot connect to the server at {self.url}: {reason or 'timed out'}.",

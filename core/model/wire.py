@@ -7,6 +7,7 @@ from typing import Any
 from core.text.strings import storable
 
 Json = dict[str, Any]
+_WRAPPINGS = 12
 
 
 def _finite(text: str) -> float | str:
@@ -50,8 +51,11 @@ def tool_arguments(value: Any) -> Any:
 
 def error_message(document: Any) -> str:
     """The words of an error, in any of the shapes that servers give it."""
-    while isinstance(document, dict) and (
-        inner := document.get("error") or document.get("message") or document.get("detail")
-    ):
-        document = inner
+    for _ in range(_WRAPPINGS):
+        outer = mapping(document[0] if isinstance(document, list) and document else document)
+        # OpenRouter says only "Provider returned error", and passes on the provider's answer as `raw`.
+        raw = mapping(outer.get("metadata")).get("raw")
+        if not (inner := raw or outer.get("error") or outer.get("message") or outer.get("detail")):
+            break
+        document = decode(inner) if isinstance(inner, str) else inner
     return str(document)

@@ -23,8 +23,11 @@ class _Guarded(io.FileIO):
 def guard_stdout() -> None:
     if sys.stdout is None:
         raise GementoError("Cannot write to standard output: it is closed.")
+    # Windows gives redirected output its legacy code page, in which we could not read it again.
+    if isinstance(sys.stderr, io.TextIOWrapper) and not sys.stderr.isatty():
+        sys.stderr.reconfigure(encoding="utf-8", errors="backslashreplace")
     if not sys.stdout.isatty():
         raw = _Guarded(sys.stdout.fileno(), "w", closefd=False)
         sys.stdout = io.TextIOWrapper(
-            io.BufferedWriter(raw), sys.stdout.encoding, "backslashreplace", line_buffering=True
+            io.BufferedWriter(raw), "utf-8", "backslashreplace", line_buffering=True
         )

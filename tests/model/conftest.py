@@ -26,7 +26,7 @@ class Link:
 def quick(monkeypatch):
     monkeypatch.setattr(faults, "RETRY_DELAYS", (0, 0, 0))
     monkeypatch.setattr(streaming, "WATCH_SECONDS", 0.02)
-    for name in ("GEMENTO_API_KEY", "OPENAI_API_KEY"):
+    for name in ("GEMENTO_API_KEY_HOST", "OPENAI_BASE_URL"):
         monkeypatch.delenv(name, raising=False)
 
 

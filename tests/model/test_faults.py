@@ -22,6 +22,12 @@ from tests.support.model_server import (
     unused_url,
 )
 
+
+def relayed(raw):
+    """A provider's error as OpenRouter passes it on."""
+    return {"message": "Provider returned error", "code": 400, "metadata": {"raw": raw}}
+
+
 PASSING = [
     Status(503),
     Status(429),
@@ -60,6 +66,7 @@ async def test_a_refused_connection_names_the_host(api):
     [
         (OUT_OF_MEMORY, "smaller --model"),
         (Status(404, "model 'x' not found"), "gemento doctor"),
+        (Status(400, relayed("No such voice")), "HTTP 400: No such voice"),
         (Status(401, "bad key"), "GEMENTO_API_KEY"),
         (Status(400, "x does not support chat"), "--model"),
     ],
@@ -78,6 +85,11 @@ async def test_a_lasting_fault_is_not_retried(link, api, fault, fix):
         Status(500, "the request exceeds the available context size"),
         Status(400, "This model's maximum context length is 4096 tokens."),
         Say(end="error", error="prompt is too long"),
+        Status(400, "Cannot truncate prompt with n_keep (4270) >= n_ctx (4096)"),
+        Say(end="error", error="The initial prompt is too big (n_keep: 9000>= n_ctx: 4096)."),
+        Status(400, "Trying to keep the first 9000 tokens when context the overflows."),
+        Status(400, relayed('{"error": {"message": "prompt is too long: 9000 tokens > 4096"}}')),
+        Status(400, relayed([{"error": {"message": "The input token count (9000) exceeds the maximum"}}])),
     ],
 )
 async def test_overflow_names_the_flag(link, api, fault):

@@ -1,7 +1,5 @@
 """From a file in any supported format to its rows."""
 
-import json
-import re
 import tomllib
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
@@ -10,36 +8,37 @@ from typing import Any
 from core.basics import limits
 from core.basics.decoding import decode
 from core.basics.errors import InputError
-from core.basics.files import read_bytes
+from core.tables.binary import parquet_table, workbook_grids
+from core.tables.reading import JSON_LINES, WORKBOOKS, suffix_of, unpacked
+from core.tables.records import json_values
 from core.text.strings import storable
-from tasksets.files.binary import parquet_records, workbook_sheet
 from tasksets.files.row import COLUMNS, Row, column_name
 from tasksets.files.sheet import Sheet
-from tasksets.files.table import text_sheet
+from tasksets.files.table import text_sheet, workbook_sheet
 
 _TABLES = (".csv", ".tsv", ".txt")
-_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_SUFFIXES = (".jsonl", ".ndjson", ".json", ".yaml", ".yml", ".toml", ".parquet", *_TABLES, *_WORKBOOKS)
+_SUFFIXES = (*JSON_LINES, ".json", ".yaml", ".yml", ".toml", ".parquet", *_TABLES, *WORKBOOKS)
 _LISTS = ("tasks", "task", "examples", "data", "items", "questions", "rows", "samples", "cases", "tests")
-_SPACE = re.compile(r"\s*")
 
 _Records = Iterator[tuple[str, Any]]
 
 
 def read_sheet(path: Path, encoding: str | None, wanted: Collection[str] = ()) -> Sheet:
     """`wanted` are further names that mark a table's header."""
-    suffix = path.suffix.lower()
+    suffix = suffix_of(path)
     if suffix not in _SUFFIXES:
         raise InputError(
             f"{path} is not a kind of task file.",
             "Save it as JSONL, JSON, CSV, TSV, YAML, TOML, Parquet or an Excel workbook.",
         )
-    data = read_bytes(path, limits.TASK_FILE_BYTES)
+    data = unpacked(path, limits.TASK_FILE_BYTES)
     try:
-        if suffix in _WORKBOOKS:
-            return workbook_sheet(data, wanted)
+        if suffix in WORKBOOKS:
+            return workbook_sheet(workbook_grids(data), wanted)
         if suffix == ".parquet":
-            return Sheet([_row(*numbered) for numbered in _numbered(parquet_records(data))])
+            table = parquet_table(path)
+            records = (dict(zip(table.columns, row, strict=True)) for row in table.rows)
+            return Sheet([_row(*numbered) for numbered in _numbered(records)])
         if not (text := decode(data, str(path), encoding)).strip():
             return Sheet([])
         if suffix in _TABLES:
@@ -59,23 +58,7 @@ def _documents(text: str, suffix: str) -> _Records:
 
         yield from _numbered(load_yaml(text))
     else:
-        yield from _json_values(text)
-
-
-def _json_values(text: str) -> _Records:
-    """One value after another, which covers JSON, JSON Lines and either under the other's name."""
-    decoder = json.JSONDecoder(strict=False)
-    start = end = 0
-    line = 1
-    while (space := _SPACE.match(text, end)) and space.end() < len(text):
-        line += text.count("\n", start, space.end())
-        start = space.end()
-        try:
-            value, end = decoder.raw_decode(text, start)
-        except json.JSONDecodeError as error:
-            spot = f"{error.msg} at line {error.lineno}, column {error.colno}".replace(" at at ", " at ")
-            raise ValueError(f"the JSON that starts on line {line} is not valid ({spot})") from None
-        yield f"line {line}", value
+        yield from ((f"line {line}", value) for line, value in json_values(text))
 
 
 def _numbered(records: Iterable[Any]) -> _Records:

@@ -1,25 +1,19 @@
-"""Tables as people and spreadsheets save them: finding the header, and reading the rows under it."""
+"""A table of tasks, whose header is known by the names in it."""
 
-import csv
-import io
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from core.basics import limits
+from core.tables.delimited import delimiter_of, lines_of, opening_of
+from core.tables.grid import HEADER_WITHIN, Line, filled, within
 from core.text.strings import shorten
-from tasksets.files.row import COLUMNS, KNOWN_NAMES, Row, column_name, is_blank
+from tasksets.files.row import COLUMNS, KNOWN_NAMES, Row, column_name
 from tasksets.files.sheet import Sheet
 
-HEADER_WITHIN = 50
 _DELIMITERS = ",;\t|"
 _HEADER_CHARS = 10_000
 _NAME_WORDS = 4
-
-Line = tuple[int, Sequence[Any]]
-"""A line's number and its cells."""
 
 
 @dataclass(frozen=True)
@@ -52,18 +46,17 @@ def names_of(cells: Sequence[Any]) -> list[str]:
     return [column_name(cell[:200]) if isinstance(cell, str) else "" for cell in cells]
 
 
-def no_header(lines: Sequence[Line], delimiter: str = "") -> Header:
+def _numbered(lines: Iterable[Line], delimiter: str = "") -> Header:
     """Numbered columns, from the first line with several filled cells. What is above it is a title."""
-    filled = (line for line in lines if sum(not is_blank(cell) for cell in line[1]) > 1)
-    number, cells = next(filled, (1, lines[0][1] if lines else ()))
+    opening = list(islice(lines, HEADER_WITHIN))
+    number, cells = next((line for line in opening if len(filled(line[1])) > 1), (1, opening[0][1]))
     return Header(number - 1, delimiter, [str(n) for n in range(1, max(len(cells), 1) + 1)], numbered=True)
 
 
 def _candidates(text: str) -> Iterator[Header]:
     for number, line in enumerate(text.split("\n", HEADER_WITHIN)[:HEADER_WITHIN], start=1):
         for delimiter in _DELIMITERS:
-            cells = next(csv.reader([line[:_HEADER_CHARS]], delimiter=delimiter, skipinitialspace=True), [])
-            yield Header(number, delimiter, names_of(cells))
+            yield Header(number, delimiter, names_of(opening_of(line[:_HEADER_CHARS] or " ", delimiter)[0]))
 
 
 def find_header(text: str) -> Header:
@@ -73,31 +66,30 @@ def find_header(text: str) -> Header:
     return header
 
 
-def _headerless(text: str) -> Header:
-    """Divided by whatever gives the most lines the same number of cells. Prose is full of commas."""
-
-    def opening(delimiter: str) -> list[Line]:
-        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-        lines: list[Line] = []
-        number = 1
-        for cells in islice(reader, HEADER_WITHIN):
-            lines.append((number, cells))
-            number = reader.line_num + 1
-        return lines
-
-    def agreement(delimiter: str) -> int:
-        return max(
-            Counter(len(cells) for _, cells in opening(delimiter) if len(cells) > 1).values(), default=0
-        )
-
-    delimiter = max("\t;|,", key=agreement)
-    return no_header(opening(delimiter), delimiter)
-
-
 def text_sheet(text: str, wanted: Collection[str]) -> Sheet:
-    csv.field_size_limit(limits.TASK_FILE_BYTES)
-    header = header_among(_candidates(text), wanted) or _headerless(text)
+    delimiter = delimiter_of(text)
+    header = header_among(_candidates(text), wanted) or _numbered(lines_of(text, delimiter), delimiter)
     return sheet_of(header, read_table(text, header), text.split("\n", header.line))
+
+
+def workbook_sheet(grids: dict[str, list[list[Any]]], wanted: Collection[str]) -> Sheet:
+    """The first sheet with a header, or else the first that is filled. Raises ValueError."""
+    if not grids:
+        return Sheet([])
+    headers = {
+        name: header_among(
+            (Header(n, "", names_of(cells)) for n, cells in enumerate(lines[:HEADER_WITHIN], 1)), wanted
+        )
+        for name, lines in grids.items()
+    }
+    name = next((name for name, header in headers.items() if header), next(iter(grids)))
+    lines = grids[name]
+    header = headers[name] or _numbered(enumerate(lines, start=1))
+    rows = _rows(header, enumerate(lines[header.line :], start=header.line + 1))
+    sheet = sheet_of(header, rows, (" ".join(map(str, cells)) for cells in lines))
+    if others := ", ".join(other for other in grids if other != name):
+        sheet.warnings.append(f"Only the sheet {name} is read, not {others}.")
+    return sheet
 
 
 def sheet_of(header: Header, rows: list[Row], lines: Iterable[str]) -> Sheet:
@@ -108,40 +100,13 @@ def sheet_of(header: Header, rows: list[Row], lines: Iterable[str]) -> Sheet:
 
 
 def read_table(text: str, header: Header) -> list[Row]:
-    return rows_under(header, _lines(text, header))
+    return _rows(header, lines_of(text, header.delimiter, header.line))
 
 
-def _lines(text: str, header: Header) -> Iterator[Line]:
-    csv.field_size_limit(limits.TASK_FILE_BYTES)
-    body = "".join(text.split("\n", header.line)[header.line :])
-    reader = csv.reader(io.StringIO(body), delimiter=header.delimiter, skipinitialspace=True, strict=True)
-    number = header.line + 1
-    try:
-        for cells in reader:
-            yield number, cells
-            number = header.line + reader.line_num + 1
-    except csv.Error as error:
-        raise ValueError(
-            f'line {number} has a broken quote ({error}); write "" for a quote in quoted text'
-        ) from None
-
-
-def rows_under(header: Header, lines: Iterable[Line]) -> list[Row]:
-    width = max(position for position, name in enumerate(header.names, start=1) if name)
-    rows = []
-    for number, cells in lines:
-        # In a workbook, such cells are notes in the margin, and cannot come of a missing quote.
-        if header.delimiter and not all(map(is_blank, cells[width:])):
-            raise ValueError(
-                f"line {number} has more cells than the {'first task' if header.numbered else 'header'}; "
-                f"put double quotes around text that holds {header.delimiter!r}"
-            )
-        if not all(map(is_blank, cells[:width])) and not _repeats(cells, header):
-            rows.append(Row.of(f"line {number}", zip(header.names, cells, strict=False)))
-    return rows
-
-
-def _repeats(cells: Sequence[Any], header: Header) -> bool:
-    """Files joined end to end repeat their header."""
-    pairs = zip(cells, header.names, strict=False)
-    return not header.numbered and all(column_name(str(cell)[:100]) == name for cell, name in pairs)
+def _rows(header: Header, lines: Iterable[Line]) -> list[Row]:
+    names = header.names[: filled(header.names)[-1] + 1]
+    return [
+        Row.of(f"line {number}", zip(names, cells, strict=False))
+        for number, cells in within(len(names), lines, header.delimiter)
+        if filled(cells[: len(names)]) and (header.numbered or names_of(cells[: len(names)]) != names)
+    ]

@@ -5,9 +5,8 @@ import json
 import zipfile
 from pathlib import Path
 
-import pyarrow
+import duckdb
 import pytest
-from pyarrow import parquet
 
 from core.basics import limits
 from core.basics.errors import InputError
@@ -234,15 +233,14 @@ def workbook(*rows):
     return file.getvalue()
 
 
-def test_workbooks_parquet_and_headerless_tables(load, monkeypatch):
+def test_workbooks_parquet_and_headerless_tables(load, monkeypatch, tmp_path):
     rows = [("Well, 6 * 7?", 42), ("A tenth, thrice?", 0.3)]
     clean = load("a.json", [{"prompt": prompt, "answer": answer} for prompt, answer in rows]).cases
-    parquet.write_table(
-        pyarrow.table({"question": [p for p, _ in rows], "answer": ["42", "0.3"]}), file := io.BytesIO()
-    )
+    values = "VALUES ('Well, 6 * 7?', '42'), ('A tenth, thrice?', '0.3')"
+    duckdb.execute(f"COPY (FROM ({values}) t(question, answer)) TO '{tmp_path / 'made.parquet'}'")
     files = {
         "a.xlsx": workbook(["My quiz"], [], ["Question", "Answer"], rows[0], (rows[1][0], 0.1 * 3)),
-        "a.parquet": file.getvalue(),
+        "a.parquet": (tmp_path / "made.parquet").read_bytes(),
         "a.tsv": "".join(f"{prompt}\t{answer}\n" for prompt, answer in rows),
     }
     assert [load(name, content).cases for name, content in files.items()] == [clean] * 3

@@ -1,0 +1,97 @@
+"""Workbooks, Parquet and SQLite. A library is imported only for such a file. Each raises ValueError."""
+
+import glob
+import io
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from datetime import datetime, time
+from pathlib import Path
+from typing import Any
+
+from core.basics import limits
+from core.basics.files import check_unpacked
+from core.tables.grid import Table
+
+NO_EXTENSIONS: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+"""DuckDB would download what a file or a query asks for."""
+
+
+def workbook_grids(data: bytes, *, hidden: bool = False) -> dict[str, list[list[Any]]]:
+    """The cells of each filled sheet, from its first line and column."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    check_unpacked(data)
+    grids = {}
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        for about in book.sheets_metadata:
+            shown = hidden or about.visible == SheetVisibleEnum.Visible
+            if shown and (sheet := book.get_sheet_by_name(about.name)).height:
+                lines = sheet.to_python(skip_empty_area=False)
+                grids[about.name] = [[_as_shown(cell) for cell in cells] for cells in lines]
+    except CalamineError as error:
+        raise ValueError(f"it is not a readable workbook ({error})") from None
+    return grids
+
+
+def _as_shown(cell: object) -> object:
+    """A workbook holds 180 as 180.0, and a sum with more digits than the 15 that it shows."""
+    if isinstance(cell, float):
+        return int(cell) if cell.is_integer() else float(f"{cell:.15g}")
+    if isinstance(cell, time | datetime) and not cell.second:
+        return str(cell).removesuffix(":00")
+    return cell if isinstance(cell, int) else str(cell)
+
+
+def literal(text: str) -> str:
+    return "'{}'".format(text.replace("'", "''"))
+
+
+def quoted(name: str) -> str:
+    return '"{}"'.format(name.replace('"', '""'))
+
+
+def sql_path(path: Path) -> str:
+    """DuckDB would take `*` and `[` in a name for a pattern."""
+    return literal(glob.escape(str(path.resolve())))
+
+
+def parquet_source(path: Path) -> str:
+    return f"read_parquet({sql_path(path)}, hive_partitioning = false)"
+
+
+def parquet_table(path: Path) -> Table:
+    import duckdb
+
+    rows: list[list[Any]] = []
+    try:
+        with duckdb.connect(config=NO_EXTENSIONS) as db:
+            result, size = db.execute(f"FROM {parquet_source(path)}"), 0
+            columns = [column[0] for column in result.description or ()]
+            while batch := result.fetchmany(64):
+                if (size := size + len(repr(batch))) > limits.UNPACKED_BYTES:
+                    raise ValueError(f"it unpacks to more than the limit of {limits.UNPACKED_BYTES:,} bytes")
+                rows += map(list, batch)
+            return Table(columns, rows, list(range(1, len(rows) + 1)))
+    except duckdb.Error as error:
+        raise ValueError(f"it is not a readable Parquet file ({str(error).splitlines()[0]})") from None
+
+
+def sqlite_tables(path: Path) -> Iterator[tuple[str, list[str], Iterator[Any]]]:
+    """Each table's name, columns and rows. Views are left out: they are a stranger's SQL."""
+
+    def rows(cursor: sqlite3.Cursor) -> Iterator[Any]:
+        try:
+            yield from cursor
+        except sqlite3.Error as error:
+            raise ValueError(f"it is not a readable SQLite file ({error})") from None
+
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as db:
+            stored = "type = 'table' AND rootpage > 0 AND name NOT GLOB 'sqlite_*'"
+            for (name,) in db.execute(f"SELECT name FROM sqlite_master WHERE {stored}").fetchall():
+                cursor = db.execute(f"SELECT * FROM {quoted(name)}")
+                yield name, [column[0] for column in cursor.description], rows(cursor)
+    except sqlite3.Error as error:
+        raise ValueError(f"it is not a readable SQLite file ({error})") from None

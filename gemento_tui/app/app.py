@@ -1,6 +1,6 @@
 """The app: global keys, and the stack of screens."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from importlib import import_module
 from typing import Any, ClassVar, Literal
@@ -11,6 +11,7 @@ from textual.screen import ModalScreen, Screen
 
 from core.session import Session
 from gemento_tui.app.themes import DARK, LIGHT
+from gemento_tui.app.widgets import AskScreen, ConfirmScreen
 from gemento_tui.app.widgets.help import HelpScreen, offers
 from gemento_tui.app.widgets.shell import Place, Shell
 from gemento_tui.wiring.workbench import Workbench
@@ -87,6 +88,25 @@ class LabApp(Shell):
     def go_to(self, place: Place, *arguments: Any) -> None:
         area, name = _PLACES[place]
         self.push_screen(getattr(import_module(f"gemento_tui.app.{area}"), name)(*arguments))
+
+    def ask(
+        self,
+        title: str,
+        use: Callable[[str], object],
+        value: str = "",
+        *,
+        hint: str = "",
+        lines: bool = False,
+    ) -> None:
+        self.push_screen(AskScreen(title, value, hint=hint, check=use, lines=lines))
+
+    def confirm(self, question: str, yes: str, then: Callable[[], object]) -> None:
+        def answered(sure: bool | None) -> None:
+            if sure:
+                with self.reporting():
+                    then()
+
+        self.push_screen(ConfirmScreen(question, yes), answered)
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         for offer in offers(screen):

@@ -5,12 +5,13 @@ import re
 import pytest
 from textual.widgets import Input
 
-from core.store import batches
+from core.batch import store as batches
 from gemento_tui.app.batches import BatchesScreen
 from gemento_tui.app.batches.forms import BatchForm
-from gemento_tui.app.batches.live import GridScreen, RepeatScreen
+from gemento_tui.app.batches.live import GridScreen
 from gemento_tui.app.parts import runs
 from gemento_tui.app.parts.fields import Problem
+from gemento_tui.app.parts.picking import PickScreen
 from gemento_tui.app.widgets import ConfirmScreen
 from gemento_tui.batches.batching import Batching, Request
 from tests.support.model_server import MODEL, STALL, Status, prompt_of
@@ -94,7 +95,7 @@ async def test_disagreements_lead_to_a_trial_and_a_batch_can_be_deleted(app, tas
         await pilot.press("d")
         assert app.screen.grid.disagreement == "raw and shell disagree on 3"
         await pilot.press("down", "enter")
-        assert isinstance(app.screen, RepeatScreen)
+        assert isinstance(app.screen, PickScreen)
         await pilot.press("down", "enter")
         assert (app.screen.session.info.task_ref, app.screen.session.info.seed) == ("sums.jsonl:4", 1)
         await pilot.press("b", "d", "y")

@@ -6,7 +6,7 @@ from core.session.what_if import Continuation, WhatIf, agrees_with, summarise
 from gemento_tui.app.branches import CompareScreen, ForkScreen, TreeScreen, WhatIfScreen
 from tasksets.catalog import find_case
 from tests.support.model_server import STALL, Status, prompt_of
-from tests.support.pilots import finished, settled, shown, until
+from tests.support.pilots import fill_in, finished, settled, shown, until
 
 
 def needs_the_hint(body):
@@ -26,7 +26,7 @@ async def add_hint(pilot, screen, **fields):
     await pilot.app.push_screen(screen)
     await pilot.pause()
     await pilot.press("a")
-    pilot.app.screen.query_one(Input).value = "Multiply."
+    fill_in(pilot.app, "Multiply.")
     await pilot.press("enter")
     for name, value in fields.items():
         screen.query_one(f"#{name}", Input).value = value

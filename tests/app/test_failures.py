@@ -2,7 +2,7 @@
 
 import pytest
 
-from core.store import batches
+from core.batch import store as batches
 from gemento_tui.app.failures import FailuresScreen
 from gemento_tui.app.lab import LabScreen
 from gemento_tui.app.parts import runs

@@ -1,4 +1,5 @@
 import pytest
+from textual.events import Paste
 from textual.widgets import Input, TextArea
 
 from gemento_tui.app.app import LabApp
@@ -137,6 +138,21 @@ async def test_the_batch_form_previews_the_first_task(app, tmp_path):
         await until(pilot, lambda: "✗" in shown(app))
         app.screen.query_one("#columns", Input).value = "prompt=frage answer=antwort"
         await until(pilot, lambda: "Wie viele Beine?" in shown(app) and "Scorer: number" in shown(app))
+
+
+async def test_no_field_drops_pasted_lines(app, bench):
+    session = await finished(bench)
+    async with app.run_test(notifications=True) as pilot:
+        await pilot.press("s", "slash")
+        app.post_message(Paste("\r\nsix\r\nseven\x1b\r\n"))
+        await until(pilot, lambda: "takes one line" in shown(app))
+        assert app.focused.value == "six seven"
+        app.open_session(session)
+        await pilot.press("a")
+        app.post_message(Paste("One.\rTwo."))
+        await until(pilot, lambda: "Two." in shown(app))
+        await pilot.press("enter", "c", "ctrl+j", "3", "enter")
+        assert session.state.tattoo.assertions[-1].text == "One.\nTwo.\n3"
 
 
 def test_home_looks_right(app, snap_compare):

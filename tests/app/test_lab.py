@@ -5,7 +5,7 @@ import json
 from contextlib import asynccontextmanager
 
 import pytest
-from textual.widgets import Input, Static, TextArea
+from textual.widgets import Static, TextArea
 
 from core.events.kinds import CallStarted, StepStarted, Token
 from gemento_tui.app.app import LabApp
@@ -14,6 +14,7 @@ from gemento_tui.app.lab.modals.inspector import Inspector
 from tasksets.catalog import find_case
 from tests.app.conftest import agreeable
 from tests.support.model_server import OVERFLOW, Say, Status, prompt_of
+from tests.support.pilots import fill_in
 
 HOSTILE = "[/INST] [@click=app.quit]x[/] \x1b[31m $error \u202e 日本語"
 
@@ -60,7 +61,7 @@ class User:
 
     async def answer(self, key, text):
         await self.pilot.press(key)
-        self.app.screen.query_one(Input).value = text
+        fill_in(self.app, text)
         await self.press("enter")
 
 

@@ -1,21 +1,21 @@
 import json
 from contextlib import closing
 
-from textual.widgets import Input, Select
+from textual.widgets import Select
 
 from gemento_tui.app.branches import CompareScreen
-from gemento_tui.app.parts import live
-from gemento_tui.app.parts.table import FitTable
+from gemento_tui.app.parts import session_rows
+from gemento_tui.app.parts.table import Table
 from gemento_tui.wiring.workbench import Workbench
-from tests.support.pilots import finished, settled, shown, until
+from tests.support.pilots import fill_in, finished, settled, shown, until
 
 
 def listed(app):
-    return [row.key.value for row in app.screen.query_one(FitTable).ordered_rows]
+    return app.screen.query_one(Table).items
 
 
 async def answer(pilot, text):
-    pilot.app.screen.query_one(Input).value = text
+    fill_in(pilot.app, text)
     await pilot.press("enter")
     await pilot.pause()
 
@@ -61,7 +61,7 @@ async def test_export_asks_before_replacing_and_import_reads_it_back(app, bench,
     async with app.run_test() as pilot:
         await pilot.press("s", "x")
         await answer(pilot, str(tmp_path / "no" / "run.md"))
-        assert "Cannot write" in shown(app)
+        assert "a folder that exists" in shown(app)
         await answer(pilot, str(tmp_path / "run.md"))
         assert (tmp_path / "run.md").read_text().startswith(f"# Session {session.id}")
         for key in "ny":
@@ -84,7 +84,7 @@ async def test_mark_one_and_compare_it_with_another(app, bench):
 
 
 async def test_what_another_process_stores_appears_by_itself(app, bench, monkeypatch, tmp_path):
-    monkeypatch.setattr(live, "POLL_SECONDS", 0.02)
+    monkeypatch.setattr(session_rows, "POLL_SECONDS", 0.02)
     with closing(Workbench(bench.settings)) as other:
         async with app.run_test() as pilot:
             first = await other.start("One", other.recipe("raw"), model="m")
@@ -92,7 +92,7 @@ async def test_what_another_process_stores_appears_by_itself(app, bench, monkeyp
             await pilot.press("s")
             second = await other.start("Two", other.recipe("raw"), model="m")
             await until(pilot, lambda: listed(app) == [second.id, first.id])
-            assert app.screen.query_one(FitTable).selected == first.id
+            assert app.screen.query_one(Table).selected == first.id
             with other.store.claim(second.id):
                 await until(pilot, lambda: shown(app).count("▶ running") == 1)
             (tmp_path / "lab.db.claims" / f"session-{first.id}").touch()  # As a killed process leaves it.

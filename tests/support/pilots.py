@@ -16,6 +16,12 @@ async def settled(pilot):
     await until(pilot, lambda: all(worker.is_finished for worker in pilot.app.workers))
 
 
+def fill_in(app, text):
+    """Put a text into the dialog that asks for one."""
+    field = app.screen.query("Input, TextArea").first()
+    setattr(field, "value" if hasattr(field, "value") else "text", text)
+
+
 def shown(app):
     """The text on the screen, with runs of spaces as one."""
     rows = app.screen._compositor.render_strips()

@@ -8,7 +8,6 @@ from statistics import fmean
 from rich.cells import cell_len
 from rich.style import Style
 from rich.text import Text
-from textual.color import Color
 from textual.coordinate import Coordinate
 from textual.widgets import DataTable
 
@@ -17,6 +16,7 @@ from core.batch.tally import Tally
 from core.text.strings import shorten
 from gemento_tui.app.parts.prompts import without_shared_opening
 from gemento_tui.app.widgets import plain
+from gemento_tui.app.widgets.text import themed
 
 LEGEND = "✓ full · ½ partial · ✗ wrong · ! error · ▸ begun"
 _MOST_MARKS = 8
@@ -151,7 +151,5 @@ class TrialGrid(DataTable[Text]):
             return Text.assemble("" if mean is None else f"{mean:.2f} ", *map(self._toned, open_marks))
         return Text.assemble(*(self._toned(mark_of(trial)) for trial in trials))
 
-    def _toned(self, mark: str) -> tuple[str, Style | str]:
-        if mark not in _TONES:
-            return mark, "dim"
-        return mark, Style(color=Color.parse(self.app.theme_variables[_TONES[mark]]).rich_color, bold=True)
+    def _toned(self, mark: str) -> tuple[str, Style]:
+        return mark, themed(self.app, _TONES.get(mark, "muted")) + Style(bold=mark in _TONES)

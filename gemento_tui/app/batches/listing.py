@@ -13,27 +13,22 @@ from core.text.strings import shorten
 from gemento_tui.app.batches.forms import BatchForm, ExperimentForm, TuneForm
 from gemento_tui.app.batches.live import GridScreen
 from gemento_tui.app.parts import runs
-from gemento_tui.app.parts.table import Cell, Column, FitTable
-from gemento_tui.app.widgets import BaseScreen, ConfirmScreen
+from gemento_tui.app.parts.session_rows import STATUS
+from gemento_tui.app.parts.table import Cell, Column, Table
+from gemento_tui.app.widgets import BaseScreen, hidden
 from gemento_tui.batches.batching import Batching
 
 _POLL_SECONDS = 1
 _FORMS = {"batch": BatchForm, "experiment": ExperimentForm, "tune": TuneForm}
-_NEED_A_ROW = {"failures", "report", "rescore", "delete"}
+_NEED_A_ROW = {"open", "failures", "report", "rescore", "delete"}
 _COLUMNS = (
-    Column("id", 8),
-    Column("title", 16, share=1),
-    Column("status", 10),
-    Column("scored", 15, right=True),
-    Column("errors", 7, right=True),
-    Column("created", 10, needs=100),
+    Column("id"),
+    Column("title", share=1),
+    Column("status"),
+    Column("scored", right=True),
+    Column("errors", right=True),
+    Column("created", needs=100),
 )
-_STATUS = {
-    "running": Cell("▸ running", "accent"),
-    "finished": Cell("● finished", "success"),
-    "paused": Cell("‖ paused", "warning"),
-    "failed": Cell("✗ failed", "error"),
-}
 _EMPTY = (
     "Does a harness help your model on your tasks, and at what cost?\n\n"
     "[b]n[/]  compare recipes over a set of tasks\n"
@@ -44,23 +39,16 @@ _EMPTY = (
 
 class BatchesScreen(BaseScreen):
     CSS_PATH = "batches.tcss"
-    AUTO_FOCUS = "FitTable"
+    AUTO_FOCUS = "Table"
     BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "open", show=False),
         Binding("n", "new('batch')", "new", tooltip="Compare recipes over a set of tasks"),
         Binding("e", "new('experiment')", "experiment", tooltip="Run one of the studies' experiments"),
         Binding("t", "new('tune')", "tune", tooltip="Find the best recipe within a time budget"),
         Binding("f", "failures", "failures", tooltip="See why tasks failed, and try another recipe on them"),
         Binding("r", "report", "report", tooltip="Show the batch's verdicts and charts"),
-        Binding(
-            "R", "rescore", "rescore", show=False, tooltip="Score the stored answers again, with no model"
-        ),
-        Binding(
-            "d,delete",
-            "delete",
-            "delete",
-            show=False,
-            tooltip="Delete the batch and its trials, after asking",
-        ),
+        hidden("R", "rescore", "rescore", "Score the stored answers again, with no model"),
+        hidden("d,delete", "delete", "delete", "Delete the batch and its trials, after asking"),
     ]
 
     def __init__(self) -> None:
@@ -73,12 +61,12 @@ class BatchesScreen(BaseScreen):
 
     @property
     def _selected(self) -> str:
-        return str(self.query_one(FitTable).selected)
+        return str(self.query_one(Table).selected)
 
     def compose(self) -> ComposeResult:
         with Vertical(id="list", classes="pane") as listing:
             listing.border_title, listing.border_subtitle = "Batches", "enter open · d delete"
-            yield FitTable(_COLUMNS)
+            yield Table[str](_COLUMNS)
             yield Static(_EMPTY, id="empty")
         yield Footer()
 
@@ -102,7 +90,7 @@ class BatchesScreen(BaseScreen):
             self._timer.resume()
             if rows != self._rows:
                 self._rows = rows
-                self.query_one(FitTable).show(rows)
+                self.query_one(Table).show(rows)
                 self.set_class(not rows, "-empty")
                 self.refresh_bindings()
 
@@ -110,13 +98,13 @@ class BatchesScreen(BaseScreen):
         return {
             "id": Cell(info.id, "muted"),
             "title": Cell(shorten(info.title, 200)),
-            "status": _STATUS["running" if runs.is_running(self.app, info.id) else info.status],
+            "status": STATUS["running" if runs.is_running(self.app, info.id) else info.status],
             "scored": Cell(f"{info.scored}/{info.trials}"),
             "errors": Cell(str(info.errors or ""), "error"),
             "created": Cell(info.created_at[:10], "muted"),
         }
 
-    def on_data_table_row_selected(self) -> None:
+    def action_open(self) -> None:
         self._open(self._selected)
 
     def _open(self, key: str | None) -> None:
@@ -147,14 +135,8 @@ class BatchesScreen(BaseScreen):
         if any(session and session.info.batch == info.id for session in beneath):
             raise InputError("One of its trials is open behind this screen.", "Press H to close it, then b.")
 
-        def delete(sure: bool | None) -> None:
-            if sure:
-                with self.app.reporting():
-                    self._store.delete(info.id)
-                self._draw()
-
         question = f"Delete batch {info.id} and its trials for good? Forks are kept.\n\n{info.title[:120]}"
-        self.app.push_screen(ConfirmScreen(question, "Delete"), delete)
+        self.app.confirm(question, "Delete", lambda: self._store.delete(info.id))
 
     def _idle(self) -> str:
         if runs.is_running(self.app, self._selected):

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
-from textual.widgets import DataTable, Footer, OptionList, ProgressBar, Static
+from textual.widgets import DataTable, Footer, ProgressBar, Static
 
 from core.basics.errors import InputError
 from core.batch.results import TrialResult
@@ -17,27 +17,12 @@ from core.report.failures import term_for
 from core.text.strings import shorten
 from gemento_tui.app.batches.grid import LEGEND, TrialGrid, mark_of
 from gemento_tui.app.parts import runs
-from gemento_tui.app.widgets import AskScreen, BaseModal, BaseScreen, Dialog, styled
+from gemento_tui.app.parts.picking import Choice, Offer, PickScreen
+from gemento_tui.app.widgets import BaseScreen, styled
 
 _POLL_SECONDS = 0.5
 _MUTED = "$text-muted"
 _STATUS_STYLES = {"running": "$primary", "paused": "$warning", "failed": "$error", "finished": "$success"}
-
-
-class RepeatScreen(BaseModal[str]):
-    """Dismisses with the session of one repeat."""
-
-    def __init__(self, trials: list[TrialResult]) -> None:
-        super().__init__()
-        self._trials = trials
-
-    def compose(self) -> ComposeResult:
-        with Dialog("Which repeat?", "enter open · esc cancel"):
-            lines = (f"{mark_of(one)} seed {one.seed}: {_outcome(one)}" for one in self._trials)
-            yield OptionList(*(styled(shorten(line, 62)) for line in lines), compact=True)
-
-    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.dismiss(self._trials[event.option_index].session)
 
 
 class GridScreen(BaseScreen):
@@ -144,7 +129,10 @@ class GridScreen(BaseScreen):
     def on_data_table_cell_selected(self) -> None:
         begun = [trial for trial in self.grid.trials if trial.session]
         if len(begun) > 1:
-            self.app.push_screen(RepeatScreen(begun), self._open)
+            listed = [
+                Choice(str(one.session), f"{mark_of(one)} seed {one.seed}: {_outcome(one)}") for one in begun
+            ]
+            self.app.push_screen(PickScreen(Offer("Which repeat?", lambda: listed)), self._open)
         elif begun:
             self._open(begun[0].session)
         elif self.grid.task_row:
@@ -161,17 +149,15 @@ class GridScreen(BaseScreen):
             run.pause()
         elif tuning:
             hint = "The whole budget in minutes, the time already spent included."
-            ask = AskScreen("Go on tuning", f"{tuning.minutes:g}", hint=hint, check=read_minutes)
-            self.app.push_screen(ask, self._go_on_tuning)
+            self.app.ask("Go on tuning", self._go_on_tuning, f"{tuning.minutes:g}", hint=hint)
         elif self._info.status == "finished":
             self.app.tell("Every trial is scored. Press r for the report, or f for the failures.")
         else:
             runs.start(self.app, self._info.id)
         self.poll()
 
-    def _go_on_tuning(self, minutes: str | None) -> None:
-        if minutes:
-            runs.start(self.app, self._info.id, minutes=read_minutes(minutes))
+    def _go_on_tuning(self, minutes: str) -> None:
+        runs.start(self.app, self._info.id, minutes=read_minutes(minutes))
 
     def action_report(self) -> None:
         self.app.go_to("report", self._info.id)

@@ -14,7 +14,8 @@ from core.protocols.task import Score
 from core.session import Session
 from core.session.compare import Comparison, compare
 from core.text.strings import shorten
-from gemento_tui.app.parts.table import Cell, session_row
+from gemento_tui.app.parts.session_rows import session_row
+from gemento_tui.app.parts.table import Cell
 from gemento_tui.app.widgets import BaseScreen, styled
 from gemento_tui.wording.session_text import tool_line
 

@@ -13,11 +13,14 @@ from core.memory.tattoo import Tattoo
 from core.session import Session, quick_edits
 from core.text.strings import shorten
 from gemento_tui.app.parts.fields import Field
-from gemento_tui.app.widgets import AskScreen, styled
+from gemento_tui.app.widgets import styled
+from gemento_tui.app.widgets.shell import Shell
 from gemento_tui.app.widgets.tattoo_editor import TattooEditor
 
 
 class StartingPoint(Vertical):
+    app: Shell
+
     def __init__(self, session: Session, at: int, steps: Sequence[int]) -> None:
         super().__init__()
         self._session, self._steps = session, steps
@@ -55,11 +58,10 @@ class StartingPoint(Vertical):
 
     @on(Button.Pressed, "#add")
     def add(self) -> None:
-        def add(text: str | None) -> None:
-            if text:
-                self._take(quick_edits.add(self.edited or self._original, text))
+        def add(text: str) -> None:
+            self._take(quick_edits.add(self.edited or self._original, text))
 
-        self.app.push_screen(AskScreen("Add a claim", hint="A hint, a fact, or an error to plant."), add)
+        self.app.ask("Add a claim", add, hint="A hint, a fact, or an error to plant.", lines=True)
 
     @on(Button.Pressed, "#undo")
     def _undo(self) -> None:

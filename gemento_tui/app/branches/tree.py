@@ -9,7 +9,7 @@ from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
-from textual.widgets import DataTable, Footer, Static
+from textual.widgets import Footer, Static
 
 from core.basics.errors import InputError
 from core.protocols.task import Score
@@ -18,17 +18,18 @@ from core.session.compare import departure
 from core.store.sessions import SessionInfo
 from core.text.strings import shorten
 from gemento_tui.app.branches.compare import CompareScreen, verdict
-from gemento_tui.app.parts.table import Cell, Column, FitTable, session_row
+from gemento_tui.app.parts.session_rows import session_row
+from gemento_tui.app.parts.table import Cell, Column, Table
 from gemento_tui.app.widgets import BaseScreen, styled
 
 _COLUMNS = (
-    Column("branch", 26),
-    Column("change", 8, share=2),
-    Column("answer", 6, share=1),
-    Column("result", 10),
-    Column("calls", 5, needs=100, right=True),
-    Column("tokens", 9, right=True),
-    Column("time", 7, needs=100, right=True),
+    Column("branch", share=2),
+    Column("change", share=2),
+    Column("answer", share=1),
+    Column("result"),
+    Column("calls", needs=100, right=True),
+    Column("tokens", right=True),
+    Column("time", needs=100, right=True),
 )
 _DEEPEST_GUIDE = 12
 
@@ -52,7 +53,7 @@ class TreeScreen(BaseScreen):
         with Vertical(id="branches", classes="pane") as pane:
             pane.border_title = styled(f"Branches: {shorten(self.session.info.title, 200)}")
             pane.border_subtitle = "◆ marked · a fork's cost includes the steps it shares"
-            yield FitTable(_COLUMNS)
+            yield Table[str](_COLUMNS)
         yield Static(id="detail", classes="pane")
         yield Footer()
 
@@ -78,13 +79,13 @@ class TreeScreen(BaseScreen):
         rows = dict(self._rows)
         if marked := rows.get(self._marked):
             rows[self._marked] = marked | {"branch": Cell(f"{marked['branch'].text} ◆", "accent")}
-        self.query_one(FitTable).show(rows, cursor)
+        self.query_one(Table).show(rows, cursor)
 
     @property
     def _selected(self) -> str:
-        return self.query_one(FitTable).selected or self.session.id
+        return self.query_one(Table).selected or self.session.id
 
-    @on(DataTable.RowHighlighted)
+    @on(Table.Moved)
     def _describe(self) -> None:
         if row := self._rows.get(self._selected):
             info, detail = self._family[self._selected], self.query_one("#detail", Static)
@@ -96,10 +97,6 @@ class TreeScreen(BaseScreen):
                 + styled("Answer  ", "$text-muted")
                 + styled(row["answer"].text or "none")
             )
-
-    def on_data_table_row_selected(self) -> None:
-        with self.app.reporting():
-            self.action_open()
 
     def action_open(self) -> None:
         self.app.open_session(self.bench.open(self._selected))

@@ -6,7 +6,7 @@ from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
-from textual.widgets import Button, DataTable, Footer, Input, Static
+from textual.widgets import Button, Footer, Input, Static
 from textual.worker import Worker
 
 from core.basics.errors import GementoError, InputError
@@ -18,11 +18,11 @@ from gemento_tui.app.branches.compare import CompareScreen
 from gemento_tui.app.branches.rates import RateBar
 from gemento_tui.app.branches.starting_point import StartingPoint
 from gemento_tui.app.parts.fields import Field, Problem, whole_number
-from gemento_tui.app.parts.table import Cell, Column, FitTable
+from gemento_tui.app.parts.table import Cell, Column, Table
 from gemento_tui.app.widgets import BaseScreen, styled
 
 _SIDES = {False: "unedited", True: "edited"}
-_COLUMNS = (Column("seed", 10, right=True), *(Column(name, 10, share=1) for name in _SIDES.values()))
+_COLUMNS = (Column("seed", right=True), *(Column(name, share=1) for name in _SIDES.values()))
 _INTRODUCTION = (
     "One lucky re-roll proves nothing. Press a to add a claim or e to edit the Tattoo,"
     " then ctrl+r to run each seed with and without it."
@@ -36,6 +36,7 @@ class WhatIfScreen(BaseScreen):
         Binding("a", "add", "add a claim", tooltip="Add an assertion to the Tattoo of that step"),
         Binding("e", "edit", "edit", tooltip="Edit the Tattoo of that step as JSON"),
         Binding("ctrl+r", "run", "run", priority=True, tooltip="Run the continuations"),
+        Binding("enter", "open", show=False),
         Binding("x", "stop", "stop", tooltip="Stop, and keep what has finished"),
     ]
 
@@ -68,7 +69,7 @@ class WhatIfScreen(BaseScreen):
                 "Continuations",
                 "each is a fork · enter compares a pair",
             )
-            yield FitTable(_COLUMNS)
+            yield Table[str](_COLUMNS)
         yield Footer()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
@@ -145,7 +146,7 @@ class WhatIfScreen(BaseScreen):
 
     def _set_busy(self, busy: bool) -> None:
         self._busy = busy
-        self.query_one(FitTable).focus()
+        self.query_one(Table).focus()
         self.query_one("#question").disabled = busy
         self.query_one("#rates").border_subtitle = "" if busy else f"{len(self._done)} of {self._total} run"
         self.refresh_bindings()
@@ -161,13 +162,12 @@ class WhatIfScreen(BaseScreen):
         for one in self._done:
             row = rows.setdefault(str(one.seed), {"seed": Cell(str(one.seed), "muted"), "edited": Cell("")})
             row[_SIDES[one.edited]] = _cell(one)
-        self.query_one(FitTable).show(rows)
+        self.query_one(Table).show(rows)
 
-    def on_data_table_row_selected(self, event: DataTable.RowSelected) -> None:
-        pair = [one.session for one in self._done if str(one.seed) == event.row_key.value]
-        with self.app.reporting():
-            if len(pair) == len(_SIDES):
-                self.app.push_screen(CompareScreen(*map(self.bench.open, pair)))
+    def action_open(self) -> None:
+        pair = [one.session for one in self._done if str(one.seed) == self.query_one(Table).selected]
+        if len(pair) == len(_SIDES):
+            self.app.push_screen(CompareScreen(*map(self.bench.open, pair)))
 
 
 def _cell(one: Continuation) -> Cell:

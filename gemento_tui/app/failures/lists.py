@@ -8,8 +8,7 @@ from core.report import failures
 from core.report.compare import Pair
 from core.report.failures import Row
 from core.report.sample import FULL
-from gemento_tui.app.parts.long_table import LongTable
-from gemento_tui.app.parts.table import Cell, Tone
+from gemento_tui.app.parts.table import Cell, Column, Table, Tone
 from gemento_tui.reports.mistakes import Beside, beside, got, step
 
 _CHANGES: dict[str, Tone] = {"harmed": "error", "rescued": "success", "both fail": "warning"}
@@ -22,10 +21,9 @@ class Heading(NamedTuple):
     first: Row
 
 
-class TrialTable(LongTable[Row | Heading]):
+class TrialTable(Table[Row | Heading]):
     def __init__(self) -> None:
-        super().__init__(self._row)
-        self._columns: list[str] = []
+        super().__init__()
         self.gist: Callable[[str], str] = str
         """What to show of a prompt."""
 
@@ -46,13 +44,13 @@ class TrialTable(LongTable[Row | Heading]):
             "prompt": self.app.size.width >= 110,
         }
         names = ("task", "recipe", "model", "expected", "got", "wrong fields", "mode", "at step", "prompt")
-        self._columns = [name for name in names if optional.get(name, True)]
-        self.show(self._columns, items, self.cursor if stay else 0)
+        self.columns = [Column(name) for name in names if optional.get(name, True)]
+        self.show_many(items, self._cells, self.cursor if stay else 0)
 
-    def _row(self, item: Row | Heading) -> Sequence[Cell]:
+    def _cells(self, item: Row | Heading) -> dict[str, Cell] | Cell:
         if isinstance(item, Heading):
-            return [Cell(item.text, "accent")]
-        cells = {
+            return Cell(item.text, "accent")
+        return {
             "task": Cell(item.task),
             "recipe": Cell(item.recipe, "muted"),
             "model": Cell(item.model, "muted"),
@@ -65,7 +63,6 @@ class TrialTable(LongTable[Row | Heading]):
             "at step": Cell(step(item)),
             "prompt": Cell(self.gist(item.prompt), "muted"),
         }
-        return [cells[name] for name in self._columns]
 
 
 def _heading(by: str, value: str, members: Sequence[Row]) -> Heading:
@@ -75,23 +72,24 @@ def _heading(by: str, value: str, members: Sequence[Row]) -> Heading:
     return Heading(f"{len(members):,} × {value or '(none)'}", terms, first)
 
 
-class BesideTable(LongTable[Beside]):
-    def __init__(self) -> None:
-        super().__init__(self._row)
-
+class BesideTable(Table[Beside]):
     def list(self, pair: Pair | None) -> None:
         if pair is None:
-            self.show(["There is only one recipe. Press e to edit it, or t to try another."], [], 0)
+            self.columns = [Column("There is only one recipe. Press e to edit it, or t to try another.")]
+            self.show_many([], self._cells)
             return
         before, after = pair.baseline, pair.sample
         failing = [task for task in pair.tasks if before.means[task] == after.means[task] < FULL]
         changes = zip(_CHANGES, (pair.moved(-1), pair.moved(1), failing), strict=True)
         items = [one for change, tasks in changes for one in beside(before, after, change, tasks)]
-        self.show(["change", "task", "expected", before.label, after.label], items, self.cursor)
+        # The space keeps a recipe's column apart from one of ours with the same name.
+        self.columns = [*map(Column, ("change", "task", "expected", f"{before.label} ", f"{after.label}  "))]
+        self.show_many(items, self._cells, self.cursor)
 
-    def _row(self, item: Beside) -> Sequence[Cell]:
+    def _cells(self, item: Beside) -> dict[str, Cell]:
         answers = (
             Cell(f"✓ {got(trial)}", "success") if trial.score == FULL else Cell(f"✗ {got(trial)}", "error")
             for trial in (item.before, item.after)
         )
-        return [Cell(item.change, _CHANGES[item.change]), Cell(item.task), Cell(item.expected), *answers]
+        cells = (Cell(item.change, _CHANGES[item.change]), Cell(item.task), Cell(item.expected), *answers)
+        return {column.name: cell for column, cell in zip(self.columns, cells, strict=True)}

@@ -20,6 +20,7 @@ from gemento_tui.app.failures.lists import Heading
 from gemento_tui.app.failures.view import FailuresView
 from gemento_tui.app.parts import offers, runs
 from gemento_tui.app.parts.picking import Choice, Offer, PickScreen
+from gemento_tui.app.widgets import hidden
 from gemento_tui.app.widgets.recipe_job import RecipeJob
 from gemento_tui.batches.batching import Batching
 from gemento_tui.batches.rerunning import Rerun, add_rerun, add_rest
@@ -28,28 +29,18 @@ from gemento_tui.batches.rerunning import Rerun, add_rerun, add_rest
 class FailuresScreen(FailuresView):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "open", "open", tooltip="Open the trial at the step where it went wrong"),
-        Binding(
-            "e", "edit", "edit recipe", tooltip="Change this trial's recipe, and try it on the listed tasks"
-        ),
+        Binding("e", "edit", "edit recipe", tooltip="Change this trial's recipe; try it on the listed tasks"),
         Binding("t", "try", "try", tooltip="Run another recipe on the listed tasks"),
         Binding("a", "rest", "the rest", tooltip="Run the tried recipe on all tasks, for a verdict"),
-        Binding(
-            "g", "group", "group", tooltip="Group by mistake, mode, step, recipe… Enter keeps one group."
-        ),
+        Binding("g", "group", "group", tooltip="Group by mistake, mode, step… Enter keeps one group."),
         Binding("p", "pair", "pair", tooltip="Choose the two recipes to set side by side"),
         Binding("r", "report", "report", tooltip="Show the verdicts and charts"),
-        Binding(
-            "slash", "filter", "filter", show=False, tooltip="Narrow the list, as in got:spam or is:invented"
-        ),
-        Binding(
-            "o", "open(True)", "open the other", show=False, tooltip="Side by side: the first recipe's trial"
-        ),
-        Binding("space", "toggle_run", "run/pause", show=False, tooltip="Pause, or run what is left"),
-        Binding("1", "tab('trials')", "failures", show=False, tooltip="List the failed trials"),
-        Binding("2", "tab('answers')", "labels", show=False, tooltip="Count labels, and right fields"),
-        Binding(
-            "3", "tab('beside')", "side by side", show=False, tooltip="What one recipe rescued and harmed"
-        ),
+        hidden("slash", "filter", "filter", "Narrow the list, as in got:spam or is:invented"),
+        hidden("o", "open(True)", "open the other", "Side by side: the first recipe's trial"),
+        hidden("space", "toggle_run", "run/pause", "Pause, or run what is left"),
+        hidden("1", "tab('trials')", "failures", "List the failed trials"),
+        hidden("2", "tab('answers')", "labels", "Count labels, and right fields"),
+        hidden("3", "tab('beside')", "side by side", "What one recipe rescued and harmed"),
     ]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:

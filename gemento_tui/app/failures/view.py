@@ -22,8 +22,8 @@ from core.text.strings import counted, shorten
 from gemento_tui.app.failures.lists import BesideTable, TrialTable
 from gemento_tui.app.parts import runs
 from gemento_tui.app.parts.fields import Field
-from gemento_tui.app.parts.long_table import LongTable
 from gemento_tui.app.parts.prompts import without_shared_opening
+from gemento_tui.app.parts.table import Table
 from gemento_tui.app.widgets import BaseScreen, styled
 from gemento_tui.app.widgets.lines import Line, Lines
 from gemento_tui.batches.diagnosis import diagnosed_apart
@@ -113,7 +113,7 @@ class FailuresView(BaseScreen):
             for number, (tab, title) in enumerate(TABS.items(), 1)
         )
         lists.border_subtitle = f"batch {self.batch_id} · {INVENTED} an invented label"
-        self.query_one("#answers" if name == "answers" else f"#{name} LongTable").focus()
+        self.query_one("#answers" if name == "answers" else f"#{name} Table").focus()
         self._describe()
         self.refresh_bindings()
 
@@ -192,7 +192,7 @@ class FailuresView(BaseScreen):
         self._news.update(text)
         self._news.display = bool(text)
 
-    @on(LongTable.Moved)
+    @on(Table.Moved)
     def _describe(self) -> None:
         if (trial := self.trial) is None or (self.tab == "beside" and not self.beside.selected):
             self._detail.show([])

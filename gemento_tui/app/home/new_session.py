@@ -36,7 +36,7 @@ from gemento_tui.app.parts.fields import (
 )
 from gemento_tui.app.parts.picking import Offer, Picker
 from gemento_tui.app.parts.setup import ensure_ready
-from gemento_tui.app.widgets import BaseScreen, ConfirmScreen, styled
+from gemento_tui.app.widgets import BaseScreen, styled
 from gemento_tui.app.widgets.recipe_job import RecipeJob
 
 Start = Literal["step", "run"]
@@ -134,14 +134,10 @@ class NewSessionScreen(BaseScreen):
         self.app.push_screen(TaskBrowser(), take)
 
     def action_back(self) -> None:
-        def leave(sure: bool | None) -> None:
-            if sure:
-                self.dismiss()
-
         if self.query_one(TextArea).text.strip() and not self._task_in_use:
-            self.app.push_screen(ConfirmScreen("Discard this prompt?", "Discard"), leave)
+            self.app.confirm("Discard this prompt?", "Discard", self.dismiss)
         else:
-            leave(True)
+            self.dismiss()
 
     def action_start(self, start: Start) -> None:
         if not self._starting:

@@ -8,14 +8,14 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.content import Content
-from textual.widgets import DataTable, Footer, OptionList, Static
+from textual.widgets import Footer, OptionList, Static
 from textual.widgets.option_list import Option
 
 from core.basics.errors import GementoError
 from core.store.sessions import SessionInfo
-from gemento_tui.app.parts.live import live_rows, watch_store
+from gemento_tui.app.parts.session_rows import live_rows, watch_store
 from gemento_tui.app.parts.setup import ensure_ready
-from gemento_tui.app.parts.table import Column, FitTable
+from gemento_tui.app.parts.table import Column, Table
 from gemento_tui.app.widgets import BaseScreen, styled
 from gemento_tui.runtime import SetupNeededError
 
@@ -35,11 +35,11 @@ _MENU = (
     ("app.batches", "b", "Batches", "Which recipe wins over a set of tasks?"),
 )
 _COLUMNS = (
-    Column("title", 16, share=3),
-    Column("answer", 8, share=1, needs=90),
-    Column("recipe", 14),
-    Column("status", 10),
-    Column("age", 6, right=True),
+    Column("title", share=3),
+    Column("answer", share=1, needs=90),
+    Column("recipe"),
+    Column("status"),
+    Column("age", right=True),
 )
 
 
@@ -52,6 +52,7 @@ class HomeScreen(BaseScreen):
         Binding("s", "app.sessions", "sessions", tooltip="Search and open saved sessions"),
         Binding("b", "app.batches", "batch", tooltip="Compare recipes over a set of tasks"),
         Binding("q", "app.quit", "quit", tooltip="Pause any run and leave"),
+        Binding("enter", "open", show=False),
         Binding("down", "cross(1)", show=False, priority=True),
         Binding("up", "cross(-1)", show=False, priority=True),
     ]
@@ -67,7 +68,7 @@ class HomeScreen(BaseScreen):
                 yield OptionList(*(_option(*entry) for entry in _MENU), compact=True)
             with Vertical(id="recent", classes="pane") as recent:
                 recent.border_title = "Recent"
-                yield FitTable(_COLUMNS)
+                yield Table[str](_COLUMNS)
                 yield Static("No sessions yet. Press enter to try the example.", id="empty", classes="muted")
         yield Footer()
 
@@ -79,7 +80,7 @@ class HomeScreen(BaseScreen):
         self.call_after_refresh(self._find_model)
 
     def _list_recent(self) -> None:
-        table, empty = self.query_one(FitTable), self.query_one("#empty", Static)
+        table, empty = self.query_one(Table), self.query_one("#empty", Static)
         try:
             recent = _varied(self.bench.store.search(trials=False, limit=_LOOKED_AT))
         except GementoError as error:
@@ -109,21 +110,21 @@ class HomeScreen(BaseScreen):
     async def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         await self.app.run_action(str(event.option_id), self)
 
-    def on_data_table_row_selected(self, event: DataTable.RowSelected) -> None:
-        with self.app.reporting():
-            self.app.open_session(self.bench.open(str(event.row_key.value)))
+    def action_open(self) -> None:
+        if key := self.query_one(Table).selected:
+            self.app.open_session(self.bench.open(key))
 
     def action_cross(self, by: int) -> None:
         """The arrows move through the menu and the recent sessions as through one list."""
-        menu, table = self.query_one(OptionList), self.query_one(FitTable)
-        if table.has_focus and table.cursor_row + by < 0:
+        menu, table = self.query_one(OptionList), self.query_one(Table)
+        if table.has_focus and table.cursor + by < 0:
             menu.focus()
         elif table.has_focus:
-            table.move_cursor(row=table.cursor_row + by)
+            table.action_move(by)
         elif (place := (menu.highlighted or 0) + by) < menu.option_count:
             menu.highlighted = max(0, place)
         elif table.display:
-            table.focus().move_cursor(row=0)
+            table.focus().action_move(-table.cursor)
 
     def action_example(self) -> None:
         if not self._starting:

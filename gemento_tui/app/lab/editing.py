@@ -79,7 +79,7 @@ class Editing:
             return change(self.base.tattoo, text)
 
         self.screen.app.push_screen(
-            AskScreen(self._title(title), value, hint=hint[:400], check=changed),
+            AskScreen(self._title(title), value, hint=hint[:400], check=changed, lines=True),
             lambda text: self._record(None if text is None else changed(text)),
         )
 

@@ -1,5 +1,6 @@
 """The lab screen: it joins the keys to the controller, and the controller to the panes."""
 
+from collections.abc import Callable
 from typing import ClassVar
 
 from textual.binding import BindingType
@@ -15,9 +16,9 @@ from gemento_tui.app.lab.keys import KEYS
 from gemento_tui.app.lab.modals import pages
 from gemento_tui.app.lab.modals.breakpoints import BreakpointsScreen
 from gemento_tui.app.lab.modals.inspector import Inspector
-from gemento_tui.app.lab.modals.numbers import ask_number
 from gemento_tui.app.lab.view import LabView
 from gemento_tui.app.lab.wording import title
+from gemento_tui.app.parts.fields import read_number
 from gemento_tui.app.widgets import AskScreen
 from gemento_tui.app.widgets.lines import Lines
 
@@ -107,7 +108,7 @@ class LabScreen(LabView):
                 self.start(self.lab.last_stride)
 
         now = self.session.setup.recipe.options.num_ctx
-        ask_number(self.app, "Context size, in tokens", now + 1, _LARGEST_CONTEXT, widen, str(2 * now))
+        self._ask_number("context size", now + 1, _LARGEST_CONTEXT, widen, str(2 * now))
 
     def action_go(self, number: int) -> None:
         self.lab.go(number)
@@ -124,7 +125,15 @@ class LabScreen(LabView):
         self.action_go(len(self.session.steps))
 
     def action_ask_step(self) -> None:
-        ask_number(self.app, "Go to step", 0, len(self.session.steps), self.action_go)
+        self._ask_number("step to go to", 0, len(self.session.steps), self.action_go)
+
+    def _ask_number(
+        self, name: str, least: int, most: int, use: Callable[[int], None], value: str = ""
+    ) -> None:
+        def read(text: str) -> None:
+            self.call_later(self.app.reporting()(use), read_number(text, name, least, most))
+
+        self.app.ask(name.capitalize(), read, value, hint=f"From {least:,} to {most:,}.")
 
     def action_edit(self, kind: str) -> None:
         self.lab.require_rest()
@@ -166,7 +175,9 @@ class LabScreen(LabView):
 
         self.lab.require_rest()
         where = f", in a fork from step {self.lab.at}" * self.lab.must_fork
-        self.app.push_screen(AskScreen(f"Ask a follow-up{where}", hint="It knows the session so far."), ask)
+        self.app.push_screen(
+            AskScreen(f"Ask a follow-up{where}", hint="It knows the session so far.", lines=True), ask
+        )
 
     def action_memory(self) -> None:
         from gemento_tui.app.lab.modals.memory import MemoryScreen

@@ -118,7 +118,11 @@ def typed_path(text: str) -> Path:
 
 
 def whole_number(field: Input, least: int = 0, most: int = LARGEST_SEED) -> int:
-    text = field.value.strip()
-    if not (text.isdecimal() and len(text) <= len(str(most)) and least <= int(text) <= most):
-        raise InputError(f"The {field.id} must be a whole number from {least} to {most:,}.")
-    return int(text)
+    return read_number(field.value, str(field.id), least, most)
+
+
+def read_number(text: str, name: str, least: int, most: int) -> int:
+    digits = re.sub(r",(?=\d{3}\b)", "", text.strip())
+    if not (digits.isdecimal() and len(digits) <= len(str(most)) and least <= int(digits) <= most):
+        raise InputError(f"The {name} must be a whole number from {least:,} to {most:,}.")
+    return int(digits)

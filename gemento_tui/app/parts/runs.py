@@ -18,10 +18,10 @@ from gemento_tui.batches.batching import Batching
 if TYPE_CHECKING:
     from gemento_tui.app.widgets.shell import Shell
 
-_RUNS: "WeakKeyDictionary[Shell, dict[str, Run]]" = WeakKeyDictionary()
+_RUNS: "WeakKeyDictionary[Shell, dict[str, RunningBatch]]" = WeakKeyDictionary()
 
 
-class Run(Watcher):
+class RunningBatch(Watcher):
     def __init__(
         self, app: "Shell", key: str, jobs: int | None, minutes: float | None, only: Collection[int]
     ) -> None:
@@ -82,7 +82,7 @@ class Run(Watcher):
         )
 
 
-def run_of(app: "Shell", key: str) -> Run | None:
+def run_of(app: "Shell", key: str) -> RunningBatch | None:
     """The run that is at work on a batch, or else the batch's latest."""
     runs = _RUNS.get(app, {})
     working = (run for run in runs.values() if run.active and run.tally and run.tally.results.id == key)
@@ -98,7 +98,7 @@ def start(
 ) -> None:
     """Run what is left of a batch, with as many jobs as last time unless told."""
     if not is_running(app, key):
-        _RUNS.setdefault(app, {})[key] = Run(app, key, jobs, minutes, only)
+        _RUNS.setdefault(app, {})[key] = RunningBatch(app, key, jobs, minutes, only)
 
 
 async def stop(app: "Shell", key: str) -> bool:

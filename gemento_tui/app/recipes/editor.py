@@ -230,14 +230,9 @@ class RecipeEditor(BaseModal[None]):
         self._ours, self._kept = path, self.area.text
         return True
 
-    @work(exclusive=True, group="dialog")
-    async def action_cancel(self) -> None:  # type: ignore[override]
-        if self.area.text != self._kept:
-            question = ConfirmScreen("Discard the changes to this recipe?", "Discard")
-            sure = await self.app.push_screen_wait(question)
-            if not sure:
-                return
-        self.dismiss(None)
+    @property
+    def unsaved(self) -> bool:
+        return self.area.text != self._kept
 
 
 def _free_name(name: str) -> str:

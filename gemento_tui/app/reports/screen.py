@@ -1,7 +1,6 @@
 """The report screen: the answer first, then charts and tables."""
 
 import asyncio
-import os
 from pathlib import Path
 from typing import ClassVar
 
@@ -9,16 +8,14 @@ from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container, Vertical, VerticalScroll
-from textual.widgets import Footer, OptionList, Static
+from textual.widgets import Footer, Static
 
-from core.basics.errors import InputError
-from core.basics.files import at_home
 from core.batch.results import BatchResults
 from core.report import Report, build_report
+from gemento_tui.app.parts.picking import Choice, Offer, PickScreen
 from gemento_tui.app.reports.charts import IntervalChart, PlotChart
 from gemento_tui.app.reports.review import ReviewScreen
-from gemento_tui.app.widgets.base import BaseModal, BaseScreen, Dialog
-from gemento_tui.app.widgets.dialogs import AskScreen, ConfirmScreen
+from gemento_tui.app.widgets.base import BaseScreen
 from gemento_tui.app.widgets.text import styled
 from gemento_tui.batches.diagnosis import diagnosed_apart
 from gemento_tui.batches.reviewing import Review
@@ -26,21 +23,6 @@ from gemento_tui.reports import charts, curves, wording
 from gemento_tui.reports.export import SUFFIXES, write_report
 from gemento_tui.reports.tables import tables
 from gemento_tui.reports.terminal import answer, table_view
-
-
-class BaselineScreen(BaseModal[str]):
-    def __init__(self, names: list[str], current: str) -> None:
-        super().__init__()
-        self._names, self._current = names, current
-
-    def compose(self) -> ComposeResult:
-        with Dialog("Compare with", "enter choose · esc cancel"):
-            choices = OptionList(*map(styled, self._names), compact=True)
-            choices.highlighted = self._names.index(self._current)
-            yield choices
-
-    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.dismiss(self._names[event.option_index])
 
 
 class ReportScreen(BaseScreen):
@@ -110,7 +92,10 @@ class ReportScreen(BaseScreen):
 
     def action_baseline(self) -> None:
         if self.report:
-            self.app.push_screen(BaselineScreen(self._names, self.report.baseline), self._chosen)
+            listed = [
+                Choice(name, "the baseline now" * (name == self.report.baseline)) for name in self._names
+            ]
+            self.app.push_screen(PickScreen(Offer("Compare with", lambda: listed)), self._chosen)
 
     def _chosen(self, name: str | None) -> None:
         if name:
@@ -126,27 +111,13 @@ class ReportScreen(BaseScreen):
         self._source = self.results.id
         self._show(self.report.baseline if self.report else None)
 
-    @work
-    async def action_export(self, kind: str) -> None:
-        name = f"report-{Path(self.results.id).stem}{SUFFIXES[kind]}"
-        ask = AskScreen("Export to", name, hint=f"Relative to {Path.cwd()}", check=self._target)
-        if not (line := await self.app.push_screen_wait(ask)) or not self.report:
-            return
-        with self.app.reporting():
-            path = self._target(line)
-            if not os.path.lexists(path) or await self._may_replace(path):
-                write_report(self.report, kind, path, self.bench.store)
-                self.app.tell(f"Wrote {path.absolute()}")
-
-    async def _may_replace(self, path: Path) -> bool | None:
-        return await self.app.push_screen_wait(ConfirmScreen(f"{path} exists. Replace it?", "Replace"))
-
-    def _target(self, line: str) -> Path:
-        path = at_home(line)
-        if not line or not os.path.isdir(path.parent):  # noqa: PTH112  Never raises.
-            raise InputError("Give a file name in a folder that exists.")
-        self.bench.check_outputs([path], [Path(self.results.id)])
-        return path
+    def action_export(self, kind: str) -> None:
+        if report := self.report:
+            source = Path(self.results.id)
+            name = f"report-{source.stem}{SUFFIXES[kind]}"
+            self.app.save_as(
+                "Export to", name, lambda path: write_report(report, kind, path, self.bench.store), source
+            )
 
 
 def _sections(report: Report) -> tuple[Static, Container]:

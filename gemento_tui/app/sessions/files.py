@@ -1,17 +1,15 @@
 """Asking where to export sessions to, and which file to import."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from core.basics.errors import GementoError, InputError
 from core.basics.files import write_text
 from core.session import Session
 from core.session.transfer import import_session
 from core.text.strings import counted, shorten
 from gemento_tui.app.parts.fields import typed_path
-from gemento_tui.app.widgets import AskScreen, ConfirmScreen
+from gemento_tui.app.widgets import AskScreen
 from gemento_tui.wording.session_text import export_text
 
 if TYPE_CHECKING:
@@ -22,26 +20,9 @@ def ask_export(app: "Shell", session: Session) -> None:
     def write(path: Path) -> None:
         score = app.bench.score_by_rule(session)
         write_text(path, export_text(session, score, as_json=path.suffix.lower() == ".json"))
-        app.tell(f"Wrote {path.resolve()}")
 
-    def write_if_new(name: str) -> None:
-        app.bench.check_outputs([path := typed_path(name)])
-        if not os.path.lexists(path):
-            write(path)
-            written.append(name)
-
-    def offer_to_replace(name: str | None) -> None:
-        def replace(sure: bool | None) -> None:
-            with app.reporting():
-                if sure and name:
-                    write(typed_path(name))
-
-        if name and not written:
-            app.push_screen(ConfirmScreen(f"{name} exists. Replace it?", "Replace"), replace)
-
-    written: list[str] = []
     hint = "Markdown is for reading. End the name in .json for a full copy that can be imported."
-    app.push_screen(AskScreen("Export", f"{session.id}.md", hint=hint, check=write_if_new), offer_to_replace)
+    app.save_as("Export", f"{session.id}.md", write, hint=hint)
 
 
 def ask_tasks(app: "Shell", sessions: Sequence[Session]) -> None:
@@ -62,8 +43,7 @@ def ask_tasks(app: "Shell", sessions: Sequence[Session]) -> None:
         if previous is None:
             return
         if len(rows) == len(sessions):
-            hint = "A file that exists is added to."
-            app.push_screen(AskScreen("Task file", "tasks.jsonl", hint=hint, check=write))
+            app.ask("Task file", write, "tasks.jsonl", hint="A file that exists is added to.")
             return
         session = sessions[len(rows)]
         hint = (
@@ -72,18 +52,14 @@ def ask_tasks(app: "Shell", sessions: Sequence[Session]) -> None:
             "Type the right answer, = if that one was right, or nothing to decide later."
         )
         title = f"Right answer, {len(rows) + 1} of {len(sessions)}"
-        app.push_screen(AskScreen(title, hint=hint, check=take), ask_next)
+        app.push_screen(AskScreen(title, hint=hint, check=take, lines=True), ask_next)
 
     ask_next("")
 
 
 def ask_import(app: "Shell") -> None:
     def read(name: str) -> None:
-        try:
-            session = import_session(app.bench.store, app.bench.resources, typed_path(name))
-        except GementoError as error:
-            # Whatever the cause, the dialog shows it and keeps the name.
-            raise InputError(error.cause, error.hint) from error
+        session = import_session(app.bench.store, app.bench.resources, typed_path(name))
         app.tell(f"Imported as {session.id}.")
 
-    app.push_screen(AskScreen("Import", hint="The path of a session that was exported as JSON.", check=read))
+    app.ask("Import", read, hint="The path of a session that was exported as JSON.")

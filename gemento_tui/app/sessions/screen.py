@@ -7,38 +7,39 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.timer import Timer
-from textual.widgets import Checkbox, DataTable, Footer, Input, Select, Static
+from textual.widgets import Checkbox, Footer, Input, Select, Static
 
 from core.basics.errors import InputError
 from core.store.sessions import SessionInfo, Status
 from core.text.strings import shorten
 from gemento_tui.app.parts.fields import Tick
-from gemento_tui.app.parts.live import live_rows, watch_store
-from gemento_tui.app.parts.table import Cell, Column, FitTable
+from gemento_tui.app.parts.session_rows import live_rows, watch_store
+from gemento_tui.app.parts.table import Cell, Column, Table
 from gemento_tui.app.sessions.files import ask_export, ask_import, ask_tasks
-from gemento_tui.app.widgets import AskScreen, BaseScreen, ConfirmScreen, styled
+from gemento_tui.app.widgets import BaseScreen, styled
 
 _MOST = 500
 _TYPING_SECONDS = 0.15
-_NEED_A_ROW = {"rename", "delete", "export", "tasks", "mark", "compare", "tree"}
+_NEED_A_ROW = {"open", "rename", "delete", "export", "tasks", "mark", "compare", "tree"}
 _COLUMNS = (
-    Column("", 3),
-    Column("id", 8, needs=100),
-    Column("title", 16, share=3),
-    Column("answer", 8, share=1, needs=100),
-    Column("recipe", 14),
-    Column("model", 20, needs=130),
-    Column("status", 10),
-    Column("steps", 5, needs=130, right=True),
-    Column("tokens", 9, needs=130, right=True),
-    Column("age", 6, right=True),
+    Column(""),
+    Column("id", needs=100),
+    Column("title", share=3),
+    Column("answer", share=1, needs=100),
+    Column("recipe"),
+    Column("model", needs=130),
+    Column("status"),
+    Column("steps", needs=130, right=True),
+    Column("tokens", needs=130, right=True),
+    Column("age", right=True),
 )
 
 
 class SessionsScreen(BaseScreen):
     CSS_PATH = "sessions.tcss"
-    AUTO_FOCUS = "FitTable"
+    AUTO_FOCUS = "Table"
     BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "open", show=False),
         Binding("slash", "search", "search", tooltip="Find words in any prompt or transcript"),
         Binding("r", "rename", "rename", tooltip="Give the session another title"),
         Binding("d,delete", "delete", "delete", tooltip="Delete the session, after asking"),
@@ -67,7 +68,7 @@ class SessionsScreen(BaseScreen):
             yield Tick("trials", tooltip="Show the trials of batches too")
         with Vertical(id="list", classes="pane") as listing:
             listing.border_subtitle = "enter open · space mark · X as tasks · t tree · i import"
-            yield FitTable(_COLUMNS)
+            yield Table[str](_COLUMNS)
             yield Static(id="empty", classes="muted")
         yield Static(id="detail", classes="pane")
         yield Footer()
@@ -77,7 +78,7 @@ class SessionsScreen(BaseScreen):
 
     @property
     def _selected(self) -> SessionInfo:
-        return self._found[str(self.query_one(FitTable).selected)]
+        return self._found[str(self.query_one(Table).selected)]
 
     def on_mount(self) -> None:
         watch_store(self, self._search)
@@ -93,7 +94,7 @@ class SessionsScreen(BaseScreen):
 
     def on_input_submitted(self) -> None:
         self._search()
-        self.query_one(FitTable).focus()
+        self.query_one(Table).focus()
 
     @on(Select.Changed)
     @on(Checkbox.Changed)
@@ -122,13 +123,13 @@ class SessionsScreen(BaseScreen):
         marks = {key: Cell(str(place), "accent") for place, key in enumerate(self._marked, 1)}
         rows = live_rows(self, self._found.values())
         rows = {key: row | {"": marks.get(key, Cell(" "))} for key, row in rows.items()}
-        self.query_one(FitTable).show(rows)
+        self.query_one(Table).show(rows)
         count = f"the newest {_MOST}" if len(rows) == _MOST else len(rows)
         self.query_one("#list").border_title = f"Sessions ({count})"
         self.set_class(not rows, "-empty")
         self.refresh_bindings()
 
-    @on(DataTable.RowHighlighted)
+    @on(Table.Moved)
     def _describe(self) -> None:
         if not self._found:
             return
@@ -143,13 +144,12 @@ class SessionsScreen(BaseScreen):
             + styled(shorten(text, 200))
         )
 
-    def on_data_table_row_selected(self) -> None:
-        with self.app.reporting():
-            self.app.open_session(self.bench.open(self._selected.id))
+    def action_open(self) -> None:
+        self.app.open_session(self.bench.open(self._selected.id))
 
     def action_back(self) -> None:
         if self.query_one(Input).has_focus:
-            self.query_one(FitTable).focus()
+            self.query_one(Table).focus()
         else:
             super().action_back()
 
@@ -161,14 +161,7 @@ class SessionsScreen(BaseScreen):
 
     def action_rename(self) -> None:
         info = self._selected
-
-        def rename(title: str | None) -> None:
-            if title is not None:
-                with self.app.reporting():
-                    self.bench.store.rename(info.id, title)
-                self._search()
-
-        self.app.push_screen(AskScreen("Rename", info.title), rename)
+        self.app.ask("Rename", lambda title: self.bench.store.rename(info.id, title), info.title)
 
     def action_delete(self) -> None:
         info = self._selected
@@ -176,15 +169,13 @@ class SessionsScreen(BaseScreen):
         if any(session and session.id == info.id for session in beneath):
             raise InputError("That session is open behind this screen.", "Press H to close it, then s.")
 
-        def delete(sure: bool | None) -> None:
-            if sure:
-                with self.app.reporting():
-                    self.bench.store.delete(info.id)
-                    self._marked = [key for key in self._marked if key != info.id]
-                self._search()
+        def delete() -> None:
+            self.bench.store.delete(info.id)
+            self._marked = [key for key in self._marked if key != info.id]
+            self._search()
 
         question = f"Delete session {info.id} for good? Its forks are kept.\n\n{shorten(info.title, 120)}"
-        self.app.push_screen(ConfirmScreen(question, "Delete"), delete)
+        self.app.confirm(question, "Delete", delete)
 
     def action_export(self) -> None:
         ask_export(self.app, self.bench.open(self._selected.id))

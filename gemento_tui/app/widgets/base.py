@@ -18,6 +18,11 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 
+def hidden(keys: str, action: str, name: str, tooltip: str) -> Binding:
+    """For the help and the palette, with no place in the footer."""
+    return Binding(keys, action, name, show=False, tooltip=tooltip)
+
+
 class BaseScreen(Screen[None]):
     """A full screen. Escape goes back, except from the first one."""
 
@@ -50,8 +55,16 @@ class BaseModal(ModalScreen[Result | None]):
     def bench(self) -> "Workbench":
         return self.app.bench
 
+    @property
+    def unsaved(self) -> bool:
+        """Whether leaving would lose work."""
+        return False
+
     def action_cancel(self) -> None:
-        self.dismiss(None)
+        if self.unsaved:
+            self.app.confirm("Discard this edit?", "Discard", self.dismiss)
+        else:
+            self.dismiss(None)
 
 
 class Dialog(Vertical):

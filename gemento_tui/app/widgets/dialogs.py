@@ -1,17 +1,20 @@
-"""Two small questions: yes or no, and one line of text."""
+"""Two small questions: yes or no, and a text."""
 
 from collections.abc import Callable
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import Button, Input, Static
 
-from core.basics.errors import InputError
+from core.basics.errors import GementoError
 from core.text.strings import printable
 from gemento_tui.app.widgets.base import BaseModal, Dialog
 from gemento_tui.app.widgets.text import plain
+
+if TYPE_CHECKING:
+    from gemento_tui.app.widgets.text_box import TextBox
 
 
 class ConfirmScreen(BaseModal[bool]):
@@ -39,27 +42,39 @@ class ConfirmScreen(BaseModal[bool]):
 
 
 class AskScreen(BaseModal[str]):
-    """Dismisses with the line, stripped. If `check` raises `InputError`, the line stays to be mended."""
+    """Dismisses with the text, stripped. If `check` raises one of our errors, the text stays to be mended."""
 
     def __init__(
-        self, title: str, value: str = "", *, hint: str = "", check: Callable[[str], object] | None = None
+        self,
+        title: str,
+        value: str = "",
+        *,
+        hint: str = "",
+        check: Callable[[str], object] = len,
+        lines: bool = False,
     ) -> None:
         super().__init__()
-        self._title, self._value, self._hint, self._check = title, value, hint, check
+        self._title, self._value, self._hint, self._check = title, printable(value), hint, check
+        self._lines = lines
 
     def compose(self) -> ComposeResult:
-        with Dialog(self._title, "enter accept · esc cancel"):
+        with Dialog(self._title, f"enter accept · {'^j new line · ' * self._lines}esc cancel"):
             if self._hint:
                 yield Static(plain(self._hint), classes="muted")
-            yield Input(" ".join(printable(self._value).splitlines()), select_on_focus=False)
+            if self._lines:
+                from gemento_tui.app.widgets.text_box import TextBox  # Slow to load.
+
+                yield TextBox(self._value)
+            else:
+                yield Input(self._value, select_on_focus=False)
             yield Static(classes="problem")
 
-    def on_input_submitted(self, event: Input.Submitted) -> None:
-        line = event.value.strip()
+    def on_input_submitted(self, event: "Input.Submitted | TextBox.Submitted") -> None:
         try:
-            if self._check:
-                self._check(line)
-        except InputError as error:
+            self._check(text := event.value.strip())
+        except GementoError as error:
             self.query_one(".problem", Static).update(plain(str(error)))
         else:
-            self.dismiss(line)
+            self.dismiss(text)
+
+    on_text_box_submitted = on_input_submitted

@@ -1,14 +1,19 @@
 """What a screen may ask of the app. Screens know this class, and neither the app's own nor each other."""
 
 import asyncio
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, Literal
 
+from textual import events
 from textual.app import App
 from textual.screen import Screen
+from textual.widgets import Input
 
-from core.basics.errors import GementoError
+from core.basics.errors import GementoError, InputError
+from core.basics.files import at_home
 from core.session import Session
 from core.text.strings import printable, storable
 from gemento_tui.app.widgets.feeds import Feeds
@@ -43,6 +48,52 @@ class Shell(App[None]):
         self.workers.cancel_all()
         await asyncio.gather(*(worker.wait() for worker in workers), return_exceptions=True)
         await self.bench.aclose()
+
+    async def on_event(self, event: events.Event) -> None:
+        """Every paste comes by here. Textual's one-line input would keep only its first line."""
+        if isinstance(event, events.Paste) and not event.is_forwarded:
+            event.text = printable(event.text.replace("\r\n", "\n").replace("\r", "\n"))
+            if isinstance(self.focused, Input):
+                lines = [line for line in event.text.splitlines() if line.strip()]
+                event.text = " ".join(lines)
+                if len(lines) > 1:
+                    self.tell(f"This field takes one line, so the {len(lines):,} pasted lines were joined.")
+        await super().on_event(event)
+
+    def ask(
+        self,
+        title: str,
+        use: Callable[[str], object],
+        value: str = "",
+        *,
+        hint: str = "",
+        lines: bool = False,
+    ) -> None:
+        """Ask for a text, and use it while the dialog is open, so that a refused one stays to be mended."""
+        raise NotImplementedError
+
+    def confirm(self, question: str, yes: str, then: Callable[[], object]) -> None:
+        raise NotImplementedError
+
+    def save_as(
+        self, title: str, name: str, write: Callable[[Path], object], *sources: Path, hint: str = ""
+    ) -> None:
+        """Ask for a file and write it. One that exists is replaced only on a yes, and an input never."""
+
+        def save(path: Path) -> None:
+            write(path)
+            self.tell(f"Wrote {path.absolute()}")
+
+        def chosen(typed: str) -> None:
+            if not typed or not os.path.isdir((path := at_home(typed)).parent):  # noqa: PTH112  Never raises.
+                raise InputError("Give a file name in a folder that exists.")
+            self.bench.check_outputs([path], sources)
+            if os.path.lexists(path):
+                self.call_later(self.confirm, f"{typed} exists. Replace it?", "Replace", lambda: save(path))
+            else:
+                save(path)
+
+        self.ask(title, chosen, name, hint=hint or f"Relative to {Path.cwd()}")
 
     def report(self, error: GementoError) -> None:
         self.notify(printable(f"{error.cause}\n{error.hint}".strip()), severity="error", markup=False)

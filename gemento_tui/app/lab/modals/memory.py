@@ -1,6 +1,6 @@
 """A session's memory: its entries, its name, and the follow-up that adds to it."""
 
-from collections.abc import Callable
+from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -13,23 +13,22 @@ from core.store.memories import Memories
 from core.text.strings import shorten
 from gemento_tui.app.lab.modals.inspector import Inspector
 from gemento_tui.app.lab.modals.pages import memo_page
-from gemento_tui.app.parts.table import Cell, Column, FitTable, Row, Tone
-from gemento_tui.app.widgets import AskScreen, BaseModal, ConfirmScreen, Dialog, styled
+from gemento_tui.app.parts.table import Cell, Column, Row, Table, Tone
+from gemento_tui.app.widgets import BaseModal, Dialog, styled
 from gemento_tui.wording.memory_text import entries, memo_state
 
 _MOST = 1_000
 _KEYS = "a add · c correct · x forget · P pin · r name · d drop name · esc"
 _COLUMNS = (
-    Column("id", 7),
-    Column("kind", 4),
-    Column("text", 16, share=2),
-    Column("answer", 8, share=1),
-    Column("state", 20),
+    Column("id"),
+    Column("kind"),
+    Column("text", share=2),
+    Column("answer", share=1),
+    Column("state"),
 )
 
 
 class MemoryScreen(BaseModal[None]):
-    DEFAULT_CSS = "MemoryScreen FitTable { height: 1fr; }"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("a", "add", "add", tooltip="Write a new fact"),
         Binding("c", "correct", "correct", tooltip="Supersede the entry with a new fact"),
@@ -37,6 +36,7 @@ class MemoryScreen(BaseModal[None]):
         Binding("P", "pin", "pin", tooltip="Show the entry in every prompt, or unpin it"),
         Binding("r", "rename", "name", tooltip="Name this memory, to start other sessions from"),
         Binding("d", "drop_name", "drop name", tooltip="Delete the name. The session stays."),
+        Binding("enter", "open", show=False),
         Binding("M,q", "cancel"),
     ]
 
@@ -47,33 +47,31 @@ class MemoryScreen(BaseModal[None]):
 
     def compose(self) -> ComposeResult:
         with Dialog("Memory", _KEYS, large=True):
-            yield FitTable(_COLUMNS)
+            yield Table[str](_COLUMNS)
 
-    def on_mount(self) -> None:
+    def on_screen_resume(self) -> None:
         self._draw()
 
-    def on_data_table_row_selected(self) -> None:
+    def action_open(self) -> None:
         self.app.push_screen(Inspector(f"Memory {self._picked.id}", [memo_page(self._picked)]))
 
     def action_add(self) -> None:
-        self._ask("Add a fact", "", lambda text: memory.add(self._session, text))
+        self.app.ask("Add a fact", partial(memory.add, self._session), lines=True)
 
     def action_correct(self) -> None:
         memo = self._picked
-        self._ask(f"Correct {memo.id}", memo.text, lambda text: memory.correct(self._session, memo.id, text))
+        self.app.ask(
+            f"Correct {memo.id}", partial(memory.correct, self._session, memo.id), memo.text, lines=True
+        )
 
     def action_forget(self) -> None:
         memo = self._picked
 
-        def forget(sure: bool | None) -> None:
-            if sure:
-                with self.app.reporting():
-                    memory.forget(self._session, memo.id)
-                self._draw()
+        def forget() -> None:
+            memory.forget(self._session, memo.id)
+            self._draw()
 
-        self.app.push_screen(
-            ConfirmScreen(f"Forget {memo.id}?\n\n{shorten(memo.text, 200)}", "Forget"), forget
-        )
+        self.app.confirm(f"Forget {memo.id}?\n\n{shorten(memo.text, 200)}", "Forget", forget)
 
     def action_pin(self) -> None:
         memory.pin(self._session, self._picked.id, pinned=not self._picked.pinned)
@@ -81,7 +79,7 @@ class MemoryScreen(BaseModal[None]):
 
     def action_rename(self) -> None:
         key = self._session.id
-        self._ask("Name this memory", self._names.name_of(key) or "", lambda n: self._names.give_name(key, n))
+        self.app.ask("Name this memory", partial(self._names.give_name, key), self._names.name_of(key) or "")
 
     def action_drop_name(self) -> None:
         if not (name := self._names.name_of(self._session.id)):
@@ -91,20 +89,16 @@ class MemoryScreen(BaseModal[None]):
 
     @property
     def _picked(self) -> Memo:
-        if (key := self.query_one(FitTable).selected) is None:
+        if (key := self.query_one(Table).selected) is None:
             raise InputError("The memory is empty.", "Press a to add a fact.")
-        return self._entries[key]
-
-    def _ask(self, title: str, value: str, change: Callable[[str], object]) -> None:
-        """The change is the dialog's check, so a refused text stays to be mended."""
-        self.app.push_screen(AskScreen(title, value, check=change), lambda _: self._draw())
+        return self._entries[str(key)]
 
     def _draw(self) -> None:
         listed, name = entries(memory.memos(self._session)), self._names.name_of(self._session.id)
         self._entries = {memo.id: memo for memo in listed[-_MOST:]}
         count = f"the newest {_MOST:,} of {len(listed):,}" if len(listed) > _MOST else len(listed)
         self.query_one(Dialog).border_title = styled(f"Memory{f' {name}' if name else ''} ({count})")
-        self.query_one(FitTable).show({key: _row(memo) for key, memo in self._entries.items()})
+        self.query_one(Table).show({key: _row(memo) for key, memo in self._entries.items()})
 
 
 def _row(memo: Memo) -> Row:

@@ -16,6 +16,8 @@ from core.model.tool_specs import tool_specs
 from core.text.strings import estimate_tokens
 
 _SMALLEST_WINDOW = 1024
+_LEAST_SHARE = 0.7
+"""Of our estimate of a prompt's tokens, what a tokenizer makes of it at the least."""
 _TIMINGS = {"prompt_ms": "read_seconds", "predicted_ms": "write_seconds"}
 
 
@@ -124,9 +126,14 @@ class OpenAI(StreamingModel):
 
     async def _was_cut(self, request: Request, info: ModelInfo, read: int) -> bool:
         # This API cannot forbid cutting. The signs are fewer tokens than words, or a window filled exactly.
-        if read < _SMALLEST_WINDOW:
+        text = prompt_text(request)
+        if not read or max(read, guess := estimate_tokens(text)) < _SMALLEST_WINDOW:
             return False
-        return read < len(prompt_text(request).split()) or read in await self._windows(request.model)
+        if _SMALLEST_WINDOW <= read < len(text.split()):
+            return True
+        # Ollama drops whole messages, which may leave far less than a window.
+        windows = filter(None, await self._windows(request.model))
+        return any(read == window or (guess > window and read < _LEAST_SHARE * guess) for window in windows)
 
     async def _windows(self, model: str) -> list[int]:
         """The context that Ollama has loaded the model with. Other servers do not tell."""

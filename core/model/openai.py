@@ -10,7 +10,7 @@ from core.model.draft import ODDS, Draft
 from core.model.faults import SEE_LOG, PassingError, overflow
 from core.model.ollama import same_model
 from core.model.quirks import Quirks, cannot_stop_thinking
-from core.model.server_kinds import Kind, identify, llama_slots
+from core.model.server_kinds import Kind, cloud_models, identify, llama_slots
 from core.model.streaming import StreamingModel, prompt_text
 from core.model.tool_specs import tool_specs
 from core.text.strings import estimate_tokens
@@ -24,15 +24,17 @@ _TIMINGS = {"prompt_ms": "read_seconds", "predicted_ms": "write_seconds"}
 class OpenAI(StreamingModel):
     chat_path = "/chat/completions"
 
-    def __init__(self, url: str) -> None:
-        super().__init__(url)
+    def __init__(self, url: str, *, named: bool = True) -> None:
+        super().__init__(url, named=named)
         self._kinds: dict[str, Kind] = {}
         """By model, as a gateway may have several servers behind it."""
         self._slots: list[object] = []
 
     async def _listed(self) -> dict[str, bool]:
-        names = (wire.string(entry.get("id")) for entry in await self._entries())
-        return {name: "embed" in name.lower() for name in names}
+        entries = await self._entries()
+        names = (wire.string(entry.get("id")) for entry in entries)
+        elsewhere = await cloud_models(self._transport, entries)
+        return {name: "embed" in name.lower() for name in names if name not in elsewhere}
 
     async def _embed(self, body: wire.Json, *, truncate: bool) -> Embeddings:
         found = await self._post("/embeddings", body)
@@ -62,6 +64,10 @@ class OpenAI(StreamingModel):
             return False
         slots = await llama_slots(self._transport, request.model)
         return sum(bool(wire.mapping(slot).get("is_processing")) for slot in slots) > 1
+
+    def _ignored(self, request: Request) -> list[str]:
+        lost = {"top_k", "min_p", "repeat_penalty"} if self._kinds[request.model] == "ollama" else set()
+        return list(request.options.model_dump(include=lost, exclude_defaults=True))
 
     def _may_think(self, info: ModelInfo) -> bool:
         return info.thinking or self._kinds[info.name] != "ollama"  # Only Ollama's "no" is sure.

@@ -46,9 +46,9 @@ _EMBED_SECONDS = 600.0
 class StreamingModel(ABC):
     chat_path: str
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, *, named: bool = True) -> None:
         self.url = url
-        self._transport = Transport(url)
+        self._transport = Transport(url, named=named)
         self._described: dict[str, ModelInfo] = {}
         self._quirks: defaultdict[str, Quirks] = defaultdict(Quirks)
         self._queue = Queue()
@@ -131,6 +131,10 @@ class StreamingModel(ABC):
         """Whether the server shows that it has another call in hand beside this one."""
         return False
 
+    def _ignored(self, request: Request) -> list[str]:
+        """The options that were set, and that this server passes over in silence."""
+        return []
+
     def _may_think(self, info: ModelInfo) -> bool:
         return info.thinking
 
@@ -181,7 +185,9 @@ class StreamingModel(ABC):
         self._quirks[model] = self._quirks[model].after_reply(reply, request)
         if quirks.spoilt(reply, request, info):
             return None
-        return with_own_names(reply, names).replace(left_out=quirks.left_out(request))
+        return with_own_names(reply, names).replace(
+            left_out=(*quirks.left_out(request), *self._ignored(request))
+        )
 
     async def _try(self, request: Request, body: wire.Json, info: ModelInfo, emit: Emit) -> Reply:
         emit(CallStarted(structured=request.format is not None or request.odds))

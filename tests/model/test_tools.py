@@ -139,6 +139,7 @@ OLLAMA = f"error parsing tool call: raw='{RAW}', err=invalid character ']' after
     [
         (Status(500, OLLAMA), "error parsing tool call, err=invalid character ']'", RAW),
         (Say(end="error", error=OLLAMA), "error parsing tool call", RAW),
+        (Status(500, 'llama-server returned invalid tool call arguments for "f": bad'), "llama-server", ""),
         (Status(500, "XML syntax error on line 8: unexpected EOF"), "XML syntax error", ""),
         (Status(500, "invalid character ']' after object key:value pair"), "invalid character", ""),
         (Status(500, "Failed to parse input at pos 0: <tool_call>{"), "Failed to parse", "<tool_call>{"),

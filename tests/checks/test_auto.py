@@ -7,7 +7,7 @@ from core.model.base import Message, Reply
 from core.protocols.task import SearchHit
 from core.text.document import Document
 from tests.support.lab import QUESTION, WORKING, by_schema, roles
-from tools.techniques.sums.asides import aside_in
+from tools.techniques.english.sums.asides import aside_in
 
 MISCOUNTED = "237 * 34 = 8,000 bolts.\n8,000 - 1,695 = 6,305.\nSo 6,305 bolts are left."
 FIELDS = (Rule(kind="json", values=("fee", "status")),)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tools.techniques.sums.equations import Worksheet
+from tools.techniques.shared.sums.equations import Worksheet
 
 
 def redone(*lines, given=()):

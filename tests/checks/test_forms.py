@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.constraints import Rule, check_rules
-from tools.techniques.rules.grammar import string_pattern
-from tools.techniques.rules.repair import repair
+from tools.techniques.english.rules.repair import repair
 from tools.techniques.rules.shape import shape_for
+from tools.techniques.shared.grammar import string_pattern
 
 FORM = Rule(kind="pattern", text=r"(?i)town:[^\n]+\n\s*rent:[^\n]+")
 

@@ -3,7 +3,7 @@
 import pytest
 
 from core.constraints import Rule
-from tools.techniques.rules.ordering import sorted_list
+from tools.techniques.english.rules.ordering import sorted_list
 
 SHARE = Rule(kind="pattern", text=r"\d+%", wording='Give only a percentage, such as "40%".')
 SEATS = "Of 24 seats, 18 are taken. What share is that?"

@@ -13,9 +13,9 @@ from tools.techniques.procedure import journal
 from tools.techniques.procedure.ends import many_events
 from tools.techniques.procedure.journal import Event
 from tools.techniques.procedure.precedents import reused
-from tools.techniques.procedure.story import story_of
 from tools.techniques.procedure.updates import UpdateError, changes, checked
-from tools.techniques.procedure.words import sentence_words
+from tools.techniques.shared.story import story_of
+from tools.techniques.shared.words import sentence_words
 
 STORY = (
     "Ana has 50 and Ben has 20. Ana owes Ben 7. Ben finds 4. Ben owes Ana 9. "

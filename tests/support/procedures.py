@@ -8,7 +8,7 @@ from tasksets.builtin.parts.seeded_random import SeededRandom
 from tools.techniques.procedure import journal
 from tools.techniques.procedure.journal import Event
 from tools.techniques.procedure.updates import changes
-from tools.techniques.procedure.words import name_words
+from tools.techniques.shared.words import name_words
 
 
 def name_of(holder):

@@ -6,8 +6,8 @@ from core.memory.tattoo import Assertion, Tattoo
 from core.plugins.declare import check, condition, switch
 from core.protocols.task import Task
 from core.text.strings import shorten
-from tools.techniques.adaptive.agreement import short_answer
-from tools.techniques.adaptive.votes import agree, votes_in
+from tools.techniques.shared.agreement import short_answer
+from tools.techniques.shared.votes import agree, votes_in
 
 LEAD = switch("lead", 2, ge=1, le=50)
 

@@ -5,8 +5,8 @@ from core.memory.tattoo import Tattoo
 from core.plugins.declare import condition, reply_kind
 from core.text.json_data import record_of
 from core.text.json_reader import read_object
-from tools.techniques.adaptive.agreement import SHORT_CHARS
-from tools.techniques.adaptive.votes import votes_in
+from tools.techniques.shared.agreement import SHORT_CHARS
+from tools.techniques.shared.votes import votes_in
 
 _KINDS = ["calculation", "fact", "writing"]
 

@@ -1,12 +1,10 @@
 """Notes taken from the task, or from one chunk of its documents."""
 
-import functools
 import re
 
 from core.engine.context import Outcome, StepContext
-from core.engine.scope import Scope
 from core.memory.tattoo import Tattoo
-from core.plugins.declare import item_source, reply_kind, switch
+from core.plugins.declare import reply_kind
 from core.text.document import Document
 from core.text.passages import Passage, split_passages
 from core.text.working import claims_in
@@ -19,14 +17,6 @@ _NOTHING = re.compile(
     re.IGNORECASE,
 )
 _WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]|\w{4,}|\d+")
-
-CHUNK_WORDS = switch("chunk_words", 400, ge=10, le=100_000)
-_chunks = functools.lru_cache(maxsize=8)(split_passages)
-
-
-@item_source(name="chunk")
-def chunks(ctx: Scope) -> list[Passage]:
-    return _chunks(ctx.task.documents, ctx.switch("chunk_words"))
 
 
 @reply_kind

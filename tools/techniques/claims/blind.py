@@ -11,8 +11,8 @@ from core.text.answers import final_number, numbers_in, same_answer, stated_answ
 from core.text.measure import occurrences
 from core.text.numbers import number_text, with_english_marks
 from core.text.sentences import is_negated
-from tools.techniques.claims.blanks import Blank, source_of
-from tools.techniques.claims.rivals import blank_in, mentions, other_values
+from tools.techniques.shared.blanks import Blank, source_of
+from tools.techniques.shared.rivals import blank_in, mentions, other_values
 
 _UNKNOWN = re.compile(r"(?i)\bunknown\b")
 

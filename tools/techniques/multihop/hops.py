@@ -17,7 +17,7 @@ from core.text.json_reader import read_object
 from core.text.passages import Passage, resolve
 from core.text.strings import estimate_tokens, shorten
 from tools.techniques.multihop.links import links_in
-from tools.techniques.retrieval.search import record_search
+from tools.techniques.shared.search import record_search
 
 HOP_TOKENS = switch("hop_tokens", 450, ge=50, le=100_000)
 NOT_TOLD = "The documents do not tell."

@@ -1,13 +1,11 @@
 """Prose replies. A small model reasons best in prose, so Python takes the structure out afterwards."""
 
 from core.engine.context import StepContext
-from core.engine.scope import Scope
 from core.memory.tattoo import Tattoo
-from core.plugins.declare import condition, reply_kind
-from core.protocols.task import Task
-from core.text.sentences import sentences
+from core.plugins.declare import reply_kind
 from core.text.strings import shorten
 from core.text.working import calculations, claims_in, conclusion
+from tools.techniques.shared.form import stays_whole, system_sets_form
 
 _MOST_CLAIMS = 6
 _MOST_CALCULATIONS = 12
@@ -47,18 +45,3 @@ def working(reply: str, ctx: StepContext, tattoo: Tattoo) -> Tattoo:
 def note(reply: str, tattoo: Tattoo) -> Tattoo:
     """Free comment, kept as the critique."""
     return tattoo.replace(critique=shorten(reply, 600))
-
-
-def stays_whole(reply: str, task: Task) -> bool:
-    """Under rules of form, with functions on offer or with a block of code, all of a reply is its answer."""
-    return bool(task.constraints or task.functions) or "```" in reply
-
-
-@condition
-def system_sets_form(ctx: Scope) -> bool:
-    """A system message that does more than say who the model is may ask for a form, in any language."""
-    texts = (
-        ctx.recipe.system,
-        *(message.content for message in ctx.task.history if message.role == "system"),
-    )
-    return any(not sentence.startswith("You are ") for text in texts for sentence in sentences(text))

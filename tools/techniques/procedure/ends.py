@@ -14,9 +14,9 @@ from tools.techniques.procedure import journal
 from tools.techniques.procedure.journal import Event
 from tools.techniques.procedure.readings import background
 from tools.techniques.procedure.stepping import MOST_EVENTS, moved_on
-from tools.techniques.procedure.story import story_of
 from tools.techniques.procedure.updates import NOTHING, shown
-from tools.techniques.procedure.words import is_number, mentioned, name_words, sentence_words
+from tools.techniques.shared.story import story_of
+from tools.techniques.shared.words import is_number, mentioned, name_words, sentence_words
 
 _FEWEST_EVENTS = 20  # A shorter story fits one program, which costs far less.
 _SAMPLED = 60

@@ -7,7 +7,7 @@ from fractions import Fraction
 from core.text.numbers import number_text
 from tools.techniques.procedure.journal import Event
 from tools.techniques.procedure.updates import names_in, parse, written
-from tools.techniques.procedure.words import Words, is_number, mentioned, name_words, sentence_words
+from tools.techniques.shared.words import Words, is_number, mentioned, name_words, sentence_words
 
 _IMPLIED = {"0", "1", "2"}
 """Words such as "empty", "another" and "half" give these, so they may match a sentence's number by chance."""

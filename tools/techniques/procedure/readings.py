@@ -15,7 +15,7 @@ from core.text.strings import shorten
 from tools.techniques.procedure import journal, precedents
 from tools.techniques.procedure.journal import ARROW, Event
 from tools.techniques.procedure.updates import NOTHING, UNDO, UpdateError, Values, changes, checked
-from tools.techniques.procedure.words import known_as, mentioned, sentence_words
+from tools.techniques.shared.words import known_as, mentioned, sentence_words
 
 _MOST_NAMES = 12
 _OPENING = 6

@@ -13,9 +13,9 @@ from tools.techniques.procedure import journal, precedents
 from tools.techniques.procedure.corrections import applied, with_edits
 from tools.techniques.procedure.journal import Event
 from tools.techniques.procedure.readings import current
-from tools.techniques.procedure.story import story_of
 from tools.techniques.procedure.updates import NOTHING, UpdateError, Value, Values, changes, setting
-from tools.techniques.procedure.words import name_words
+from tools.techniques.shared.story import story_of
+from tools.techniques.shared.words import name_words
 
 REUSE = switch("reuse_readings", True)
 

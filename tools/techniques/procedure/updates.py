@@ -11,7 +11,7 @@ from typing import Any
 import regex
 
 from core.text.numbers import number_text
-from tools.techniques.procedure.words import Words, is_number, meant_by
+from tools.techniques.shared.words import Words, is_number, meant_by
 
 Value = Fraction | str
 Values = Mapping[str, Value]

@@ -7,9 +7,9 @@ from core.memory.tattoo import Assertion, Tattoo
 from core.plugins.declare import check
 from core.protocols.task import Task
 from tools.sandbox.python import PYTHON
-from tools.techniques.adaptive.agreement import ends_on, short_answer, sole_number
-from tools.techniques.adaptive.votes import Vote, agree, votes_in
 from tools.techniques.program.routes import run, waiting_programs
+from tools.techniques.shared.agreement import ends_on, short_answer, sole_number
+from tools.techniques.shared.votes import Vote, agree, votes_in
 
 
 @check

@@ -7,9 +7,9 @@ from core.plugins.declare import condition, reply_kind
 from core.protocols.tool import call_tool
 from core.text.strings import shorten
 from tools.sandbox.python import PYTHON
-from tools.techniques.adaptive.agreement import SHORT_CHARS, option_in, options_of, short_answer
-from tools.techniques.adaptive.votes import Route, Vote, votes_in
 from tools.techniques.program.code import as_answer, code_in, computes
+from tools.techniques.shared.agreement import SHORT_CHARS, option_in, options_of, short_answer
+from tools.techniques.shared.votes import Route, Vote, votes_in
 
 _MOST_FAILURES = 2
 

@@ -1,4 +1,4 @@
-"""Testing an answer against the task's rules, and mending its form."""
+"""Testing an answer against the task's rules."""
 
 from core.constraints import check_rules
 from core.constraints.check import broken_rules
@@ -6,7 +6,6 @@ from core.engine.context import Outcome, StepContext
 from core.engine.state import UNCHECKED
 from core.plugins.declare import check, condition
 from core.protocols.task import Task
-from tools.techniques.rules.repair import repair
 
 
 @check
@@ -20,15 +19,6 @@ async def constraints(ctx: StepContext) -> Outcome:
     rank = UNCHECKED * (1 - len(broken) / len(results))
     summary = f"{len(broken)} of {len(results)} rules broken. {reason}"
     return Outcome(ctx.tattoo.replace(critique=reason), summary, verdict="fail", rank=rank)
-
-
-@check
-async def mend_form(ctx: StepContext) -> Outcome:
-    """Change the answer's marks and layout where that makes it keep more of the rules."""
-    task, answer = ctx.task, ctx.tattoo.answer
-    mended = answer and repair(task.constraints, answer, task.locale)
-    summary = "The form is left as it is." if mended == answer else f"Mended the form:\n{mended}"
-    return Outcome(ctx.tattoo.replace(answer=mended), summary)
 
 
 @condition

@@ -15,7 +15,7 @@ from core.constraints.check import broken_rules
 from core.constraints.rule import Rule
 from core.text.json_data import record_of
 from core.text.measure import LIST_MARKS
-from tools.techniques.rules.grammar import string_pattern
+from tools.techniques.shared.grammar import string_pattern
 
 Schema = dict[str, Any]
 

@@ -7,8 +7,8 @@ from core.memory.tattoo import Assertion, AssertionData, Tattoo
 from core.plugins.declare import condition, item_source, reply_kind, switch
 from core.text.json_data import record_of
 from core.text.json_reader import read_object
-from tools.techniques.chunks.facts import chunks
 from tools.techniques.scan.plan import progress, takes_notes
+from tools.techniques.shared.chunks import chunks
 
 MERGED_NOTES = switch("merged_notes", 6, ge=2, le=100)
 _NOTE = record_of({"note": {"type": "string", "maxLength": 900}})

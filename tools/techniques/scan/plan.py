@@ -8,7 +8,7 @@ from core.plugins.declare import condition, reply_kind, switch
 from core.text.json_data import record_of
 from core.text.json_reader import read_object
 from core.text.strings import counted
-from tools.techniques.chunks.facts import chunks
+from tools.techniques.shared.chunks import chunks
 
 LIST, THINGS, TIMES, SUMMARY, FACT = _KINDS = ("list", "count things", "count times", "summary", "one fact")
 MOST_CHUNKS = 5_000

@@ -8,7 +8,7 @@ from core.memory.tattoo import Tattoo
 from core.plugins.declare import check, condition
 from core.protocols.task import Task
 from tools.maths.expression import format_number, json_number
-from tools.techniques.sums.equations import Equation, Worksheet
+from tools.techniques.shared.sums.equations import Equation, Worksheet
 
 CHECKED = "sums checked"
 

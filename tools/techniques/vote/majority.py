@@ -11,7 +11,7 @@ from core.protocols.task import Task
 from core.text.answers import answer_key
 from core.text.strings import shorten
 from core.text.working import conclusion
-from tools.techniques.notes.replies import stays_whole, system_sets_form
+from tools.techniques.shared.form import stays_whole, system_sets_form
 
 SAMPLES = switch("samples", 5, ge=1, le=limits.SAMPLES)
 

@@ -7,7 +7,7 @@ from core.plugins.declare import reply_kind
 from core.protocols.task import Task
 from core.text.numbers import with_english_marks
 from core.text.sentences import is_negated
-from tools.techniques.claims.blanks import blank_for
+from tools.techniques.shared.blanks import blank_for
 
 CUT = "…"
 

@@ -13,7 +13,7 @@ from fractions import Fraction
 from core.text.numbers import decimal_mark, unsigned_numbers, with_english_marks
 from core.text.units import MONEY, Unit, unit_named, units_in
 from tools.retrieval.words import content_terms
-from tools.techniques.sums.sum_reader import Sum, Term, value_of
+from tools.techniques.shared.sums.sum_reader import Sum, Term, value_of
 
 _FACTORS = (7, 12, 16, 24, 52, 60, 365, 1024, 3600, *(10**power for power in (1, 2, 3, 4, 6, 9)))
 """Between units that a model converts without saying so."""

@@ -7,7 +7,7 @@ from core.engine.scope import Scope
 from core.memory.tattoo import Assertion, AssertionData, Tattoo
 from core.plugins.declare import condition, reply_kind
 from core.protocols.task import Task
-from tools.techniques.adaptive.agreement import SHORT_CHARS, ends_on, marked_answer, short_answer
+from tools.techniques.shared.agreement import SHORT_CHARS, ends_on, marked_answer, short_answer
 
 Route = Literal["prose", "program", "transcript"]
 

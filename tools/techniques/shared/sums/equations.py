@@ -15,8 +15,8 @@ from core.basics import limits
 from core.text.answers import numbers_in
 from core.text.numbers import unsigned_numbers, with_english_marks
 from core.text.sentences import is_negated
-from tools.techniques.sums.slips import Result, is_right_otherwise, is_slip, shows
-from tools.techniques.sums.sum_reader import (
+from tools.techniques.shared.sums.slips import Result, is_right_otherwise, is_slip, shows
+from tools.techniques.shared.sums.sum_reader import (
     Sum,
     Term,
     Token,

@@ -15,9 +15,11 @@ from core.text.numbers import with_english_marks
 from core.text.sentences import is_negated, sentences
 from core.text.units import units_in
 from tools.retrieval.words import content_terms
-from tools.techniques.claims.blanks import Blank, blank_out, numbers, source_of
-from tools.techniques.claims.questions import CUT, Asked, Leaning, is_only_rated
-from tools.techniques.claims.rivals import (
+from tools.techniques.english.claims.questions import CUT, Asked, Leaning, is_only_rated
+from tools.techniques.english.rating import log_odds, rating_of
+from tools.techniques.english.sums.derivations import derivation, quantities_in
+from tools.techniques.shared.blanks import Blank, blank_out, numbers, source_of
+from tools.techniques.shared.rivals import (
     blank_in,
     is_displaced,
     lead_of,
@@ -26,8 +28,6 @@ from tools.techniques.claims.rivals import (
     other_values,
     rival_readings,
 )
-from tools.techniques.ratings.rating import log_odds, rating_of
-from tools.techniques.sums.derivations import derivation, quantities_in
 
 _ONLY_ONE = re.compile(
     r"(?i)\b(?:at most|exactly|only|which) one\b|\bwhich (?:claim|assertion|statement) is\b"

@@ -9,10 +9,10 @@ from core.text.numbers import read_numbers, unsigned_numbers, with_english_marks
 from core.text.strings import shorten
 from core.text.units import unit_of
 from tools.maths.expression import format_number
-from tools.techniques.sums.asides import doubt, open_aside, without
-from tools.techniques.sums.cues import is_word_problem
-from tools.techniques.sums.derivations import quantities_in
-from tools.techniques.sums.equations import Equation, Worksheet
+from tools.techniques.english.sums.asides import doubt, open_aside, without
+from tools.techniques.english.sums.cues import is_word_problem
+from tools.techniques.english.sums.derivations import quantities_in
+from tools.techniques.shared.sums.equations import Equation, Worksheet
 
 _EVERYDAY = {Fraction(n) for n in (*range(13), 24, 30, 52, 60, 100, 365, 1000)} | {
     Fraction(1, 2),

@@ -5,8 +5,8 @@ from core.engine.context import Outcome, StepContext
 from core.plugins.declare import check
 from core.text.answers import undressed
 from core.text.measure import occurrences
-from tools.techniques.rules.ordering import HINT
-from tools.techniques.rules.repair import repair
+from tools.techniques.english.rules.ordering import HINT
+from tools.techniques.english.rules.repair import repair
 
 
 @check

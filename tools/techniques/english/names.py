@@ -13,8 +13,8 @@ from core.text.passages import Passage
 from core.text.sentences import sentences
 from tools.retrieval.entities import Key, Mentions, key_of, mentions_in
 from tools.retrieval.words import content_terms
-from tools.techniques.ratings.rating import log_odds, rating_of
-from tools.techniques.retrieval.search import quote, record_search, retrieve
+from tools.techniques.english.rating import log_odds, rating_of
+from tools.techniques.shared.search import quote, record_search, retrieve
 
 _MOST_LEADS = 5
 _CLOSE = 0.8

@@ -7,7 +7,7 @@ from core.text.names import names_in, opening_names
 from core.text.sentences import sentences
 from core.text.terms import tokenize
 from tools.retrieval.words import content_terms
-from tools.techniques.claims.blanks import BLANK, Blank, blank_out, numbers
+from tools.techniques.shared.blanks import BLANK, Blank, blank_out, numbers
 
 _MOST_RIVALS = 4
 _MOST_VALUES = 500

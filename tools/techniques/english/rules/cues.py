@@ -5,8 +5,8 @@ import re
 from core.plugins.declare import condition
 from core.protocols.task import Task
 from core.text.numbers import unsigned_numbers
-from tools.techniques.rules.grammar import string_pattern
-from tools.techniques.sums.cues import ASKS_A_QUANTITY
+from tools.techniques.english.sums.cues import ASKS_A_QUANTITY
+from tools.techniques.shared.grammar import string_pattern
 
 _LONGEST_READ = 4_000
 _FEW_WORDS = 6

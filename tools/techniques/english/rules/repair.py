@@ -14,6 +14,8 @@ import regex
 from core.basics import limits
 from core.constraints.check import broken_rules
 from core.constraints.rule import Rule
+from core.engine.context import Outcome, StepContext
+from core.plugins.declare import check
 from core.text import measure
 from core.text.answers import stated_answer, undressed
 from core.text.json_data import parse_json
@@ -35,6 +37,15 @@ _LEAD_IN = re.compile(
 # Only after these is a part the answer itself, and not "more than 5" or "the day after 2011-10".
 _LEADS_TO_IT = re.compile(r"(?i)(?:^|[:=]|\b(?:is|are|was|were|be|equals))[\s\"]*$")
 _CLAUSE_END = re.compile(r"[,;:.!\n]| [-–—] ")
+
+
+@check
+async def mend_form(ctx: StepContext) -> Outcome:
+    """Change the answer's marks and layout where that makes it keep more of the rules."""
+    task, answer = ctx.task, ctx.tattoo.answer
+    mended = answer and repair(task.constraints, answer, task.locale)
+    summary = "The form is left as it is." if mended == answer else f"Mended the form:\n{mended}"
+    return Outcome(ctx.tattoo.replace(answer=mended), summary)
 
 
 def repair(rules: Sequence[Rule], text: str, locale: str = "") -> str:

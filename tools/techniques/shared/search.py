@@ -1,4 +1,4 @@
-"""Checks that search the documents or the web, and that hold an answer to what was found."""
+"""Checks that search the documents or the web."""
 
 import asyncio
 import time
@@ -10,10 +10,7 @@ from core.memory.tattoo import Status, Tattoo
 from core.plugins.declare import check, switch
 from core.text.passages import Passage
 from core.text.sentences import sentences
-from core.text.strings import shorten
 from tools.retrieval.index import index_for
-from tools.retrieval.words import content_terms
-from tools.techniques.sums.support import is_found, unsupported
 
 PASSAGES = switch("passages", 8, ge=1, le=100)
 
@@ -21,7 +18,7 @@ PASSAGES = switch("passages", 8, ge=1, le=100)
 @check
 async def retrieve(ctx: StepContext) -> Outcome:
     """Put the sentences that best match the task into the Tattoo."""
-    tattoo = await _search(ctx, ctx.task.prompt)
+    tattoo = await search(ctx, ctx.task.prompt)
     found = len(tattoo.assertions) - len(ctx.tattoo.assertions)
     return Outcome(tattoo, f"Retrieved {found} sentences." if found else "No new sentence matches the task.")
 
@@ -39,31 +36,7 @@ async def search_web(ctx: StepContext) -> Outcome:
     return Outcome(tattoo, call.error or f"Found {len(call.evidence)} pages.")
 
 
-@check
-async def check_support(ctx: StepContext) -> Outcome:
-    """Refuse an answer with a name or number that its evidence lacks, and search again."""
-    task, tattoo = ctx.task, ctx.tattoo
-    notes = [a.text for a in tattoo.active if is_found(a)]
-    long = ctx.state.setup.hides_documents
-    evidence = "\n".join((task.prompt, *notes) if long else (task.source, *notes))
-    answer, invented = ctx.answer, unsupported(ctx, evidence)
-    new = content_terms(answer) - content_terms(f"{task.prompt} {tattoo.goal}")
-    if long and not new & content_terms(
-        " ".join(a.text for a in tattoo.active if is_found(a) or "=" in a.text)
-    ):
-        invented.append(shorten(answer, 80))
-    if not invented:
-        summary = "Every name and number in the answer is in the evidence."
-        return Outcome(tattoo, summary, verdict=None if task.constraints else "pass", settle=True)
-    if long and new:  # An answer that only echoes the question is no sign that evidence is missing.
-        tattoo = await _search(ctx, ctx.goal)
-    critique = "Use only names and numbers that the text gives." if new else "Do not repeat the question."
-    return Outcome(
-        tattoo.replace(critique=critique), f"Not in the evidence: {invented[0]}.", verdict="fail", rank=0.1
-    )
-
-
-async def _search(ctx: StepContext, query: str) -> Tattoo:
+async def search(ctx: StepContext, query: str) -> Tattoo:
     started = time.perf_counter()
     index = await asyncio.to_thread(index_for, ctx.task.documents, 1)
     passages = [hit.passage for hit in index.search(query, ctx.switch("passages"))]

@@ -2,17 +2,45 @@
 
 from fractions import Fraction
 
-from core.engine.context import StepContext
+from core.engine.context import Outcome, StepContext
 from core.memory.tattoo import Assertion
+from core.plugins.declare import check
 from core.text.answers import numbers_in
 from core.text.names import names_in
 from core.text.numbers import number_text, read_numbers, spelt_numbers
+from core.text.strings import shorten
 from core.text.units import unit_of
-from tools.techniques.sums.equations import Worksheet
+from tools.retrieval.words import content_terms
+from tools.techniques.shared.search import search
+from tools.techniques.shared.sums.equations import Worksheet
 
 _SMALL = 10
 """A number up to this may have been counted."""
 _WORKED_OUT = ("calculator", "python")
+
+
+@check
+async def check_support(ctx: StepContext) -> Outcome:
+    """Refuse an answer with a name or number that its evidence lacks, and search again."""
+    task, tattoo = ctx.task, ctx.tattoo
+    notes = [a.text for a in tattoo.active if is_found(a)]
+    long = ctx.state.setup.hides_documents
+    evidence = "\n".join((task.prompt, *notes) if long else (task.source, *notes))
+    answer, invented = ctx.answer, unsupported(ctx, evidence)
+    new = content_terms(answer) - content_terms(f"{task.prompt} {tattoo.goal}")
+    if long and not new & content_terms(
+        " ".join(a.text for a in tattoo.active if is_found(a) or "=" in a.text)
+    ):
+        invented.append(shorten(answer, 80))
+    if not invented:
+        summary = "Every name and number in the answer is in the evidence."
+        return Outcome(tattoo, summary, verdict=None if task.constraints else "pass", settle=True)
+    if long and new:  # An answer that only echoes the question is no sign that evidence is missing.
+        tattoo = await search(ctx, ctx.goal)
+    critique = "Use only names and numbers that the text gives." if new else "Do not repeat the question."
+    return Outcome(
+        tattoo.replace(critique=critique), f"Not in the evidence: {invented[0]}.", verdict="fail", rank=0.1
+    )
 
 
 def is_found(assertion: Assertion) -> bool:

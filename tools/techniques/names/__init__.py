@@ -1,1 +1,0 @@
-"""Following a question through long documents, from one name to the next."""

@@ -1,1 +1,0 @@
-"""A yes or no, read as the odds behind it."""

@@ -1,0 +1,1 @@
+"""What two or more techniques need. Techniques never import each other."""

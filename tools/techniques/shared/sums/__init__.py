@@ -1,0 +1,1 @@
+"""Reading the arithmetic in a model's prose."""

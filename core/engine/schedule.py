@@ -1,8 +1,9 @@
 """The orchestrator: which stage runs next, or why the run is over. A pure function of the state."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Any
 
 from core.basics.errors import InputError, PluginError
@@ -10,14 +11,17 @@ from core.engine.flows import next_by_flow
 from core.engine.nesting import enter
 from core.engine.scope import Scope, Stop, Turn
 from core.engine.state import Position, State
+from core.memory.memo import FORGOTTEN
 from core.memory.tattoo import Tattoo
 from core.plugins.registry import Registry
-from core.recipes.schema import DONE
+from core.recipes.schema import DONE, Recipe
 from core.recipes.validation import check_stage_names
 from core.text.answers import answer_key
 
 
 def upcoming(state: State, registry: Registry) -> Turn | Stop:
+    if state.setup.task.prompt == FORGOTTEN:
+        return Stop("forgotten")
     if state.setup.recipe.answer:
         state = replace(state, setup=state.setup.as_asked())
     return Schedule(state, registry).upcoming()
@@ -48,6 +52,15 @@ def fingerprint(tattoo: Tattoo) -> str:
     claims = sorted({assertion.text for assertion in tattoo.active})
     content = repr((tattoo.answer, claims, *tattoo.state.values()))
     return hashlib.blake2b(content.encode(), digest_size=8).hexdigest()
+
+
+def _repeats(name: str, ran: Sequence[str], recipe: Recipe) -> Iterable[str]:
+    """The stages among which `name` would be a repeat. A check may follow each role of a loop."""
+
+    def is_check(stage: str) -> bool:
+        return recipe.stage(stage, "loop").check is not None
+
+    return takewhile(is_check, reversed(ran)) if is_check(name) else ran
 
 
 @dataclass
@@ -118,7 +131,7 @@ class Schedule:
         return self._first_runnable(Position(section="loop", loop=position.loop + 1)) or Stop("completed")
 
     def _by_flow(self, loop: int) -> Turn | Stop:
-        """Ask the flow. A stage that has run in this loop already begins the next."""
+        """Ask the flow. A role that has run in this loop already begins the next."""
         state, names = self.state, self.state.setup.recipe.section("loop")
         passed_over: list[str] = []
         while True:
@@ -131,7 +144,7 @@ class Schedule:
             if name is None or name in passed_over:
                 settled = "settled" if state.progress.settled else "completed"
                 return Stop((done and done.reason) or settled)
-            again = name in ran and name != DONE
+            again = name != DONE and name in _repeats(name, ran, state.setup.recipe)
             if again and (reason := self._loop_end(loop) or spent_budget(state)):
                 return Stop(reason)
             position = Position(section="loop", index=names.index(name), loop=max(loop + again, 1))

@@ -8,6 +8,9 @@ from pydantic import Field, NonNegativeInt
 from core.basics.frozen import Frozen
 from core.model.base import Message
 
+FORGOTTEN = "[forgotten]"
+"""What stands in place of a text that a person has ordered to be forgotten."""
+
 
 class Memo(Frozen):
     id: str = Field(pattern=r"^m[0-9]{1,9}$")

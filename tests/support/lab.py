@@ -68,7 +68,7 @@ class ScriptedLab:
         self.model = ScriptedModel(by_schema)
         self.resources = Resources(self._connect, build_registry(path))
 
-    async def _connect(self, host):
+    async def _connect(self, host, named=True):
         return self.model
 
     def start(self, recipe="abc", script=by_schema, *, native_tools=False, prompt=QUESTION, **task):

@@ -23,6 +23,7 @@ from tools.maths.expression import evaluate, format_number, json_number
         ("2(3+4)", "14"),
         ("$1,250 * 15%", "187.5"),
         ("15% of 80", "12"),
+        ("200 * (1 + 15%) * (100% - 50%) + 10% of 50", "120"),
         ("17 % 5", "2"),
         ("17 mod 5 + 17 // 5", "5"),
         ("1,234,567.5 * 2 = ?", "2469135"),
@@ -83,6 +84,8 @@ def test_reads_what_models_write(expression, shown):
         ("(" * 500 + "1" + ")" * 500, "nests"),
         ("sqrt " * 300 + "1", "nests"),
         ("1+" * 2000 + "1", "longer"),
+        ("200 + 15%", "what it is of"),
+        ("$80 - 25% + 3", "what it is of"),
     ],
     ids=lambda text: text[:20],
 )

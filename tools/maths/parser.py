@@ -48,10 +48,22 @@ class Parser:
         return self._tokens[min(self._position + ahead, len(self._tokens) - 1)]
 
     def _sum(self) -> Linear:
-        value = self._product()
+        value, is_share = self._term()
+        is_share = is_share or value == Linear(Fraction(1))  # As in 1 + 15%, where both meanings agree.
         while sign := self.take("+", "-"):
-            value = value + self._product() if sign == "+" else value - self._product()
+            term, is_percentage = self._term()
+            if is_percentage and not is_share:
+                raise ToolError(
+                    "A percentage that is added or taken away must say what it is of.",
+                    f"Write it as in 200 * (1 {sign} 15%), or 200 {sign} 15% of 200.",
+                )
+            value = value + term if sign == "+" else value - term
         return value
+
+    def _term(self) -> tuple[Linear, bool]:
+        """A product, and whether it is a bare percentage."""
+        start, percent = self._position, self._peek(1).text == "%"
+        return self._product(), percent and self._position == start + 2
 
     def _product(self) -> Linear:
         value = self._signed()

@@ -6,11 +6,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 
 from core.basics.errors import InputError
 
-_WORD_LANGUAGES = ("de", "en", "es", "fr", "it", "nl", "pt")
+_POINTS = {"de": "komma", "en": "point", "es": "coma", "fr": "virgule"}
+_POINTS |= {"it": "virgola", "nl": "komma", "pt": "vírgula"}
+"""The languages whose number words are read, with the word for the decimal mark."""
+_LONGEST_SPELLING = 30
 _SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9}
 _MORE_SCALES = {
     "dozen": 12,
@@ -129,24 +132,45 @@ def _written_in_digits(text: str, locale: str, prose: bool) -> Iterator[Number]:
         yield Number(-value if match["minus"] else value, *match.span())
 
 
+@lru_cache(100_000)
+def _spelt(words: str, language: str) -> int:
+    """The whole number that these words spell, or -1."""
+    # This call is all that text2num 3 shares with 2, the last to have wheels for every system.
+    from text_to_num import text2num  # type: ignore[import-untyped]
+
+    try:
+        return int(text2num(words, language))
+    except (ValueError, KeyError):  # Version 2 lacks Dutch and Italian.
+        return -1
+
+
+def _whole_at(words: list[str], first: int, language: str) -> tuple[int, int]:
+    """The largest number that the words from `first` spell, and where it ends. With none, that is `first`."""
+    if first >= len(words) or _spelt(words[first], language) < 0:
+        return 0, first
+    ends = range(first + 1, min(first + _LONGEST_SPELLING, len(words)) + 1)
+    values = [_spelt(" ".join(words[first:end]), language) for end in ends]
+    if not values[0]:  # Digits that are read aloud may follow a zero.
+        return 0, first + 1
+    return max(values), ends[values.index(max(values))]
+
+
 def _written_in_words(text: str, language: str) -> Iterator[Number]:
-    from text_to_num import Token, find_numbers  # type: ignore[import-untyped]
-
-    class Word(Token):  # type: ignore[misc]
-        def __init__(self, match: re.Match[str]) -> None:
-            self.match = match
-
-        def text(self) -> str:
-            return self.match[0].lower()
-
-    words = [Word(match) for match in re.finditer(rf"[^\W\d]+(?:(?!{_PART.pattern})-[^\W\d]+)?|\S", text)]
-    for found in find_numbers(words, language, 0):
-        if found.is_ordinal or not re.fullmatch(r"\d+(?:[.,]\d+)?", found.text):
+    matches = list(re.finditer(rf"[^\W\d]+(?:(?!{_PART.pattern})-[^\W\d]+)?|\S", text))
+    words, after = [match[0].lower() for match in matches], 0
+    for first, word in enumerate(words):
+        if first < after or word in ("o", "oh"):  # They are zero only when digits are read aloud.
             continue
-        start, end = words[found.start].match.start(), words[found.end - 1].match.end()
-        if text[start:end].lower() in ("o", "oh"):  # They are zero only when digits are read aloud.
+        whole, after = _whole_at(words, first, language)
+        if after == first:
             continue
-        value = Fraction(found.text.replace(",", "."))
+        decimals = ""
+        if words[after : after + 1] == [_POINTS[language]]:
+            place = after + 1
+            while len(decimals) < 30 and (digits := _whole_at(words, place, language))[1] > place:
+                decimals += str(digits[0])
+                place = after = digits[1]
+        value, start, end = Fraction(f"{whole}.{decimals}"), matches[first].start(), matches[after - 1].end()
         if part := _PART.match(text, end):
             value, end = value / _PARTS[part[1].lower()], part.end()
         elif text.startswith(" dozen", end):
@@ -169,7 +193,7 @@ def read_numbers(text: str, locale: str = "", *, prose: bool = False) -> list[Nu
     for number in numbers:
         masked[number.start : number.end] = "0" * (number.end - number.start)
     language = locale[:2].lower()
-    numbers += _written_in_words("".join(masked), language if language in _WORD_LANGUAGES else "en")
+    numbers += _written_in_words("".join(masked), language if language in _POINTS else "en")
     return sorted((_with_ending(number, text) for number in numbers), key=lambda number: number.start)
 
 

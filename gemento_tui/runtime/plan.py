@@ -16,8 +16,8 @@ from core.text.strings import suggest
 from gemento_tui.runtime import local
 from gemento_tui.runtime.runtime import Runtime, SetupNeededError, choose_model
 
-OLLAMA_BYTES = 25_000_000
-"""conda-forge's CPU build of Ollama 0.24 for Linux, with its libraries."""
+OLLAMA_BYTES = 60_000_000
+"""conda-forge's CPU build of Ollama 0.24 for Linux, with its libraries and its installer."""
 _LIBRARY_NAME = re.compile(r"(?:([\w-]+)/)?(\w[\w.-]*)(?::(\w[\w.-]*))?", re.ASCII)
 _LIBRARY_SECONDS = 6
 

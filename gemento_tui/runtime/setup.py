@@ -1,9 +1,15 @@
 """Carrying out a set-up plan. Every stage can be cancelled, and run again. Slow to import."""
 
 import shutil
+import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from types import ModuleType
 
+import anyio
 import httpx
 import ollama
 from filelock import AsyncFileLock
@@ -14,6 +20,7 @@ from gemento_tui.runtime.plan import Import, Pull, SetupPlan
 from gemento_tui.runtime.progress import Report, SetupError, SetupProgress
 from gemento_tui.runtime.runtime import Runtime
 
+_INSTALLER = "py-rattler>=0.30,<0.31"
 # ChatML, with the system line that SmolLM2's own template adds when a chat has none.
 _TEMPLATE = (
     '{{- range $i, $m := .Messages }}{{ if and (eq $i 0) (ne .Role "system") }}<|im_start|>system\n'
@@ -55,12 +62,11 @@ async def _get_model(runtime: Runtime, plan: SetupPlan, progress: Report) -> Non
 
 
 async def _install_ollama(progress: Report) -> None:
-    import rattler
-
     progress(SetupProgress("Installing Ollama"))
     cache = local.folder() / "packages"
     shutil.rmtree(local.private_prefix(), ignore_errors=True)
     try:
+        rattler = await _installer(cache / "installer")
         records = await rattler.solve(
             ["conda-forge"],
             # The CUDA builds would bring gigabytes of libraries.
@@ -74,6 +80,17 @@ async def _install_ollama(progress: Report) -> None:
         raise SetupError("install Ollama from conda-forge", error, hint) from error
     local.install_marker().touch()
     shutil.rmtree(cache, ignore_errors=True)
+
+
+async def _installer(folder: Path) -> ModuleType:
+    """conda's installer is large and needed once, so it is fetched for the occasion."""
+    if not find_spec("rattler"):
+        options = ["--quiet", "--upgrade", "--only-binary", ":all:", "--target", str(folder), _INSTALLER]
+        pip = await anyio.run_process([sys.executable, "-I", "-m", "pip", "install", *options], check=False)
+        if pip.returncode:
+            raise OSError(pip.stderr.decode(errors="replace").strip().rpartition("\n")[2])
+        sys.path.append(str(folder))
+    return import_module("rattler")
 
 
 async def _pull(host: str, model: Pull, progress: Report) -> None:

@@ -9,11 +9,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-import tomli_w
-
 from core.basics.errors import InputError
 from core.plugins.registry import Registry
-from core.recipes.loader import load_recipe, recipe_toml
+from core.recipes.loader import load_recipe, recipe_toml, toml_text
 from core.recipes.overrides import Table, split_reference
 from core.recipes.schema import Recipe
 
@@ -43,7 +41,7 @@ def _extending(recipe: Recipe, name: str, registry: Registry) -> Iterator[Recipe
         if _table(load_recipe(name, registry, [changes])) == _table(recipe):
             old, new = (recipe_toml(one).splitlines() for one in (base, recipe))
             diff = difflib.unified_diff(old, new, name, "tuned", n=1, lineterm="")
-            text = tomli_w.dumps({"extends": name} | changes, multiline_strings=True)
+            text = toml_text({"extends": name} | changes)
             yield RecipeFile(text, "\n".join(diff))
 
 

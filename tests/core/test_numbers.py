@@ -15,6 +15,12 @@ from core.text.units import unit_after, unit_named
         ("1'250.5", "de-CH", {"1'250.5": "1250.5"}),
         ("2.501,00 or 3,5 but (6,7)", "", {"2.501,00": 2501, "3,5": "3.5", "6": 6, "7": 7}),
         ("minus twenty-one, $40k, 2½", "", {"minus twenty-one": -21, "40k": 40_000, "2½": "2.5"}),
+        (
+            "two point zero five, one hundred and six and ten",
+            "",
+            {"two point zero five": "2.05", "one hundred and six": 106, "ten": 10},
+        ),
+        ("zwei Komma fünf", "de", {"zwei Komma fünf": "2.5"}),
         ("9 minus 4", "", {"9": 9, "4": 4}),
         ("vingt-deux, 3 milliards", "fr", {"vingt-deux": 22, "3 milliards": 3 * 10**9}),
     ],

@@ -1,4 +1,4 @@
-"""A linear program, and the questions that SciPy's HiGHS solver answers about it."""
+"""A linear program, and the questions that the HiGHS solver answers about it."""
 
 import math
 from collections.abc import Sequence
@@ -10,8 +10,8 @@ from core.basics.errors import ToolError
 from tools.maths.equations import Relation
 from tools.maths.linear import Linear
 
-_OPTIMAL, _OUT_OF_TIME = 0, 1
-_SOLVER_SECONDS = 10
+_SOLVER_SECONDS = 10.0
+_OPEN_SIDES = ((-math.inf, "<="), (math.inf, ">="))
 
 
 @dataclass(frozen=True)
@@ -27,14 +27,14 @@ class Program:
 
     def optimum(self, reach: float = math.inf) -> dict[str, Fraction] | None:
         """The best point within `reach` of 0 in each unknown, or None if there is no best."""
-        outcome = self._solve(reach)
-        if outcome.status == _OUT_OF_TIME:
+        status, values = self._solve(reach)
+        if status == "kTimeLimit":
             raise ToolError("The solver ran out of time.", "Use fewer integer unknowns, or bound them.")
-        if outcome.status != _OPTIMAL:
+        if status != "kOptimal":
             return None
         return {
             name: Fraction(round(value)) if name in self.integers else _tidy(value)
-            for name, value in zip(self.names, outcome.x.tolist(), strict=True)
+            for name, value in zip(self.names, values, strict=True)
         }
 
     def feasible(self) -> bool:
@@ -55,21 +55,23 @@ class Program:
         direction = replace(self, relations=cone, integers=frozenset()).optimum(reach=1) or {}
         return [name for name, step in direction.items() if step]
 
-    def _solve(self, reach: float) -> Any:
-        from scipy.optimize import Bounds, LinearConstraint, milp
+    def _solve(self, reach: float) -> tuple[str, list[float]]:
+        import highspy
 
-        constraint = LinearConstraint(
-            [self._row(relation.difference) for relation in self.relations] or [self._row(Linear())],
-            [-math.inf if r.sign == "<=" else -_float(r.difference.constant) for r in self.relations] or 0,
-            [math.inf if r.sign == ">=" else -_float(r.difference.constant) for r in self.relations] or 0,
-        )
-        return milp(
-            self._row(self.cost),
-            constraints=constraint,
-            integrality=[name in self.integers for name in self.names],
-            bounds=Bounds([-reach if name in self.free else 0 for name in self.names], reach),
-            options={"time_limit": _SOLVER_SECONDS, "mip_rel_gap": 0},
-        )
+        solver: Any = highspy.Highs()  # type: ignore[no-untyped-call]
+        for option in (("output_flag", False), ("time_limit", _SOLVER_SECONDS), ("mip_rel_gap", 0.0)):
+            solver.setOptionValue(*option)
+        for column, (name, cost) in enumerate(zip(self.names, self._row(self.cost), strict=True)):
+            solver.addCol(cost, -reach if name in self.free else 0, reach, 0, [], [])
+            if name in self.integers:
+                solver.changeColIntegrality(column, highspy.HighsVarType.kInteger)
+        columns = list(range(len(self.names)))
+        for relation in self.relations:
+            bound = -_float(relation.difference.constant)
+            low, high = (side if relation.sign == sign else bound for side, sign in _OPEN_SIDES)
+            solver.addRow(low, high, len(columns), columns, self._row(relation.difference))
+        solver.run()
+        return solver.getModelStatus().name, solver.getSolution().col_value
 
     def _row(self, form: Linear) -> list[float]:
         return [_float(form.terms.get(name, Fraction(0))) for name in self.names]

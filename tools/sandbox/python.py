@@ -33,7 +33,10 @@ async def run_python(code: str, inputs: Mapping[str, Any] | None = None, *, seco
 
 
 def _run(code: str, inputs: Mapping[str, Any] | None, seconds: float) -> str:
-    import pydantic_monty as monty
+    try:
+        import pydantic_monty as monty
+    except ImportError:  # It has no build for Windows on ARM.
+        raise ToolError("This Python has no sandbox.", "Install the lab with an x86-64 Python.") from None
 
     if len(code) > _CODE_CHARS:
         raise ToolError(f"The code is longer than {_CODE_CHARS:,} characters.", "Write a shorter program.")

@@ -15,8 +15,9 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.option("--yes", "-y", is_flag=True, help="Download without asking.")
+@click.option("--embeddings", is_flag=True, help="Get only the embedding model, for comparing by meaning.")
 @with_settings
-def setup(settings: "Settings", yes: bool) -> None:
+def setup(settings: "Settings", yes: bool, embeddings: bool) -> None:
     """Get a runtime and a model, asking once before any download."""
     import asyncio
     from contextlib import closing
@@ -29,7 +30,15 @@ def setup(settings: "Settings", yes: bool) -> None:
         say(f"Ready: {await runtime.model()}. Open the lab with `gemento`.")
 
     with closing(Runtime(settings)) as runtime:
-        asyncio.run(set_up(runtime))
+        if embeddings:
+            from gemento_tui.cli.embeddings import offer_embeddings
+            from gemento_tui.wiring.embedder import embedder_of
+
+            offer_embeddings(model := embedder_of(runtime), yes=yes)
+            model.vectors(["A first text proves that it runs."])
+            say(model.lack or f"Ready: the embedding model {model.name}.")
+        else:
+            asyncio.run(set_up(runtime))
 
 
 async def offer_setup(runtime: "Runtime", *, yes: bool = False) -> None:

@@ -22,7 +22,7 @@ _processes.set_forkserver_preload(
         "tools.techniques",
         "jinja2.sandbox",
         "httpcore",
-        "scipy.stats",
+        "numpy",
     ]
 )
 

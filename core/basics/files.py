@@ -59,12 +59,16 @@ def check_unpacked(data: bytes) -> None:
 
 
 def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode())
+
+
+def write_bytes(path: Path, data: bytes) -> None:
     """Write the whole file, or leave what was there."""
     try:
         if path.exists() and (not path.is_file() or path.parent in (Path("/dev"), Path("/dev/fd"))):
-            path.write_bytes(text.encode())  # A pipe or a device cannot be replaced.
+            path.write_bytes(data)  # A pipe or a device cannot be replaced.
         else:
-            _replace(Path(os.path.realpath(path)), text.encode())
+            _replace(Path(os.path.realpath(path)), data)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
 

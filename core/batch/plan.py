@@ -52,6 +52,8 @@ class Plan(Frozen):
     baseline: str | None = None
     experiment: ExperimentNotes | None = None
     tuning: Tuning | None = None
+    fill: dict[str, JsonValue] | None = None
+    """The job of `gemento fill`. Its trials are the rows that a model is asked about."""
     picked: tuple[int, ...] = ()
     shared: dict[str, JsonValue] = Field(default_factory=dict)
     """The flags that applied to every recipe, for those that a rerun adds."""

@@ -59,7 +59,11 @@ class BatchInfo:
         if self.running:
             return "running"
         racing = self.plan.tuning and not self.plan.tuning.written
-        if racing or self.scored + self.errors < self.trials:
+        if (
+            racing
+            or (self.plan.fill and not self.plan.fill.get("done"))
+            or self.scored + self.errors < self.trials
+        ):
             return "paused"
         return "failed" if self.errors else "finished"
 
@@ -135,6 +139,10 @@ class Batches:
 
     def results(self, reference: str) -> BatchResults:
         info = self.find(reference)
+        if info.plan.fill:
+            raise InputError(
+                f"Batch {info.id} fills a file, so it has no scores.", f"Use: gemento fill --resume {info.id}"
+            )
         tasks = self.db.execute(
             "SELECT id, category, prompt, has_claims, json_array_length(task, '$.search_results')"
             " FROM batch_tasks WHERE batch = ? ORDER BY position",
@@ -154,7 +162,7 @@ class Batches:
             **{
                 name: value
                 for name, value in info.plan
-                if name not in ("tuning", "jobs", "model_hosts", "shared")
+                if name not in ("tuning", "fill", "jobs", "model_hosts", "shared")
             },
         )
 

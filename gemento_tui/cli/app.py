@@ -17,13 +17,10 @@ if TYPE_CHECKING:
 def open_lab(settings: "Settings", session: str | None) -> int:
     """Open the lab, or a session in it."""
     import asyncio
-    import gc
     import os
     import sys
     from contextlib import closing
 
-    # Modules and steps live as long as the app. Looking them over so often slows the start and the keys.
-    gc.set_threshold(200_000)
     # A key waits for the next frame. Frames are drawn only when something changed, so more cost nothing.
     os.environ.setdefault("TEXTUAL_FPS", "250")
 

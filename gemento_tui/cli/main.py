@@ -1,5 +1,6 @@
 """The entry point: the list of commands, and the one place where errors become exit codes."""
 
+import gc
 import importlib
 import os
 import signal
@@ -100,8 +101,12 @@ def main() -> None:
             signal.signal(getattr(signal, name), _interrupt)
     # Solver and array libraries otherwise start a thread per core, which the model needs more.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Most objects are modules, which live to the end. Looking them over for garbage slows every start.
+    gc.set_threshold(200_000)
     try:
         guard_stdout()
     except GementoError as error:
         sys.exit(f"Error: {error}")
-    sys.exit(invoke(sys.argv[1:]))
+    code = invoke(sys.argv[1:])
+    gc.freeze()  # Or Python looks them all over as it exits.
+    sys.exit(code)

@@ -13,4 +13,4 @@ def connect(host: str, *, named: bool = True) -> Model:
     from core.model.openai import OpenAI
 
     url = normalise_host(host)
-    return OpenAI(url) if is_openai(url) else Ollama(url)
+    return (OpenAI if is_openai(url) else Ollama)(url, named=named)

@@ -7,6 +7,7 @@ from core.basics import limits
 from core.basics.errors import ContextOverflowError, InputError, ServerError
 from core.events.kinds import CallStarted
 from core.model import streaming, transport
+from core.model.base import Options
 from core.model.connect import connect
 from tests.support.model_server import (
     CUT,
@@ -180,3 +181,11 @@ def test_a_mangled_key_is_refused_without_being_shown(monkeypatch):
     with pytest.raises(InputError, match="GEMENTO_API_KEY") as caught:
         connect(unused_url())
     assert "hunter2" not in str(caught.value)
+
+
+async def test_ollamas_v1_hides_neither_a_cloud_model_nor_an_ignored_option(link):
+    tags = [{"name": MODEL}, {"name": "mine:3b", "remote_host": "https://ollama.com:443"}]
+    data = [{"id": tag["name"], "owned_by": "library"} for tag in tags]
+    one = link("/v1", routes={"/api/tags": {"models": tags}, "/v1/models": {"data": data}})
+    assert await one.client.installed() == [MODEL]
+    assert (await one.ask(options=Options(min_p=0.1))).left_out == ("min_p",)

@@ -127,6 +127,22 @@ class Sessions:
         self, words: str = "", *, trials: bool = True, limit: int | None = None, **equal: str | None
     ) -> list[SessionInfo]:
         """Newest first. Every word must occur somewhere in a session, and the named columns must match."""
+        rows = self._matching("s.*", "ORDER BY s.updated_at DESC", words, trials, limit, equal)
+        return [SessionInfo.model_validate(row) for row in rows]
+
+    def overview(self, words: str = "", *, limit: int | None = None, status: str | None = None) -> list[Any]:
+        """The lines of a listing, as `search` finds them but with one for all the trials of a batch."""
+        columns = (
+            "coalesce(s.batch, s.id) id, iif(s.batch IS NULL, s.status, 'batch') status, sum(s.steps) steps,"
+            " group_concat(DISTINCT s.recipe) recipe, group_concat(DISTINCT s.model) model, coalesce((SELECT"
+            " title FROM batches WHERE id = s.batch), s.title) title, count(s.batch) trials"
+        )
+        order = "GROUP BY 1 ORDER BY max(s.updated_at) DESC"
+        return self._matching(columns, order, words, True, limit, {"status": status})
+
+    def _matching(
+        self, columns: str, order: str, words: str, trials: bool, limit: int | None, equal: Mapping[str, Any]
+    ) -> list[Any]:
         tests = [
             f"s.{name} = ?" for name, value in equal.items() if value and name in SessionInfo.model_fields
         ]
@@ -139,12 +155,11 @@ class Sessions:
             spellings = {word} if word.isascii() else {word, word.lower(), word.capitalize(), word.upper()}
             tests.append(f"({' OR '.join([_CONTAINS] * len(spellings))})")
             values += [f"%{re.sub(r'([!%_])', _ESCAPED, one[:500])}%" for one in spellings for _ in range(2)]
-        rows = self.db.rows(
-            f"SELECT s.* FROM sessions s JOIN setups u ON u.session = s.id WHERE {' AND '.join(tests) or 1}"
-            " ORDER BY s.updated_at DESC, s.rowid DESC LIMIT ?",
+        return self.db.rows(
+            f"SELECT {columns} FROM sessions s JOIN setups u ON u.session = s.id"
+            f" WHERE {' AND '.join(tests) or 1} {order}, s.rowid DESC LIMIT ?",
             (*values, limit or -1),
         )
-        return [SessionInfo.model_validate(row) for row in rows]
 
     def family(self, key: str) -> list[SessionInfo]:
         """The whole tree of forks that a session belongs to, oldest first."""

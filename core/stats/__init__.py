@@ -1,4 +1,1 @@
-"""Statistics on plain numbers.
-
-`scipy.stats` takes over a second to import, so each function imports it only when it needs it.
-"""
+"""Statistics on plain numbers. The tests hold them to SciPy's, which is too large to install for them."""

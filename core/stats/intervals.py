@@ -47,14 +47,10 @@ def difference_interval(differences: Floats) -> Interval | None:
         # Nothing to resample. Allow for the share of other tasks that this many could have missed.
         unseen, value = 1 - 0.05 ** (1 / count), float(differences[0])
         return value - unseen * (1 + value), value + unseen * (1 - value)
-    from scipy.stats import bootstrap
-
-    low, high = bootstrap(
-        (np.sort(differences),),
-        np.mean,
-        n_resamples=_RESAMPLES,
-        batch=max(1, BLOCK // count),
-        method="percentile",
-        rng=np.random.default_rng(SEED),
-    ).confidence_interval
+    values, generator, rows = np.sort(differences), np.random.default_rng(SEED), max(1, BLOCK // count)
+    means = [
+        values[generator.integers(count, size=(min(rows, _RESAMPLES - start), count))].mean(axis=1)
+        for start in range(0, _RESAMPLES, rows)
+    ]
+    low, high = np.quantile(np.concatenate(means), (0.025, 0.975))
     return float(low), float(high)

@@ -1,5 +1,6 @@
 """Two-sided tests on paired differences. A figure that the data cannot give is None."""
 
+import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -9,7 +10,9 @@ from core.stats.intervals import BLOCK, SEED, Floats
 _DIGITS = 10
 _EXACT_UP_TO = 30
 _FLIPS = 9_999
-_WILCOXON_EXACT_WITH_TIES_UP_TO = 13
+_T_POINTS = 100_001
+_WILCOXON_EXACT_UP_TO = (13, 50)
+"""With ties or zeros, and without."""
 
 
 def rounded(differences: Iterable[float]) -> Floats:
@@ -30,23 +33,33 @@ def cohen_d(differences: Floats) -> float | None:
 
 
 def t_p(differences: Floats) -> float | None:
-    if cohen_d(differences) is None:
+    if (effect := cohen_d(differences)) is None:
         return None
-    from scipy.stats import ttest_1samp
+    freedom = len(differences) - 1
+    # With t = sqrt(freedom) tan(angle), Student's density is in proportion to cos(angle)^(freedom - 1).
+    beyond = math.atan(abs(effect) * math.sqrt(len(differences) / freedom))
 
-    return float(ttest_1samp(differences, 0).pvalue)
+    def tail(start: float) -> float:
+        angles = np.linspace(start, min(math.pi / 2, start + 12 / math.sqrt(freedom)), _T_POINTS)
+        return float(np.trapezoid(np.cos(angles) ** (freedom - 1), angles))
+
+    return tail(beyond) / tail(0)
 
 
 def wilcoxon_p(differences: Floats) -> float | None:
+    """By the method that SciPy would choose for the sample."""
     moved = differences[differences != 0]
     if len(differences) < 2 or not len(moved):
         return None
-    from scipy.stats import rankdata, wilcoxon
-
-    if len(differences) <= _WILCOXON_EXACT_WITH_TIES_UP_TO:
-        # The same figure as SciPy's, which takes seconds to rank every sign pattern anew.
-        return sign_flip_p(np.sign(moved) * rankdata(np.abs(moved)))
-    return float(wilcoxon(differences).pvalue)
+    _, group, ties = np.unique(np.abs(moved), return_inverse=True, return_counts=True)
+    ranks = (ties.cumsum() - (ties - 1) / 2)[group]
+    observed = abs(float(np.sign(moved) @ ranks))
+    if len(differences) > _WILCOXON_EXACT_UP_TO[len(ties) == len(differences)]:
+        return math.erfc(observed / math.sqrt(2 * (ranks @ ranks)))
+    chances = np.ones(1)  # Of each sum of signed ranks, from the lowest up.
+    for rank in ranks:
+        chances = np.convolve(chances, [0.5, *[0] * (round(2 * rank) - 1), 0.5])
+    return float(chances[np.abs(np.arange(len(chances)) - ranks.sum()) >= observed].sum())
 
 
 def sign_flip_p(differences: Floats) -> float | None:
@@ -60,10 +73,14 @@ def sign_flip_p(differences: Floats) -> float | None:
     if len(sizes) <= _EXACT_UP_TO:
         return _enumerated(sizes, observed)
     if sizes[0] == sizes[-1]:
-        from scipy.stats import binomtest
-
-        return float(binomtest(int((differences > 0).sum()), len(sizes)).pvalue)
+        return _coin_p(int((differences > 0).sum()), len(sizes))
     return _sampled(sizes, observed)
+
+
+def _coin_p(heads: int, tosses: int) -> float:
+    lower = np.arange(1, min(heads, tosses - heads) + 1)
+    log_ways = np.log((tosses + 1 - lower) / lower).cumsum()
+    return min(1.0, 2 * float(np.exp(np.append(log_ways, 0) - tosses * math.log(2)).sum()))
 
 
 def _enumerated(sizes: Floats, observed: float) -> float:

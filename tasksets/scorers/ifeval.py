@@ -9,7 +9,7 @@ from core.basics.frozen import Frozen
 from core.constraints import Rule
 from core.protocols.task import Score, Task
 from tasksets.scorers.base import BROKEN_CONSTRAINT, BaseGold
-from tasksets.scorers.instructions import FOLLOWS, VERDICTS, Arguments
+from tasksets.scorers.instructions import FOLLOWS, VERDICTS, Arguments, require_extra
 
 
 def _related(arguments: Arguments, relation: str, number: str) -> Arguments:
@@ -113,6 +113,7 @@ class IfevalGold(BaseGold):
         return [rule for instruction in self.instructions for rule in instruction.rules()]
 
     def grade(self, answer: str, task: Task) -> Score:
+        require_extra()
         forms = _loose_forms(answer)
         strict = tuple(float(one.followed(answer)) for one in self.instructions)
         loose = tuple(float(any(map(one.followed, forms))) for one in self.instructions)

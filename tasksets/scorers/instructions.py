@@ -5,15 +5,26 @@ These differ on purpose from our own rules: here a keyword may be part of a word
 
 import json
 import re
+import sys
 from collections.abc import Callable
 from functools import cache
+from importlib.util import find_spec
 from typing import Any
+
+from core.basics.errors import InputError
 
 Arguments = dict[str, Any]
 VERDICTS = tuple(f"My answer is {word}." for word in ("yes", "no", "maybe"))
 _POSTSCRIPTS = {"P.S.": r"p\.\s?s\.", "P.P.S": r"p\.\s?p\.\s?s"}
 # NLTK's trained English model is a separate download, so its algorithm is given the common cases.
 _ABBREVIATIONS = "mr mrs ms dr prof st jr sr vs inc co corp ltd u.s u.k a.m p.m jan feb aug sept oct nov dec"
+
+
+@cache
+def require_extra() -> None:
+    if not (find_spec("nltk") and find_spec("langdetect")):
+        command = f'"{sys.executable}" -m pip install nltk langdetect'
+        raise InputError("Scoring IFEval needs the extra `ifeval`.", f"Install it: {command}")
 
 
 @cache

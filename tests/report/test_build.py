@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 from dataclasses import replace
 
 import pytest
@@ -22,11 +20,6 @@ def figures(scores, rows=None, baseline=None, **fields):
 
 def picked(record, keys):
     return [record[key] for key in keys.split()]
-
-
-def test_importing_loads_no_scipy():
-    code = "import sys, core.report, gemento_tui.reports; print('scipy' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
 
 
 def test_the_task_is_the_unit_and_errors_are_not_scored():

@@ -42,11 +42,12 @@ def test_t_and_wilcoxon_are_scipys(values):
     assert wilcoxon_p(rounded(values)) == pytest.approx(stats.wilcoxon(values).pvalue)
 
 
-@pytest.mark.parametrize("count", [14, 35, 50, 51, 300])
+@pytest.mark.parametrize("count", [4, 14, 35, 50, 51, 300, 1000])
 @pytest.mark.parametrize("digits", [1, 8])
 def test_larger_samples_match_scipy_with_and_without_ties(count, digits):
     values = np.random.default_rng(count).uniform(-0.4, 0.6, count).round(digits)
     assert wilcoxon_p(values) == pytest.approx(stats.wilcoxon(values).pvalue)
+    assert t_p(values) == pytest.approx(stats.ttest_1samp(values, 0).pvalue, rel=1e-5, abs=0)
     expected = stats.bootstrap((values,), np.mean, method="percentile", rng=1).confidence_interval
     assert difference_interval(values) == pytest.approx(expected, abs=0.015)
 

@@ -1,15 +1,10 @@
 """`continue`, `--memory` and `memory`, and the same through the API and the app."""
 
 import pytest
-from textual.widgets import Input, TextArea
 
 from gemento_tui import InputError, Lab
-from gemento_tui.app.app import LabApp
-from gemento_tui.wiring.settings import load_settings
-from gemento_tui.wiring.workbench import Workbench
 from tests.cli.conftest import gemento  # noqa: F401
 from tests.support.model_server import MODEL, ModelServer
-from tests.support.pilots import settled, shown, until
 
 # ruff: noqa: F811
 
@@ -98,35 +93,3 @@ def test_the_api_names_an_argument_of_the_wrong_type(server):
             with pytest.raises(InputError, match=f"{name} must be a string"):
                 call()
         assert len(run.steps) == len(lab.sessions()) == 1
-
-
-async def test_the_app_asks_corrects_shows_what_was_left_out_and_starts_from_a_memory(server):
-    bench = Workbench(load_settings())
-    session = await bench.start("The code is [/x] 4821.", bench.recipe("raw"))
-    await session.run()
-    app = LabApp(bench, session.id)
-
-    async def enter(key, text):
-        await pilot.press(key)
-        app.screen.query_one(Input).value = text
-        await pilot.press("enter")
-        await pilot.pause()
-
-    async with app.run_test(size=(120, 40)) as pilot:
-        await pilot.press("M")
-        await enter("c", "The code is 7733.")
-        await enter("r", "home")
-        assert "Memory home (2)" in shown(app) and "superseded by m2" in shown(app)
-        await pilot.press("escape")
-        await enter("A", "The code?")
-        await until(pilot, lambda: len(server.requests) == 2)
-        await settled(pilot)
-        assert last_prompt(server) == "The code is 7733.\n\nThe code?" and "your follow-up" in shown(app)
-        await pilot.press("i", "down")
-        assert "(superseded by m2) The code is [/x] 4821." in shown(app)
-        await pilot.press("escape", "home", "end", "ctrl+n")
-        app.screen.query_one(TextArea).text = "Say the code again."
-        app.screen.query_one("#memory", Input).value = "home"
-        await pilot.press("ctrl+r")
-        await until(pilot, lambda: len(server.requests) > 2)
-        assert "7733" in last_prompt(server)

@@ -120,10 +120,10 @@ class Schedule:
             return Stop("settled")
         if turn := self._first_runnable(position):
             return turn
+        if recipe.flow:  # Even with no call left, it may have an answer to give.
+            return self._by_flow(position.loop)
         if self.starved:
             return Stop(spent_budget(state))
-        if recipe.flow:
-            return self._by_flow(position.loop)
         if not recipe.loop:
             return Stop("completed")
         if reason := (position.loop and self._loop_end(position.loop)) or spent_budget(state):
@@ -149,7 +149,7 @@ class Schedule:
                 return Stop(reason)
             position = Position(section="loop", index=names.index(name), loop=max(loop + again, 1))
             picked = replace(asked, inner=asked.progress.replace(ran=(name,) if again else (*ran, name)))
-            schedule = replace(self, state=picked)
+            schedule = replace(self, state=picked, starved=False)
             if turn := schedule._first_runnable(position):
                 return replace(turn, done=done) if done else turn
             if schedule.starved:

@@ -75,7 +75,7 @@ def _spend(ctx: StepContext, seconds: float) -> Usage:
 
 
 def _cap(ctx: StepContext, tattoo: Tattoo) -> Tattoo:
-    """Retire the oldest notes over the cap. The task's, a person's and a technique's own kinds do not count."""
+    """Retire the oldest notes over the cap. The task's, a person's and other kinds do not count."""
     given = {assertion.id for assertion in ctx.task.assertions}
     counted = [a for a in tattoo.active if a.kind == "note" and not a.kept and a.id not in given]
     over = len(counted) - min(ctx.recipe.switches.assertion_cap, limits.TATTOO_ASSERTIONS)

@@ -19,8 +19,7 @@ from gemento_tui.wiring.workbench import Workbench
 from tests.support.crashes import launch, query
 from tests.support.model_server import MODEL, ModelServer
 from tests.support.procedures import Procedure, true_update
-from tools.techniques.procedure import journal
-from tools.techniques.procedure.journal import Event
+from tools.techniques.procedure.state import Ledger
 
 
 def killed_midway(known, db, flags, recipe):
@@ -50,18 +49,17 @@ async def measure(known, db, options):
             await session.run(until=stop)
             failures += bool(session.info.error)
             if stop(session):
-                tattoo, entry = session.state.tattoo, journal.pending(session.state.tattoo)
-                event = Event.of(entry)
-                right = event.replace(
-                    update=true_update(known.told[event.number - 1], journal.values_of(tattoo))
+                ledger = Ledger.of(session.state.tattoo)
+                right = true_update(known.told[ledger.current.number - 1], ledger.values)
+                session.edit(
+                    session.state.tattoo.keep(ledger.replace(current=ledger.current.replace(update=right)))
                 )
-                session.edit(tattoo.change(entry.id, text=right.line))
         report(known, session)
 
 
 def report(known, session):
     tattoo = session.state.tattoo
-    events = [Event.of(one) for one in tattoo.assertions if one.kind == journal.EVENT]
+    events = Ledger.of(tattoo).events
     assert [event.number for event in events] == list(range(1, len(known.told) + 1)), session.info.error
     wrong = known.wrong_steps(tattoo)
     print(f"{known.name}: {len(wrong)} of {len(events):,} sentences wrong; none lost or doubled")
@@ -69,7 +67,7 @@ def report(known, session):
         f"  {dict(Counter(event.source for event in events))}, {session.state.progress.usage.calls:,} calls"
     )
     for event in wrong[:10]:
-        print(f"  {event.source}: {event.line}")
+        print(f"  {event.source}: {event.number}. {event.sentence} => {event.update}")
     prompts, checks = defaultdict(list), defaultdict(list)
     for step in session.steps:
         prompts[step.loop] += [len(call.request.messages[-1].content) for call in step.calls]

@@ -5,6 +5,7 @@ import pytest
 from core.session.standing import standing
 from tests.support.lab import roles
 from tools.techniques.program.code import as_answer, code_in, computes
+from tools.techniques.shared.votes import Votes
 
 SUM = "What is 2374 * 346?"
 RIGHT, SLIP = "2374 * 346 = 821404.\nAnswer: 821404", "2374 * 346 = 821304.\nAnswer: 821304"
@@ -63,7 +64,7 @@ async def test_failed_code_is_tried_again_with_the_reason(scripted):
 
 @pytest.mark.parametrize(
     ("ruling", "answer", "settled"),
-    [("Answer: 2720", "2720", True), ("Answer: 821304", SLIP, False), ("Answer: 1", "821404", False)],
+    [("Answer: 2720", "Answer: 2720", True), ("Answer: 821304", SLIP, False), ("Answer: 1", "821404", False)],
 )
 async def test_the_judge_decides_where_no_two_routes_agree(scripted, ruling, answer, settled):
     session = await solve(scripted, SLIP, code("print(2374 + 346)"), code("print(2374 * 346)"), ruling)
@@ -102,7 +103,7 @@ async def test_the_same_answer_in_other_dress_agrees(scripted, prose, program, l
         ("1.25", "de", "1,25"),
         ("1e+17", "", "100000000000000000"),
         ("123456789012345678901234", "", "123456789012345678901234"),
-        ("step 1\nTotal: 4", "", "Total: 4"),
+        ("2\n3", "", "2\n3"),
         ("ant\nbee", "", "ant bee"),
         ("10.0.0.1", "", "10.0.0.1"),
     ],
@@ -134,3 +135,72 @@ async def test_auto_puts_a_computed_result_into_the_tasks_form(scripted):
     assert "Worked out by a program: 821404" in scripted.model.prompts[-1]
     assert session.info.answer == '{"total": 821404}'
     assert standing(session.setup.recipe, session.steps) == "rules hold"
+
+
+ROOTS, PRIMES = "Solve x^2 - 5x + 6 = 0.", "List the primes below 12."
+EACH_PRIME = "for n in range(2, 12):\n    if all(n % d for d in range(2, n)):\n        print(n)"
+
+
+@pytest.mark.parametrize("recipe", ["program", "auto"])
+@pytest.mark.parametrize(
+    ("prompt", "prose", "program"),
+    [
+        (ROOTS, "The roots are 2 and 3.", "print((5 - 1) // 2)\nprint((5 + 1) // 2)"),
+        (ROOTS, "The roots are 2 and 3.", "for x in (2, 3):\n    print('x =', x)"),
+        (ROOTS, "So x = 2 or x = 3.", "print([x for x in range(9) if x * x - 5 * x + 6 == 0])"),
+        (PRIMES, "The primes below 12 are 2, 3, 5, 7 and 11.", EACH_PRIME),
+        (PRIMES, "They are:\n\n- 2\n- 3\n- 5\n- 7\n- 11\n\nThat is all.", EACH_PRIME),
+        (SUM, "2374 * 300 = 712200, and so on.\nAnswer: 821404", "print(2374 * 300)\nprint(2374 * 346)"),
+    ],
+)
+async def test_agreement_is_on_the_whole_output_and_keeps_the_prose(scripted, recipe, prompt, prose, program):
+    replies = [prose, *[{"kind": "calculation"}] * (recipe == "auto"), code(program)]
+    session = await solve(scripted, *replies, prompt=prompt, recipe=recipe)
+    assert (session.info.answer, session.info.stop_reason) == (prose, "settled")
+
+
+@pytest.mark.parametrize("part", ["(5 + 1) // 2", "(5 - 1) // 2"])
+async def test_a_part_of_the_answer_neither_settles_nor_replaces_it(scripted, part):
+    session = await solve(scripted, "The roots are 2 and 3.", code(f"print({part})"), prompt=ROOTS)
+    assert (session.info.answer, session.state.progress.settled) == ("The roots are 2 and 3.", False)
+
+
+@pytest.mark.parametrize("wrong", ["2, 3, 5, 7, 9 and 11", "1, 2, 3, 5, 7, 11", "2, 3, 7 and 11"])
+async def test_a_wrong_list_is_replaced_by_the_whole_of_the_right_one(scripted, wrong):
+    session = await solve(scripted, f"They are {wrong}.", code(EACH_PRIME), prompt=PRIMES)
+    assert session.info.answer.split() == ["2", "3", "5", "7", "11"]
+
+
+@pytest.mark.parametrize("recipe", ["program", "adaptive", "vote"])
+async def test_no_cap_evicts_a_vote(scripted, recipe):
+    replies = [SLIP, *[code("print(2374 * 346)")] * 2] if recipe == "program" else [RIGHT] * 3 + [SLIP] * 2
+    session = await solve(scripted, *replies, recipe=f"{recipe}:assertion_cap=2")
+    assert session.info.answer.endswith("821404")
+
+
+@pytest.mark.parametrize(("recipe", "first"), [("program", "proposer"), ("auto", "first")])
+async def test_an_assertion_after_agreement_reaches_the_first_role(scripted, recipe, first):
+    session = await solve(scripted, "So. " * 80 + RIGHT, code("print(2374 * 346)"), recipe=recipe)
+    session.edit(session.state.tattoo.add("It is 347, not 346.", "human"))
+    assert session.next.name == first
+    assert "It is 347" in (await session.preview()).messages[-1].content
+
+
+async def test_an_assertion_added_to_a_finished_text_has_it_written_again(scripted):
+    def writer(request):
+        wish = "rhyme" in request.messages[-1].content
+        return {"kind": "writing"} if request.format else "Rain, again." if wish else "Rain falls."
+
+    session = await scripted.run("auto", writer, prompt="Write a line on rain.")
+    session.edit(session.state.tattoo.add("It must rhyme.", "human"))
+    await session.run()
+    assert session.info.answer == "Rain, again."
+
+
+async def test_an_edited_program_runs_again_with_no_call(scripted):
+    session = await solve(scripted, RIGHT, code("print(2374 + 346)"), recipe="program:calls=2")
+    votes = Votes.of(session.state.tattoo)
+    mended = votes.cast[1].replace(code="print(2374 * 346)")
+    session.edit(session.state.tattoo.keep(votes.replace(cast=(votes.cast[0], mended))))
+    await session.run()
+    assert (session.info.calls, session.info.stop_reason) == (2, "settled")

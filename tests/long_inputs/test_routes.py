@@ -13,7 +13,7 @@ CITED = {"reasoning": "", "notes": ["a1"], "enough": True, "answer": "Heron", "s
     ("text", "script", "last", "answer"),
     [
         (LOG, ["SELECT COUNT(*) FROM t"], "query.run", "Answer: 100"),
-        (PROSE, [{"wants": "list"}, {"found": ["Heron"]}], "scan.join", "- Heron"),
+        (PROSE, [{"wants": "list"}, {"found": ["Heron"]}], "scan.done", "- Heron"),
         (
             PROSE,
             [{"wants": "summary"}, *[{"note": "Calm."}] * 3, "A calm day."],

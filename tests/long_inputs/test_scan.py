@@ -2,12 +2,13 @@ import re
 
 import pytest
 
+from core.basics.errors import InputError
 from core.constraints import Rule
 from core.session.coverage import coverage
 from core.text.document import Document
 from core.text.passages import resolve
 from tests.support.lab import roles
-from tools.techniques.scan import plan
+from tools.techniques.scan import flow
 
 SHIPS = ["Heron", "Otter", "Heron", "Puffin", "Wren", "Otter", "Skua", "Tern"]
 DAYS = [f"On day {n} the {ship} left port. The wind was steady all through." for n, ship in enumerate(SHIPS)]
@@ -80,8 +81,9 @@ async def test_a_failed_merge_loses_no_note(scripted):
 async def test_an_unread_chunk_or_a_spent_budget_shows_in_the_share_read(scripted):
     session = await scripted.run(SCAN, careful("list", Wren="Sorry."), documents=DIARY)
     assert "Wren" not in session.info.answer and coverage(DIARY, session.steps).note.startswith("87% of")
-    session = await scripted.run(f"{SCAN},calls=3", careful("list"), documents=DIARY)
-    assert (session.info.answer, session.info.stop_reason) == ("- Heron\n- Otter", "max_calls")
+    assert "There may be more: 1 of the text's 8 parts" in session.info.answer
+    session = await scripted.run(f"{SCAN},calls=3", careful("count things"), documents=DIARY)
+    assert session.info.answer.endswith("Answer: at least 2") and session.info.stop_reason == "max_calls"
     assert coverage(DIARY, session.steps).note.startswith("25% of")
 
 
@@ -100,8 +102,8 @@ async def test_the_model_words_a_list_that_has_rules(scripted):
 
 
 async def test_one_fact_can_be_left_to_a_search_and_too_many_chunks_are_refused(scripted, monkeypatch):
-    monkeypatch.setattr(plan, "MOST_CHUNKS", 7)
+    monkeypatch.setattr(flow, "MOST_CHUNKS", 7)
     session = await scripted.run(f"{SCAN},leave_facts=true", careful("one fact"), documents=DIARY)
     assert (roles(session), session.info.answer) == (["planner"], None)
-    session = await scripted.run(SCAN, careful("list"), documents=DIARY)
-    assert session.info.status == "failed" and "8 chunks, and a scan reads at most 7" in session.info.error
+    with pytest.raises(InputError, match="8 chunks, and a scan reads at most 7"):
+        await scripted.run(SCAN, careful("list"), documents=DIARY)

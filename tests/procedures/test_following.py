@@ -1,20 +1,22 @@
 """The `procedure` recipe, against scripted models."""
 
+import json
 from fractions import Fraction
 
 import pytest
 
+from core.basics.errors import InputError
+from core.engine.edits import parse_tattoo
 from core.protocols.task import Task
+from core.session import quick_edits
 from core.session.breakpoints import Breakpoints
 from core.text.document import Document
 from tests.support.lab import roles
 from tests.support.procedures import Procedure
-from tools.techniques.procedure import journal
-from tools.techniques.procedure.ends import many_events
-from tools.techniques.procedure.journal import Event
 from tools.techniques.procedure.precedents import reused
+from tools.techniques.procedure.state import Event, Ledger
 from tools.techniques.procedure.updates import UpdateError, changes, checked
-from tools.techniques.shared.story import story_of
+from tools.techniques.shared.story import many_events, story_of
 from tools.techniques.shared.words import sentence_words
 
 STORY = (
@@ -51,17 +53,20 @@ def reader(owes="pass", judge="No money moves. => pass", thinker="pass"):
 
 
 def values(session):
-    return journal.values_of(session.state.tattoo)
+    return Ledger.of(session.state.tattoo).values
 
 
 def sources(session):
-    return [Event.of(one).source for one in session.state.tattoo.assertions if one.kind == journal.EVENT]
+    return [event.source for event in Ledger.of(session.state.tattoo).events]
 
 
-def reword(session, start, text):
-    tattoo = session.state.tattoo
-    entry = next(one for one in tattoo.assertions if one.text.startswith(start))
-    session.edit(tattoo.change(entry.id, text=text))
+def change(session, *path, to):
+    """Edit the ledger's JSON, as a person does."""
+    data = target = json.loads(session.state.tattoo.model_dump_json())
+    for key in ("state", "ledger", *path[:-1]):
+        target = target[key]
+    target[path[-1]] = to
+    session.edit(parse_tattoo(json.dumps(data), session.state.tattoo))
 
 
 @pytest.mark.parametrize("story", range(4))
@@ -113,9 +118,9 @@ async def test_a_person_decides_at_the_breakpoint_and_is_not_asked_that_again(sc
     session = scripted.start("procedure:ask_judge=false,think_on_doubt=false", reader(), prompt=STORY)
     stop = Breakpoints(stages=frozenset(["doubt"])).hit
     await session.run(until=stop)
-    reword(session, "2. ", "2. Ana owes Ben 7. => Ana += 7")
+    change(session, "current", "update", to="Ana += 7")
     await session.run(until=stop)
-    assert session.state.tattoo.assertions[-1].text == "5. Later on, Ana owes Ben 3. => ?"
+    assert Ledger.of(session.state.tattoo).current.sentence == "Later on, Ana owes Ben 3."
     await session.run()
     assert sources(session) == ["agreed", "corrected", "agreed", "reused", "guessed"]
 
@@ -123,22 +128,32 @@ async def test_a_person_decides_at_the_breakpoint_and_is_not_asked_that_again(sc
 async def test_correcting_a_finished_run_mends_each_like_sentence_and_keeps_a_set_value(scripted):
     session = scripted.start("procedure", reader(owes="pays"), prompt=STORY)
     await session.run(steps=4)
-    reword(session, "Ben = ", "Ben = 100")
+    change(session, "values", "Ben", to=100)
     await session.run()
     assert values(session) == {"Ana": 49, "Ben": 105}
-    reword(session, "2. ", "2. Ana owes Ben 7. => pass")
+    change(session, "events", 2, "update", to="pass")
     await session.run()
     assert "Ana: 47\nBen: 107" in session.info.answer
 
 
-async def test_an_edit_that_is_no_update_is_named_and_can_be_mended(scripted):
+async def test_an_edit_that_is_no_update_is_refused_and_a_good_one_can_be_undone(scripted):
     session = await scripted.run("procedure", reader(), prompt=STORY)
-    reword(session, "3. ", "3. Ben finds 4. => four more!")
-    await session.run()
-    assert session.info.status == "failed" and "cannot be applied" in session.info.error
-    reword(session, "3. ", "3. Ben finds 4. => Ben += 40")
-    await session.run()
-    assert (session.info.status, values(session)["Ben"]) == ("finished", 60)
+    before = session.state.tattoo.state
+    with pytest.raises(InputError, match=r"state\.ledger\.events\[2\]\.update: it is not a row"):
+        change(session, "events", 2, "update", to="four more!")
+    with pytest.raises(InputError, match=r"state\.ledger\.values\.Ben: should be a number"):
+        change(session, "values", "Ben", to=None)
+    for path, to in ((("events", 2, "update"), "Ben += 40"), (("values", "Ben"), 60)):
+        change(session, *path, to=to)
+        assert values(session)["Ben"] == 60
+        session.edit(quick_edits.undo(session, len(session.steps)))
+        assert session.state.tattoo.state == before
+
+
+async def test_a_third_is_still_a_third_when_the_session_is_opened_again(scripted):
+    script = ["Ana = 1 / 3; Ben = 0.1", "{}", "=> Ana = 1 / 3; Ben = 0.1", "So."]
+    session = await scripted.run("procedure", script, prompt="Ana has 1 of 3. What has she?")
+    assert values(scripted.open(session.id)) == {"Ana": Fraction(1, 3), "Ben": Fraction(1, 10)}
 
 
 async def test_a_spent_budget_gives_no_answer_from_half_a_story(scripted):
@@ -168,7 +183,7 @@ async def test_a_spent_budget_gives_no_answer_from_half_a_story(scripted):
 )
 def test_a_reading_is_carried_over_only_where_that_is_sure(names, old, update, new, expected):
     found = reused(new, [Event(sentence=old, update=update)], names.split(), "")
-    assert (found and found[1]) == expected
+    assert found == expected
 
 
 def test_holders_swap_though_the_state_is_kept_by_thing():

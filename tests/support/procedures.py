@@ -5,8 +5,7 @@ import json
 from tasksets.builtin.long.procedures import tell
 from tasksets.builtin.long.wording import story_for
 from tasksets.builtin.parts.seeded_random import SeededRandom
-from tools.techniques.procedure import journal
-from tools.techniques.procedure.journal import Event
+from tools.techniques.procedure.state import Ledger
 from tools.techniques.procedure.updates import changes
 from tools.techniques.shared.words import name_words
 
@@ -64,15 +63,13 @@ class Procedure:
 
     def wrong_steps(self, tattoo):
         """The sentences whose update, applied to the true state before, misses the true state after."""
-        events = [Event.of(one) for one in tattoo.assertions if one.kind == journal.EVENT]
-        names, wrong, before = list(journal.values_of(tattoo)), [], {}
+        events = [event for event in Ledger.of(tattoo).events if event.sentence]
+        names, wrong, before = list(Ledger.of(tattoo).values), [], {}
 
         def as_named(state):
             return {_among(names, holder): _value(value) for holder, value in state.items()}
 
         for event, told in zip(events, self.told, strict=False):
-            if event.source == "unread":
-                break
             after = as_named(told.state)
             if told.action == "undo":
                 right = event.update.startswith("undo")

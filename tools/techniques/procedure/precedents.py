@@ -3,9 +3,9 @@
 import ast
 from collections.abc import Collection, Sequence
 from fractions import Fraction
+from typing import Protocol
 
 from core.text.numbers import number_text
-from tools.techniques.procedure.journal import Event
 from tools.techniques.procedure.updates import names_in, parse, written
 from tools.techniques.shared.words import Words, is_number, mentioned, name_words, sentence_words
 
@@ -15,27 +15,33 @@ _MOST_EXAMPLES = 2
 _LEAST_LIKENESS = 0.3
 
 
-def reused(
-    sentence: str, kept: Sequence[Event], names: Collection[str], locale: str
-) -> tuple[Event, str] | None:
-    """A reading that fits the sentence, and its update as it reads there. A person's comes first."""
+class Reading(Protocol):
+    @property
+    def sentence(self) -> str: ...
+
+    @property
+    def update(self) -> str: ...
+
+
+def reused(sentence: str, kept: Sequence[Reading], names: Collection[str], locale: str) -> str | None:
+    """The update of the last reading that fits the sentence, as it reads there."""
     words = sentence_words(sentence, locale)
     slots = {word for name in names for word in name_words(name)}
-    for event in sorted(kept, key=lambda one: (one.source != "corrected", -one.number)):
+    for event in reversed(kept):
         old = sentence_words(event.sentence, locale)
         if _same_but_for(slots, old, words) and (update := _carried_over(event.update, old, words, names)):
-            return event, update
+            return update
     return None
 
 
-def examples(sentence: str, kept: Sequence[Event], names: Collection[str], locale: str) -> list[Event]:
+def examples(sentence: str, kept: Sequence[Reading], names: Collection[str], locale: str) -> list[Reading]:
     """The few resolved doubts whose wording is most like the sentence's, the likest last."""
     slots = {word for name in names for word in name_words(name)}
 
     def wording(text: str) -> set[str]:
         return {word for word in sentence_words(text, locale) if word.isalpha()} - slots
 
-    def likeness(event: Event) -> float:
+    def likeness(event: Reading) -> float:
         other = wording(event.sentence)
         return len(own & other) / (len(own | other) or 1)
 

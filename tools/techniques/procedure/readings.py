@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
 from core.engine.context import Outcome, StepContext
@@ -12,11 +11,12 @@ from core.memory.tattoo import HUMAN
 from core.plugins.declare import reply_kind
 from core.text.json_reader import read_object
 from core.text.strings import shorten
-from tools.techniques.procedure import journal, precedents
-from tools.techniques.procedure.journal import ARROW, Event
+from tools.techniques.procedure import precedents
+from tools.techniques.procedure.state import Event, Ledger
 from tools.techniques.procedure.updates import NOTHING, UNDO, UpdateError, Values, changes, checked
 from tools.techniques.shared.words import known_as, mentioned, sentence_words
 
+ARROW = "=>"
 _MOST_NAMES = 12
 _OPENING = 6
 """The sentences at the start that change nothing may say what is counted, so every prompt has them."""
@@ -28,92 +28,78 @@ _AMOUNT_WITH_UNIT = re.compile(r"[$€£]?(\d+(?:\.\d+)?)(?: [^\W\d]+)*")
 _FENCED = re.compile(r"```(?:python)?(.*?)```", re.DOTALL)
 
 
-def current(ctx: Scope) -> Event:
-    assertion = journal.pending(ctx.tattoo)
-    return Event.of(assertion) if assertion else Event()
-
-
-def background(ctx: Scope) -> str:
+def background(ledger: Ledger, ctx: Scope) -> str:
     """The story's opening remarks, and the notes that a person has added."""
-    events = (Event.of(one) for one in ctx.tattoo.assertions if one.kind == journal.EVENT)
-    remarks = (one for one in islice(events, _OPENING) if one.source != "unread" and one.undo == NOTHING)
-    opening = " ".join(event.sentence for event in remarks)
-    notes = [one.text for one in ctx.tattoo.active if one.author == HUMAN and one.kind == "note"]
+    opening = " ".join(event.sentence for event in ledger.events[:_OPENING] if event.undo == NOTHING)
+    notes = [one.text for one in ctx.tattoo.active if one.author == HUMAN]
     return " ".join((shorten(opening, _BACKGROUND_CHARS), *notes, *ctx.tattoo.notes.values())).strip()
 
 
-def _named(ctx: Scope, values: Values) -> list[str]:
-    return mentioned(values, sentence_words(current(ctx).sentence, ctx.task.locale))
+def _named(ledger: Ledger, event: Event | None) -> list[str]:
+    return mentioned(ledger.values, sentence_words(event.sentence if event else "", ledger.locale))
 
 
-def _lines(ctx: StepContext, *, look_back: bool) -> Iterator[str]:
+def _lines(ledger: Ledger, ctx: Scope, *, look_back: bool) -> Iterator[str]:
     """From the most stable to the least. No value is shown, so a reading holds for any state."""
-    event, values, before = current(ctx), journal.values_of(ctx.tattoo), journal.previous(ctx.tattoo)
-    if about := background(ctx):
+    event, before = ledger.current or Event(), ledger.previous
+    if about := background(ledger, ctx):
         yield f"About: {about}"
-    names, nearby = list(values), mentioned(values, sentence_words(before.sentence, ctx.task.locale))
+    names, named, nearby = list(ledger.values), _named(ledger, event), _named(ledger, before)
     if len(names) > _MOST_NAMES:
-        names = list(dict.fromkeys((*_named(ctx, values), *nearby, *names)))[:_MOST_NAMES]
+        names = list(dict.fromkeys((*named, *nearby, *names)))[:_MOST_NAMES]
     yield f"Names: {', '.join(names) or 'none yet'}"
-    for like in precedents.examples(event.sentence, journal.kept_events(ctx.tattoo), values, ctx.task.locale):
+    for like in precedents.examples(event.sentence, ledger.kept(), ledger.values, ledger.locale):
         yield f"Similar: {like.sentence} {ARROW} {like.update}"
     if look_back and before.update not in ("", NOTHING):
         # Shown the sentence before, a small model applies it again. Its names tell who "she" is.
-        yield (
-            f"Last named: {', '.join(nearby)}"
-            if _named(ctx, values) and nearby
-            else f"Done: {before.sentence}"
-        )
+        yield f"Last named: {', '.join(nearby)}" if named and nearby else f"Done: {before.sentence}"
     yield f"Now: {event.sentence}"
 
 
-def _with_last_sentence(ctx: StepContext) -> dict[str, str]:
-    return {"question": "\n".join(_lines(ctx, look_back=True))}
+def _with_last_sentence(ledger: Ledger, ctx: Scope) -> dict[str, str]:
+    return {"question": "\n".join(_lines(ledger, ctx, look_back=True))}
 
 
-def _sentence_alone(ctx: StepContext) -> dict[str, str]:
+def _sentence_alone(ledger: Ledger, ctx: Scope) -> dict[str, str]:
     """Later readers look back only if they must, so that all cannot copy from the same place."""
-    named = _named(ctx, journal.values_of(ctx.tattoo))
-    return {"question": "\n".join(_lines(ctx, look_back=not named or _subjects(ctx) != named))}
+    named = _named(ledger, ledger.current)
+    return {"question": "\n".join(_lines(ledger, ctx, look_back=not named or _subjects(ledger) != named))}
 
 
-def _subjects(ctx: StepContext) -> list[str]:
+def _subjects(ledger: Ledger) -> list[str]:
     """The names that the sentence gives, and any more that the first form changed."""
-    values, undo = journal.values_of(ctx.tattoo), journal.previous(ctx.tattoo).undo
-    touched = [name for one in current(ctx).readings.values() for name in changes(one, values, undo)]
-    return list(dict.fromkeys((*_named(ctx, values), *touched)))
+    readings = ledger.current.readings.values() if ledger.current else ()
+    touched = [name for one in readings for name in changes(one, ledger.values, ledger.previous.undo)]
+    return list(dict.fromkeys((*_named(ledger, ledger.current), *touched)))
 
 
-def _effects_schema(ctx: StepContext) -> dict[str, Any]:
-    if not (names := _subjects(ctx)):
+def _effects_schema(ledger: Ledger) -> dict[str, Any]:
+    if not (names := _subjects(ledger)):
         return {"type": "object", "properties": {}, "additionalProperties": _EFFECT}
-    values = journal.values_of(ctx.tattoo)
-    properties = {name: _EFFECT_ON_TEXT if isinstance(values.get(name), str) else _EFFECT for name in names}
+    properties = {n: _EFFECT_ON_TEXT if isinstance(ledger.values.get(n), str) else _EFFECT for n in names}
     return {"type": "object", "properties": properties, "required": names, "additionalProperties": False}
 
 
-@reply_kind(shows=_with_last_sentence)
-def update(reply: str, ctx: StepContext) -> Outcome:
-    return _assignments(reply, ctx)
+def _with_reading(ledger: Ledger, ctx: StepContext, reading: str = "") -> Ledger:
+    event = ledger.current or Event()
+    return ledger.replace(
+        current=event.replace(readings=event.readings | {ctx.name.rpartition(".")[2]: reading})
+    )
 
 
-@reply_kind(shows=_sentence_alone)
-def reasoned_update(reply: str, ctx: StepContext) -> Outcome:
-    return _assignments(reply, ctx)
+@reply_kind(shows=_with_last_sentence, unusable=_with_reading)
+@reply_kind(name="reasoned_update", shows=_sentence_alone, unusable=_with_reading)
+def update(reply: str, ledger: Ledger, ctx: StepContext) -> Outcome:
+    """The assignments stand alone, or after some reasoning."""
+    marked = reply.rpartition(ARROW)[2]
+    return _noted(ledger, ctx, (_FENCED.findall(marked) or [marked])[-1].strip(" \n`*."))
 
 
-def _assignments(reply: str, ctx: StepContext) -> Outcome:
-    """They stand alone, or after some reasoning."""
-    marked = reply.rpartition(ARROW)[2] if ARROW in reply else reply
-    text = (_FENCED.findall(marked) or [marked])[-1]
-    return _noted(ctx, text.strip(" \n`*."))
-
-
-@reply_kind(schema=_effects_schema, shows=_sentence_alone)
-def effects(reply: str, ctx: StepContext) -> Outcome:
+@reply_kind(schema=_effects_schema, shows=_sentence_alone, unusable=_with_reading)
+def effects(reply: str, ledger: Ledger, ctx: StepContext) -> Outcome:
     """What happens to each name, as in {"Ana": "loses 5"}."""
     found = {} if re.fullmatch(r"\{\s*\}", reply) else read_object(reply)
-    return _noted(ctx, reply if found is None else _as_update(found, journal.values_of(ctx.tattoo)))
+    return _noted(ledger, ctx, reply if found is None else _as_update(found, ledger.values))
 
 
 def _as_update(found: dict[str, Any], values: Values) -> str:
@@ -143,13 +129,11 @@ def _is_expression(text: str, values: Values) -> bool:
         return False
 
 
-def _noted(ctx: StepContext, text: str) -> Outcome:
+def _noted(ledger: Ledger, ctx: StepContext, text: str) -> Outcome:
     """A reply that is no update agrees with nothing. Asking again in the same words would only repeat it."""
-    tattoo, entry, event = ctx.tattoo, journal.pending(ctx.tattoo), current(ctx)
+    words = sentence_words((ledger.current or Event()).sentence, ledger.locale)
     try:
-        words = sentence_words(event.sentence, ctx.task.locale)
-        summary = reading = checked(text, journal.values_of(tattoo), journal.previous(tattoo).undo, words)
+        summary = reading = checked(text, ledger.values, ledger.previous.undo, words)
     except UpdateError as error:
         summary, reading = f"Not an update, as {error}: {shorten(text, 200)}", ""
-    readings = event.readings | {ctx.name: reading}
-    return Outcome(tattoo.annotate(entry.id, Event(readings=readings)) if entry else tattoo, summary)
+    return Outcome(ctx.tattoo.keep(_with_reading(ledger, ctx, reading)), summary)

@@ -37,9 +37,9 @@ def computes(code: str) -> bool:
 
 
 def as_answer(output: str, locale: str) -> str:
-    """The last line, or a column of single words, as a person would write it."""
+    """All that was printed, as a person would write it."""
     lines = [line.strip() for line in output.splitlines() if line.strip()]
-    text = " ".join(lines) if all(line.isalpha() for line in lines) else lines[-1]
+    text = (" " if all(line.isalpha() for line in lines) else "\n").join(lines)
     try:
         if isinstance(items := ast.literal_eval(text), list) and all(isinstance(i, str) for i in items):
             text = ", ".join(items) or text

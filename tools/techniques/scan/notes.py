@@ -3,20 +3,15 @@
 from core.basics.errors import UnusableReplyError
 from core.engine.context import Outcome, StepContext
 from core.engine.scope import Scope
-from core.memory.tattoo import Assertion, AssertionData, Tattoo
-from core.plugins.declare import condition, item_source, reply_kind, switch
+from core.plugins.declare import item_source, reply_kind, switch
 from core.text.json_data import record_of
 from core.text.json_reader import read_object
-from tools.techniques.scan.plan import progress, takes_notes
+from tools.techniques.scan.items import joined_items
+from tools.techniques.scan.state import Note, Scan, is_unread, one_further, part_missed, progress
 from tools.techniques.shared.chunks import chunks
 
 MERGED_NOTES = switch("merged_notes", 6, ge=2, le=100)
 _NOTE = record_of({"note": {"type": "string", "maxLength": 900}})
-
-
-class Place(AssertionData):
-    chunk: int = 0
-    """The first chunk that the note is about, from 0."""
 
 
 def _text(reply: str) -> str:
@@ -25,12 +20,11 @@ def _text(reply: str) -> str:
     return str(found["note"] or "").strip()
 
 
-@reply_kind(schema=_NOTE, for_each="chunk")
-def chunk_note(reply: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
-    if text := _text(reply):
-        place = Place(chunk=ctx.turn.position.item)
-        tattoo = tattoo.add(text, ctx.name, kind="digest", data=place, evidence=[ctx.item.ref])
-    return Outcome(tattoo, f"{progress(ctx)}: {text or 'nothing to note.'}")
+@reply_kind(schema=_NOTE, for_each="chunk", takes=is_unread, unusable=part_missed)
+def chunk_note(reply: str, scan: Scan, ctx: StepContext) -> Outcome:
+    notes = [Note(part=scan.read, text=text)] if (text := _text(reply)) else []
+    tattoo = ctx.tattoo.keep(one_further(scan).replace(notes=(*scan.notes, *notes)))
+    return Outcome(tattoo, f"{progress(scan, ctx)}: {text or 'nothing to note.'}")
 
 
 @item_source(name="branch")
@@ -44,40 +38,29 @@ def branches(ctx: Scope) -> list[range]:
     return found
 
 
-def _notes(tattoo: Tattoo, under: range | None = None) -> list[Assertion]:
-    """In the order of the text."""
-    placed = [(Place.of(a).chunk, a) for a in tattoo.active if a.kind in ("digest", "joined")]
-    return [a for at, a in sorted(placed, key=lambda pair: pair[0]) if under is None or at in under]
-
-
-def _worth_merging(ctx: Scope) -> bool:
+def _worth_merging(scan: Scan, ctx: Scope) -> bool:
     """Merging loses detail, so it stops once the answer's prompt can hold all the notes."""
-    return len(_notes(ctx.tattoo, ctx.item)) > 1 and len(_notes(ctx.tattoo)) > ctx.switch("merged_notes")
+    return len(scan.notes) > ctx.switch("merged_notes") and sum(n.part in ctx.item for n in scan.notes) > 1
 
 
-def _shown(ctx: Scope) -> dict[str, str]:
-    under = ctx.item if isinstance(ctx.item, range) else None
-    return {
-        "value": "\n\n".join(a.text for a in _notes(ctx.tattoo, under)) or "The text says nothing on this."
-    }
+def _shown(scan: Scan, ctx: Scope) -> dict[str, str]:
+    if scan.collects_items:
+        return {"value": joined_items(scan, ctx)}
+    notes = [note.text for note in scan.notes if not isinstance(ctx.item, range) or note.part in ctx.item]
+    return {"value": "\n\n".join(notes) or "The text says nothing on this."}
 
 
 @reply_kind(schema=_NOTE, shows=_shown, takes=_worth_merging, for_each="branch")
-def merged_note(reply: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
-    """A merge that fails leaves its notes in play, for the branch above."""
+def merged_note(reply: str, scan: Scan, ctx: StepContext) -> Outcome:
+    """A merge that fails leaves its notes as they are, for the branch above."""
     if not (text := _text(reply)):
         raise UnusableReplyError("the note was empty")
     under: range = ctx.item
-    tattoo = tattoo.retire(_notes(tattoo, under), "merged")
-    tattoo = tattoo.add(text, ctx.name, kind="digest", data=Place(chunk=under.start))
+    notes = [Note(part=under.start, text=text), *(note for note in scan.notes if note.part not in under)]
+    tattoo = ctx.tattoo.keep(scan.replace(notes=tuple(sorted(notes, key=lambda note: note.part))))
     return Outcome(
         tattoo, f"Merged parts {under.start + 1:,} to {under.stop:,} of {len(chunks(ctx)):,}: {text}"
     )
-
-
-@condition
-def answers_from_notes(ctx: Scope) -> bool:
-    return takes_notes(ctx) or bool(_notes(ctx.tattoo))
 
 
 @reply_kind(answers=True, shows=_shown)

@@ -5,6 +5,7 @@ This reads prose, so it is a guess. A wrong "no" costs a call, and a wrong "yes"
 
 import re
 from fractions import Fraction
+from itertools import pairwise
 
 from core.protocols.task import Task
 from core.text.answers import answer_key, plain, same_answer, stated_answer
@@ -14,6 +15,8 @@ from core.text.terms import tokenize
 SHORT_CHARS = 300
 _OPTION = re.compile(r"^ {0,3}\(?([A-Z])[).] +(\S.*)$", re.MULTILINE)
 _LIST_NUMBER = re.compile(r"^\W{0,4}\d{1,3}[.)]\s", re.MULTILINE)
+_IN_A_LIST = re.compile(r"[,;]\s*|\s*\n[-*•\s]*|,? [^\W\dx]{1,4} (?:[^\W\d] ?= ?)?")
+_LONGEST_TASK = 4_000
 
 
 def marked_answer(reply: str) -> str:
@@ -48,20 +51,77 @@ def option_in(text: str, options: dict[str, str]) -> str | None:
     return whole[0] if len(whole) == 1 else None
 
 
+def agree(one: str, other: str, task: Task) -> bool:
+    pairs = ((one, short_answer(other)), (other, short_answer(one)))
+    return one == other or any(short and ends_on(reply, short, task) for reply, short in pairs)
+
+
 def ends_on(reply: str, short: str, task: Task) -> bool:
-    paragraphs = [marked] if (marked := marked_answer(reply)) else re.split(r"\n\s*\n", reply.strip())
+    """Whether the whole of each answer is the same. The last of a list is not the list."""
+    paragraphs = _conclusion(reply)
     options = options_of(task)
     if options and (letter := option_in(short, options)):
         return letter == option_in(paragraphs[-1], options)
     if sole_number(short, task.locale) is not None:
         # With no locale set, 70.000 may be either, and agreement with another route tells which.
         locales = [task.locale] if task.locale else ["", "de"]
-        return any(same_answer(reply, short, locale, other_locale=task.locale) for locale in locales)
+        same = any(same_answer(reply, short, locale, other_locale=task.locale) for locale in locales)
+        return same and not is_part_of(short, reply, task)
+    if values := _values(short, task):
+        if any(_gives(part, short, task) for part in paragraphs[-2:]):
+            return True
+        # A program may print its working too.
+        if "\n" in short and set(values) <= set(_values(reply, task)):
+            return ends_on(reply, short.rpartition("\n")[2], task)
+        # A list of the reply that has these numbers has others too.
+        if not any(map(str.isalpha, short)) and len(_closing_list(reply, task)) > len(values):
+            return False
     if same_answer(reply, short, task.locale):
         return True
     wanted = _terms(short)
     # A list is often followed by a closing remark.
     return any(_holds(_terms(part), wanted) for part in paragraphs[-2 if len(wanted) > 2 else -1 :])
+
+
+def is_part_of(short: str, reply: str, task: Task) -> bool:
+    """Whether it is one number of the several that the reply ends on."""
+    listed = _closing_list(reply, task)
+    return len(listed) > 1 and sole_number(short, task.locale) in listed
+
+
+def _conclusion(reply: str) -> list[str]:
+    return [marked] if (marked := marked_answer(reply)) else re.split(r"\n\s*\n", reply.strip())
+
+
+def _values(text: str, task: Task) -> list[Fraction]:
+    return [number.value for number in read_numbers(_bare(text), task.locale)]
+
+
+def _closing_list(reply: str, task: Task) -> list[Fraction]:
+    """The last numbers, as far as only a comma, a line break or one short word parts them."""
+    text = _bare(_conclusion(reply)[-1])
+    numbers = read_numbers(text, task.locale)
+    listed = [number.value for number in numbers[-1:]]
+    for one, following in reversed(list(pairwise(numbers))):
+        if not _IN_A_LIST.fullmatch(text, one.end, following.start):
+            break
+        listed.append(one.value)
+    return listed[::-1]
+
+
+def _gives(conclusion: str, short: str, task: Task) -> bool:
+    """Whether it has these numbers in a row, no other but the task's, and any shared words in their order."""
+    stated, wanted = _values(conclusion, task), _values(short, task)
+    given, said = set(_values(task.prompt[-_LONGEST_TASK:], task)), _terms(conclusion)
+    rest = iter(said)
+    return all(term in rest for term in _terms(short) if term in said) and any(
+        stated[at : at + len(wanted)] == wanted and given.issuperset(stated[:at] + stated[at + len(wanted) :])
+        for at in range(len(stated))
+    )
+
+
+def _bare(text: str) -> str:
+    return "\n".join(plain(line, exact=True) for line in _LIST_NUMBER.sub("", text).splitlines())
 
 
 def sole_number(short: str, locale: str) -> Fraction | None:

@@ -9,6 +9,7 @@ import regex
 from core.protocols.task import Task
 from core.text.numbers import in_digits, read_numbers
 from core.text.sentences import sentences
+from tools.techniques.shared.words import is_number, name_words
 
 _ASKS = regex.compile(r"[?？؟]\W{0,3}$")
 _ENDED = regex.compile(r"\p{Sentence_Terminal}\W{0,3}$")
@@ -17,6 +18,10 @@ _EDGE = 4
 """A question is looked for among this many sentences at each end."""
 _WRAPPED_LINES = 3
 """A sentence on more lines than this is a list without full stops."""
+MOST_EVENTS = 10_000
+_FEWEST_EVENTS = 20  # A shorter story fits one program, which costs far less.
+_SAMPLED = 60
+_LONGEST_SOURCE = 2_000_000
 
 
 class Story(NamedTuple):
@@ -56,3 +61,23 @@ def _events(sentence: str) -> Iterator[str]:
         event = _ITEM_MARK.sub("", " ".join(part.split()))
         if any(sign.isalnum() for sign in event):
             yield event
+
+
+def many_events(task: Task) -> bool:
+    """Many sentences, most with a number or largely in words already used. It is only a reason to ask."""
+    # Several documents are rarely one row of events, and asking costs a call.
+    if task.documents[1:] or any(len(document.text) > _LONGEST_SOURCE for document in task.documents):
+        return False
+    events = story_of(task).events
+    return _FEWEST_EVENTS <= len(events) <= MOST_EVENTS and _repetitive(events[:_SAMPLED])
+
+
+@functools.lru_cache(maxsize=16)
+def _repetitive(events: tuple[str, ...]) -> bool:
+    seen: set[str] = set()
+    alike = 0
+    for event in events:
+        words = {word for word in name_words(event) if word[0].isalnum()}
+        alike += any(map(is_number, words)) or 2 * len(words & seen) >= len(words)
+        seen |= words
+    return 2 * alike > len(events)

@@ -1,66 +1,66 @@
-"""Each route's answer as a vote in the Tattoo."""
+"""Each route's answer as a vote."""
 
-from typing import Literal
+from typing import Any, Literal, Self
 
-from core.engine.context import Outcome, StepContext
-from core.engine.scope import Scope
-from core.memory.tattoo import Assertion, AssertionData, Tattoo
-from core.plugins.declare import condition, reply_kind
-from core.protocols.task import Task
-from tools.techniques.shared.agreement import SHORT_CHARS, ends_on, marked_answer, short_answer
+from pydantic import model_validator
+
+from core.basics.frozen import Frozen
+from core.memory.tattoo import State, Tattoo
+from core.plugins.declare import reply_kind
 
 Route = Literal["prose", "program", "transcript"]
+RESULT = "result"
+"""The kind of the assertion that tells later roles what a program worked out."""
 
 
-class Vote(AssertionData):
+class Vote(Frozen):
+    text: str = ""
     route: Route = "prose"
     """A `program` is written from the task alone, and a `transcript` from the first answer's working."""
-    computed: bool = False
-    """It is the output of code that does more than print a constant."""
+    code: str = ""
+    """The program whose output the text is. With no text and no problem, it has yet to run."""
+    problem: str = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_text(cls, given: Any) -> Any:
+        return {"text": given} if isinstance(given, str) else given
+
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        if not (self.text.strip() or self.code.strip()):
+            raise ValueError("a vote needs a text")
+        return self
 
 
-def votes_in(tattoo: Tattoo, route: Route | None = None) -> list[Assertion]:
-    return [a for a in tattoo.active if a.kind == "vote" and route in (None, Vote.of(a).route)]
+class Votes(State):
+    cast: tuple[Vote, ...] = ()
 
+    def by(self, route: Route | None = None) -> list[Vote]:
+        """Those that count."""
+        return [vote for vote in self.cast if vote.text and route in (None, vote.route)]
 
-def agree(one: Assertion, other: Assertion, task: Task) -> bool:
-    pairs = ((one.text, short_answer(other.text)), (other.text, short_answer(one.text)))
-    return one.text == other.text or any(short and ends_on(reply, short, task) for reply, short in pairs)
+    def plus(self, vote: Vote) -> Self:
+        return self.replace(cast=(*self.cast, vote))
+
+    def edited(self, before: Self) -> Self:
+        """A program that a person has changed runs again."""
+        old = {(vote.text, vote.problem) for vote in before.cast if vote not in self.cast and vote.code}
+        stale = [vote for vote in self.cast if vote not in before.cast and (vote.text, vote.problem) in old]
+        return self.replace(
+            cast=tuple(v.replace(text="", problem="") if v.code and v in stale else v for v in self.cast)
+        )
 
 
 @reply_kind(answers=True)
-def first_vote(reply: str, ctx: StepContext, tattoo: Tattoo) -> Tattoo:
+def first_vote(reply: str, tattoo: Tattoo) -> Tattoo:
     """The whole reply is the answer. Earlier votes go, since they did not know what this one was told."""
-    earlier = [a for a in tattoo.active if a.kind in ("vote", "program", "result")]
-    return (
-        tattoo.retire(earlier, "the task was answered afresh")
-        .add(reply, ctx.name, kind="vote")
-        .answered(reply)
-    )
+    tattoo = tattoo.retire([a for a in tattoo.active if a.kind == RESULT], "the task was answered afresh")
+    return tattoo.keep(Votes(cast=(Vote(text=reply),))).answered(reply)
 
 
 @reply_kind(solves=True)
-def next_vote(reply: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
+@reply_kind(name="ruling", solves=True, whole=False)  # A Judge that was cut off still uses up its turn.
+def next_vote(reply: str, votes: Votes) -> Votes:
     """A further vote, which changes the answer only once it is counted."""
-    return Outcome(tattoo.add(reply, ctx.name, kind="vote"), reply)
-
-
-@condition
-def needs_first_vote(ctx: Scope) -> bool:
-    return ctx.progress.edited or not votes_in(ctx.tattoo)
-
-
-@condition
-def shows_working(answer: str) -> bool:
-    return len(answer) > SHORT_CHARS and bool(marked_answer(answer))
-
-
-@condition
-def has_votes(tattoo: Tattoo) -> bool:
-    return bool(votes_in(tattoo))
-
-
-@condition
-def takes_votes(ctx: Scope) -> bool:
-    """The answer is a vote, or there is none yet for a first vote to replace."""
-    return ctx.tattoo.answer is None or bool(votes_in(ctx.tattoo))
+    return votes.plus(Vote(text=reply))

@@ -1,4 +1,4 @@
-"""One hop: find passages for the latest question, then answer from them or ask a further question."""
+"""Hops: find passages for the latest question, then answer from them or ask a further question."""
 
 import asyncio
 import time
@@ -9,8 +9,10 @@ from typing import Any
 from core.basics.errors import UnusableReplyError
 from core.engine.context import Outcome, StepContext
 from core.engine.prompts import shown_assertions
+from core.engine.scope import Scope
 from core.memory.tattoo import Assertion, Tattoo
-from core.plugins.declare import check, reply_kind, switch
+from core.plugins.declare import check, flow, reply_kind, switch
+from core.plugins.parts import Done
 from core.protocols.task import Task
 from core.text.json_data import record_of
 from core.text.json_reader import read_object
@@ -21,6 +23,17 @@ from tools.techniques.shared.search import record_search
 
 HOP_TOKENS = switch("hop_tokens", 450, ge=50, le=100_000)
 NOT_TOLD = "The documents do not tell."
+
+
+@flow
+def hop_until_told(ctx: Scope) -> str | Done:
+    if ctx.ran[-1:] == ("search",):
+        return "reader"
+    if ctx.ran and ctx.tattoo.answer is not None and ctx.progress.verdict != "fail":
+        return Done()
+    if not ctx.task.documents:
+        return "proposer"
+    return Done(reason="max_loops") if ctx.ran and ctx.loop >= ctx.recipe.budget.loops else "search"
 
 
 @check

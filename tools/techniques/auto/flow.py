@@ -1,0 +1,38 @@
+"""The router. Each route is a recipe that also runs alone, and one that finds no work for itself declines."""
+
+from core.engine.remembered import needs_choosing
+from core.engine.scope import Scope
+from core.plugins.declare import flow
+from core.plugins.parts import Done
+from tools.techniques.auto.triage import Triage, asks_for_fact, computable, shows_working
+from tools.techniques.shared.story import many_events
+from tools.techniques.shared.votes import Votes
+
+
+@flow
+def route(votes: Votes, triage: Triage, ctx: Scope) -> str | Done:
+    """The first stage that suits the task and has not run."""
+    task, ran = ctx.task, ctx.ran
+    # A route that has tried keeps the task, even if it failed: the next one would only guess.
+    unclaimed = ctx.progress.attempted_in is None
+    tables = unclaimed and bool(ctx.lookup("has_records"))
+    long = unclaimed and ctx.state.setup.hides_documents
+    unanswered = unclaimed and (ctx.edited or not votes.cast)
+    # The first answer is checked by another route, once. That one answers afresh if it must.
+    unchecked = bool(votes.cast or "first" in ran) and not {"compute", "vote"} & set(ran)
+    suits = {
+        "recall": not ctx.tattoo.search_words and needs_choosing(ctx.state),
+        "call": task.functions,
+        "review": unclaimed and task.assertions,
+        "query": tables and long,
+        "follow": unclaimed and many_events(task),
+        "scan": long and not tables,
+        "read": long,
+        "look-up": unanswered and task.search_results and not votes.cast,
+        "first": unanswered,
+        "triage": unchecked and votes.cast and not triage.kind and not shows_working(votes),
+        "compute": unchecked and computable(triage, votes),
+        "vote": unchecked and asks_for_fact(triage, votes),
+        "keep-rules": task.constraints and ctx.tattoo.answer is not None,
+    }
+    return next((stage for stage, due in suits.items() if due and stage not in ran), Done())

@@ -1,0 +1,67 @@
+"""Read every part of a long text. The model says what the question wants, so that no word list has to."""
+
+from typing import get_args
+
+from core.basics.errors import PastLimitError, UnusableReplyError
+from core.engine.context import Outcome, StepContext
+from core.engine.schedule import spent_budget
+from core.engine.scope import Scope
+from core.plugins.declare import flow, reply_kind, switch
+from core.plugins.parts import Done
+from core.text.json_data import record_of
+from core.text.json_reader import read_object
+from core.text.strings import counted
+from tools.techniques.scan.items import joined_items
+from tools.techniques.scan.state import Scan, Wants
+from tools.techniques.shared.chunks import chunks
+
+MOST_CHUNKS = 5_000
+LEAVE_FACTS = switch("leave_facts", False)
+
+
+@flow
+def scan_every_part(scan: Scan, ctx: Scope) -> str | Done:
+    if not ctx.task.documents:
+        return Done() if ctx.ran else "plain"
+    if scan.wants is None:
+        return "planner"
+    if _left_to_others(scan, ctx):
+        return Done()
+    parts, spent = len(chunks(ctx)), spent_budget(ctx.state)
+    if parts > MOST_CHUNKS:
+        raise PastLimitError(
+            f"The documents make {parts:,} chunks, and a scan reads at most {MOST_CHUNKS:,}.",
+            "Name fewer documents, or set a larger chunk_words.",
+        )
+    if scan.read < parts and not spent:
+        return "lister" if scan.collects_items else "reader"
+    # Python's wording would not keep the task's rules, so then the model words the list.
+    if scan.collects_items and (spent or not ctx.task.constraints):
+        text = joined_items(scan, ctx)
+        return Done(text, why=text, reason=spent if scan.read < parts else "")
+    if "writer" in ctx.ran:
+        return Done()
+    return "writer" if scan.collects_items or "merger" in ctx.ran else "merger"
+
+
+def _left_to_others(scan: Scan, ctx: Scope) -> bool:
+    return scan.wants == "one fact" and bool(ctx.switch(LEAVE_FACTS.name))
+
+
+@reply_kind(
+    schema=record_of({"wants": {"type": "string", "enum": list(get_args(Wants))}}),
+    unusable=lambda: Scan(wants="one fact"),  # Notes serve any question.
+)
+def scan_plan(reply: str, ctx: StepContext) -> Outcome:
+    wants = (read_object(reply, ("wants",)) or {}).get("wants")
+    if wants not in get_args(Wants):
+        raise UnusableReplyError('"wants" was not one of those listed')
+    tattoo = ctx.tattoo.keep(scan := Scan(wants=wants))
+    if _left_to_others(scan, ctx):
+        return Outcome(tattoo, f"The question wants {wants}, which needs no scan.")
+    parts = len(chunks(ctx))
+    calls = parts if scan.collects_items else parts + parts // (ctx.switch("merged_notes") - 1) + 1
+    return Outcome(
+        tattoo,
+        f"The question wants: {wants}. {counted(parts, 'part')} to read, in about {counted(calls, 'call')}.",
+    )

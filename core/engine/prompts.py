@@ -15,7 +15,7 @@ from core.engine.scope import Turn
 from core.engine.state import State
 from core.memory.relevance import Relevance, best_first
 from core.memory.tattoo import Assertion
-from core.model.base import Message
+from core.model.base import LEAST_ROOM, Message
 from core.recipes.templates import VARIABLES, render, variables_in
 from core.text.passages import Passage, resolve
 from core.text.strings import estimate_tokens, shorten
@@ -194,10 +194,8 @@ def _documents(state: State, turn: Turn, context_tokens: int) -> str:
     text = "\n\n".join(f"Document {document.name}:\n{document.text}" for document in setup.task.documents)
     if not setup.recipe.switches.cut_documents:
         return text
-    reserved = (
-        (turn.stage.max_tokens or setup.recipe.options.num_predict) + estimate_tokens(setup.task.prompt) + 200
-    )
-    reserved += recalled_tokens(state)
+    reserved = turn.stage.max_tokens or setup.recipe.options.num_predict or LEAST_ROOM
+    reserved += estimate_tokens(setup.task.prompt) + 200 + recalled_tokens(state)
     if set(turn.stage.sees) & _TATTOO_PARTS:
         reserved += setup.recipe.switches.tattoo_tokens
     room = max(0, context_tokens - reserved) * 3  # Bytes. Three a token errs on the safe side.

@@ -1,5 +1,6 @@
 """The memory as it stands in a prompt: the messages that come before the task."""
 
+import sys
 from collections.abc import Iterator, Sequence
 
 from core.engine.state import State
@@ -52,6 +53,8 @@ def _earlier(state: State) -> tuple[Memo, ...]:
 
 def _room(state: State) -> Room:
     switches, context = state.setup.recipe.switches, state.setup.recipe.options.num_ctx
+    if switches.whole_history:
+        return Room(sys.maxsize, 0, sys.maxsize)
     return Room(switches.memory_turns, switches.recalled_turns, min(switches.memory_tokens, context // 2))
 
 

@@ -116,6 +116,19 @@ class Turn:
         own = self.state.progress.spent_loops + self.position.loop
         return own or (self.parent.loop if self.parent else 0)
 
+    @property
+    def final(self) -> bool:
+        """No later step can replace what this turn writes."""
+        recipe, stage = self.state.setup.recipe, self.stage
+        order = (*recipe.before, *recipe.after)
+        last = bool(order) and recipe.stages[order[-1]] is stage and order.count(order[-1]) == 1
+        last = (
+            last and (self.position.section == "after" or not recipe.section("loop")) and not stage.for_each
+        )
+        tools = not stage.recipe and recipe.tools_of(stage, canned=bool(self.state.setup.task.search_results))
+        ends = stage.final or (last and stage.reply == "answer")
+        return ends and not (tools or recipe.section("checks")) and (self.parent is None or self.parent.final)
+
 
 @dataclass(frozen=True)
 class Stop:

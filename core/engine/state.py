@@ -46,6 +46,7 @@ class Setup(Frozen):
             memory=(),
             history=tuple(message for message in self.task.history if message.role == "system"),
             tool_turns=(),
+            prefill="",
         )
         return self.replace(task=task)
 

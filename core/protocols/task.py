@@ -43,6 +43,8 @@ class Task(Frozen):
     """Functions that the asker will run. The answer is prose, or a JSON list of `name` and `arguments`."""
     must_call: bool = False
     """Prose will not do: the answer must call one of `functions`."""
+    prefill: str = ""
+    """The answer's first words, which the asker wrote for the model to go on from."""
     locale: str = ""
     """How its numbers are written, such as `de`. Checks and scorers both read them that way."""
 

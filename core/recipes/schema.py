@@ -59,6 +59,8 @@ class Stage(Frozen):
     """Added to the temperature in each loop after the first, so that attempts differ."""
     retries: int = Field(default=1, ge=0, le=5)
     pane: str | None = None
+    final: bool = False
+    """A promise that the recipe ends with this stage's answer, which can then be streamed to a client."""
 
 
 class Budget(Frozen):
@@ -94,6 +96,8 @@ class Switches(Frozen):
     recalled_turns: int = Field(default=6, ge=0, le=10**9)
     """Of a longer one, a prompt shows this many besides the latest."""
     memory_tokens: Count = 2000
+    whole_history: bool | None = None
+    """Show every earlier turn, whether or not that fits. By default, only `serve` does."""
     match: str = ""
     """In a batch, the recipe whose token spend on the same task becomes this one's token budget."""
     cut_documents: bool = False

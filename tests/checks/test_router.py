@@ -154,4 +154,6 @@ def test_a_setting_of_auto_rules_is_unknown_to_auto(setting):
 
 def test_the_loop_budget_reaches_the_routes():
     recipe = load_recipe("auto:loops=1")
-    assert {owner.budget.loops for _, _, owner in recipe.walk() if owner is not recipe and owner.name != "recipe"} == {1}
+    assert {
+        owner.budget.loops for _, _, owner in recipe.walk() if owner is not recipe and owner.name != "recipe"
+    } == {1}

@@ -33,6 +33,6 @@ def route(votes: Votes, triage: Triage, ctx: Scope) -> str | Done:
         "triage": unchecked and votes.cast and not triage.kind and not shows_working(votes),
         "compute": unchecked and computable(triage, votes),
         "vote": unchecked and asks_for_fact(triage, votes),
-        "keep-rules": task.constraints and ctx.tattoo.answer is not None,
+        "keep-rules": task.constraints and not task.functions and ctx.tattoo.answer is not None,
     }
     return next((stage for stage, due in suits.items() if due and stage not in ran), Done())

@@ -14,6 +14,7 @@ from core.model.base import Message, ToolSpec
 from core.text.document import Document
 
 UNCLEAR: Final = "unclear"
+READ_BY: Final = "read by "
 Measures = dict[str, tuple[float, ...]]
 """A benchmark's own figures by name, each with one value for the reply or one for each of its parts."""
 
@@ -80,8 +81,10 @@ class Score(Frozen):
     by_model: bool = False
     """A model judged it, not a rule."""
     decided_by: str = ""
-    """Who decided a reply that was unclear: `user`, or `model` and its name."""
+    """Who decided a reply that was unclear: `user`, or `model` or `read by` and a model's name."""
     measures: Measures = Field(default_factory=dict)
+    leaning: float | None = Field(default=None, exclude=True)
+    """For an unclear reply, what the likeliest reading would score. It only helps to diagnose."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property

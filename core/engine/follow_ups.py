@@ -44,7 +44,7 @@ def changed(
 def setup_before(setup: Setup, steps: Sequence[Step]) -> Setup:
     """A session's setup as it was before its last `steps`."""
     for step in reversed(steps):
-        if earlier := step.changes.follow_up and step.changes.follow_up.earlier:
+        if earlier := step.changes.earlier:
             setup = setup.replace(
                 task=setup.task.replace(documents=setup.task.documents[: earlier.documents]),
                 model=earlier.model,
@@ -56,7 +56,8 @@ def setup_before(setup: Setup, steps: Sequence[Step]) -> Setup:
 def after(state: State, steps: Sequence[Step], setup: Setup) -> State:
     """The state that stored steps lead to. `setup` is the session's, as it was after them."""
     follow_up = next((step.changes.follow_up for step in reversed(steps) if step.changes.follow_up), None)
-    return replace(state.after(steps), setup=_of_turn(setup, follow_up) if follow_up else state.setup)
+    of_turn = _of_turn(setup, follow_up) if follow_up else state.setup.replace(recipe=setup.recipe)
+    return replace(state.after(steps), setup=of_turn)
 
 
 def _of_turn(setup: Setup, follow_up: FollowUp) -> Setup:

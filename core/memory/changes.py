@@ -47,6 +47,12 @@ class Changes(Frozen):
     """Those that are new or changed. Where a person removed or reordered some, `fields` has them all."""
     state: tuple[Patch, ...] = ()
     follow_up: FollowUp | None = None
+    restart: Earlier | None = None
+    """Where the turn began again, since its stored recipe no longer exists in that form."""
+
+    @property
+    def earlier(self) -> Earlier | None:
+        return self.restart or (self.follow_up.earlier if self.follow_up else None)
 
     def __bool__(self) -> bool:
         return any(value for name, value in self if name != "follow_up")

@@ -45,8 +45,12 @@ def read_bytes(path: Path, limit: int) -> bytes:
         raise InputError(
             f"{path} is larger than the limit of {limit:,} bytes.", "Split it into smaller files."
         )
-    _noted.get(set()).add(path.resolve())
+    note_read(path)
     return data
+
+
+def note_read(path: Path) -> None:
+    _noted.get(set()).add(path.resolve())
 
 
 def check_unpacked(data: bytes) -> None:

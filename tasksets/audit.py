@@ -25,7 +25,7 @@ def _gold_problems(case: Case) -> Iterator[str]:
     # A bare value such as 42 is not meant to keep a rule such as "write three sentences".
     whole_reply = case.reference or isinstance(case.gold, RulesGold)
     score = (case if whole_reply else case.replace(task=case.task.replace(constraints=()))).score(example)
-    if score.value < 1:
+    if score.value < 1 and not (case.reference and score.leaning):
         yield f"The gold answer scores {score.value:.2g}. {score.reason}"
     unseen = [word for word in example.split() if word not in case.task.prompt]
     if isinstance(case.gold, TextGold) and not case.gold.exact and len(unseen) > _LONGEST_TEXT_WORDS:

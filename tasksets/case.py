@@ -1,15 +1,16 @@
 """A task together with its gold answer. Only `Case.task` is ever handed to the engine."""
 
+import asyncio
 from collections.abc import Mapping
 from typing import Self
 
 from pydantic import ValidationError, model_validator
 
 from core.basics import limits
-from core.basics.errors import InputError
+from core.basics.errors import InputError, RunError
 from core.basics.frozen import Frozen, explain
 from core.model.base import Model
-from core.protocols.task import Score, Task
+from core.protocols.task import READ_BY, Score, Task
 from core.text.measure import folded, words
 from tasksets.scorers import (
     ChoiceGold,
@@ -23,6 +24,8 @@ from tasksets.scorers import (
     TextGold,
 )
 from tasksets.scorers.base import wrong
+from tasksets.scorers.judge import picked_answer
+from tasksets.scorers.reading import ReadGold, before_next_question
 from tasksets.scorers.rules import grade_constraints
 
 _PARTIAL = 0.5
@@ -107,14 +110,37 @@ class Case(Frozen):
         except TimeoutError:
             return wrong(f"A pattern of this task took over {limits.REGEX_SECONDS} s to match the answer.")
 
-    async def judge(self, answer: str | None, model: Model, model_name: str) -> Score:
-        """Score any case, calling the model only if it `needs_judge`."""
-        if not isinstance(self.gold, JudgeGold):
-            return self.score(answer)
+    async def judge(self, answer: str | None, model: Model, model_name: str, num_ctx: int = 8192) -> Score:
+        """Score any case, calling the model only if it `needs_judge` or rules cannot read the reply.
+
+        `num_ctx` is the run's own, since another would make Ollama load the model again.
+        """
         answer = answer or ""
+        if not isinstance(self.gold, JudgeGold):
+            score = await asyncio.to_thread(self.score, answer)
+            return (await self._read(answer, model, model_name, num_ctx) if score.unclear else None) or score
         if refusal := self._refusal(answer):
             return refusal
         return self.with_constraints(await self.gold.ask(answer, self.task, model, model_name), answer)
+
+    async def _read(self, answer: str, model: Model, model_name: str, num_ctx: int) -> Score | None:
+        """The model says what the reply's answer is, and Python whether that is right."""
+        gold, task = self.gold, self.task
+        reply, labelled = before_next_question(self._own_words(answer), task.prompt)
+        reply = reply if labelled else self._own_words(answer)
+        if not isinstance(gold, ReadGold) or await asyncio.to_thread(gold.hedges, reply, task):
+            return None
+        try:
+            picked = await picked_answer(reply, task, gold.form, model, model_name, num_ctx)
+        except RunError:  # The trial has its result, and `gemento review` can take it up.
+            return None
+        score = await asyncio.to_thread(gold.grade, picked, task)
+        if not picked or score.unclear or not gold.offers(picked, reply, task):
+            return None
+        reason = f"As the model {model_name} reads the reply: {score.reason}"
+        return self.with_constraints(
+            score.replace(reason=reason, decided_by=f"{READ_BY}{model_name}"), answer
+        )
 
     def _own_words(self, answer: str) -> str:
         """The answer without a copy of the prompt, whose words would count as its own."""

@@ -46,7 +46,11 @@ def mark(session: Session, case: Graded, score: Score) -> Marks:
 
     @functools.cache
     def value(text: str | None) -> float:
-        return score.value if score.decided_by and text == answer else case.score(text).value
+        if score.decided_by and text == answer:
+            return score.value
+        # No model reads the answers on the way. Counting them all wrong would flatter the later steps.
+        earlier = case.score(text)
+        return (text != answer and earlier.leaning) or earlier.value
 
     try:
         return Marks(score, failure, _course(session, value), trace(recipe, steps, answer, value))

@@ -47,6 +47,11 @@ def about_trials(samples: Sequence[Sample], summaries: Sequence[Summary]) -> Ite
         yield f"{model} changed on the server during the batch: its trials have different digests."
     if judged := sum(trial.by_model for sample in samples for trial in sample.scored):
         yield f"A model judged {counted(judged, 'score')}, and may be wrong or favour one style of answer."
+    if read := sum(summary.read_by_model for summary in summaries):
+        yield (
+            f"Rules could not read {counted(read, 'answer')}, so a model picked each out of its reply, "
+            "without seeing the gold answer. It may misread."
+        )
 
 
 def about_server(unmet: Sequence[UnmetOption], samples: Sequence[Sample]) -> Iterator[str]:

@@ -92,6 +92,8 @@ class Summary(Scores):
     """Trials that score 0 because their reply hedges or cannot be read."""
     decided: dict[str, int]
     """Trials that were unclear, by who decided them."""
+    read_by_model: int
+    """Those of `decided` in which a model found the answer, for Python to compare."""
     measures: dict[str, float]
     """A benchmark's own figures."""
     failures: dict[str, int]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from statistics import fmean
 
 from core.batch.results import TrialResult
+from core.protocols.task import READ_BY
 from core.report.answers import confusion, field_accuracy
 from core.report.figures import Scores, Summary
 from core.report.process import after_stages, loops, planted, right_when, turned, verification
@@ -31,6 +32,7 @@ def summarise(sample: Sample, labels: tuple[str, ...], *, categories: bool) -> S
         pending=len(sample.trials) - len(sample.scored) - len(errors),
         unclear=sample.unclear,
         decided=dict(Counter(trial.decided_by for trial in sample.scored if trial.decided_by)),
+        read_by_model=sum(trial.decided_by.startswith(READ_BY) for trial in sample.scored),
         measures=_measures(sample),
         failures=dict(failures.most_common()),
         error_causes=dict(Counter(errors).most_common()),

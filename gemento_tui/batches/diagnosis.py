@@ -112,7 +112,8 @@ class _Reader:
         else:
             text = answer.casefold()
             rivals = [TextGold(value=label) for bare, label in self._known.items() if bare in text]
-        accepted = [rival.value for rival in rivals if rival.grade(answer, case.task).value >= 1]
+        scores = ((rival.value, rival.grade(answer, case.task)) for rival in rivals)
+        accepted = [label for label, score in scores if score.value or (score.leaning and not unclear)]
         if len(accepted) == 1:
             return Given(accepted[0])
         several = len(accepted) > 1 or (isinstance(gold, TextGold) and len(rivals) > 1)

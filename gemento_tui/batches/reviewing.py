@@ -12,6 +12,7 @@ from core.text.strings import storable
 from gemento_tui.wiring.workbench import Workbench
 from tasksets.case import Case
 from tasksets.scorers import JudgeGold
+from tasksets.scorers.judge import ends
 
 USER = "user"
 _PROMPT_CHARS = 1_500
@@ -28,15 +29,11 @@ class Doubt:
     def sections(self) -> list[tuple[str, str]]:
         """What a person needs to decide it, under headings."""
         return [
-            (f"Task {self.trial.task}", _ends(self.case.task.prompt, _PROMPT_CHARS)),
+            (f"Task {self.trial.task}", ends(self.case.task.prompt, _PROMPT_CHARS)),
             ("Expected", self.case.expected),
-            ("Reply", _ends(self.trial.answer or "", _REPLY_CHARS)),
+            ("Reply", ends(self.trial.answer or "", _REPLY_CHARS)),
             ("Scorer", self.trial.reason),
         ]
-
-
-def _ends(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[: most // 2]}\n[…]\n{text[-most // 2 :]}"
 
 
 class Review:

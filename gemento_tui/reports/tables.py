@@ -14,6 +14,7 @@ _ERRORS_SHOWN = 3
 _MEASURES = {
     "exact_match": "exact match",
     "f1": "token F1",
+    "holds_the_answer": "holds the answer",
     "prompt_strict": "prompts strict",
     "instruction_strict": "instructions strict",
     "prompt_loose": "prompts loose",

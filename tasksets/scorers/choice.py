@@ -8,8 +8,9 @@ from pydantic import Field, model_validator
 from core.protocols.task import Score, Task
 from core.text.answers import plain, stated_answer
 from core.text.measure import sentences
-from tasksets.scorers.reading import ReadGold, UnclearError, conclusion, content_words, verdict
+from tasksets.scorers.reading import HedgeError, ReadGold, conclusion, strays, verdict
 from tasksets.scorers.text import any_of, unaccented
+from tasksets.scorers.vocabulary import content_words
 
 # A and I are also words: they are labels only where no noun or verb of their own follows.
 _LETTER = (
@@ -95,16 +96,37 @@ class ChoiceGold(ReadGold):
         if len(_LISTS_OPTION.findall(answer)) > 1 and not stated_answer(answer):
             last = answer.strip().splitlines()[-1]
             if _LISTS_OPTION.match(last) and not re.search(r"(?i)\b(?:in)?correct|wrong", answer):
-                raise UnclearError("The reply lists the options.")
+                raise HedgeError("The reply lists the options.")
         if re.search(r"\w[^.⟦]{0,80}⟦\d+⟧\W{0,3}(?:but|however|yet)\b[^⟦]*$", text[-_ENDING_CHARS:]):
-            raise UnclearError("The reply takes its answer back.")
+            raise HedgeError("The reply takes its answer back.")
         # An opening "No," answers whatever the rest of its sentence denies.
         text = re.sub(
             r"^(\W*⟦\d+⟧)(?:[,:]| -|(?= (?:it|they|that)\b)) (?=(?!or\b|and\b|but\b)\w)", r"\1. ", text
         )
-        marks = find(conclusion(text, task.prompt, find))
+        clause, doubt = conclusion(text, task.prompt, find)
+        marks = find(clause)
+        if len(set(find(text))) == 1 and self._lettered:
+            # With one option named, only the words that lead up to it can turn it down.
+            lead, _, rest = clause.partition("⟦")
+            clause = " ".join([*lead.split()[-2:], rest])
+        elif not (self._lettered or stated_answer(text) or re.search(r"^\W*(?:\w+, )?⟦|⟧\W*$", text)):
+            doubt = doubt or "It is said in passing."
+        doubt = doubt or strays(clause.partition(", which ")[0], task.prompt)
         picked = [labels[int(mark[1:-1])] if mark[1:-1] else "another" for mark in marks]
-        return verdict([label == self.value for label in picked], picked, self.value)
+        return verdict([label == self.value for label in picked], picked, self.value, clause, doubt)
+
+    @property
+    def form(self) -> str:
+        return f"whichever of these it means: {', '.join(sorted(self.options))}"
+
+    def offers(self, picked: str, answer: str, task: Task) -> bool:
+        """A yes or no may be given in any words."""
+        named = [set(re.findall(r"⟦\d+⟧", self._labelled(text))) for text in (picked, answer)]
+        return not self._lettered or named[0] <= named[1]
+
+    @property
+    def _lettered(self) -> bool:
+        return all(len(label) == 1 for label in self.options)
 
     def example(self) -> str:
         return self.value

@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import field_validator
 
 from core.protocols.task import Score, Task
-from tasksets.scorers.reading import ReadGold, conclusion, verdict
+from tasksets.scorers.reading import ReadGold, conclusion, strays, verdict
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\b\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th|\.)?"
@@ -84,7 +84,8 @@ class DateGold(ReadGold):
         answer = _DATE.sub(
             lambda date: date[0].replace(". ", " "), re.sub(r"(?i)\b([ap])\.m\b", r"\1m", answer)
         )
-        clause = conclusion(answer, task.prompt, find, working=True)
+        clause, doubt = conclusion(answer, task.prompt, find, working=True)
+        doubt = doubt or strays((_TIME if is_time else _DATE).sub(" ", clause), task.prompt)
         order, given = _day_first(task), find(clause)
         asked = [_readings(one, order) for one in find(task.prompt)]
         given = [one for one in given if _readings(one, order) not in asked or " or " in clause] or given
@@ -98,7 +99,7 @@ class DateGold(ReadGold):
             same = readings == expected or (is_time and bool(readings) and readings <= expected)
             same = same or one.lstrip("0") == self.value.lstrip("0")
             matches.append(same or (None if readings & expected or not readings else False))
-        return verdict(matches, given, self.value)
+        return verdict(matches, given, self.value, clause, doubt)
 
     def example(self) -> str:
         return self.value

@@ -1,4 +1,4 @@
-"""A model's opinion of an answer, always labelled as such."""
+"""A model's opinion of an answer, or its reading of one, always labelled as such."""
 
 import json
 from typing import Literal
@@ -10,6 +10,7 @@ from core.basics.frozen import Frozen
 from core.events.kinds import ignore
 from core.model.base import Message, Model, Options, Request
 from core.protocols.task import Score, Task
+from core.text.answers import stated_answer
 from core.text.measure import unfenced
 from tasksets.scorers.base import BaseGold
 
@@ -25,6 +26,46 @@ _FORMAT = {
     "properties": {"reason": {"type": "string", "maxLength": 300}, "verdict": {"enum": list(_VALUES)}},
     "required": ["reason", "verdict"],
 }
+_PICK = """Below are a question and somebody's reply to it. \
+Do not solve the question, and do not correct the reply.
+
+<question>
+{question}
+</question>
+
+<reply>
+{reply}
+</reply>
+
+What is the reply's own final answer, right or wrong? Give {form}. If the reply gives no answer or does not \
+choose among several, give "{nothing}". Reply in JSON: {{"answer": "..."}}"""
+_NOTHING = "undecided"
+_PICKED = {
+    "type": "object",
+    "properties": {"answer": {"type": "string", "maxLength": 200}},
+    "required": ["answer"],
+}
+_SHOWN_CHARS = 2_000
+
+
+def ends(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most // 2]}\n[…]\n{text[-most // 2 :]}"
+
+
+async def picked_answer(
+    reply: str, task: Task, form: str, model: Model, model_name: str, num_ctx: int
+) -> str:
+    """The final answer that a model finds in a reply, or nothing. It is never shown the gold answer."""
+    question, reply = (ends(text, min(_SHOWN_CHARS, num_ctx)) for text in (task.prompt, reply))
+    message = Message(
+        role="user", content=_PICK.format(question=question, reply=reply, form=form, nothing=_NOTHING)
+    )
+    options = Options(temperature=0, num_predict=100, num_ctx=num_ctx)
+    said = await model.chat(
+        Request(model=model_name, messages=(message,), options=options, format=_PICKED), ignore
+    )
+    picked = (stated_answer(said.text) or said.text).strip()
+    return "" if _NOTHING in picked.lower() else picked
 
 
 class _Opinion(Frozen):

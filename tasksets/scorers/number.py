@@ -8,13 +8,14 @@ from typing import Any, Literal
 from pydantic import Field, field_validator
 
 from core.protocols.task import Score, Task
-from core.text.answers import main_clause, numbers_in, offered_numbers, plain
+from core.text.answers import main_clause, numbers_in, offered_numbers, plain, stated_answer
 from core.text.measure import occurrences
 from core.text.numbers import Number, in_digits, number_text, read_numbers
 from core.text.units import MONEY, Unit, unit_after, unit_named, unit_of
 from tasksets.scorers.equivalence import equivalent
 from tasksets.scorers.formulas import latex, spans, symbolic, trimmed
-from tasksets.scorers.reading import ReadGold, UnclearError, conclusion, verdict
+from tasksets.scorers.reading import HedgeError, ReadGold, UnclearError, conclusion, strays, verdict
+from tasksets.scorers.vocabulary import new_words
 
 # A fraction such as 1/3 has no exact decimal form, so four correct places are enough.
 _ROUNDING = Fraction(1, 20_000)
@@ -151,13 +152,15 @@ class NumberGold(ReadGold):
         return abs(number - self.number) <= slack
 
     def read(self, answer: str, task: Task) -> Score:
-        clause = main_clause(conclusion(_in_digits(answer, task), task.prompt, _numerals, working=True))
+        said, doubt = conclusion(_in_digits(answer, task), task.prompt, _numerals, working=True)
+        clause = main_clause(said)
+        doubt = doubt or strays(said.partition(", which ")[0], task.prompt)
         clause = _added_up(clause) if self.unit else clause
         given, matches = [], []
         for number in _offered(clause, task)[:_MOST_CANDIDATES]:
             bound = _BOUND_BEFORE.search(clause, max(number.start - 12, 0), number.start)
             if (bound or _BOUND_AFTER.match(clause, number.end)) and not _ASKS_BOUND.search(task.prompt):
-                raise UnclearError("The reply gives a bound.")
+                raise HedgeError("The reply gives a bound.")
             if formula := _formula(clause, number, task.prompt):
                 given.append(formula)
                 matches.append(equivalent(str(self.value), latex(formula)))
@@ -170,7 +173,26 @@ class NumberGold(ReadGold):
                 self._check_marks(number.value, answer, task)
                 if unit and re.fullmatch(r"[$€£][\d.]+[mb]", clause[number.start - 1 : unit[1]]):
                     raise UnclearError(f"{given[-1]} may be millions.")
-        return verdict(matches, given, f"{self.value} {self.unit}".strip())
+        if matches == [False] and new_words(answer, task.prompt) and not stated_answer(answer):
+            values = set(numbers_in(given[0]))
+            if values <= set(numbers_in(task.prompt, task.locale)) or self.number in numbers_in(answer):
+                doubt = doubt or "It may be a number met on the way."
+        return verdict(matches, given, f"{self.value} {self.unit}".strip(), said, doubt)
+
+    @property
+    def form(self) -> str:
+        return (
+            "a number in digits, with its unit. None at all is 0. Put a minus sign before it if the reply "
+            "says the opposite of what is asked for, such as a fall for a rise"
+        )
+
+    def offers(self, picked: str, answer: str, task: Task) -> bool:
+        """Its sign may be in words, and so may a zero."""
+        given, held = (
+            {abs(number.value) for number in read_numbers(plain(text, exact=True), task.locale, prose=True)}
+            for text in (picked, answer)
+        )
+        return given <= held | {0}
 
     def _matches(self, value: Fraction, unit: Unit | None, task: Task) -> bool | None:
         wanted = unit_named(self.unit)

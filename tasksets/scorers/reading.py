@@ -1,29 +1,24 @@
 """Finding what a reply concludes. Each kind of answer says only what a candidate looks like.
 
-Reading prose is a guess. Where it is in doubt the reply is unclear, which a judge or the user can decide.
+Reading prose is a guess. The patterns here only choose a clause. It gets a verdict if it keeps to the
+question's words and nothing after it offers another answer. Otherwise the reply is unclear.
 """
 
 import re
 from abc import abstractmethod
 from collections.abc import Callable
+from itertools import islice
+from typing import NamedTuple
 
 from core.protocols.task import Score, Task
 from core.text.answers import plain, stated_answer
 from core.text.measure import folded, occurrences, sentences
 from tasksets.scorers.base import BaseGold, shown, unclear
+from tasksets.scorers.vocabulary import EMPTY_WORDS, content_words, new_words
 
 Find = Callable[[str], list[str]]
 """The candidate answers in a piece of text, as they are written there."""
 
-_EMPTY_WORDS = (
-    "a an the this that these those it its they their them there here he she his her i my me we you your s "
-    "t d ll is are was were be been am has have had do does did will would must should can of in on at to "
-    "by for from with as into and or but so also then than which what who whom when where how why both all "
-    "only just not well sure yes ok okay clearly course indeed definitely certainly simply exactly about "
-    "actually really therefore thus hence answer final correct right best result option choice pick choose "
-    "select go think believe say called known named fits edit hmm let "
-)
-EMPTY_WORDS = frozenset(_EMPTY_WORDS.split())
 _CLAUSE = r"(?:(?![,;.!?:](?:\s|$)|\n|\bbut\b).){0,200}"
 _CORRECTION = re.compile(
     r"(?i)(?:^|(?<=[.!?,;…—(\n])|\bbut )[ *]{0,3}(?:(?:oh|no),? )?"
@@ -33,7 +28,6 @@ _CORRECTION = re.compile(
     r"|\b(?:let me|I must) (?:correct|re(?:calc|comp|do|consider|check))"
     r"|\b(?:that|this)(?: is|'s| was) (?:wrong|incorrect)"
 )
-_RETRACTION = re.compile(r"(?i)\b(?:wrong|incorrect|mistake|error|slip|not right)")
 # What others say, or the writer once thought.
 _REPORTED = re.compile(
     r"(?i)\b(?:(?:many|some|people|one|you|others|often|commonly)(?:'d)?(?: \w+){0,2} "
@@ -59,14 +53,16 @@ _CONCLUDES = re.compile(
     r"(?i)\W*(?:so|therefore|thus|hence|finally|overall|in (?:total|all|conclusion)|that leaves)\b"
 )
 _AFTERTHOUGHT = re.compile(r"(?i)\W*(?:or|maybe|perhaps|alternatively)\b")
-_ASIDE = re.compile(
-    r"(?i)\W*(?:(?:to |you can |we can )?(?:check|verify)|note|explanation"
-    r"|this follows|for (?:comparison|example))\b"
-)
+_ASIDE = re.compile(r"(?i)\W*(?:(?:to |you can |we can )?(?:check|verify)|note|explanation|this follows)\b")
 _DOUBT = re.compile(
     r"(?i)\b(?:maybe|perhaps|possibly|(?:might|could|may)(?: also)? be|unsure"
     r"|not sure|candidates|one of|also possible)\b"
 )
+_LABEL = re.compile(r"(?m)^[ #*>]{0,8}([^\W\d]{1,20})(?: ?\d{1,3})?\**:")
+_QUESTION_LABELS = {"q", "question", "problem", "exercise", "user", "human", "instruction", "input"}
+_ITEM = r" {0,4}(?:[-*•+]|\d{1,2}[.)]) +([^\n]{1,60}?)[ .,;]{0,3}\n"
+_ITEMS = re.compile(rf"(?m)^(?:{_ITEM}){{2,}}")
+_MOST_LINES = 400
 _SHORT_REPLY = 4
 # A conclusion stands at one end of a reply.
 _EDGE_SENTENCES = 40
@@ -74,28 +70,83 @@ _SENTENCE_CHARS = 2_000
 
 
 class UnclearError(Exception):
-    """The reply hedges or cannot be read. The message is the score's reason."""
+    """Rules cannot read the reply. The message is the score's reason."""
+
+
+class HedgeError(UnclearError):
+    """The reply commits to no one answer, so nobody may pick one out of it."""
+
+
+class Conclusion(NamedTuple):
+    clause: str
+    doubt: str
+    """Why it may not be the reply's answer, or nothing."""
 
 
 class ReadGold(BaseGold):
     """A gold whose answer has to be read out of prose."""
 
     def grade(self, answer: str, task: Task) -> Score:
+        own, labelled = before_next_question(answer, task.prompt)
+        score = self._graded(own, task)
+        if own == answer or (labelled and not (score.unclear and score.leaning is None)):
+            return score
+        # Without a label, the question may as well be the writer's own doubt.
+        whole = self._graded(answer, task)
+        if score.unclear or whole.unclear or whole.value == score.value:
+            return whole
+        return unclear(f"The reply asks a question and then answers anew. Expected {shown(self.example())}.")
+
+    def _graded(self, answer: str, task: Task) -> Score:
         try:
             return self.read(answer, task)
         except UnclearError as reason:
             return unclear(f"{reason} Expected {shown(self.example())}.")
 
+    def hedges(self, answer: str, task: Task) -> bool:
+        try:
+            self.read(answer, task)
+        except UnclearError as reason:
+            return isinstance(reason, HedgeError)
+        return False
+
     @abstractmethod
     def read(self, answer: str, task: Task) -> Score:
         """Raises UnclearError."""
 
+    @property
+    def form(self) -> str:
+        """What an answer looks like, for a model that picks it out of a reply. It gives nothing away."""
+        return "the few words of the reply that name it"
 
-def content_words(text: str) -> list[str]:
-    """The words that carry meaning, cut short so that most forms of one word are equal."""
-    return [
-        word.removesuffix("s")[:5] for word in re.findall(r"\w+", folded(text)) if word not in EMPTY_WORDS
-    ]
+    def offers(self, picked: str, answer: str, task: Task) -> bool:
+        """Whether what a model picked out of a reply is in it, and so is not the model's own solution."""
+        return set(re.findall(r"[^\W_]+", folded(picked))) - EMPTY_WORDS <= set(
+            re.findall(r"[^\W_]+", folded(answer))
+        )
+
+
+def before_next_question(reply: str, prompt: str) -> tuple[str, bool]:
+    """The reply up to a question that it invents, and whether that has a label such as `Question:`."""
+    labels = {folded(label) for label in _LABEL.findall(prompt.rstrip().rpartition("\n")[0])}
+    labels = (labels | _QUESTION_LABELS) - {"answer", "a"}
+    for line in islice(re.finditer(r"(?m)^.*\w.*", reply), _MOST_LINES):
+        label = _LABEL.match(line[0])
+        labelled = bool(label and folded(label[1]) in labels)
+        if not (labelled or "?" in line[0]):
+            continue
+        head, asked = reply[: line.start()], reply[line.start() + (label.end() if label else 0) :]
+        if not re.search(r"\w", head):
+            break  # A reply that opens with a question goes on by question and answer.
+        known, asked = f"{prompt} {head}", asked.strip().partition("\n")[0]
+        if new_words(asked, known) or set(re.findall(r"\d+", asked)) - set(re.findall(r"\d+", known)):
+            return head, labelled
+    return reply, False
+
+
+def as_one_list(reply: str) -> str:
+    """With short items that stand on lines of their own joined by commas."""
+    return _ITEMS.sub(lambda run: ", ".join(re.findall(rf"(?m)^{_ITEM}", run[0])) + ".\n", reply + "\n")
 
 
 def _words_around(clause: str, find: Find) -> str:
@@ -126,7 +177,7 @@ def _asserted(sentence: str, prompt: str, find: Find) -> list[str]:
         if clauses and f" but {clause}" in sentence and not find(clause):
             said = set(content_words(clause.replace("n't", "")))
             if _REJECTED.search(clause) or said <= set(content_words(prompt)):
-                raise UnclearError("The reply takes its answer back.")
+                raise HedgeError("The reply takes its answer back.")
         # A sum shows that the clause is working, so it stays until one clause is chosen.
         clause = clause if "=" in clause else _without_reason(clause, find)
         rejection = _REJECTED.search(clause) or (not asks_denial and _DENIED_SUBJECT.search(clause))
@@ -169,31 +220,32 @@ def _last_word(reply: str, find: Find) -> str:
         rest = text[correction.start() :]
         if find(plain(text[correction.end() :][:_SENTENCE_CHARS], exact=True)):
             return rest if correction[0].strip().lower().startswith("no") else text[correction.end() :]
-        if _RETRACTION.search(rest) and correction.start():
-            raise UnclearError("The reply takes its answer back.")
+        if find(text[: correction.start()][-_SENTENCE_CHARS:]):
+            raise (HedgeError if _REJECTED.search(rest) else UnclearError)(
+                "The reply may take its answer back."
+            )
     return text
 
 
-def conclusion(reply: str, prompt: str, find: Find, *, working: bool = False) -> str:
+def conclusion(reply: str, prompt: str, find: Find, *, working: bool = False) -> Conclusion:
     """The words in which a reply gives its answer, with any alternatives. Raises UnclearError.
 
     With `working`, candidates may be steps on the way, so a later one replaces an earlier one.
     """
     text = _last_word(reply, find)
     stated = stated_answer(text)
-    parts = [part[-_SENTENCE_CHARS:] for part in sentences(plain(stated or text, exact=True))]
-    parts[_EDGE_SENTENCES:-_EDGE_SENTENCES] = []
     places: list[str] = []
     doubted: list[str] = []
+    later: list[str] = []
     listing = False
-    for part in parts:
+    for part in _parts(stated or text):
         clauses = _asserted(part, prompt, find)
         bare = bool(clauses) and "=" not in part and _is_bare(part, find)
         if places and (_AFTERTHOUGHT.match(part) or (listing and bare)):
             places[-1] += f" or {part}"
             part, clauses = places[-1], places[-1:]
-        elif not (places and (stated or _ASIDE.match(part))):
-            places += clauses
+        else:
+            (later if places and (stated or _ASIDE.match(part)) else places).extend(clauses)
         if (doubt := _DOUBT.search(part)) and not occurrences(doubt[0], prompt):
             doubted += clauses
         listing = bare
@@ -201,30 +253,52 @@ def conclusion(reply: str, prompt: str, find: Find, *, working: bool = False) ->
         raise UnclearError("No answer can be read from the reply.")
     chosen = _choose(places, prompt, find, working)
     if chosen in doubted or places[-1] in doubted:
-        raise UnclearError("The reply hedges.")
-    if _contradicted(chosen, text, prompt, find):
-        raise UnclearError("The reply gives one answer and then another.")
-    return _without_reason(chosen, find)
+        raise HedgeError("The reply hedges.")
+    later[:0] = places[places.index(chosen) + 1 :] if chosen in places else []
+    for part in _parts(text.rpartition(stated)[2] if stated and stated in text else ""):
+        later += _asserted(part, prompt, find)
+    chosen = _without_reason(chosen, find)
+    if later and _contradicts(_without_reason(later[-1], find), chosen, prompt, find, working):
+        return Conclusion(chosen, "The reply gives one answer and then another.")
+    return Conclusion(chosen, "")
 
 
-def _contradicted(chosen: str, text: str, prompt: str, find: Find) -> bool:
-    """A closing "It is 96" stands against whatever came before it, a marked answer included."""
-    last = "".join(sentences(plain(text[-_SENTENCE_CHARS:], exact=True))[-1:])
-    for ending in [] if stated_answer(last) else _asserted(last, prompt, find)[-1:]:
-        around = _words_around(ending, find)
-        said = set(content_words(around))
-        if re.search(r"\b(?:is|be|s)\W*$", around) and said <= set(content_words(prompt)):
-            return _is_new(ending, prompt, find) and not set(find(ending)) & set(find(chosen))
-    return False
+def _parts(text: str) -> list[str]:
+    parts = [part[-_SENTENCE_CHARS:] for part in sentences(plain(text, exact=True))] if text.strip() else []
+    parts[_EDGE_SENTENCES:-_EDGE_SENTENCES] = []
+    return parts
 
 
-def verdict(matches: list[bool | None], given: list[str], expected: str) -> Score:
+def _contradicts(ending: str, chosen: str, prompt: str, find: Find, working: bool) -> bool:
+    """Whether the last candidate of a reply is another, and nothing says that it is of something else."""
+    last = "".join(find(ending)[-1:])
+    if not last or last in find(chosen):
+        return False
+    if not working:
+        return not new_words(_words_around(re.split(r", (?=it\b)", ending)[-1], find), prompt)
+    counted = " ".join(ending.rpartition(last)[2].split()[:2])
+    return _is_new(last, prompt, find) and not new_words(counted, prompt)
+
+
+def strays(words: str, prompt: str) -> str:
+    """A doubt, if the words around an answer say something of their own, which may turn its sense."""
+    found = new_words(words, prompt)
+    return f"Rules cannot tell what {shown(' '.join(found[:5]))} does to it." if found else ""
+
+
+def verdict(
+    matches: list[bool | None], given: list[str], expected: str, clause: str = "", doubt: str = ""
+) -> Score:
     """From whether each candidate of a conclusion is the gold, where None means that this cannot be told."""
-    offered = shown(", ".join(dict.fromkeys(given)))
-    if matches and all(matches):
-        return Score(value=1, reason=f"The answer is {offered}, as expected.")
-    if len(set(given)) > 1:
-        raise UnclearError(f"The reply offers several answers: {offered}.")
+    offered, passes = shown(", ".join(dict.fromkeys(given))), bool(matches) and all(matches)
+    if not passes and len(set(given)) > 1:
+        said = set(filter(str.isalpha, content_words(clause))) - set(content_words(" ".join(given)))
+        hedges = not said or re.search(r"(?i)\b(?:or|between|both)\b", clause)
+        raise (HedgeError if hedges else UnclearError)(f"The reply offers several answers: {offered}.")
     if not matches or None in matches:
         raise UnclearError(f"The answer {offered} is open to more than one reading, or to none.")
-    return Score(value=0, reason=f"The answer is {offered}; expected {shown(expected)}.")
+    if doubt:
+        reason = f"The answer may be {offered}. {doubt} Expected {shown(expected)}."
+        return unclear(reason).replace(leaning=float(passes))
+    outcome = ", as expected" if passes else f"; expected {shown(expected)}"
+    return Score(value=passes, reason=f"The answer is {offered}{outcome}.")

@@ -10,17 +10,25 @@ from pydantic import Field
 
 from core.protocols.task import Score, Task
 from core.text.answers import plain, stated_answer, undressed
-from core.text.measure import folded
+from core.text.measure import folded, sentences
 from tasksets.scorers.base import right, shown, wrong
-from tasksets.scorers.reading import EMPTY_WORDS, ReadGold, UnclearError, conclusion, content_words
+from tasksets.scorers.reading import (
+    HedgeError,
+    ReadGold,
+    UnclearError,
+    as_one_list,
+    conclusion,
+    strays,
+    verdict,
+)
+from tasksets.scorers.vocabulary import EMPTY_WORDS, content_words, new_words
 
 # Scripts written without spaces have no word boundary to look for.
 _LETTER = r"[^\W_\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
 _STROKED = str.maketrans("øØłŁđĐıß’‐‑–", "oOlLdDis'---")
 _DRESSING = " \n.!,;:\"'*_$"
-_ARTICLE = r"(?:(?i:the|an?) )?"
-_NAMES = re.compile(r"(?i)\b(?:is|was|are|were|be|it's)\b")
-_PLACED = re.compile(rf"\b(?:in|on|of|at|by|near|from|than|for|with) {_ARTICLE}\w+(?: [A-Z]\w+)*")
+_SEPARATOR = re.compile(r"[,/|;]|\b(?:or|and)\b")
+_PROMPT_CHARS = 4_000
 # Another name for the same thing: "nitrogen, or N2, is" and "nitrogen (or N2)".
 _APPOSITION = re.compile(
     r", or ([^,]{1,40}),(?! (?:or|and)\b)|\(or ([^()]{1,40})\)|,? or ([^,]{1,40}?),? (?:as \w+|for short)"
@@ -60,42 +68,36 @@ def any_of(names: Iterable[str], *, plural: bool = False) -> re.Pattern[str]:
     return re.compile("|".join(patterns) or "(?!)", re.I)
 
 
-def _extended(clause: str, match: re.Match[str], proper: bool, prompt: str) -> bool:
-    """Whether a word beside the match makes it a part of a longer name, as in Papua New Guinea."""
+def _question(prompt: str) -> str:
+    return " ".join(re.findall(r"[^.?!\n]{1,300}\?", prompt[-_PROMPT_CHARS:])) or prompt
+
+
+def _listed_with(gold: re.Pattern[str], prompt: str, *, proper: bool) -> list[str]:
+    """Where the prompt names the gold, the words beside it, which a reply may choose instead."""
+    found: list[str] = []
+    for sentence in filter(gold.search, re.split(r"[.?!\n]\s*", as_one_list(prompt[-_PROMPT_CHARS:]))):
+        pieces = [re.findall(r"[\w-]+", piece) for piece in _SEPARATOR.split(sentence)]
+        pieces = [[word for word in piece if word.lower() not in EMPTY_WORDS] for piece in pieces]
+        for before, after in pairwise(pieces):
+            found += before[-1:] + after[:1]
+    if proper and gold.search(prompt):
+        names = re.findall(r"\b[A-Z]\w+", prompt[-_PROMPT_CHARS:])
+        found += [name for name in names if name not in _question(prompt)]
+    return [word for word in dict.fromkeys(found) if not gold.fullmatch(word) and content_words(word)]
+
+
+def _extended(clause: str, match: re.Match[str], prompt: str) -> bool:
+    """Whether a word of the prompt makes the match a part of a longer name, as in South Sudan."""
     before = re.search(rf"({_LETTER}+)[ -]$", clause[: match.start()])
-    after = re.match(rf"(?: of(?: the)?(?= [A-Z]))?[ -]({_LETTER}+)", clause[match.end() :])
-    asked = set(content_words(prompt))
-    for side in filter(None, (before, after)):
-        word, whole = side[1], side[0] + match[0] if side is before else match[0] + side[0]
-        if word.lower() in EMPTY_WORDS or (
-            "-" not in side[0] and proper and word.islower() and not match[0].islower()
-        ):
-            continue
-        is_verb = word.islower() and word.endswith(("s", "ed")) and "-" not in side[0]
-        # A word of the question may follow a name, as in "the Nile River", but "South Sudan" is another name.
-        repeats = set(content_words(word)) <= asked and not (proper and side is before and word[0].isupper())
-        if whole.lower() in prompt.lower() or not (is_verb or repeats):
-            return True
-    return False
-
-
-def _listed(clause: str, match: re.Match[str], gold: str) -> bool:
-    """Whether the match is one item among others. One comma may add a place, as in "Paris, France"."""
-    before, after = clause[: match.start()], clause[match.end() :]
-    if re.search(rf"(?:\bor|\band|[/&]) ?{_ARTICLE}$", before) or re.match(r"\W{0,3}(?:or\b|[/&])", after):
+    after = re.match(rf"[ -]({_LETTER}+)", clause[match.end() :])
+    if len(re.findall(r"[_ ]", match[0])) > 1:  # Beside a list, any word may be one item too many.
+        beside = re.findall(r"\w+(?=,?[ _]$)", clause[: match.start()]) + re.findall(
+            r"^,? (\w+)", clause[match.end() :]
+        )
+        return bool(content_words(" ".join(beside)))
+    if before and content_words(before[1]) and (before[1].istitle() or before[0] + match[0] in prompt):
         return True
-    # Where the gold is itself a list, any neighbour is one item too many.
-    is_list = gold.count(",") > 1 or (gold.islower() and ("," in gold or gold.count(" ") > 2))
-    if is_list and (re.search(r"\w, $", before) or re.match(r",? (?!is\b|are\b|in\b)\w", after)):
-        return True
-    item = rf"{_ARTICLE}[\w'-]+(?: [\w'-]+)?"
-    previous = re.search(rf"(?:^|[,:] |\b(?:is|are|be) )({item}), {_ARTICLE}$", before)
-    if previous and content_words(previous[1]) and not re.match(r" \w", after):
-        return True
-    following = re.match(
-        rf"(?:, {item})*,? and {_ARTICLE}(\w+)|, {item},? (?:or (\w+)|(?<=, ){item}\W*$)", after
-    )
-    return following is not None and (following[1] or "").lower() not in EMPTY_WORDS
+    return bool(after and content_words(after[1]) and folded(match[0] + after[0]) in folded(prompt))
 
 
 class TextGold(ReadGold):
@@ -120,46 +122,60 @@ class TextGold(ReadGold):
             unaccented(task.prompt),
             any_of(names, plural=self.value.islower()),
         )
+        if len(items := self.value.split(", ")) > 1:
+            answer = as_one_list(answer)
         if answer.strip() in names or gold.fullmatch(answer.strip(_DRESSING)):
             return passed
-        if not gold.search(plain(answer, exact=True)):
-            items = self.value.split(", ")
-            if len(items) > 1 and all(any_of([item]).search(answer) for item in items):
-                raise UnclearError("The reply has the items in another order or form.")
-            return failed
-        return passed if self._concluded(answer, prompt, gold) else failed
+        if gold.search(plain(answer, exact=True)):
+            return self._concluded(plain(answer, exact=True), prompt, gold)
+        if len(items) > 1 and all(any_of([item]).search(answer) for item in items):
+            if all(any_of([item]).search(prompt) for item in items) and not new_words(answer, prompt):
+                return failed  # The items were given, so their order is the task.
+            raise UnclearError("The reply has the items in another order or form.")
+        if (said := set(content_words(" ".join(new_words(answer, prompt))))) and said <= set(
+            content_words(self.value)
+        ):
+            raise UnclearError("The reply has only a part of the answer, or another form of it.")
+        return failed
 
-    def _concluded(self, answer: str, prompt: str, gold: re.Pattern[str]) -> bool:
-        known = any_of([self.value, *self.aliases, *self.rivals], plural=self.value.islower())
-        proper, asked = not self.value.islower(), set(content_words(prompt))
+    def _concluded(self, answer: str, prompt: str, gold: re.Pattern[str]) -> Score:
+        rivals = [*self.rivals, *_listed_with(gold, prompt, proper=not self.value.islower())]
+        known = any_of([self.value, *self.aliases, *rivals], plural=self.value.islower())
 
-        def others(clause: str) -> list[str]:
-            words = re.findall(r"\w+", _PLACED.sub("", clause))
-            return [w for w in words if set(content_words(w)) - asked and not (proper and w.islower())]
+        # Where the answer is in the prompt, a reply may repeat what is said of it there without answering.
+        asked = _question(prompt) if gold.search(prompt) else prompt
 
         def find(clause: str) -> list[str]:
             """The names that we know of, or else the word by which the clause names something else."""
-            found = known.findall(clause)
-            names = _NAMES.search(clause) or len(content_words(clause)) == 1
-            return found or (others(clause)[-1:] if names else [])
+            others = new_words(clause, prompt)
+            if names := known.findall(clause):
+                return names
+            if len(others) == 1 or (others and folded(clause).rstrip(_DRESSING).endswith(others[-1])):
+                return re.findall(rf"(?i)\b{others[-1]}\b", clause)
+            return []
 
         # A name becomes one word, so that "J. K. Rowling" ends no sentence and "Ask Not" denies nothing.
-        answer = known.sub(lambda name: re.sub(r"[\s.,']+(?=\D)", "_", name[0]), plain(answer, exact=True))
-        clause = _APPOSITION.sub(r"; \1\2\3;", conclusion(answer, prompt, find))
-        matches = list(known.finditer(clause))
-        ours = [match for match in matches if gold.fullmatch(match[0])]
-        if not ours:
-            if matches or stated_answer(answer):
-                return False
+        answer = known.sub(lambda name: re.sub(r"[\s.,']+(?=\D)", "_", name[0]), answer)
+        # An opening "Category: billing" is an answer, whatever is mentioned after it.
+        label, colon, opening = sentences(answer)[0].rpartition(":")
+        is_named = known.fullmatch(opening.strip(_DRESSING))
+        if is_named and colon and not new_words(label, prompt) and len(label.split()) == 1:
+            answer = "Answer:" + answer.partition(":")[2].replace("\n", "\n\n", 1)
+        clause, doubt = conclusion(answer, prompt, find)
+        clause = _APPOSITION.sub(lambda aside: aside[0] if known.search(aside[0]) else "", clause)
+        matches, around = list(known.finditer(clause)), known.sub(" ", clause.partition(", which ")[0])
+        if not matches:
             raise UnclearError("The reply names the answer, but seems to conclude otherwise.")
-        aliases_only = len(ours) > 1 and not content_words(gold.sub("", clause))
-        if len(ours) < len(matches) or (_listed(clause, ours[0], self.value) and not aliases_only):
-            raise UnclearError("The reply offers several answers.")
-        if proper and not known.search(_PLACED.sub("", clause)) and others(clause):
-            raise UnclearError("The reply names the answer only in passing.")
-        if all(_extended(clause, match, proper, prompt) for match in ours):
-            raise UnclearError("The answer is there only as a part of a longer name.")
-        return True
+        if new_words(around, prompt) and re.search(r"\bor\b", around):
+            raise HedgeError("The reply offers several answers.")
+        if any(_extended(clause, match, prompt) for match in matches if gold.fullmatch(match[0])):
+            doubt = "It may be a part of a longer name."
+        short = is_named or (content_words(opening) and len(opening.split()) <= (3 if colon else 1))
+        if short and not gold.search(opening) and gold.search(clause):
+            doubt = f"The reply opens with {shown(opening.strip())}."
+        given = [self.value if gold.fullmatch(match[0]) else match[0] for match in matches]
+        matched: list[bool | None] = [one == self.value for one in given]
+        return verdict(matched, given, self.value, clause, doubt or strays(around, asked))
 
     def example(self) -> str:
         return self.value

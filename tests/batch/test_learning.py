@@ -97,14 +97,14 @@ def test_examples_are_the_models_own_passed_replies_in_a_shared_prefix(gemento, 
     def script(body):
         asked = body["messages"][-1]["content"].split()[-1]
         right = len(body["messages"]) > 1 or int(asked[1:3]) % 2
-        return f"Turned round, it is {asked[::-1]}" if right else asked
+        return f"So it is {asked[::-1]}" if right else asked
 
     server.script = script
     found = gemento("tune", "codes.jsonl", "--recipe", "raw", "--learn", "examples")[1]
     examples = load_recipe(found["file"]).stages["model"].examples
     lessons, _ = lessons_and_checks(store.find(found["batch"]).plan.tuning.raced)
     assert {(one.task.split()[-1], one.reply) for one in examples} == {
-        (code(n), f"Turned round, it is {code(n)[::-1]}") for n in map(int, lessons) if n % 2
+        (code(n), f"So it is {code(n)[::-1]}") for n in map(int, lessons) if n % 2
     }
     prefixes = {json.dumps(body["messages"][:-1]) for body in server.requests}
     assert (found["winner"], len(prefixes)) == ("learned-1", 2)

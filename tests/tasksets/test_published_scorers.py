@@ -34,7 +34,9 @@ def test_exact_match_and_f1(kind, gold, reply, exact, f1):
     score = Case(id="1", task=TASK, gold=OverlapGold(kind=kind, value=gold, aliases=("old works",))).score(
         reply
     )
-    assert (score.value, score.measures) == (exact, {"exact_match": (exact,), "f1": (f1,)})
+    holds = exact or reply == "yes it is"
+    assert score.measures == {"exact_match": (exact,), "f1": (f1,), "holds_the_answer": (holds,)}
+    assert score.value == exact
 
 
 ENGLISH = "the weather is fine and we are going for a walk"

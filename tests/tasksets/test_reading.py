@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from core.basics.errors import ServerError
+from core.model.base import Reply
 from core.protocols.task import Task
 from tasksets.audit import audit
 from tasksets.case import Case
@@ -27,7 +29,7 @@ def groups():
         if mark == "?":
             found.append((*text.split(" => "), {}))
         elif mark != "#":
-            found[-1][2].update(dict.fromkeys(text.split(" | "), int(mark == "+")))
+            found[-1][2].update(dict.fromkeys(text.split(" | "), mark))
     return [pytest.param(*group, id=group[1]) for group in found]
 
 
@@ -35,7 +37,8 @@ def groups():
 def test_right_replies_pass_and_wrong_ones_do_not(prompt, answer, replies):
     case = case_of(prompt, answer)
     scores = {reply: case.score(reply) for reply in replies}
-    assert {reply: score.reason for reply, score in scores.items() if score.value != replies[reply]} == {}
+    marks = {reply: "+" if one.value else "-~" if one.unclear else "-" for reply, one in scores.items()}
+    assert {reply: scores[reply].reason for reply in replies if replies[reply] not in marks[reply]} == {}
     assert audit(case) == []
     assert Case.restore(case.task, json.loads(json.dumps(case.gold_json()))) == case
 
@@ -59,6 +62,49 @@ def test_what_is_hedged_or_unreadable_is_unclear_and_not_wrong(answer, reply, un
     assert (score.value, score.unclear) == (0, unclear)
 
 
+class Reader:
+    def __init__(self, picked):
+        self.picked, self.prompts = picked, []
+
+    async def chat(self, request, emit):
+        self.prompts.append(request.messages[0].content)
+        if self.picked is None:
+            raise ServerError("It is down.")
+        return Reply(text=json.dumps({"answer": self.picked}))
+
+
+@pytest.mark.parametrize(
+    ("answer", "reply", "picked", "expected"),
+    [
+        ("-731", "That is a loss of 731.", "-731", 1),
+        ("731", "That is a loss of 731.", "-731", 0),
+        ("0", "There are none.", "0", 1),
+        ("yes", "Absolutely.", "yes", 1),
+        ("731", "I am stumped.", "731", None),
+        ("731", "A loss of 731.", "undecided", None),
+        ("731", "A loss of 731.", None, None),
+        ("731", "730 or 731 marbles", "731", None),
+        ("Oslo", "Either Bergen or Oslo.", "Oslo", None),
+    ],
+)
+async def test_a_model_picks_the_answer_out_and_python_compares(answer, reply, picked, expected):
+    case = case_of("Well?", answer)
+    score = await case.judge(reply, Reader(picked), "tiny")
+    assert case.score(reply).unclear
+    assert (score.value, score.unclear) == (expected or 0, expected is None)
+    assert score.decided_by == ("" if expected is None else "read by tiny")
+
+
+@pytest.mark.parametrize(("answers", "reply"), [(("5", "6"), "I lack 5."), (("yes", "no"), "Quite so.")])
+async def test_the_reader_is_asked_the_same_whatever_the_gold(answers, reply):
+    reader = Reader("undecided")
+    for answer in answers:
+        await case_of("Well?", answer).judge(reply, reader, "tiny")
+        await case_of("Well?", answer).judge(answer, reader, "tiny")
+    first, second = reader.prompts
+    assert first == second
+
+
 def test_the_locale_settles_a_number_and_a_date():
     assert [case_of("Wie viel?", "12500", locale=name).score("12.500").value for name in ("de", "en")] == [
         1,
@@ -72,7 +118,7 @@ def test_the_locale_settles_a_number_and_a_date():
 
 
 def test_a_scale_that_the_question_names_is_a_unit():
-    assert case_of("How many dozens does she eat?", "7").score("84 / 12 = 7 dozen eggs").value == 1
+    assert case_of("How many dozens of eggs does she eat?", "7").score("84 / 12 = 7 dozen eggs").value == 1
 
 
 def test_a_fraction_is_exact_and_a_base_counts():

@@ -85,15 +85,15 @@ GOLDS = [
         TextGold(value="Paris", aliases=("City of Light",)),
         [
             "paris.",
-            "The capital of France is **Paris**.",
+            "It is **Paris**.",
             "the city of light",
             "It is Paris, not Lyon.",
-            "Paris is the capital. It lies on the Seine.",
-            "Paris, France",
+            "Paris. It lies on the Seine.",
             "Let me think. Paris.",
         ],
         [
             "Parisian",
+            "Paris, Texas",
             "Paris or Lyon",
             "Lyon, Paris, Nice",
             "Lyon\nParis",

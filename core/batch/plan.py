@@ -49,6 +49,7 @@ class Plan(Frozen):
     jobs: int | None = None
     """As last asked for. None is one for each host."""
     command: str = ""
+    version: str = ""
     baseline: str | None = None
     experiment: ExperimentNotes | None = None
     tuning: Tuning | None = None

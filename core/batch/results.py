@@ -168,6 +168,8 @@ class BatchResults:
     """Empty for the local Ollama."""
     command: str = ""
     """The command line that repeats it."""
+    version: str = ""
+    """Of the lab that began it. Empty before 0.3."""
     baseline: str | None = None
     """The `name` of the condition to compare with, where it is not the first."""
     experiment: ExperimentNotes | None = None

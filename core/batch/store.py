@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from importlib.metadata import version
 from typing import Any
 
 from core.basics.errors import BusyError, InputError, StoreError
@@ -80,6 +81,7 @@ class Batches:
         cases: Sequence[Graded],
         slots: Iterable[Slot],
     ) -> str:
+        plan = plan.replace(version=version("gemento-lab"))
         with self.db.write():
             key = free_id(self.db, "batches")
             row = {"id": key, "title": title, "created_at": now(), "plan": plan.model_dump_json()}

@@ -1,7 +1,6 @@
 """What a report holds. The field names are its JSON keys; a figure that the data cannot give is None."""
 
 from dataclasses import asdict, dataclass
-from importlib.metadata import version
 from typing import Any
 
 from core.batch.results import BatchResults
@@ -207,7 +206,7 @@ class Report:
             return None
         return {
             "command": results.command,
-            "version": version("gemento-lab"),
+            "version": results.version or None,
             "created_at": results.created_at,
             "set": results.set_name,
             "draw": dict(results.draw),

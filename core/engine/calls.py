@@ -8,7 +8,7 @@ from core.basics.errors import ContextOverflowError
 from core.basics.limits import LARGEST_SEED
 from core.engine.context import StepContext
 from core.engine.state import Call
-from core.model.base import SLOWEST_READ, Message, Model, ModelInfo, Reply, Request, ToolSpec
+from core.model.base import LEAST_ROOM, SLOWEST_READ, Message, Model, ModelInfo, Reply, Request, ToolSpec
 from core.text.strings import estimate_tokens
 
 _SEED_STRIDE = 7919
@@ -72,6 +72,7 @@ class Caller:
             tools=tuple(tools),
             odds=self.ctx.reply_kind.odds,
             stop=() if schema or tools else stage.stop_at,
+            prefill=self.ctx.task.prefill if self.ctx.reply_kind.answers and not schema else "",
             deadline=setup.recipe.budget.call_seconds + int(reading),
         )
 
@@ -81,7 +82,7 @@ class Caller:
         if (
             reply.finish == "length"
             and used >= self.context_tokens - 1
-            and reply.prompt_tokens > reply.output_tokens
+            and reply.output_tokens < min(reply.prompt_tokens, request.options.num_predict or LEAST_ROOM)
         ):
             raise ContextOverflowError(
                 f"The prompt left no room for the reply in a context of {self.context_tokens:,} tokens.",

@@ -83,6 +83,7 @@ class Workbench:
 
     @functools.cached_property
     def registry(self) -> Registry:
+        from gemento_tui.wiring.embedder import embedder_of
         from tools.registry import build_registry
 
         wanted = {"plugins", "tool_files", "search_interval", "search_url"}
@@ -90,6 +91,7 @@ class Workbench:
             registry = build_registry(self.settings.db, **self.settings.model_dump(include=wanted))
         self._mcp = McpTools(self.settings.mcp_servers, taken=registry.tools.maps[0])
         registry.add_tools(self._mcp)
+        registry.embedder = embedder_of(self.runtime)
         _publish_scorers(registry)
         return registry
 

@@ -3,8 +3,10 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from core.basics.errors import UnusableReplyError
+from core.engine.call_text import calls_in
 from core.engine.calling.arguments import argument_problem, coerced
 from core.engine.calling.reading import calls_natively, read_calls
 from core.engine.calling.schemas import calls_schema
@@ -20,18 +22,35 @@ _ASK = (
     '"arguments".'
 )
 _OR_NONE = "Leave the list empty if no function fits the request, or if its results are already here."
+_OR_ANSWER = (
+    "If no function fits the request, or its results are already here, give the answer's JSON instead."
+)
 
 
 def function_request(caller: Caller, messages: Sequence[Message], retry: int) -> Request:
     """The role's messages, with the task's functions on offer."""
     functions, must_call = caller.ctx.task.functions, caller.ctx.task.must_call
-    if calls_natively(caller) and not must_call:  # Only a schema leaves it no way around a call.
+    answer = _answer_schema(caller.ctx)
+    # No server holds a reply to a schema while it offers tools. So once an answer is likely, they go too.
+    held = answer is not None and (caller.ctx.task.tool_turns or caller.ctx.tattoo.objections)
+    if calls_natively(caller) and not (must_call or held):  # Only a schema leaves it no way around a call.
         return caller.request(messages, tools=functions, retry=retry)
     *earlier, last = without_tool_messages(messages)
     menu = "\n".join(json.dumps(function.model_dump(), ensure_ascii=False) for function in functions)
-    ask = _ASK if must_call else f"{_ASK} {_OR_NONE}"
+    ask = _ASK if must_call else f"{_ASK} {_OR_NONE if answer is None else _OR_ANSWER}"
     last = last.replace(content=f"{last.content}\n\nFunctions:\n{menu}\n\n{ask}")
-    return caller.request([*earlier, last], schema=calls_schema(functions, must_call=must_call), retry=retry)
+    schema = calls_schema(functions, must_call=must_call or answer is not None)
+    if answer is not None:  # Its references start from the root.
+        schema = {key: answer[key] for key in ("$defs", "definitions") if key in answer} | {
+            "anyOf": [answer, schema]
+        }
+    return caller.request([*earlier, last], schema=schema, retry=retry)
+
+
+def _answer_schema(ctx: StepContext) -> dict[str, Any] | None:
+    """What a reply that calls nothing must fit. The task has it, also where an outer recipe asked for it."""
+    rules = () if ctx.task.must_call else ctx.task.constraints
+    return next((rule.json_schema for rule in rules if rule.json_schema), None)
 
 
 def without_tool_messages(messages: Sequence[Message]) -> list[Message]:
@@ -63,6 +82,10 @@ def function_calls(caller: Caller, reply: Reply) -> list[ToolRequest]:
     setup = caller.ctx.state.setup
     schemas = {function.name: function.parameters for function in setup.task.functions}
     prompted = caller.ctx.calls[-1].request.format is not None
+    if prompted and _answer_schema(caller.ctx) and not reply.tool_calls:
+        listed = json.dumps((read_object(reply.text) or {}).get("calls"))
+        if not calls_in(listed, setup.task):  # An answer's `name` must not be read as a function's.
+            return []
     calls = read_calls(reply, schemas, rescue=setup.recipe.switches.rescue_calls, prompted=prompted)
     if setup.task.must_call and not calls and reply.finish == "stop":
         raise UnusableReplyError("it called no function")

@@ -19,7 +19,7 @@ class Options(Frozen):
     """Every sampling option is sent each time, since servers' defaults differ by version."""
 
     num_ctx: int = Field(default=8192, ge=128, le=10_000_000)
-    num_predict: int = Field(default=1024, ge=0, le=1_000_000)
+    num_predict: int = Field(default=0, ge=0, le=1_000_000)
     """0: the room that is left in the context."""
     temperature: float = Field(default=0.2, ge=0, le=2)
     top_p: float = Field(default=0.9, gt=0, le=1)

@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 @click.option("--quiet", is_flag=True, help="Print no line for each request.")
 @with_settings
 def serve(settings: "Settings", **flags: Any) -> int:
-    """Serve recipes as models, behind an OpenAI-compatible API."""
+    """Serve recipes as models, behind the APIs of OpenAI and Ollama."""
     import asyncio
     import sys
     from contextlib import ExitStack, redirect_stdout

@@ -1,1 +1,1 @@
-"""Recipes as models, behind OpenAI's chat completions API."""
+"""Recipes as models, behind the APIs of OpenAI and Ollama."""

@@ -1,4 +1,4 @@
-"""Failures in the shape and with the status codes that OpenAI's clients expect."""
+"""Failures in the shape and with the status codes that clients expect."""
 
 import logging
 from collections.abc import Mapping
@@ -7,7 +7,14 @@ from typing import Any
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 
-from core.basics.errors import BusyError, GementoError, InputError, StoreError
+from core.basics.errors import (
+    BusyError,
+    ContextOverflowError,
+    GementoError,
+    InputError,
+    ServerError,
+    StoreError,
+)
 from core.text.strings import shorten
 
 _TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
@@ -26,12 +33,14 @@ class ApiError(Exception):
         super().__init__(message)
         self.status, self.code, self.param, self.headers = status, code, param, dict(headers or {})
 
-    def body(self) -> dict[str, Any]:
+    def body(self, path: str = "") -> dict[str, Any]:
+        if path.startswith("/api/"):  # Ollama's errors are their words alone.
+            return {"error": str(self)}
         kind = _TYPES.get(self.status, "server_error" if self.status >= 500 else "invalid_request_error")
         return {"error": {"message": str(self), "type": kind, "param": self.param, "code": self.code}}
 
-    def response(self) -> JSONResponse:
-        return JSONResponse(self.body(), self.status, self.headers)
+    def response(self, path: str) -> JSONResponse:
+        return JSONResponse(self.body(path), self.status, self.headers)
 
 
 def invalid(param: str, problem: str) -> ApiError:
@@ -52,10 +61,14 @@ def as_api_error(error: Exception) -> ApiError:
         case ApiError():
             return error
         case HTTPException():
-            message = f"{error.detail}. This server has GET /v1/models and POST /v1/chat/completions."
+            message = f"{error.detail}. This server has OpenAI's routes under /v1, and Ollama's under /api."
             return ApiError(error.status_code, message, "unknown_url", headers=error.headers)
         case StoreError():
             return ApiError(500, str(error), "storage_error")
+        case ContextOverflowError():
+            return ApiError(400, str(error), "context_length_exceeded", param="input")
+        case ServerError():
+            return ApiError(502, str(error), error.stop_reason)
         case BusyError():
             return ApiError(409, str(error), "session_busy")
         case GementoError():

@@ -1,6 +1,7 @@
 """Who may use the server: checks on the address that it binds, and on each request's headers."""
 
 import os
+import re
 import secrets
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from core.model.hosts import is_loopback
 from gemento_tui.serve.errors import ApiError
 
 KEY_VARIABLE = "GEMENTO_SERVE_KEY"
+# What a container calls this machine. Nobody can own a name under .internal, so no web page comes from one.
+_FROM_CONTAINERS = {"host.docker.internal", "gateway.docker.internal", "host.containers.internal"}
 
 
 @dataclass(frozen=True)
@@ -24,10 +27,10 @@ class Access:
 
     def refusal(self, headers: Headers) -> ApiError | None:
         # A page can point its own domain at 127.0.0.1, but the browser still sends that domain as Host.
-        if self.local and not _is_local(headers.get("host", "")):
-            return ApiError(
-                403, "The Host header must be localhost or a loopback address.", "host_not_allowed"
-            )
+        host = headers.get("host", "").lower()
+        if self.local and not (_is_local(host) or re.sub(r":\d+\Z", "", host) in _FROM_CONTAINERS):
+            message = "The Host header must be localhost, a loopback address or host.docker.internal."
+            return ApiError(403, message, "host_not_allowed")
         if "origin" in headers and headers["origin"] not in self.origins:
             message = "Web pages may not use this server. To let one, start it with --allow-origin."
             return ApiError(403, message, "origin_not_allowed")
@@ -71,4 +74,4 @@ class Guard:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         refusal = self._access.refusal(Headers(scope=scope))
-        await (refusal.response() if refusal else self._app)(scope, receive, send)
+        await (refusal.response(scope["path"]) if refusal else self._app)(scope, receive, send)

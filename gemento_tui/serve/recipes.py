@@ -1,22 +1,20 @@
 """The recipes on offer, and what a request may change in one."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from core.basics.errors import InputError
 from core.plugins.registry import Registry
 from core.recipes.answer_form import AnswerForm
-from core.recipes.schema import Recipe, Stage
+from core.recipes.schema import Budget, Recipe, Stage
 from gemento_tui.serve.errors import ApiError, invalid, unknown_model
 from gemento_tui.serve.request import ChatRequest, ResponseFormat
 from gemento_tui.serve.task import checked_schema
 from gemento_tui.wiring.workbench import Workbench
 
-_SAMPLING = {"temperature", "top_p", "top_k", "min_p", "repeat_penalty", "presence_penalty"}
-_LEAST_TOP_P = 1e-6
-_CALL_RETRIES = 2
-# A client has chosen what history to send. Unless a recipe says otherwise, all that fits is shown.
-_WHOLE_HISTORY = {"memory_turns": 10**9, "memory_tokens": 10**9}
+_OPTIONS = {"temperature", "top_p", "top_k", "min_p", "repeat_penalty", "presence_penalty", "num_ctx"}
+_LEAST = {"top_p": 1e-6, "top_k": 0}
+_CHOOSING = {"whole_history", "memory_turns", "memory_tokens", "recalled_turns"}
+_LONGEST, _MOST_STOPS, _CALL_RETRIES, _CALL_SECONDS = 1_000_000, 4, 2, 3600
 
 
 class Catalogue:
@@ -50,7 +48,7 @@ class Catalogue:
         return list(self._recipes)
 
     def find(self, name: str) -> Recipe:
-        found = self._recipes.get(name)
+        found = self._recipes.get(name) or self._recipes.get(name.removesuffix(":latest"))
         if found is None:
             raise unknown_model(name)
         if isinstance(found, InputError):
@@ -59,43 +57,52 @@ class Catalogue:
 
 
 def fitted(recipe: Recipe, request: ChatRequest, registry: Registry, *, has_functions: bool) -> Recipe:
-    """The recipe with the request's sampling options, length limit and response format."""
-    options = request.model_dump(include=_SAMPLING, exclude_none=True)
-    if options.get("top_p") == 0:
-        options["top_p"] = _LEAST_TOP_P
-    if request.reasoning_effort:
-        options["think"] = request.reasoning_effort not in ("none", "minimal")
-    length = request.max_completion_tokens or request.max_tokens
+    """The recipe with the request's sampling options, limits and response format."""
+    options = request.model_dump(include=_OPTIONS, exclude_none=True)
+    options |= {name: max(options[name], least) for name, least in _LEAST.items() if name in options}
+    options |= {} if request.thinks is None else {"think": request.thinks}
+    length = min(max(request.max_tokens, 0), _LONGEST)
+    # With one role, the server can stop for us. In a harness it would also cut the working short.
+    stop = tuple(filter(None, request.stop)) if len(recipe.used) == 1 else ()
 
     def fit_stage(stage: Stage) -> Stage:
         if stage.recipe:
             return stage.replace(recipe=fit(stage.recipe))
         if stage.check or not registry.replies[stage.reply].answers:
             return stage  # A limit meant for the answer would cut a plan or a verdict short.
-        retries = max(stage.retries, _CALL_RETRIES * has_functions)
-        return stage.replace(max_tokens=length or stage.max_tokens, retries=retries)
+        return stage.replace(
+            max_tokens=length or stage.max_tokens,
+            retries=max(stage.retries, _CALL_RETRIES * has_functions),
+            stop_at=(*stage.stop_at, *stop)[:_MOST_STOPS],
+        )
 
     def fit(one: Recipe) -> Recipe:
         stages = {name: fit_stage(stage) for name, stage in one.stages.items()}
-        return one.replace(options=one.options.replace(**options), stages=stages)
+        extra = one.options.extra | request.passed_on
+        return one.replace(options=one.options.replace(**options, extra=extra), stages=stages)
 
-    answer = _form(recipe.answer, request.response_format)
-    if answer.json_schema is not None and any(request.stop):
-        raise invalid("stop", "it could cut the JSON that this answer must be")
-    switches = recipe.switches.replace(**_WHOLE_HISTORY | recipe.switches.model_dump(exclude_defaults=True))
-    return fit(recipe).replace(answer=answer, switches=switches)
+    # A client has chosen what history to send, and how long to wait. Only a recipe's own word overrides that.
+    whole = not recipe.switches.model_dump(include=_CHOOSING, exclude_defaults=True)
+    budget = Budget(call_seconds=_CALL_SECONDS).replace(**recipe.budget.model_dump(exclude_defaults=True))
+    return fit(recipe).replace(
+        answer=_form(recipe.answer, request.response_format),
+        switches=recipe.switches.replace(whole_history=True) if whole else recipe.switches,
+        budget=budget,
+    )
 
 
 def _form(own: AnswerForm, wanted: ResponseFormat) -> AnswerForm:
-    if wanted.type == "text" or (wanted.type == "json_object" and own.json_schema is not None):
+    named = wanted.json_schema or {}
+    body, description = named.get("schema", wanted.body), named.get("description", wanted.description)
+    if wanted.type == "text" or (body is None and own.json_schema is not None):
         return own
-    schema: dict[str, Any] = {"type": "object"}
-    if wanted.type == "json_schema":
-        if wanted.json_schema is None:
-            raise invalid("response_format", "json_schema is missing")
-        schema = checked_schema(wanted.json_schema.body, "response_format.json_schema.schema")
-        if description := wanted.json_schema.description:
-            schema = {"description": description} | schema
+    if wanted.type == "json_schema" and body is None and not named:
+        raise invalid("response_format", "json_schema is missing")
+    schema = checked_schema(
+        {"type": "object"} if body is None else body, "response_format.json_schema.schema"
+    )
+    if description:
+        schema = {"description": str(description)} | schema
     if own.labels or own.json_schema not in (None, schema):
         raise invalid("response_format", "this recipe has other labels or another schema of its own")
     return own.replace(json_schema=schema)

@@ -1,19 +1,19 @@
 """What a run that has ended gives its client: a message, or an error."""
 
-import json
-import secrets
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
 
 from core.basics.errors import ContextOverflowError, PluginError
 from core.engine.call_text import calls_in
 from core.engine.calling.arguments import argument_problem
-from core.model.base import ToolRequest
+from core.model.base import Reply, ToolRequest
 from core.protocols.task import Task
 from core.session import Session
 from core.text.measure import unfenced
 from core.text.strings import shorten
 from gemento_tui.serve.errors import ApiError
+from gemento_tui.serve.live import before, call_marks, opening
 from gemento_tui.serve.runs import ServedRun
 
 # The lab has retried already, and the official client would start the whole run twice more.
@@ -23,36 +23,78 @@ _FINAL = {"x-should-retry": "false"}
 @dataclass(frozen=True)
 class Answer:
     finish_reason: Literal["stop", "length", "tool_calls"]
-    content: str | None = None
-    calls: tuple[dict[str, Any], ...] = ()
+    content: str = ""
+    thinking: str = ""
+    calls: tuple[ToolRequest, ...] = ()
 
 
 def answer_of(run: ServedRun) -> Answer:
     """Raises `ApiError` where there is nothing that a client may rely on."""
     _require_finished(run)
     session, request = run.session, run.request
-    text, task = session.info.answer, session.setup.task
-    if text is None:
-        return _cut_short(session, request.stop)
-    if check := session.state.progress.refused_by:
+    if session.info.answer is not None and (check := session.state.progress.refused_by):
         reasons = (step.summary for step in reversed(session.steps) if step.verdict == "fail")
         message = f"No answer passed the check {check}. {shorten(next(reasons, ''), 300)}"
         raise ApiError(422, message, "answer_refused")
-    calls = calls_in(text, task)
-    if problem := _calls_problem(calls, task):
+    answer = stored_answer(session, len(session.steps), may_be_empty=any(request.stop))
+    if answer.finish_reason != "length" and (problem := _calls_problem(answer.calls, session.setup.task)):
         raise ApiError(422, f"The model made no valid tool call: {problem}.", "invalid_tool_call")
-    if calls:
-        wanted = calls if request.parallel_tool_calls else calls[:1]
-        return Answer("tool_calls", calls=tuple(map(_call_json, wanted)))
-    if session.setup.recipe.answer.json_schema is not None:
-        return Answer("stop", unfenced(text))
-    return Answer("stop", _before_stop(text, request.stop))
+    if (kept := before(answer.content, request.stop)) != answer.content:
+        answer = replace(answer, content=kept, finish_reason="tool_calls" if answer.calls else "stop")
+    answer = replace(answer, calls=answer.calls[: None if request.parallel_tool_calls else 1])
+    return _after_what_was_sent(answer, run)
+
+
+def stored_answer(session: Session, number: int, *, may_be_empty: bool = False) -> Answer:
+    """The message that a session's first steps come to."""
+    setup, text = session.setup, session.state_at(number).answer
+    attempts = [step for step in session.steps[:number] if step.attempt and step.calls]
+    if text is None:  # The engine takes no partial reply for an answer, but a client expects one, so marked.
+        last = attempts[-1].calls[-1] if attempts else None
+        if last and last.reply.finish != "stop":
+            # Half a list of calls is no message, and a user's check has not seen this text.
+            hidden = setup.recipe.checks or (setup.task.functions and last.request.format)
+            partial = "" if hidden else opening(last.reply.text, setup.task.prefill)
+            return Answer("length", partial, last.reply.thinking)
+        if last and may_be_empty and not (last.reply.text.strip() or last.reply.malformed):
+            return Answer("stop")
+        summary = shorten(attempts[-1].summary, 300) if attempts else ""
+        raise ApiError(422, f"The recipe gave no answer. {summary}".strip(), "no_answer")
+    replies = (step.calls[-1].reply for step in reversed(attempts) if step.answer == text)
+    reply = next(replies, Reply())
+    if calls := calls_in(text, setup.task):
+        named = (call.replace(id=f"call_{session.id}_{place}") for place, call in enumerate(calls))
+        beside = reply.text if reply.tool_calls else before(reply.text, call_marks(setup.task))
+        return Answer(
+            "tool_calls", opening(beside, setup.task.prefill).rstrip(), reply.thinking, tuple(named)
+        )
+    if setup.recipe.answer.json_schema is not None:
+        return Answer("stop", unfenced(text), reply.thinking)
+    written = reply.text.rstrip() if reply.text.strip() == text else text
+    return Answer("stop", opening(written, setup.task.prefill), reply.thinking)
+
+
+def _after_what_was_sent(answer: Answer, run: ServedRun) -> Answer:
+    """What was streamed cannot be taken back, so the message begins with it even after a retry."""
+    sent, content = run.live.sent, answer.content
+    if not sent or content.lstrip().startswith(sent.lstrip()):
+        return replace(answer, content=sent + content.lstrip()[len(sent.lstrip()) :] if sent else content)
+    *rejected, last = run.session.steps[-1].calls
+    if answer.calls:
+        return replace(answer, content=sent)
+    if any(call.reply.finish != "stop" for call in rejected):
+        return Answer("length", sent)
+    if any(call.problem for call in rejected):  # The words stood beside a call that would not do.
+        return replace(answer, content=f"{sent}\n\n{content}")
+    if last.reply.thinking and not last.reply.faults:  # Only a closing tag showed where its thinking ended.
+        return replace(answer, content=sent + before(run.live.held, run.request.stop).rstrip())
+    raise ApiError(502, "The model server broke off midway, and its next reply differs.", "server_error")
 
 
 def _require_finished(run: ServedRun) -> None:
     info = run.session.info
+    advice = f" Go on with: gemento resume {info.id}" if run.stored else ""
     if run.work.cancelled():
-        advice = f" Go on with: gemento resume {info.id}" if run.stored else ""
         raise ApiError(503, f"The server is stopping, and the run is paused.{advice}", "server_stopping")
     run.work.result()
     if info.stop_reason == ContextOverflowError.stop_reason:
@@ -60,26 +102,11 @@ def _require_finished(run: ServedRun) -> None:
     if info.status == "failed":
         status = 500 if info.stop_reason == PluginError.stop_reason else 502
         raise ApiError(status, info.error or "", info.stop_reason, headers=_FINAL)
+    if info.status != "finished":
+        raise ApiError(409, f"The run waits for a person's approval.{advice}", "run_paused", headers=_FINAL)
 
 
-def _cut_short(session: Session, stop: list[str]) -> Answer:
-    """The engine takes no partial reply for an answer, but a client expects one, marked as such."""
-    attempts = [step for step in session.steps if step.attempt and step.calls]
-    if not attempts or (last := attempts[-1].calls[-1]).reply.finish == "stop":
-        summary = shorten(attempts[-1].summary, 300) if attempts else ""
-        raise ApiError(422, f"The recipe gave no answer. {summary}".strip(), "no_answer")
-    # Half a list of calls is no message, and a user's check has not seen this text.
-    hidden = session.setup.recipe.checks or (session.setup.task.functions and last.request.format)
-    text = "" if hidden else last.reply.text
-    kept = _before_stop(text, stop)
-    return Answer("length" if kept == text else "stop", kept)
-
-
-def _before_stop(text: str, stop: list[str]) -> str:
-    return text[: min((text.index(one) for one in stop if one and one in text), default=len(text))]
-
-
-def _calls_problem(calls: list[ToolRequest], task: Task) -> str:
+def _calls_problem(calls: Sequence[ToolRequest], task: Task) -> str:
     """A recipe may leave calls unchecked, or end on ones that failed. A client gets neither."""
     schemas = {function.name: function.parameters for function in task.functions}
     for call in calls:
@@ -88,8 +115,3 @@ def _calls_problem(calls: list[ToolRequest], task: Task) -> str:
         if problem := argument_problem(call.arguments, schemas[call.name]):
             return f"its call of {call.name} did not fit the schema ({problem})"
     return "it called no function" if task.must_call and not calls else ""
-
-
-def _call_json(call: ToolRequest) -> dict[str, Any]:
-    function = {"name": call.name, "arguments": json.dumps(call.arguments, ensure_ascii=False)}
-    return {"id": f"call_{secrets.token_hex(12)}", "type": "function", "function": function}

@@ -2,7 +2,6 @@
 
 import signal
 import socket
-import time
 from types import FrameType
 
 import uvicorn
@@ -11,37 +10,36 @@ from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route
 
 from core.basics.errors import GementoError, InputError
-from gemento_tui.serve.completions import Completions, Log
-from gemento_tui.serve.errors import ApiError, as_api_error, unknown_model
+from gemento_tui.serve.dialects.base import Dialect
+from gemento_tui.serve.dialects.completions import ChatCompletion, TextCompletion
+from gemento_tui.serve.dialects.ollama import OllamaChat, OllamaGenerate
+from gemento_tui.serve.dialects.responses import Responses
+from gemento_tui.serve.endpoint import Endpoint, Log
+from gemento_tui.serve.errors import ApiError, as_api_error
 from gemento_tui.serve.guard import Access, Guard, netloc
+from gemento_tui.serve.models import model_routes
 from gemento_tui.serve.runs import Runs
 
 _BACKLOG = 2048
 _GOODBYE_SECONDS = 3
 # Longer than clients keep an idle connection, so that none sends on one that is being closed.
 _IDLE_SECONDS = 120
+_DIALECTS: dict[str, type[Dialect]] = {
+    "/v1/chat/completions": ChatCompletion,
+    "/v1/completions": TextCompletion,
+    "/v1/responses": Responses,
+    "/api/chat": OllamaChat,
+    "/api/generate": OllamaGenerate,
+}
 
 
 def build_app(runs: Runs, access: Access, log: Log) -> Starlette:
-    started = int(time.time())
-
-    def entry(name: str) -> dict[str, object]:
-        return {"id": name, "object": "model", "created": started, "owned_by": "gemento"}
-
-    async def models(_: Request) -> Response:
-        return JSONResponse({"object": "list", "data": [entry(name) for name in runs.catalogue.names]})
-
-    async def model(request: Request) -> Response:
-        if (name := request.path_params["name"]) not in runs.catalogue.names:
-            raise unknown_model(name)
-        return JSONResponse(entry(name))
-
-    async def failed(_: Request, error: Exception) -> Response:
-        return as_api_error(error).response()
+    async def failed(request: Request, error: Exception) -> Response:
+        return as_api_error(error).response(request.url.path)
 
     # A browser asks leave without the key, so the origins that the user named are answered first.
     cors = Middleware(
@@ -53,9 +51,8 @@ def build_app(runs: Runs, access: Access, log: Log) -> Starlette:
     )
     return Starlette(
         routes=[
-            Route("/v1/models", models),
-            Route("/v1/models/{name:path}", model),
-            Route("/v1/chat/completions", Completions(runs, log), methods=["POST"]),
+            *(Route(path, Endpoint(kind, runs, log), methods=["POST"]) for path, kind in _DIALECTS.items()),
+            *model_routes(runs),
         ],
         middleware=[*([cors] if access.origins else []), Middleware(Guard, access)],
         exception_handlers=dict.fromkeys((ApiError, GementoError, HTTPException, Exception), failed),

@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.serve [--requests N] [--no-store]
 
-Targets: at most 10 ms added to a `raw` request; 200 clients at once with nothing lost; flat memory.
+It measures the time added to a `raw` request and to its first token, 200 clients at once, and memory.
 """
 
 import argparse
@@ -31,7 +31,9 @@ CLIENTS, TIMED, WARM_UP = 200, 300, 30
 def echo(body):
     """Each client can tell its own reply from another's."""
     prompt = body["messages"][-1]["content"]
-    return Say(prompt, wait=0.5 if prompt.startswith("Slow") else 0)
+    return Say(
+        prompt, wait=0.5 if prompt.startswith("Slow") else 0, end="stall" if "Stall" in prompt else "stop"
+    )
 
 
 def connect(url):
@@ -61,7 +63,19 @@ def serving(host, database, flags):
             print(process.stderr.read(), end="")
 
 
-def added_time(url, process, model):
+def whole_reply(connection, model, number):
+    assert ask(connection, model, f"Question {number}")[0] == 200
+
+
+def first_token(connection, model, number):
+    """The model then stalls, so the token cannot have waited for the end of the reply."""
+    body = {"model": model, "messages": [{"role": "user", "content": f"Stall {number}"}], "stream": True}
+    connection.request("POST", "/v1/chat/completions", json.dumps(body).encode())
+    assert any(b'"Stall' in line for line in connection.getresponse())
+    connection.close()
+
+
+def added_time(url, process, model, wait_for):
     """The two are asked in turn, so that a busy machine slows both."""
     times = {MODEL: [], "raw": []}
     with connect(model.url) as direct, connect(url) as through:
@@ -70,11 +84,12 @@ def added_time(url, process, model):
                 times, cpu = {name: [] for name in times}, cpu_seconds(process)
             for name, connection in ((MODEL, direct), ("raw", through)):
                 began = time.perf_counter()
-                assert ask(connection, name, f"Question {number}")[0] == 200
+                wait_for(connection, name, number)
                 times[name].append(1000 * (time.perf_counter() - began))
+                time.sleep(0.01)  # For the server to put the last run away.
     added = [ours - bare for bare, ours in zip(*times.values(), strict=True)]
     print(
-        f"Added to a raw request: median {statistics.median(added):.1f} ms,"
+        f"Added to the {wait_for.__name__.replace('_', ' ')}: median {statistics.median(added):.1f} ms,"
         f" 95th percentile {statistics.quantiles(added, n=20)[-1]:.1f} ms;"
         f" {1000 * (cpu_seconds(process) - cpu) / TIMED:.1f} ms of the server's CPU"
     )
@@ -87,10 +102,8 @@ def crowd(url):
     def client(number):
         with connect(url) as connection:
             together.wait()
-            status, text = ask(
-                connection, "raw", prompt := f"Slow question {number}.", stream=number % 2 == 0
-            )
-        return status == 200 and prompt in text
+            status, text = ask(connection, "raw", f"Slow question {number}.", stream=number % 2 == 0)
+        return status == 200 and f" {number}." in text
 
     began = time.perf_counter()
     with ThreadPoolExecutor(CLIENTS) as pool:
@@ -126,7 +139,8 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, ModelServer(echo) as scripted:
         path = Path(folder, "serve.db")
         with serving(f"{scripted.url}/v1", path, ["--no-store"] * given.no_store) as (address, server):
-            added_time(address, server, scripted)
+            added_time(address, server, scripted, whole_reply)
+            added_time(address, server, scripted, first_token)
             crowd(address)
             memory(address, server, scripted, given.requests)
         if not given.no_store:

@@ -7,7 +7,7 @@ import pytest
 from openai import AsyncOpenAI
 
 from core.model import faults
-from gemento_tui.serve import completions
+from gemento_tui.serve import endpoint
 from gemento_tui.serve.guard import access_for
 from gemento_tui.serve.recipes import Catalogue
 from gemento_tui.serve.runs import Runs
@@ -31,6 +31,18 @@ class Served:
     async def post(self, headers=None, **fields):
         body = {"model": "raw", "messages": [{"role": "user", "content": "Hello"}]} | fields
         return await self.http.post("/chat/completions", json=body, headers=headers)
+
+    async def send(self, path, **body):
+        return await self.http.post(self.root + path, json={"model": "raw"} | body)
+
+    async def pieces(self, *arguments, **fields):
+        """The texts of a streamed chat completion, and why it ended."""
+        chunks = [chunk.choices[0] async for chunk in await self.ask(*arguments, stream=True, **fields)]
+        return [chunk.delta.content for chunk in chunks if chunk.delta.content], chunks[-1].finish_reason
+
+    @property
+    def root(self):
+        return str(self.http.base_url).removesuffix("/v1/")
 
     async def until(self, holds):
         async with asyncio.timeout(20):
@@ -61,11 +73,12 @@ async def serve(tmp_path, monkeypatch, built_in):
         queue=4,
         store=True,
         keep_alive=20,
+        api="",
         **model,
     ):
-        monkeypatch.setattr(completions, "KEEP_ALIVE_SECONDS", keep_alive)
+        monkeypatch.setattr(endpoint, "KEEP_ALIVE_SECONDS", keep_alive)
         model = stack.enter_context(ModelServer(script, **{"capabilities": ["tools"]} | model))
-        settings = load_settings(host=model.url, db=tmp_path / "lab.db", plugins=plugins)
+        settings = load_settings(host=model.url + api, db=tmp_path / "lab.db", plugins=plugins)
         bench = await stack.enter_async_context(Workbench(settings))
         catalogue = Catalogue(bench, [str(one) for one in recipes]) if recipes else built_in
         runs = stack.enter_context(

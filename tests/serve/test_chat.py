@@ -4,7 +4,7 @@ import openai
 import pytest
 from pydantic import BaseModel
 
-from tests.support.model_server import OVERFLOW, Say, Status, prompt_of
+from tests.support.model_server import MODEL, OVERFLOW, Say, Status, prompt_of
 
 CHECK = """
 from gemento_tui import check
@@ -72,14 +72,58 @@ async def test_a_chat_reaches_the_model_whole_and_is_stored(serve):
     assert fork.info.answer == "Forty-two." and served.model.requests[1] == sent
 
 
-async def test_history_is_shown_whole_while_it_fits_and_the_reply_says_if_not(serve):
+def chat_of(turns, words):
+    return [{"role": ("user", "assistant")[n % 2], "content": str(n) + " word" * words} for n in range(turns)]
+
+
+@pytest.mark.parametrize("recipe", ["raw", "auto"])
+async def test_all_the_history_is_sent_or_none(serve, recipe):
+    served, turns = await serve(), [*chat_of(40, 180), {"role": "user", "content": "Hello"}]
+    assert (await served.ask(turns, recipe)).gemento["whole_history"]
+    assert turns in [request["messages"] for request in served.model.requests]
+    served.model.requests.clear()
+    with pytest.raises(openai.BadRequestError) as caught:
+        await served.ask(chat_of(41, 2_000), recipe, stream=True)
+    assert caught.value.code == "context_length_exceeded" and not served.model.requests
+
+
+async def test_only_a_recipe_that_says_so_chooses_among_turns(serve):
     served = await serve()
-    for words, whole in ((20, True), (2_000, False)):
-        turns = [
-            {"role": ("user", "assistant")[n % 2], "content": str(n) + " word" * words} for n in range(41)
-        ]
-        assert (await served.ask(turns)).gemento["whole_history"] is whole
-        assert (served.model.requests[-1]["messages"] == turns) is whole
+    assert not (await served.ask(chat_of(41, 300), "recall")).gemento["whole_history"]
+    assert len(prompt_of(served.model.requests[-1]).split()) < 4_000
+
+
+async def test_a_v1_server_decides_for_itself_what_fits(serve):
+    loaded = {"/api/ps": {"models": [{"name": MODEL, "context_length": 4096}]}}
+    script = [Say("On and", end="length"), Say("42", prompt_tokens=300)]
+    served, turns = await serve(script, api="/v1", routes=loaded), chat_of(41, 300)
+    assert (await served.ask(turns, max_tokens=2)).choices[0].finish_reason == "length"
+    assert served.model.requests[0]["messages"] == turns
+    with pytest.raises(openai.BadRequestError, match="cut it to 300 tokens"):
+        await served.ask(turns)
+    assert "max_tokens" not in served.model.requests[1]
+
+
+async def test_what_is_harmless_is_passed_on_or_passed_over(serve):
+    served = await serve(api="/v1")
+    part = {"type": "text", "text": "Hello", "cache_control": {"type": "ephemeral"}}
+    thought = {"role": "assistant", "content": [{"type": "thinking", "thinking": "Hm."}, part]}
+    chat = [{"role": "user", "content": [part], "type": "text"}, thought, {"role": "user", "content": "Go"}]
+    passed = {"frequency_penalty": 0.3, "logit_bias": {"7": -100}, "mirostat": 2, "stop": ["END"]}
+    harmless = {"service_tier": "flex", "prediction": {"content": "a"}, "max_tokens": -1, "top_k": -1}
+    reply = (await served.post(messages=chat, **passed, **harmless)).json()
+    [sent] = served.model.requests
+    assert prompt_of(sent) == "Hello\nHello\nGo" and sent.items() >= passed.items()
+    assert reply["gemento"]["ignored"] == ["prediction", "service_tier"]
+
+
+@pytest.mark.parametrize("said", [" yes, it is.", "Well, yes, it is."])
+async def test_the_reply_goes_on_from_a_prefill(serve, said):
+    served = await serve([said])
+    chat = [{"role": "user", "content": "Is it?"}, {"role": "assistant", "content": "Well,"}]
+    assert (await served.ask(chat)).choices[0].message.content == " yes, it is."
+    assert await served.pieces(chat) == ([" yes,", " it", " is."], "stop")
+    assert served.model.requests[0]["messages"] == chat
 
 
 async def test_usage_is_summed_and_a_limit_spares_the_judge(serve):
@@ -94,11 +138,11 @@ async def test_usage_is_summed_and_a_limit_spares_the_judge(serve):
 
 
 async def test_a_reply_that_is_cut_or_stopped(serve):
-    served = await serve([Say("One, two, th", end="length"), "One. END Two.", Say("A END b", end="length")])
-    replies = [(await served.ask(max_tokens=3, stop="END")).choices[0] for _ in range(3)]
+    served = await serve([Say("One, two, th", end="length"), "One. END 2", Say("A END b", end="length"), ""])
+    replies = [(await served.ask(max_tokens=3, stop="END")).choices[0] for _ in range(4)]
     found = [(reply.message.content, reply.finish_reason) for reply in replies]
-    assert found == [("One, two, th", "length"), ("One. ", "stop"), ("A ", "stop")]
-    assert len({request["options"]["seed"] for request in served.model.requests}) == 3
+    assert found == [("One, two, th", "length"), ("One. ", "stop"), ("A ", "stop"), ("", "stop")]
+    assert len({request["options"]["seed"] for request in served.model.requests}) == 4
 
 
 async def test_a_schema_is_checked_retried_and_never_broken(serve):
@@ -151,27 +195,22 @@ async def test_what_is_not_supported_is_refused_by_name(serve):
     refused = [
         ({name: value}, name)
         for name, value in {
-            "n": 2, "logprobs": True, "logit_bias": {"1": 5}, "frequency_penalty": 1, "modalities": ["audio"],
-            "prediction": {}, "functions": [{"name": "f"}], "web_search_options": {}, "temperature": 3,
-            "max_tokens": 0, "seed": "x", "stream": "yes", "messages": [], "tool_choice": "required",
+            "n": 2, "logprobs": True, "logit_bias": {"1": 5}, "frequency_penalty": 9, "modalities": ["audio"],
+            "grammar": "root ::= x", "functions": [{"name": "f"}], "web_search_options": {}, "temperature": 3,
+            "max_tokens": -9, "seed": "x", "stream": "soon", "messages": [], "tool_choice": "required",
             "host": served.model.url, "plugins": ["a.py"], "mcp": "x", "documents": ["a.txt"], "model": None,
         }.items()
     ] + [
         ({"messages": [{"role": "user", "content": [{"type": "image_url"}]}]}, "image_url"),
-        ({"messages": [user, {"role": "assistant", "content": "Well"}]}, "must end with a user message"),
+        (schema() | {"messages": [user, {"role": "assistant", "content": "{"}]}, "cannot go on from"),
         ({"messages": [user, {"role": "tool", "content": "4", "tool_call_id": "c9"}]}, "c9"),
         ({"tools": [{"type": "mcp", "server_url": served.model.url}]}, "tools.0.type"),
-        ({"messages": [user | {"documents": ["a.txt"]}]}, "messages.0.documents"),
-        ({"messages": [user | {"content": [{"type": "text", "text": "A", "x": 1}]}]}, "content.0.x"),
+        ({"messages": [user | {"images": ["aGk="]}]}, "messages.0.images"),
         ({"messages": [user, {"role": "function", "name": "f", "content": "4"}]}, "messages.1.role"),
-        ({"tools": [tool | {"server_url": served.model.url}]}, "tools.0.server_url"),
-        ({"tools": [{"function": {"name": "f", "plugin": "a.py"}}]}, "tools.0.function.plugin"),
         ({"tools": [tool]}, "points outside"),
         (schema(**{"$ref": "other.json"}), "points outside"),
         (schema(type="thing"), "not a JSON Schema"),
-        (schema() | {"stop": "}"}, "stop"),
         ({"response_format": {"type": "json_schema", "json_schema": {"schema": "a.json"}}}, "schema"),
-        ({"stream_options": {"colour": 1}}, "stream_options.colour"),
     ]  # fmt: skip
     for fields, named in refused:
         response = await served.post(**fields)
@@ -180,7 +219,7 @@ async def test_what_is_not_supported_is_refused_by_name(serve):
         assert named in error["message"] and error["param"], fields
     for body in (b"", b"[]", b"\xff\xfe\xfd", b"[" * 100_000, b'{"model": "raw", "\\ud800": 1}'):
         assert (await served.http.post("/chat/completions", content=body)).status_code == 400
-    for path, status in (("/embeddings", 404), ("/chat/completions", 405)):
+    for path, status in (("/images", 404), ("/chat/completions", 405)):
         response = await served.http.get(path)
         assert (response.status_code, response.json()["error"]["code"]) == (status, "unknown_url")
     assert not served.model.seen and not served.bench.store.search()

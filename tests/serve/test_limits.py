@@ -10,7 +10,7 @@ import pytest
 
 from core.basics.errors import InputError
 from gemento_tui.cli.main import invoke
-from gemento_tui.serve import completions, server
+from gemento_tui.serve import request, server
 from gemento_tui.serve.guard import access_for
 from tests.support.model_server import MODEL, STALL, ModelServer, Say
 
@@ -45,18 +45,21 @@ async def test_a_key_that_is_set_is_needed(serve, monkeypatch):
 async def test_a_web_page_cannot_drive_it_unless_named(serve):
     served = await serve(origins=("app://notes",))
     hosts = ("evil.example", "localhost.evil.example", "evil.example@localhost", "[")
+    hosts += ("host.docker.internal.evil.example", "host.docker.internal:1@evil.example")
     origins = ("https://evil.example", "null", "http://localhost:3000")
     for given in (*({"Host": host} for host in hosts), *({"Origin": origin} for origin in origins)):
         response = await served.post(given)
         assert response.status_code == 403 and "access-control-allow-origin" not in response.headers
     assert not served.model.requests
-    for given in ({"Host": "localhost:1"}, {"Host": "[::1]:1"}, {"Origin": "app://notes"}):
+    assert (await served.post({"Host": "host.docker.internal", "Origin": origins[0]})).status_code == 403
+    known = ("localhost:1", "[::1]:1", "host.docker.internal:8400")
+    for given in (*({"Host": host} for host in known), {"Origin": "app://notes"}):
         assert (response := await served.post(given)).status_code == 200
     assert response.headers["access-control-allow-origin"] == "app://notes"
 
 
 async def test_a_large_body_is_refused_with_or_without_a_length(serve):
-    served, block = await serve(), b" " * (completions.BODY_BYTES // 2 + 1)
+    served, block = await serve(), b" " * (request.BODY_BYTES // 2 + 1)
 
     async def blocks():
         yield block

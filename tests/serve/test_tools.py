@@ -3,7 +3,7 @@ import json
 import openai
 import pytest
 
-from tests.support.model_server import Say, prompt_of
+from tests.support.model_server import Say, listing, prompt_of
 
 
 def tool(name):
@@ -74,11 +74,42 @@ async def test_tool_choice(serve):
         await served.ask(CHAT, tools=TOOLS, tool_choice={"type": "function", "function": {"name": "snow"}})
 
 
+async def test_text_beside_a_call_is_returned_and_its_markup_is_not(serve):
+    written = '<tool_call>{"name": "rain", "arguments": {"day": 3}}</tool_call>'
+    served = await serve([Say("Let me [just] see. ", calls=RAIN.calls)] * 2 + [f"Let me see.\n{written}"])
+    message = (await served.ask(CHAT, tools=TOOLS)).choices[0].message
+    assert (message.content, len(message.tool_calls)) == ("Let me [just] see.", 1)
+    assert await served.pieces(CHAT, tools=TOOLS) == (["Let", " me", " [just] see."], "tool_calls")
+    assert await served.pieces(CHAT, tools=TOOLS) == (["Let", " me", " see."], "tool_calls")
+
+
+async def test_schemas_of_older_drafts_are_sent_as_they_came_and_still_checked(serve):
+    properties = {
+        "pair": {"items": [{"type": "string"}]},
+        "keys": {"patternProperties": {"^k": {"const": 1}}},
+    }
+    function = {"name": "note", "description": "", "parameters": {"type": "object", "properties": properties}}
+    tries = ({"pair": [[]]}, {"keys": {"k": 2}}, {"pair": ["a"], "keys": {"k": 1}})
+    served = await serve([Say(calls=[("note", one)]) for one in tries], api="/v1", routes=listing())
+    reply = await served.ask(CHAT, tools=[{"type": "function", "function": function, "cache_control": {}}])
+    assert calls_of(reply) == [("note", tries[2])]
+    assert served.model.requests[0]["tools"][0]["function"] == function
+
+
 @pytest.mark.parametrize("recipe", ["raw", "auto"])
-async def test_streamed_calls_beside_a_response_format(serve, recipe):
-    served = await serve(lambda body: {"wet": True} if "9 mm" in prompt_of(body) else BOTH)
+@pytest.mark.parametrize("native", [["tools"], []])
+async def test_tools_beside_a_response_format_take_one_call(serve, recipe, native):
+    def model(body):
+        if "9 mm" in prompt_of(body):
+            return {"name": "rain"} if "format" in body else "It will rain."
+        return RAIN if native else {"calls": [{"name": "rain", "arguments": {"day": 3}}]}
+
+    served = await serve(model, capabilities=native)
     fields = {"tools": TOOLS, "response_format": {"type": "json_object"}}
     stream = await served.ask(CHAT, recipe, stream=True, **fields)
     calls = [call async for chunk in stream for call in chunk.choices[0].delta.tool_calls or ()]
-    assert [(call.index, call.function.name) for call in calls] == [(0, "rain"), (1, "tide")]
-    assert json.loads((await served.ask(LOOP, recipe, **fields)).choices[0].message.content) == {"wet": True}
+    assert [(call.index, call.function.name) for call in calls] == [(0, "rain")]
+    assert json.loads((await served.ask(LOOP, recipe, **fields)).choices[0].message.content) == {
+        "name": "rain"
+    }
+    assert len(served.model.requests) == 2

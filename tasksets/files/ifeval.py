@@ -5,7 +5,7 @@ from typing import Any
 from core.constraints import Rule
 from tasksets.files.row import Row
 from tasksets.scorers.ifeval import IfevalGold, Instruction
-from tasksets.scorers.instructions import FOLLOWS
+from tasksets.scorers.instructions import FOLLOWS, require_extra
 
 
 class UnsupportedError(Exception):
@@ -28,6 +28,7 @@ def _instruction(name: str, arguments: Any) -> Instruction:
 
 
 def ifeval_gold(row: Row) -> IfevalGold:
+    require_extra()  # Before a batch is run, and not when its first reply is scored.
     names = [str(name) for name in row.items("instruction_id_list")]
     every = row.items("kwargs") or [{}] * len(names)
     if len(every) != len(names):

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from core.basics import limits
-from core.tables.grid import HEADER_WITHIN, Line, Table, header_place, table_of
+from core.tables.grid import HEADER_WITHIN, Line, Table, table_of
 
 DELIMITERS = "\t;|,"
 """The least likely to be part of a cell comes first."""
@@ -37,7 +37,7 @@ def delimiter_of(text: str) -> str:
         return ","
     # One name over lines such as 1,5 is a single column with a decimal comma.
     amounts = all(re.fullmatch(r"\W?\d[\d. ]*(,\d+)?\W*", ",".join(row) or "0") for row in openings[","][1:])
-    return ";" if best == "," and amounts and header_place(openings[","])[0] == 1 else best
+    return ";" if best == "," and amounts and len(openings[","][0]) == 1 else best
 
 
 def opening_of(text: str, delimiter: str) -> list[list[str]]:

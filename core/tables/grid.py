@@ -106,31 +106,25 @@ def _padded(cells: Sequence[Any], width: int) -> list[Any]:
 def header_place(lines: Sequence[Sequence[Any]]) -> tuple[int, bool]:
     """Where the table starts, under any title, and whether that line is a header."""
     spans = [filled(cells) for cells in lines]
-    ends = Counter(span[-1] for span in spans if len(span) > 1)
-    last = max(ends, key=lambda end: (ends[end], end), default=0)
-    if ends[last] < 2 <= sum(map(bool, spans)) - ends[last] or 4 * ends.total() < spans.count([0]) - 5:
-        last = 0  # One column, with a stray cell beside it.
-    used = {place for span in spans if span and span[-1] == last for place in span}
-    wide = [at for at, span in enumerate(spans) if len(span) > min(last, 1, len(used) - 1) and span]
-    for turn, at in enumerate(wide):
-        below = wide[turn + 1 :]
-        # Lines such as "Account: 12" may stand over the header, if they are narrower or set apart.
-        if turn > 8 or (turn and spans[at - 1] and len(spans[wide[turn - 1]]) >= len(spans[at])):
-            continue
-        if spans[at][-1] < last or 2 * len(spans[at]) < len(used) or not _names(lines, at, below):
-            continue
-        is_title = (
-            len(below) > 1
-            and not spans[below[0] - 1]
-            and len(spans[below[0]]) >= len(spans[at])
-            and _names(lines, below[0], below[1:])
-            and not any(_names(lines, row, ()) for row in below[1:4])
-        )
-        # A later line of words is only a row, if a line as wide as the table came before it.
-        if not is_title and not any(
-            spans[row][-1] >= last and spans[row + 1] for row in wide[: max(turn - 1, 0)]
-        ):
-            return at, True
+    used = [at for at, span in enumerate(spans) if span]
+    wide = [at for at in used if len(spans[at]) > 1]
+    if not wide or (
+        wide[0] > used[0] and 2 * len(wide) <= len(used) - used.index(wide[0]) + (len(wide) == 1)
+    ):
+        wide = used  # One column, perhaps with a stray cell beside it.
+    for turn, at in enumerate(wide[:10]):
+        below = wide[turn + 1 : turn + 11]
+        reach = {place for row in below for place in spans[row]}
+        # Lines such as "Account: 12" may stand over a header, if they are narrower or set apart.
+        apart = not turn or not spans[at - 1] or all(spans[row][-1] < spans[at][-1] for row in wide[:turn])
+        covers = max(reach, default=0) <= spans[at][-1] and 2 * len(spans[at]) > len(reach)
+        backed = not turn or any(len(lines[row]) >= len(lines[at]) for row in below)
+        if apart and covers and backed and _names(lines, at, below):
+            # So may a title that is as wide: then come a blank line, the names, and rows with figures.
+            names = [_names(lines, row, below[n + 1 :]) for n, row in enumerate(below[:4])]
+            gap = next((n for n, row in enumerate(below[:3]) if not spans[row - 1]), None)
+            if gap is None or not all(names[: gap + 1]) or any(names[gap + 1 :]) or len(names) == gap + 1:
+                return at, True
     return (wide[0], _names(lines, wide[0], wide[1:])) if wide else (0, False)
 
 

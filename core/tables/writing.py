@@ -32,7 +32,7 @@ def write_rows(
         text.write("[\n" + ",\n".join(records) + "\n]\n" if suffix == ".json" else "\n".join([*records, ""]))
     else:
         writer = csv.writer(text, delimiter="\t" if suffix == ".tsv" else delimiter)
-        writer.writerows([_cell(value) for value in row] for row in (columns, *rows))
+        writer.writerows([csv_cell(value) for value in row] for row in (columns, *rows))
     write_text(path, text.getvalue())
 
 
@@ -40,7 +40,7 @@ def _json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, default=str)
 
 
-def _cell(value: object) -> object:
+def csv_cell(value: object) -> object:
     if isinstance(value, list | dict | bool):
         return _json(value)
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value

@@ -38,8 +38,9 @@ def tool(
     Example: gemento tool calculator '{"expression": "0.1 + 0.2"}'
     """
     from core.basics.errors import ToolError
-    from gemento_tui.cli.output import print_json, print_table, say
+    from gemento_tui.cli.output import print_json, print_table, say, tell
     from gemento_tui.wiring.workbench import Workbench
+    from tools.tables.tool import SQL, rendered
 
     # What a user's tool prints must not end up among the results.
     with contextlib.redirect_stdout(sys.stderr), contextlib.closing(Workbench(settings)) as bench:
@@ -56,6 +57,10 @@ def tool(
         raise ToolError(call.error, call.hint)
     elif as_json:
         print_json({"result": call.result})
+    elif tools[call.name] is SQL:  # A model gets only the first rows.
+        say(rendered(call.result["columns"], call.result["rows"], whole=True))
+        for note in call.result.get("notes", ()):
+            tell(note)
     else:
         say(call.text)
 

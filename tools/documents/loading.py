@@ -6,10 +6,13 @@ from pathlib import Path
 
 from core.basics import limits
 from core.basics.errors import InputError
-from core.basics.files import at_home
+from core.basics.files import at_home, note_read
 from core.text.document import Document
 from core.text.strings import storable
-from tools.documents.formats import read_text
+from tools.documents.formats import text_of
+from tools.tables.files import COPIED_BYTES, log_encoding, opened, source_file
+from tools.tables.kinds import OPENING, binary_kind, text_kind
+from tools.tables.logs import cleaned
 
 Warn = Callable[[str], None]
 
@@ -21,34 +24,70 @@ def load_documents(
     documents: dict[Path, Document] = {}
     size = 0
     for given in paths:
-        for path, text in _read(at_home(given), warn, encoding):
+        for path, document in _read(at_home(given), warn, encoding):
             if path.resolve() in documents:
                 continue
-            size += len(text)
+            size += len(document.text)
             if size > limits.CORPUS_CHARS:
                 raise InputError(
                     f"The documents hold more than the limit of {limits.CORPUS_CHARS:,} characters.",
                     "Name fewer files.",
                 )
-            documents[path.resolve()] = Document(name=storable(str(path)), text=storable(text))
+            documents[path.resolve()] = document
     return tuple(documents.values())
 
 
-def _read(path: Path, warn: Warn, encoding: str | None) -> Iterator[tuple[Path, str]]:
+def _read(path: Path, warn: Warn, encoding: str | None) -> Iterator[tuple[Path, Document]]:
     if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a forbidden or overlong path)
-        yield path, read_text(path, warn, encoding)
+        yield path, _document(path, warn, encoding)
         return
     found = False
     for file in _walk(path, warn):
         try:
-            yield file, read_text(file, warn, encoding)
+            yield file, _document(file, warn, encoding)
             found = True
         except InputError as error:
             warn(f"Skipped: {error.cause}")
     if not found:
         raise InputError(
-            f"{path} holds no readable document.", "Use text, Markdown, HTML, PDF or Word files."
+            f"{path} holds no readable document.", "Use text, tables, HTML, PDF or Office files."
         )
+
+
+def _document(path: Path, warn: Warn, encoding: str | None) -> Document:
+    """A table that is big, or is not text, stays where it is."""
+    name, inner = storable(str(path)), path.with_suffix("") if path.suffix.lower() == ".gz" else path
+    with opened(path) as file:
+        data = file.read(COPIED_BYTES + 2 * OPENING)
+        big = len(data) > COPIED_BYTES and path.is_file()
+        binary = binary_kind(name, data)
+        # Only the shape of the lines matters yet, which any encoding shows.
+        kind = binary or text_kind(
+            name, data[: 2 * OPENING].lstrip(b"\0\xef\xbb\xbf\xff\xfe").decode("latin-1")
+        )
+        if (
+            not (kind and big)
+            and len(data := data + file.read(limits.DOCUMENT_BYTES)) > limits.DOCUMENT_BYTES
+        ):
+            cause = f"{path} is larger than the limit of {limits.DOCUMENT_BYTES:,} bytes."
+            raise InputError(cause, "Split it into smaller files.")
+    note_read(path)
+    if binary:
+        shown = inner.suffix.lower() == ".xlsx" and len(data) < COPIED_BYTES // 8
+        text = text_of(data, inner, warn, encoding) if shown else "[A table that only SQL can read.]"
+        return Document(name=name, text=storable(text), file=source_file(path))
+    if kind == "log" or (kind and big):
+        encoding = encoding or log_encoding(data, name)
+        try:  # A program that writes a log passes on whatever bytes it was sent.
+            data = cleaned(data[: OPENING if big else None].decode(encoding, "replace")).encode()
+        except LookupError:
+            raise InputError(f"There is no text encoding {encoding!r}.", "Try utf-8 or cp1252.") from None
+        if big:
+            warn(f"{path} is big, so it stays where it is. SQL reads all of it, and other tools its opening.")
+            text = text_of(data, inner, warn, "utf-8").rpartition("\n")[0] + "\n"
+            return Document(name=name, text=storable(text), file=source_file(path, encoding))
+        encoding = "utf-8"
+    return Document(name=name, text=storable(text_of(data, inner, warn, encoding)))
 
 
 def _walk(folder: Path, warn: Warn) -> Iterator[Path]:

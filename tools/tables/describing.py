@@ -1,0 +1,177 @@
+"""What a model is told of the tables: columns, a few values, joins, and cells like the question's words."""
+
+import difflib
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+
+from core.tables.binary import literal, quoted
+from core.text.strings import counted, shorten
+from core.text.terms import tokenize
+from tools.tables.engine import Database
+from tools.tables.loading import Relation
+
+_SAMPLE = 5_000
+_SEARCHED = 200_000
+_ALL_VALUES = 8
+_TEMPLATES = 15
+_ROOM = 6_000
+"""Characters. Beyond them, tables and columns that the question does not touch are left out."""
+_TYPES = {"VARCHAR": "TEXT", "BIGINT": "INT"}
+_LONG = ("line", "template", "trace")
+
+Values = dict[str, Counter[str]]
+
+
+@lru_cache(4)
+def _samples(database: Database) -> dict[str, Values]:
+    """For each table that is shown, the values in its first rows."""
+    parts = {part for relation in database.relations if len(relation.parts) > 3 for part in relation.parts}
+    samples = {}
+    for relation in database.relations:
+        if relation.name not in parts:
+            rows = database.ask(
+                f"SELECT COLUMNS(*)::VARCHAR FROM (FROM {quoted(relation.name)} LIMIT {_SAMPLE})"
+            )
+            samples[relation.name] = {
+                column: Counter(row[place] for row in rows if row[place] is not None)
+                for place, column in enumerate(relation.columns)
+            }
+    return samples
+
+
+@lru_cache(4)
+def _reserved(database: Database) -> set[str]:
+    query = (
+        "SELECT keyword_name FROM duckdb_keywords() WHERE keyword_category IN ('reserved', 'type_function')"
+    )
+    return {word for (word,) in database.ask(query)}
+
+
+def _name(database: Database, name: str) -> str:
+    return name if name.isidentifier() and name.lower() not in _reserved(database) else quoted(name)
+
+
+def schema_text(database: Database, question: str) -> str:
+    """The same for every question, where it all fits, so that a server reads it once."""
+    samples, asked = _samples(database), set(tokenize(question))
+    shown = [relation for relation in database.relations if relation.name in samples]
+    texts = {one.name: _table(database, one, list(one.columns), asked) for one in shown}
+    if sum(map(len, texts.values())) > _ROOM:
+
+        def touched(relation: Relation, column: str) -> int:
+            words = (relation.name, column, *list(samples[relation.name][column])[:_ALL_VALUES])
+            return len(asked & set(tokenize(" ".join(map(_spaced, words)))))
+
+        pairs = sorted(((one, c) for one in shown for c in one.columns), key=lambda pair: -touched(*pair))
+        kept = {(one.name, column) for one, column in pairs[: _ROOM // 70]}
+        chosen = {one.name: [c for c in one.columns if (one.name, c) in kept] for one in shown}
+        texts = {
+            one.name: _table(database, one, chosen[one.name], asked) for one in shown if chosen[one.name]
+        }
+    joins = [
+        " = ".join(f"{_name(database, table)}.{_name(database, column)}" for table, column in pair)
+        for pair in _joins(
+            {one.name: samples[one.name] for one in shown if one.name in texts and not one.templates}
+        )
+    ]
+    return "\n".join((*texts.values(), *(f"-- Join on {join}" for join in joins[:20])))
+
+
+def _table(database: Database, relation: Relation, columns: list[str], asked: set[str]) -> str:
+    values, lines = _samples(database)[relation.name], []
+    for column in columns:
+        kind, found = relation.columns[column], values[column]
+        some = [
+            v for v, _ in found.most_common(_ALL_VALUES if len(found) <= _ALL_VALUES < found.total() else 2)
+        ]
+        numeric = bool(re.match(r"DEC|DOU|FLO|\w*INT\b|INTEGER", kind))
+        some = some[: 2 if len("".join(some)) > 120 else None]
+        examples = ", ".join(
+            v if numeric else literal(shorten(v, 40)) for v in some[: 2 if numeric else None]
+        )
+        if relation.templates and column in _LONG:
+            examples = "the stack trace" if column == "trace" else "pick a kind of line with LIKE '%words%'"
+        remark = "; ".join(
+            filter(None, (examples, relation.column_notes.get(column, "") * (not relation.templates)))
+        )
+        if not (relation.templates and column in ("template", "entry")):
+            kind = _TYPES.get(kind, "DECIMAL" if kind.startswith("DEC") else shorten(kind, 200))
+            lines.append(f"  {_name(database, column)} {kind}," + (f" -- {remark}" if remark else ""))
+    about = f" -- all rows of {shorten(', '.join(relation.parts), 200)}" if relation.parts else ""
+    lines = [f"CREATE TABLE {_name(database, relation.name)} ({about}", *lines, ");"]
+    if relation.templates:
+        rare = sorted(relation.templates[_TEMPLATES:], key=lambda one: -len(asked & set(tokenize(one))))
+        rare = [one for one in rare[:4] if asked & set(tokenize(one))]
+        lines.append(
+            f"-- It is a log of {counted(relation.rows, 'line')}. The kinds of line, with <columns>:"
+        )
+        lines += (f"-- {shorten(one, 200)}" for one in (*relation.templates[:_TEMPLATES], *rare))
+    return "\n".join(lines)
+
+
+def _spaced(name: str) -> str:
+    return re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", name)
+
+
+def _joins(samples: dict[str, Values]) -> Iterator[tuple[tuple[str, str], tuple[str, str]]]:
+    """A column joins a key that holds its values. Small numbers fit any key, so names must agree too."""
+    columns = [
+        (table, column, {value.removesuffix(".0") for value in found}, 1 < len(found) == found.total())
+        for table, values in samples.items()
+        for column, found in values.items()
+    ]
+    seen = set()
+    for table, column, values, _ in columns:
+        words, ranked = set(tokenize(_spaced(column))), []
+        for other, key, known, is_key in columns:
+            if other == table or not is_key or samples[other].keys() == samples[table].keys():
+                continue
+            owner, own = set(tokenize(_spaced(other))), set(tokenize(_spaced(key)))
+            keyed = key == next(iter(samples[other])) or bool(own & {"id", "key", "code", "no"})
+            named = (column.lower() == key.lower() != "id" and keyed) + (bool(words & owner) and keyed) * (
+                1 + ("id" in own)
+            )
+            telling = len(values) > 2 and not any(re.fullmatch(r"[-\d.: ]+", value) for value in values)
+            share = len(values & known) / max(len(values), 1)
+            if (share >= 0.8 and (named or telling)) or (share and named and len(known) == _SAMPLE):
+                ranked.append((named, -len(owner), -len(known), other, key))
+        if ranked and (pair := frozenset(((table, column), max(ranked)[3:]))) not in seen:
+            seen.add(pair)
+            yield (table, column), max(ranked)[3:]
+
+
+@lru_cache(4)
+def _cells(database: Database) -> list[tuple[str, str, str, frozenset[str]]]:
+    """Short texts, each with its table, column and words."""
+    found = []
+    for relation in database.relations:
+        for column, sample in _samples(database).get(relation.name, {}).items():
+            if relation.columns[column] != "VARCHAR" or (relation.templates and column in _LONG):
+                continue
+            values = list(sample)
+            if relation.rows > _SAMPLE and not relation.templates and 2 * len(sample) < _SAMPLE:
+                rows = f"(SELECT {quoted(column)} AS v FROM {quoted(relation.name)} LIMIT {_SEARCHED})"
+                values = [
+                    v for (v,) in database.ask(f"SELECT DISTINCT v FROM {rows} WHERE v > '' ORDER BY v")
+                ]
+            found += [
+                (relation.name, column, v, frozenset(tokenize(v))) for v in values[:_SAMPLE] if len(v) <= 60
+            ]
+    return found
+
+
+def resembling(database: Database, question: str) -> list[str]:
+    """Cells whose words the question has, if only nearly, each as a condition."""
+    cells, asked = _cells(database), set(tokenize(question))
+    vocabulary = {word for *_, words in cells for word in words if word.isalpha()}
+    for word in [word for word in asked - vocabulary if len(word) > 4][:20]:
+        asked.update(difflib.get_close_matches(word, [v for v in vocabulary if v[0] == word[0]], 1, 0.85))
+    found = [cell for cell in cells if cell[3] and 3 * len(cell[3] & asked) >= 2 * len(cell[3])]
+    found.sort(key=lambda cell: (cell[2].lower() not in question.lower(), -len(cell[3] & asked)))
+    several = len(database.relations) > 1
+    return [
+        f"{_name(database, table) + '.' if several else ''}{_name(database, column)} = {literal(value)}"
+        for table, column, value, _ in found[:5]
+    ]

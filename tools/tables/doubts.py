@@ -1,0 +1,75 @@
+"""Signs that a query which ran is not the one that was meant. They are told, and change nothing."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+
+import duckdb
+
+from core.basics.errors import ToolError
+from core.tables.binary import literal, quoted
+from core.text.strings import shorten
+from tools.tables.describing import resembling
+from tools.tables.engine import Database, Result
+from tools.tables.statements import Node, constant, nodes, operands
+
+_TESTS = {"COMPARE_EQUAL": "=", "COMPARE_NOTEQUAL": "=", "COMPARE_IN": "=", "~~": "LIKE", "~~*": "ILIKE"}
+
+
+def _filters(tree: Node) -> Iterator[tuple[str, str, str]]:
+    """Each comparison of a column with a text."""
+    for node in nodes(tree):
+        if test := _TESTS.get(str(node.get("function_name") or node.get("type"))):
+            column, *values = operands(node)
+            for value in values if "column_names" in column else ():
+                if (text := constant(value)) and value["literal"]["kind"] == "STRING":
+                    yield column["column_names"][-1], test, text
+
+
+def unmet_filter(database: Database, result: Result) -> str:
+    """The first condition that no row meets, and what the tables have that is like it."""
+    for column, test, text in _filters(result.tree):
+        owners = [one for one in database.used(result.tree) if column.lower() in map(str.lower, one.columns)]
+        with suppress(duckdb.Error):
+            query = f"WHERE {quoted(column)} {test} {literal(text)} LIMIT 1"
+            if owners and not any(
+                database.ask(f"SELECT 1 FROM {quoted(one.name)} {query}") for one in owners
+            ):
+                like = resembling(database, text.replace("%", " "))
+                cause = f"No row has {column} {test} {literal(shorten(text, 100))}."
+                return f"{cause} There is {' and '.join(like[:2])}." if like else cause
+    return ""
+
+
+def empty_group(result: Result) -> str:
+    """Rows that lack a field form a group of their own, and it is often the largest."""
+    node = result.tree["statements"][0]["node"]
+    if node.get("group_expressions") and len(result.rows) == 1 and result.rows[0][0] is None:
+        return f"That row stands for those that have no {result.columns[0]}. Filter them out."
+    return ""
+
+
+def tie(database: Database, result: Result) -> str:
+    """Whether LIMIT cut between rows that rank alike. The query is run again, with its sort keys shown."""
+    tree = json.loads(json.dumps(result.tree))
+    node, count = tree["statements"][0]["node"], len(result.rows)
+    found = {one["type"]: one for one in node["modifiers"]}
+    limit = found.get("LIMIT_MODIFIER", {}).get("limit") or {}
+    if found.keys() != {"ORDER_MODIFIER", "LIMIT_MODIFIER"} or constant(limit) != str(count) or not count:
+        return ""
+    limit["literal"]["text"], width, places = str(count + 5), len(result.columns), []
+    names = [name.lower() for name in result.columns]
+    for key in (order["expression"] for order in found["ORDER_MODIFIER"]["orders"]):
+        name = ".".join(key.get("column_names", ())).lower()
+        if name in names or (constant(key) or "").isdigit():
+            places.append(names.index(name) if name in names else int(constant(key) or 0) - 1)
+        elif "select_list" in node:
+            places.append(width + sum(place >= width for place in places))
+            node["select_list"].append(key)
+    with suppress(duckdb.Error, ToolError):
+        rows = database.run(database.ask("SELECT json_deserialize_sql(?)", json.dumps(tree))[0][0]).rows
+        keys = [[row[place] for place in places] for row in rows]
+        tied = [row[:width] for row, key in zip(rows, keys, strict=True) if key == keys[count - 1]]
+        if places and (others := [row for row in tied if row not in result.rows]):
+            return f"It ties with: {shorten('; '.join(', '.join(map(str, row)) for row in others), 200)}."
+    return ""

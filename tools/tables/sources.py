@@ -1,0 +1,189 @@
+"""From a document to what DuckDB can read: a file, and the SQL that gives its cells."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from core.basics import limits
+from core.tables.binary import literal, parquet_source, quoted, sql_path, sqlite_tables, workbook_grids
+from core.tables.delimited import delimited_table, delimiter_of, lines_of, opening_of
+from core.tables.grid import Table, table_of
+from core.tables.reading import JSON_LINES, suffix_of, unpacked
+from core.tables.records import json_tables
+from core.text.document import Document, SourceFile
+from core.text.strings import shorten
+from tools.documents.cells import tables_in
+from tools.tables.files import opened, pieces
+from tools.tables.kinds import OPENING, Kind, binary_kind, has_ruler, text_kind
+from tools.tables.logs import cleaned
+from tools.tables.totals import asides
+
+_NULL = "\\N"
+_AS_IT_IS = "hive_partitioning = false, compression = 'uncompressed'"
+_CSV = f"header = false, auto_detect = false, quote = '\"', escape = '\"', {_AS_IT_IS}"
+
+
+@dataclass
+class Source:
+    title: str
+    """Its name within its file."""
+    sql: str
+    """What follows FROM."""
+    path: Path
+    notes: list[str] = field(default_factory=list)
+    semicolons: bool = False
+    typed: bool = False
+    """Its text is text, since the file declares its types."""
+    lenient: str = ""
+    """A slower form of `sql`, for rows of different lengths."""
+    is_json: bool = False
+
+
+def kind_of(document: Document) -> Kind | None:
+    if document.file:
+        with opened(Path(document.file.path)) as file:
+            return binary_kind(document.name, file.read(100)) or text_kind(document.name, document.text)
+    return text_kind(document.name, document.text)
+
+
+class Stage:
+    """Writes what DuckDB cannot read as it is into a private folder."""
+
+    def __init__(self, folder: Path) -> None:
+        self._paths = (folder / f"staged-{number}" for number in count())
+
+    def text(self, parts: Iterable[str]) -> Path:
+        with (path := next(self._paths)).open("w", encoding="utf-8", errors="replace", newline="") as file:
+            file.writelines(parts)
+        return path
+
+    def log(self, document: Document) -> Path:
+        return self.text(map(cleaned, pieces(document.file, "replace") if document.file else [document.text]))
+
+    def sources(self, document: Document, kind: Kind | None) -> Iterator[Source]:
+        """Raises ValueError."""
+        file, text = document.file, document.text
+        if file and kind == "workbook":
+            for name, grid in workbook_grids(unpacked(Path(file.path), limits.DOCUMENT_BYTES)).items():
+                yield self._table(table_of(enumerate(grid, 1), name))
+        elif file and kind == "sqlite":
+            yield from (self._rows(*table) for table in sqlite_tables(Path(file.path)))
+        elif file and kind == "parquet":
+            yield Source("", parquet_source(Path(file.path)), Path(file.path), typed=True)
+        elif file and kind == "delimited":
+            yield self._big_table(file)
+        elif file and (suffix_of(document.name) in JSON_LINES or re.match(r"\s*\[|\{.*\}\n\{", text)):
+            yield _json_source("", self._in_utf8(file))
+        elif kind == "json":
+            text = (
+                unpacked(Path(file.path), limits.DOCUMENT_BYTES).decode(file.encoding or "utf-8")
+                if file
+                else text
+            )
+            for table in json_tables(text, lines=suffix_of(document.name) != ".json"):
+                records = (dict(zip(table.columns, row, strict=True)) for row in table.rows)
+                lines = (json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+                yield _json_source(table.title, self.text(lines))
+        elif kind == "delimited":
+            yield self._table(delimited_table(text))
+        elif has_ruler(text):
+            yield from (self._table(table_of(enumerate(rows, 1), title)) for title, rows in tables_in(text))
+
+    def _table(self, table: Table) -> Source:
+        left_out, notes = asides(table)
+        rows = (
+            [(cell.strip() or None) if isinstance(cell, str) else cell for cell in row]
+            for at, row in enumerate(table.rows)
+            if at not in left_out
+        )
+        source = self._rows(table.title, table.columns or ["column1"], rows)
+        source.notes, source.semicolons = [*_header_notes(table), *notes], table.delimiter == ";"
+        return source
+
+    def _rows(self, title: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Source:
+        with (path := next(self._paths)).open("w", encoding="utf-8", errors="replace", newline="") as file:
+            writer = csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator="\n")
+            writer.writerows([_NULL if cell is None else cell for cell in row] for row in rows)
+        longest = min(path.stat().st_size + 99, 20 * limits.MB)
+        options = f"delim = ',', nullstr = '{_NULL}', max_line_size = {longest}"
+        return Source(title, _csv_sql(path, columns, options), path)
+
+    def _in_utf8(self, file: SourceFile) -> Path:
+        with opened(path := Path(file.path)) as content:
+            plain = hasattr(content, "raw") and file.encoding in ("utf-8", "utf-8-sig")
+        return path if plain else self.text(pieces(file))
+
+    def _big_table(self, file: SourceFile) -> Source:
+        """Python looks at both ends, for the header and for totals. DuckDB reads the rest."""
+        path = self._in_utf8(file)
+        with path.open("rb") as content:
+            head = (
+                content.read(OPENING).decode("utf-8-sig", "ignore").replace("\r\n", "\n").rpartition("\n")[0]
+            )
+            content.seek(max(path.stat().st_size - OPENING // 10, 0))
+            tail = content.read().decode(errors="ignore").replace("\r\n", "\n").split("\n")[1:][-8:]
+        delimiter = delimiter_of(head)
+        table = table_of(_until_cut(lines_of(head, delimiter)), delimiter=delimiter)
+        if not table.rows:
+            raise ValueError(f"it has no whole row in its first {OPENING:,} bytes")
+        width, opening = len(table.columns), len(table.rows)
+        whole = path.stat().st_size < OPENING
+        for number, line in enumerate(() if whole else tail, table.lines[-1] + 1):
+            if line.strip(delimiter + " ") and len(cells := opening_of(line, delimiter)[0]) <= width:
+                table.rows.append(cells + [""] * (width - len(cells)))
+                table.lines.append(number)
+        left_out, notes = asides(table, whole=whole)
+        if not whole and min(left_out, default=opening) < opening:
+            raise ValueError(
+                f"line {table.lines[min(left_out)]} is a subtotal; remove those from a file this big"
+            )
+        names = list(map(quoted, table.columns))
+        unwanted = [table.rows[at] for at in left_out] + [table.columns] * table.has_header
+        tests = [f"coalesce({', '.join(names)}) IS NOT NULL"] + [
+            "({})".format(
+                " OR ".join(
+                    f"{name} IS DISTINCT FROM {literal(cell)}"
+                    for name, cell in zip(names, row, strict=True)
+                    if cell
+                )
+            )
+            for row in unwanted
+        ]
+        padded = re.search(rf"{re.escape(delimiter)} | {re.escape(delimiter)}| $", head, re.MULTILINE)
+        cells_sql = ", ".join(f"nullif(trim({name}), '') AS {name}" for name in names) if padded else "*"
+
+        def sql(more: str) -> str:
+            options = f"delim = {literal(delimiter)}, skip = {len(table.above) + table.has_header}{more}"
+            rows = _csv_sql(path, table.columns, options)
+            return f"(SELECT {cells_sql} FROM {rows} WHERE {' AND '.join(tests)})"
+
+        lenient = sql(", null_padding = true, parallel = false")
+        return Source("", sql(""), path, [*_header_notes(table), *notes], delimiter == ";", lenient=lenient)
+
+
+def _until_cut(lines: Iterator[Any]) -> Iterator[Any]:
+    """An opening may end inside quotes. DuckDB tells of a quote that is really broken."""
+    try:
+        yield from lines
+    except ValueError:
+        return
+
+
+def _csv_sql(path: Path, columns: Sequence[str], options: str) -> str:
+    kinds = ", ".join(f"{literal(name)}: 'VARCHAR'" for name in columns)
+    return f"read_csv({sql_path(path)}, columns = {{{kinds}}}, {_CSV}, {options})"
+
+
+def _json_source(title: str, path: Path) -> Source:
+    return Source(title, f"read_json({sql_path(path)}, {_AS_IT_IS}, %s)", path, is_json=True)
+
+
+def _header_notes(table: Table) -> list[str]:
+    title = shorten(" ".join(str(cell) for cells in table.above for cell in cells).strip(), 60)
+    notes = [f"leaves out the title above it: {title}"] if title else []
+    return notes if table.has_header else [*notes, "has no header, so its columns are numbered"]

@@ -1,0 +1,100 @@
+"""Rows that are no data: totals, subtotals and footnotes. A sum would count them twice."""
+
+import re
+from collections import defaultdict
+from decimal import Decimal
+
+from core.tables.grid import Table, filled
+from core.text.strings import shorten
+from tools.tables.columns import amounts_in
+
+_WORDS = (
+    r"(grand |sub[- ]?|sous-|zwischen|end)?(totals?|sum|summe|summa|gesamt\w*|insgesamt|totaal|total[et]"
+    r"|somme|suma|razem|celkem|итого|всего|合计|合計|总计|小计|小計|합계|총계|소계)"
+)
+_TOTAL = re.compile(rf"\W*({_WORDS}|average|mean)\W*", re.IGNORECASE)
+_NAMED_TOTAL = re.compile(rf"\W*{_WORDS}\b.*|.*\b(sub)?total\W*", re.IGNORECASE)
+_CLOSING = 6
+
+
+def asides(table: Table, *, whole: bool = True) -> tuple[set[int], list[str]]:
+    """The places of such rows, and what to tell of them. Sums are checked only where the table is `whole`."""
+    rows = [["" if cell is None else str(cell).strip() for cell in row] for row in table.rows]
+    found = _closing(rows, table.lines, whole)
+    labelled = [at for at, row in enumerate(rows) if _NAMED_TOTAL.fullmatch(_label(row))]
+    last = max({*range(len(rows))} - found, default=0)
+    if labelled or (whole and last > 1 and _has_gap(rows, last)):
+        found |= _sums(rows, {*labelled, *([last] if whole and _has_gap(rows, last) else [])}, found)
+
+    def shown(at: int) -> str:
+        return shorten(" | ".join(filter(None, rows[at])), 60)
+
+    notes = []
+    if found:
+        more = f", and {len(found) - 3:,} more" if len(found) > 3 else ""
+        notes.append(f"leaves out totals and footnotes: {'; '.join(map(shown, sorted(found)[:3]))}{more}")
+    if kept := [at for at in labelled if at not in found and _TOTAL.fullmatch(_label(rows[at]))]:
+        notes.append(f"counts the row {shown(kept[-1])}, since it is not the sum of those above it")
+    return found, notes
+
+
+def _label(row: list[str]) -> str:
+    return next((cell[:80] for cell in row if cell and not cell[0].isdigit()), "")
+
+
+def _has_gap(rows: list[list[str]], at: int) -> bool:
+    """It leaves a cell empty that the opening rows fill."""
+    above = rows[: min(at, 50)]
+    return bool(above) and any(not cell and all(row[n] for row in above) for n, cell in enumerate(rows[at]))
+
+
+def _closing(rows: list[list[str]], lines: list[int], whole: bool) -> set[int]:
+    """The rows at the end that are set apart by their shape, whatever they add up to."""
+    for start in range(max(1, len(rows) - _CLOSING), len(rows)):
+        apart = lines[start] - lines[start - 1] > 1 and (start < 2 or lines[1] - lines[0] == 1)
+        for at in range(start, len(rows)):
+            label, gap = _label(rows[at]), _has_gap([*rows[: min(start, 50)], rows[at]], min(start, 50))
+            is_total = _TOTAL.fullmatch(label) and (apart or gap or not whole)
+            is_note = label and gap and filled(rows[at]) == [0] and (apart or re.match(r"[*#]|.*: ", label))
+            if not (is_total or is_note):
+                break
+            apart = True
+        else:
+            return set(range(start, len(rows)))
+    return set()
+
+
+def _sums(rows: list[list[str]], candidates: set[int], known: set[int]) -> set[int]:
+    """The candidates that hold the sum of all rows above, or of those since the last such row."""
+    found: set[int] = set()
+    overall: dict[tuple[int, str], Decimal] = defaultdict(Decimal)
+    lately, count = overall.copy(), 0
+    for at, row in enumerate(rows[: max(candidates) + 1]):
+        amounts = {(n, mark): worth for n, cell in enumerate(row) for mark, worth in amounts_in(cell).items()}
+        label = _label(row)
+        if at in candidates and at not in known:
+            equal = {
+                n
+                for (n, mark), worth in amounts.items()
+                for sums in (overall, lately)
+                if (n, mark) in sums and _same(worth, sums[n, mark]) and (worth or _TOTAL.fullmatch(label))
+            }
+            # A name such as Total Recall, or none, needs more than one figure that happens to fit.
+            sure = _TOTAL.fullmatch(label) or (
+                (count > 1 or _has_gap(rows, at) or found)
+                and 2 * len(equal) > len({n for n, _ in amounts}) - 1
+            )
+            if equal and sure and (_NAMED_TOTAL.fullmatch(label) or not label):
+                found.add(at)
+                lately, count = defaultdict(Decimal), 0
+                continue
+        count += 1
+        for key, worth in amounts.items():
+            overall[key] += worth
+            lately[key] += worth
+    return found
+
+
+def _same(shown: Decimal, total: Decimal) -> bool:
+    """A spreadsheet adds up before it rounds."""
+    return abs(shown - total) <= (Decimal("0.02") if shown % 1 or total % 1 else 0)

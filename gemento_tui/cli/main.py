@@ -12,6 +12,7 @@ from typing import Any
 import click
 
 from core.basics.errors import GementoError
+from gemento_tui.cli.output import print_json, tell
 from gemento_tui.cli.stdout import guard_stdout
 
 # Each command is `module:function` under gemento_tui.cli.
@@ -79,8 +80,6 @@ def invoke(arguments: Sequence[str]) -> int:
 
 
 def _fail(cause: str, hint: str, code: int, arguments: Sequence[str]) -> int:
-    from gemento_tui.cli.output import print_json, tell
-
     tell(f"Error: {cause}\n{hint}".strip())
     if "--json" in arguments:
         with suppress(GementoError):  # Standard output may be full too, and one error is enough.

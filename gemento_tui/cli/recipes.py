@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from gemento_tui.cli.options import json_option, with_settings
+from gemento_tui.cli.output import print_json, print_table, say
 
 if TYPE_CHECKING:
     from gemento_tui.wiring.settings import Settings
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
 def recipes(recipe: str | None, as_json: bool, settings: "Settings") -> None:
     """List the recipes. With RECIPE, check it and print its TOML, ready to copy."""
     from core.recipes.loader import load_recipe, recipe_toml
-    from gemento_tui.cli.output import print_json, print_table, say
     from gemento_tui.wiring.workbench import Workbench
 
     registry = Workbench(settings).registry

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from core.text.strings import counted, shorten
 from gemento_tui.cli.options import json_option, with_settings
+from gemento_tui.cli.output import print_json, print_table, say, tell
 
 if TYPE_CHECKING:
     from gemento_tui.wiring.settings import Settings
@@ -32,17 +34,26 @@ def _bench(settings: "Settings") -> Iterator["Workbench"]:
 def sessions(
     settings: "Settings", search: str, status: str | None, batch: str | None, limit: int | None, as_json: bool
 ) -> None:
-    """List stored sessions, newest first."""
-    from core.text.strings import shorten
-    from gemento_tui.cli.output import print_json, print_table, tell
+    """List stored sessions, newest first. A batch takes one line, unless --batch names it."""
+    from core.store.database import Database
+    from core.store.sessions import Sessions
 
-    with _bench(settings) as bench:
-        found = bench.store.search(search, status=status, batch=batch, limit=limit)
+    with closing(Database(settings.db)) as database:
+        store = Sessions(database)
+        if batch or as_json:
+            found = [
+                one.model_dump() for one in store.search(search, status=status, batch=batch, limit=limit)
+            ]
+        else:
+            found = store.overview(search, status=status, limit=limit)
     if as_json:
-        print_json([info.model_dump() for info in found])
+        print_json(found)
     elif found:
-        rows = ((s.id, s.status, s.recipe, s.model, s.steps, shorten(s.title, 60)) for s in found)
-        print_table(("id", "status", "recipe", "model", "steps", "title"), rows)
+        columns = ("id", "status", "recipe", "model", "steps", "title")
+        for row in found:
+            trials = f"{counted(row['trials'], 'trial')} of " if row.get("trials") else ""
+            row["title"] = trials + shorten(row["title"], 60)
+        print_table(columns, ([row[name] for name in columns] for row in found))
     else:
         tell('No sessions found. Start one with `gemento`, or `gemento run "PROMPT"`.')
 
@@ -54,7 +65,6 @@ def sessions(
 @with_settings
 def show(settings: "Settings", session: str, at: int | None, as_json: bool) -> None:
     """Show a session's steps, Tattoo and answer."""
-    from gemento_tui.cli.output import print_json, say
     from gemento_tui.wording.session_text import ending, run_json, step_heading, step_json, tool_line
 
     with _bench(settings) as bench:
@@ -111,9 +121,7 @@ def export(
 def _export_tasks(
     settings: "Settings", keys: Sequence[str], output: Path | None, answers: Sequence[str], *, accept: bool
 ) -> None:
-    from core.text.strings import counted
     from gemento_tui.batches.task_export import add_tasks, gold_notice, own_answer, task_row, tasks_text
-    from gemento_tui.cli.output import say, tell
 
     with _bench(settings) as bench:
         by_id = {
@@ -132,7 +140,6 @@ def _export_tasks(
 
 def _export_one(settings: "Settings", session: str, output: Path | None, *, as_json: bool) -> None:
     from core.basics.files import write_text
-    from gemento_tui.cli.output import say
     from gemento_tui.wording.session_text import export_text
 
     with _bench(settings) as bench:
@@ -154,7 +161,6 @@ def _export_one(settings: "Settings", session: str, output: Path | None, *, as_j
 def import_session(settings: "Settings", file: Path, as_json: bool) -> None:
     """Store a session that was exported as JSON."""
     from core.session import transfer
-    from gemento_tui.cli.output import print_json, say
     from gemento_tui.wording.session_text import run_json
 
     with _bench(settings) as bench:

@@ -1,11 +1,16 @@
 """`gemento setup` and `gemento doctor`."""
 
+import signal
 import sys
+from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from core.basics.errors import GementoError, InputError
+from core.text.strings import printable
 from gemento_tui.cli.options import db_option, json_option, with_settings
+from gemento_tui.cli.output import console, print_json, say, tell
 
 if TYPE_CHECKING:
     from gemento_tui.runtime import Runtime
@@ -20,9 +25,7 @@ if TYPE_CHECKING:
 def setup(settings: "Settings", yes: bool, embeddings: bool) -> None:
     """Get a runtime and a model, asking once before any download."""
     import asyncio
-    from contextlib import closing
 
-    from gemento_tui.cli.output import say
     from gemento_tui.runtime import Runtime
 
     async def set_up(runtime: Runtime) -> None:
@@ -43,32 +46,23 @@ def setup(settings: "Settings", yes: bool, embeddings: bool) -> None:
 
 async def offer_setup(runtime: "Runtime", *, yes: bool = False) -> None:
     """Say what is missing, ask once, and get it. Raises unless the runtime is then ready."""
-    from core.basics.errors import GementoError, InputError
-    from gemento_tui.cli.output import tell
     from gemento_tui.runtime.plan import plan_setup
 
-    plan = await plan_setup(runtime)
-    if not plan:
-        return
-    tell(plan.describe())
+    if plan := await plan_setup(runtime):
+        ask_to_download(plan.describe(), "gemento setup", yes=yes)
+        await _run_with_progress(runtime, plan)
+
+
+def ask_to_download(what: str, command: str, *, yes: bool) -> None:
+    """Raises unless the user agrees. `command` would get the same later."""
+    tell(what)
     if not yes and not (sys.stdin and sys.stdin.isatty()):
-        raise InputError(
-            "Set-up must download this, and there is no terminal to ask in.", "Run `gemento setup --yes`."
-        )
-    if not yes and not _agreed():
-        raise GementoError(
-            "Nothing was downloaded.", "Run `gemento setup` later, or name a server with --host."
-        )
-    await _run_with_progress(runtime, plan)
-
-
-def _agreed() -> bool:
-    import signal
-
+        raise InputError("With no terminal to ask in, nothing was downloaded.", f"Run `{command} --yes`.")
     # asyncio's Ctrl-C handler only cancels the task, which would not end a blocking read.
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
-        return click.confirm("Go ahead?", default=True, err=True)
+        if not (yes or click.confirm("Go ahead?", default=True, err=True)):
+            raise GementoError("Nothing was downloaded.", f"Run `{command}` later.")
     finally:
         signal.signal(signal.SIGINT, handler)
 
@@ -76,8 +70,6 @@ def _agreed() -> bool:
 async def _run_with_progress(runtime: "Runtime", plan: "SetupPlan") -> None:
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-    from core.text.strings import printable
-    from gemento_tui.cli.output import console, tell
     from gemento_tui.runtime.progress import SetupProgress
     from gemento_tui.runtime.setup import run_setup
 
@@ -113,7 +105,6 @@ def doctor(as_json: bool, **flags: Any) -> int:
     import asyncio
     from dataclasses import asdict
 
-    from gemento_tui.cli.output import console, print_json, say
     from gemento_tui.runtime.doctor import examine
 
     with console(stderr=True).status("Trying the server and the model"):

@@ -5,12 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from core.basics.errors import InputError
 from gemento_tui.cli import batch_driver
 from gemento_tui.cli.options import stack
+from gemento_tui.cli.output import print_json, print_table, say, tell
 
 if TYPE_CHECKING:
     from gemento_tui.batches.batching import Batching
     from gemento_tui.tuning.tune import Tuned
+
+_FIGURES = ("tasks", "mean", "tokens", "seconds")
 
 
 @click.command()
@@ -29,8 +33,6 @@ if TYPE_CHECKING:
 @stack(batch_driver.scorer_option, batch_driver.batch_options)
 def tune(**flags: Any) -> int:
     """Race recipes on SET, learn instructions and examples, test the best against raw, and save it."""
-    from core.basics.errors import InputError
-
     if flags["resume"] is not None:
         batch_driver.refuse_changes(flags)
         if flags["learn"] or flags["teacher"] or flags["teacher_host"]:
@@ -56,7 +58,6 @@ async def race(batching: "Batching", key: str, flags: batch_driver.Flags) -> int
     import asyncio
 
     from gemento_tui.cli.batch_progress import BatchProgress
-    from gemento_tui.cli.output import print_json, tell
     from gemento_tui.tuning.tune import Tuner
 
     tell(f"Batch {key}: {batching.store.find(key).title}")
@@ -81,13 +82,7 @@ def _document(key: str, tuned: "Tuned") -> dict[str, object]:
         "conclusion": tuned.conclusion,
         "file": tuned.path,
         "race": [
-            {
-                "recipe": s.condition.name,
-                "tasks": s.tasks,
-                "mean": s.mean,
-                "tokens": s.tokens,
-                "seconds": s.seconds,
-            }
+            {"recipe": s.condition.name, **{key: getattr(s, key) for key in _FIGURES}}
             for s in tuned.standings
             if s.tasks
         ],
@@ -101,7 +96,6 @@ def _document(key: str, tuned: "Tuned") -> dict[str, object]:
 
 
 def _print(tuned: "Tuned") -> None:
-    from gemento_tui.cli.output import print_table, say
     from gemento_tui.reports import print_report
     from gemento_tui.tuning.learning.learner import describe
 

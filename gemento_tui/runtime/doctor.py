@@ -13,7 +13,6 @@ from core.basics.errors import GementoError, ServerError, StoreError
 from core.model.base import ModelInfo
 from core.model.connect import connect
 from core.model.hosts import is_openai
-from core.model.ollama import same_model
 from core.store.schema import APPLICATION_ID, FORMAT_VERSION
 from core.text.strings import suggest
 from gemento_tui.runtime import local
@@ -86,7 +85,7 @@ async def _server(runtime: Runtime, settings: Settings, found: _Findings) -> Non
     found.good("installed", ", ".join(installed) or "none listed")
     with found.checking("model"):
         model = await runtime.model()
-        if installed and not any(same_model(name, model) for name in installed):
+        if not await runtime.has(model):
             get = "" if is_openai(host) else f" Or get it: `gemento setup --model {model}`."
             raise ServerError(f"The server does not list {model}.", suggest(model, installed) + get)
         async with aclosing(connect(host)) as client:

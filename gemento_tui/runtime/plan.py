@@ -10,7 +10,6 @@ import psutil
 from core.basics.errors import InputError
 from core.model import wire
 from core.model.hosts import is_openai
-from core.model.ollama import same_model
 from core.model.transport import client_options
 from core.text.strings import suggest
 from gemento_tui.runtime import local
@@ -89,13 +88,10 @@ async def plan_setup(runtime: Runtime) -> SetupPlan:
     except SetupNeededError:
         return await _plan_model(wanted, install_ollama=True)
     installed = await runtime.installed()
-    if any(same_model(name, wanted) for name in installed) if wanted else choose_model(installed):
+    if await runtime.has(wanted) if wanted else choose_model(installed):
         return SetupPlan()
     if not is_openai(host):
         return await _plan_model(wanted, install_ollama=False)
-    if wanted and not installed:
-        # The server keeps no list, so the name is taken on trust.
-        return SetupPlan()
     raise InputError(
         f"The server at {host} lists no model{f' named {wanted}' if wanted else ''},"
         " and set-up cannot add one to an OpenAI-compatible server.",

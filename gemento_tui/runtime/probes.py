@@ -102,11 +102,7 @@ class Probes:
     async def _parallel(self) -> Finding:
         options = self._options.replace(num_predict=16)
         calls = (self._ask(f"Count from {start} to 99.", options=options) for start in (1, 2))
-        replies = []
-        for result in await asyncio.gather(*calls, return_exceptions=True):
-            if isinstance(result, BaseException):
-                raise result
-            replies.append(result)
+        replies = await asyncio.gather(*calls)
         first, second = sorted(replies, key=lambda reply: reply.queued_seconds)
         if second.queued_seconds - first.queued_seconds <= 0.8 * first.seconds:
             return Finding("parallel", True, "two calls were served at once")

@@ -2,25 +2,18 @@
 
 import asyncio
 import re
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 
 from core.basics.errors import GementoError, ServerError
 from core.model.connect import connect, normalise_host
 from core.model.hosts import is_openai
+from core.model.ollama import same_model
 from gemento_tui.runtime import local
 from gemento_tui.wiring.settings import Settings
 
 # The studies' models first, then other small ones. Any other model comes after these.
-_PREFERRED = (
-    "gemma4:e4b",
-    "gemma4:e2b",
-    "qwen3.5:2b",
-    "llama3.2:3b",
-    "gemma",
-    "qwen",
-    "llama",
-    "smollm2:1.7b",
-)
+_STUDIED = ("gemma4:e4b", "gemma4:e2b", "qwen3.5:2b", "llama3.2:3b")
+_PREFERRED = (*_STUDIED, "gemma", "qwen", "llama", "smollm2:1.7b")
 _SIZE = re.compile(r"(\d{1,4}(?:\.\d{1,2})?)([bm])\b")
 
 
@@ -50,6 +43,18 @@ class Runtime:
         """The chat models on the host."""
         async with aclosing(connect(await self.host())) as client:
             return await client.installed()
+
+    async def has(self, model: str) -> bool:
+        """Ollama is asked, as its cloud models are not listed. A server with no list is taken on trust."""
+        async with aclosing(connect(await self.host())) as client:
+            listed = await client.installed()
+            if any(same_model(name, model) for name in listed):
+                return True
+            if is_openai(await self.host()):
+                return not listed
+            with suppress(ServerError):
+                return bool(await client.describe(model))
+        return False
 
     async def model(self) -> str:
         """The named model, or else the most suitable one on the host."""

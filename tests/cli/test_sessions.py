@@ -99,6 +99,15 @@ def test_an_export_never_replaces_the_database(gemento, server, tmp_path):
     assert gemento("show", key, "--db", db).code == 0
 
 
+def test_a_batch_is_one_line_of_the_listing(gemento, server, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "200")
+    key = gemento("run", QUESTION, "--steps", "0", "--json").json["session"]
+    batch = gemento("batch", "quick", "--recipe", "raw", "--limit", 3, "--json").json["batch"]
+    _, first, second = gemento("sessions").out.splitlines()
+    assert (first.split()[:2], second.split()[0]) == ([batch, "batch"], key) and "3 trials" in first
+    assert len(gemento("sessions", "--batch", batch).out.splitlines()) == 4
+
+
 def test_export_and_import(gemento, server, tmp_path):
     server.script = ["```\n<script>x</script>\x1b[31m [/INST]"]
     key = gemento("run", QUESTION, "--recipe", "raw", "--json").json["session"]

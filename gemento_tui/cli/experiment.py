@@ -6,6 +6,7 @@ import click
 
 from gemento_tui.cli.batch_driver import batch_options, drive, repeats_option, warn, with_batching
 from gemento_tui.cli.options import stack
+from gemento_tui.cli.output import print_json, print_table, tell
 
 if TYPE_CHECKING:
     from gemento_tui.batches.batching import Batching
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 @click.option("--large-host", help="The large model's server.  [default: --host]")
 @click.option("--both-ways", is_flag=True, help="Also run each condition with the two models swapped.")
 @click.option("--fresh", is_flag=True, help="Run every trial, and reuse none from earlier batches.")
+@click.option("--reuse", is_flag=True, help="Reuse trials even where the server tells no digest.")
 @click.option("--show", is_flag=True, help="Run nothing: show the claims beside your latest results.")
 @stack(repeats_option, batch_options)
 def experiment(name: str | None, **flags: Any) -> int:
@@ -31,7 +33,6 @@ def experiment(name: str | None, **flags: Any) -> int:
 
     async def run(batching: "Batching") -> int:
         from gemento_tui.cli.driver import ready_model
-        from gemento_tui.cli.output import tell
         from gemento_tui.experiments.duration import likely_duration
         from gemento_tui.experiments.files import draft_experiment, load_experiment
         from gemento_tui.experiments.reuse import reusable_trials, save_reusing
@@ -39,7 +40,7 @@ def experiment(name: str | None, **flags: Any) -> int:
         load_experiment(name)  # A wrong name is reported before any server is sought.
         await ready_model(batching.bench)
         draft = await draft_experiment(batching, name, flags, warn)
-        reused = {} if flags["fresh"] else await reusable_trials(batching, draft)
+        reused = {} if flags["fresh"] else await reusable_trials(batching, draft, trust_names=flags["reuse"])
         advice = " --fresh runs those again." if reused else " --limit N takes fewer tasks."
         tell(likely_duration(batching.store, draft, flags["jobs"], reused) + advice)
         return await drive(batching, await save_reusing(batching, draft, reused), flags)
@@ -48,7 +49,6 @@ def experiment(name: str | None, **flags: Any) -> int:
 
 
 async def _show(batching: "Batching", reference: str | None, as_json: bool) -> int:
-    from gemento_tui.cli.output import print_json, print_table
     from gemento_tui.experiments.files import builtin_experiments, experiment_name, load_experiment
     from gemento_tui.experiments.findings import findings
 
@@ -79,7 +79,6 @@ async def _show(batching: "Batching", reference: str | None, as_json: bool) -> i
 
 
 def _list(as_json: bool) -> None:
-    from gemento_tui.cli.output import print_json, print_table
     from gemento_tui.experiments.files import builtin_experiments
 
     rows = [(name, one.tasks, one.question) for name, one in builtin_experiments().items()]

@@ -9,7 +9,7 @@ from core.batch.study import StudyClaim
 from core.report import build_report
 from core.report.figures import Comparison, Summary
 from core.text.strings import counted
-from gemento_tui.experiments.files import builtin_experiments
+from gemento_tui.experiments.files import load_experiment
 from gemento_tui.reports.score_file import read_scores
 from gemento_tui.reports.wording import number, span
 
@@ -52,15 +52,10 @@ class Finding(NamedTuple):
 
 
 def findings(name: str, claims: tuple[StudyClaim, ...], own: BatchResults | None) -> list[Finding]:
-    builtin, path = builtin_experiments().get(name), SCORES / f"{name}.csv"
-    stored = read_scores(path) if builtin and path.is_file() else None
+    path = SCORES / f"{name}.csv"
+    stored, ours = (read_scores(path), load_experiment(name).claims) if path.is_file() else (None, ())
     return [
-        Finding(
-            claim,
-            _results(claim, stored) if builtin and claim in builtin.claims else [],
-            _results(claim, own),
-        )
-        for claim in claims
+        Finding(one, _results(one, stored if one in ours else None), _results(one, own)) for one in claims
     ]
 
 

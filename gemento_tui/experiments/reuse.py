@@ -2,43 +2,35 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from importlib.metadata import version
+from itertools import product
 
-from core.basics.errors import ServerError
-from core.batch.plan import Slot
-from core.batch.results import BatchResults, Condition
+from core.batch.plan import Plan, Slot
+from core.batch.results import BatchResults
 from core.session import Session
 from gemento_tui.batches.batching import Batching, Draft
 from gemento_tui.batches.rerunning import same_recipe
 
 
-async def reusable_trials(batching: Batching, draft: Draft) -> dict[Slot, str]:
+async def reusable_trials(batching: Batching, draft: Draft, *, trust_names: bool) -> dict[Slot, str]:
     """The newest finished session of the same recipe, model, task and seed, for each trial that has one."""
     # A plug-in's code may have changed since, and a matched budget depends on another trial.
     wanted = [one for one in draft.conditions if not (one.recipe.plugins or one.recipe.switches.match)]
     store, found = batching.store, dict[Slot, str]()
     for info in reversed(store.listing()):
-        for old in store.conditions(info.id):
-            for new in wanted:
-                if old.model == new.model and same_recipe(old.recipe, new.recipe):
-                    batch = store.results(info.id)
-                    if await _same_weights(batching, draft, info.plan.model_hosts, batch, old):
-                        found.update(_same_trials(batching, draft, batch, old.key, new.key))
+        for old, new in product(store.conditions(info.id), wanted):
+            same = (info.plan.version, old.model) == (version("gemento-lab"), new.model)
+            if same and same_recipe(old.recipe, new.recipe):
+                # Behind a server that tells no digest, a name may stand for other weights today.
+                known = old.digest and old.digest == await _digest(batching, draft.plan, old.model)
+                if known or (trust_names and not old.digest):
+                    found.update(_same_trials(batching, draft, store.results(info.id), old.key, new.key))
     return found
 
 
-async def _same_weights(
-    batching: Batching, draft: Draft, model_hosts: Mapping[str, str], batch: BatchResults, old: Condition
-) -> bool:
-    """By the model's digest. Where a server tells none, the hosts must be the same as then."""
-    then = (model_hosts[old.model],) if old.model in model_hosts else batch.hosts
-    now = (own,) if (own := draft.plan.model_hosts.get(old.model)) else draft.plan.hosts
-    if not old.digest:
-        return set(then) == set(now)
-    try:
-        connection = await batching.bench.connect(next(iter(now), None))
-        return old.digest == (await connection.describe(old.model)).digest
-    except ServerError:
-        return False
+async def _digest(batching: Batching, plan: Plan, model: str) -> str:
+    connection = await batching.bench.connect(plan.model_hosts.get(model) or next(iter(plan.hosts), None))
+    return (await connection.describe(model)).digest
 
 
 def _same_trials(

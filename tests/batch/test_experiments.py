@@ -1,8 +1,9 @@
 import pytest
 
 from core.store.sessions import Sessions
-from gemento_tui.experiments import findings, publish
+from gemento_tui.experiments import findings
 from gemento_tui.experiments.files import builtin_experiments
+from tests.docs import generate
 from tests.support.model_server import MODEL, ModelServer, prompt_of
 
 SMALL = ("--split", "dev", "--limit", 1)
@@ -117,6 +118,15 @@ def test_nothing_is_reused_once_anything_differs(gemento, server, change):
     assert "reused" not in gemento("experiment", "harness-levels", *SMALL, *change)[2]
 
 
+def test_an_unknown_model_is_reused_on_the_users_word_and_an_older_lab_never(gemento, server, store):
+    again = ("experiment", "harness-levels", *SMALL, "--host", f"{server.url}/v1")
+    gemento(*again)
+    assert "reused" not in gemento(*again)[2]
+    assert "3 more are reused" in gemento(*again, "--reuse")[2]
+    store.db.execute("UPDATE batches SET plan = json_remove(plan, '$.version')")
+    assert "reused" not in gemento(*again, "--reuse")[2]
+
+
 def test_a_claim_must_name_conditions(gemento, tmp_path):
     claim = 'claims = [{text = "Tags help", better = "shel", than = "raw"}]'
     path = tmp_path / "mine.toml"
@@ -126,11 +136,8 @@ def test_a_claim_must_name_conditions(gemento, tmp_path):
 
 
 def test_stored_scores_are_shown_beside_the_users_and_can_be_recomputed(
-    gemento, server, tmp_path, monkeypatch, capsys
+    gemento, server, store, tmp_path, monkeypatch
 ):
-    page = tmp_path / "results.md"
-    page.write_text("Before\n<!-- claims -->\n<!-- /claims -->\nAfter")
-    monkeypatch.setattr(publish, "PAGE", page)
     monkeypatch.setattr(findings, "SCORES", tmp_path / "scores")
     server.script = lambda body: {
         "analysis": "So.",
@@ -140,20 +147,14 @@ def test_stored_scores_are_shown_beside_the_users_and_can_be_recomputed(
     report = gemento("experiment", "planted-errors", "--split", "dev", "--limit", 4)[1]
     (claim,) = report["claims"]
     assert (claim["ours"], claim["yours"][0]["baseline_mean"]) == ([], 0.5)
-    publish.publish.main([report["batch"]], standalone_mode=False)
-    assert "stored 4 of 4 tasks" in capsys.readouterr().out
+    assert generate.store_scores(store.results(report["batch"])) == 4
     (shown,) = gemento("experiment", "planted-errors", "--show")[1]
     assert shown["ours"] == shown["yours"] == claim["yours"]
     again = gemento("report", tmp_path / "scores" / "planted-errors.csv", "--baseline", claim["than"])[1]
     assert again["comparisons"][0]["ci"] == claim["yours"][0]["ci"]
-    (row,) = (line for line in page.read_text().splitlines() if line.startswith("| `planted-errors`"))
+    row = generate.with_tables("<!-- claims -->\n<!-- /claims -->").splitlines()[3]
     assert row.endswith("sound lists passed 0.00 against 1.00 | `inconclusive` |")
 
 
 def test_every_study_has_a_claim():
     assert all(one.claims for one in builtin_experiments().values() if one.source)
-
-
-def test_the_docs_hold_what_the_stored_scores_give():
-    page = publish.PAGE.read_text(encoding="utf-8")
-    assert page == publish.with_table(page), "Run: python -m gemento_tui.experiments.publish"

@@ -14,13 +14,15 @@ import click
 from core.basics.errors import InputError
 from core.basics.files import write_text
 from core.batch.store import Batches
+from core.recipes.loader import load_recipe
 from core.report import build_report
-from core.store.database import Database
+from core.store.database import IN_MEMORY, Database
 from gemento_tui.cli.main import COMMANDS, gemento
 from gemento_tui.experiments import findings
 from gemento_tui.experiments.files import builtin_experiments
 from gemento_tui.reports.score_file import scores_csv
 from gemento_tui.wiring.settings import load_settings
+from tools.registry import build_registry
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -76,7 +78,13 @@ def _commands():
     return _table(("Command", "Does"), ((f"`{name}`", " ".join(text.split())) for name, text in helps))
 
 
-_TABLES = {"claims": _claims, "experiments": _experiments, "commands": _commands}
+def _recipes():
+    registry = build_registry(IN_MEMORY)
+    rows = ((f"`{name}`", load_recipe(name, registry).description) for name in sorted(registry.recipes))
+    return _table(("Recipe", "Does"), rows)
+
+
+_TABLES = {"recipes": _recipes, "claims": _claims, "experiments": _experiments, "commands": _commands}
 
 
 def with_tables(page):

@@ -11,20 +11,19 @@ from tests.support.model_server import STALL, Say, Status, prompt_of
 EXAMPLES = re.findall(
     r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/api.md").read_text("utf-8"), re.S
 )
-PRINTED = (
-    "finished The answer is 42",
-    "['turn', 'turn', 'fact']",
-    "'edit'",
-    "Order(count=42)",
-    "2 tasks of quick",
-    "1.0",
-)
+PRINTED = ("finished The answer is 42", "'edit'", "Order(count=42)", "1.0")
 
 
 @pytest.mark.parametrize(("example", "printed"), list(zip(EXAMPLES, PRINTED, strict=True)), ids=PRINTED)
 def test_the_examples_in_the_docs_run(server, capsys, example, printed):
     exec(example, {"__name__": "example"})
     assert printed in capsys.readouterr().out
+
+
+def test_a_run_starts_from_a_copy_of_anothers_memory(lab):
+    run = lab.start("My locker code is 4821.", recipe="raw").run()
+    run.memory.add("The locker is upstairs.")
+    assert "The locker is upstairs." in str(lab.start("Where is it?", memory=run).memory.entries)
 
 
 async def test_it_works_inside_a_running_event_loop(lab):

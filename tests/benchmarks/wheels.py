@@ -3,6 +3,8 @@
 import subprocess
 import sys
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 from pathlib import Path
 
 PROJECT = Path(__file__).parents[2] / "pyproject.toml"
@@ -11,6 +13,7 @@ SYSTEMS = [
     for system in ("manylinux_2_28", "apple-darwin", "pc-windows-msvc")
     for processor in ("x86_64", "aarch64")
 ]
+UNCLAIMED = {("aarch64-pc-windows-msvc", "3.11")}  # PyYAML has no wheel there.
 
 
 def claimed_pythons():
@@ -20,14 +23,19 @@ def claimed_pythons():
 
 def problem(system, python):
     """Why the dependencies cannot be installed without a compiler, or an empty text."""
-    command = ["uv", "pip", "compile", PROJECT, "--quiet", "--only-binary", ":all:"]
-    target = ["--python-platform", system, "--python-version", python]
-    done = subprocess.run([*command, *target], capture_output=True, text=True, check=False)
+    command = ["uv", "pip", "compile", "--quiet", "--python-platform", system, "--python-version", python]
+    # pip takes the newest version even if that has no wheel, so versions are chosen first.
+    done = subprocess.run([*command, PROJECT], capture_output=True, text=True, check=False)
+    if not done.returncode:
+        wheels = [*command, "--only-binary", ":all:", "-"]
+        done = subprocess.run(wheels, input=done.stdout, capture_output=True, text=True, check=False)
     return done.stderr.strip() if done.returncode else ""
 
 
 if __name__ == "__main__":
-    found = {(system, python): problem(system, python) for system in SYSTEMS for python in claimed_pythons()}
-    for (system, python), reason in found.items():
+    targets = [target for target in product(SYSTEMS, claimed_pythons()) if target not in UNCLAIMED]
+    with ThreadPoolExecutor(4) as pool:
+        reasons = list(pool.map(lambda target: problem(*target), targets))
+    for (system, python), reason in zip(targets, reasons, strict=True):
         print(f"{system:24} {python}  {reason or 'ok'}")
-    sys.exit(any(found.values()))
+    sys.exit(any(reasons))

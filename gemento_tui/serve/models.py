@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
-from core.model.faults import MissingModelError
+from core.model.faults import MissingModelError, RefusedError
 from core.model.wire import Json, items
 from gemento_tui.serve.errors import ApiError, invalid, unknown_model
 from gemento_tui.serve.request import Fields, Texts, json_body, read
@@ -80,6 +80,8 @@ def model_routes(runs: Runs) -> list[Route]:
         except MissingModelError as error:
             message = f"{error.cause} Its embedding models: {', '.join(await server.embedders()) or 'none'}."
             raise ApiError(404, message, "model_not_found", param="model") from None
+        except RefusedError as error:
+            raise ApiError(400, error.cause, "embedding_refused") from None
         if request.url.path == "/api/embeddings":
             return JSONResponse({"embedding": found.vectors[0] if found.vectors else []})
         if not openai:

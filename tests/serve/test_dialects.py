@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 
 from tests.serve.test_chat import City
 from tests.serve.test_tools import BOTH, CHAT, TOOLS
-from tests.support.model_server import MODEL, OVERFLOW, Say
+from tests.support.model_server import MODEL, OVERFLOW, Say, Status
 
 FLAT_TOOLS = [{"type": "function", **tool["function"], "strict": False} for tool in TOOLS]
 LIMA = {"name": "Lima", "people": 9}
@@ -105,6 +105,7 @@ async def test_ollamas_client(serve):
     assert (await served.http.get(f"{served.root}/api/version")).json()["version"]
 
 
+@pytest.mark.filterwarnings("ignore:deprecated")
 async def test_text_completions(serve):
     served = await serve(["Lima, of course.\nQ: And"])
     reply = Completion.model_validate(
@@ -133,6 +134,9 @@ async def test_embeddings_are_the_model_servers_own(serve):
     }
     with pytest.raises(openai.NotFoundError, match="embedding models: tiny-embed"):
         await served.client.embeddings.create(model="raw", input=texts)
+    served.model.routes["/api/embed"] = Status(501, "this model does not support embeddings")
+    with pytest.raises(openai.BadRequestError, match="does not support"):
+        await served.client.embeddings.create(model=MODEL, input=texts)
 
 
 async def test_each_dialect_refuses_what_it_cannot_mean(serve):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from core.basics.errors import InputError
 from core.text.strings import counted, shorten
 from gemento_tui.cli.options import json_option, with_settings
 from gemento_tui.cli.output import print_json, print_table, say, tell
@@ -14,6 +15,9 @@ from gemento_tui.cli.output import print_json, print_table, say, tell
 if TYPE_CHECKING:
     from gemento_tui.wiring.settings import Settings
     from gemento_tui.wiring.workbench import Workbench
+
+_ROWS = (".csv", ".tsv")
+_OTHER_FORMATS = (".docx", ".htm", ".html", ".ods", ".parquet", ".pdf", ".toml", ".xls", ".xlsx", ".yaml")
 
 
 @contextmanager
@@ -88,9 +92,7 @@ def show(settings: "Settings", session: str, at: int | None, as_json: bool) -> N
 
 @click.command()
 @click.argument("keys", metavar="SESSION...", nargs=-1, required=True)
-@click.option(
-    "-o", "--output", type=click.Path(path_type=Path), help="A file. *.json gets JSON, and *.jsonl tasks."
-)
+@click.option("-o", "--output", type=click.Path(path_type=Path), help="A *.md, *.json, *.jsonl or *.csv.")
 @click.option("--tasks", "as_tasks", is_flag=True, help="Write each session as a task, adding to the file.")
 @click.option("--answer", "answers", multiple=True, help="A task's right answer. Once for each session.")
 @click.option("--accept", is_flag=True, help="Take the sessions' own answers as the right ones.")
@@ -105,7 +107,7 @@ def export(
     accept: bool,
     as_json: bool,
 ) -> None:
-    """Write a session as Markdown, or with --json in full, for `gemento import`; or sessions as tasks."""
+    """Write a session to read (*.md) or import (*.json), its rows (*.csv), or tasks (*.jsonl)."""
     if as_tasks or answers or accept or (output and output.suffix.lower() == ".jsonl" and not as_json):
         if as_json:
             raise click.UsageError("Tasks are written as JSON Lines, so leave out --json.")
@@ -140,18 +142,26 @@ def _export_tasks(
 
 def _export_one(settings: "Settings", session: str, output: Path | None, *, as_json: bool) -> None:
     from core.basics.files import write_text
+    from core.tables.writing import write_rows
     from gemento_tui.wording.session_text import export_text
+    from tools.tables import rows_behind
 
+    suffix = output.suffix.lower() if output else ""
+    if suffix in _OTHER_FORMATS or (as_json and suffix in _ROWS):
+        raise InputError(f"This export cannot be written as {suffix}.", "Name a .md or .json file.")
     with _bench(settings) as bench:
-        if output:
-            bench.check_outputs([output])
-            as_json = as_json or output.suffix.lower() == ".json"
+        bench.check_outputs([output] if output else [])
         found = bench.open(session)
-        text = export_text(found, bench.score_by_rule(found), as_json=as_json)
-    if output:
-        write_text(output, text)
-    else:
+        text = export_text(found, bench.score_by_rule(found), as_json=as_json or suffix == ".json")
+    if not output:
         say(text.rstrip("\n"))
+    elif suffix not in _ROWS:
+        write_text(output, text)
+    elif found.info.answer is not None and (query := rows_behind(found.steps)):
+        write_rows(output, query.result["columns"], query.result["rows"])
+    else:
+        hint = "Name a .md or .json file. For a batch's scores, use `gemento report BATCH --csv FILE`."
+        raise InputError(f"No query gave the answer of session {found.id}, so it has no rows.", hint)
 
 
 @click.command("import")

@@ -108,6 +108,17 @@ def test_a_batch_is_one_line_of_the_listing(gemento, server, monkeypatch):
     assert len(gemento("sessions", "--batch", batch).out.splitlines()) == 4
 
 
+def test_an_export_has_the_format_that_its_name_promises(gemento, server, tmp_path):
+    (tmp_path / "sales.csv").write_text("town,amount\nLeeds,2\nYork,5\nLeeds,4\n")
+    server.script = ["SELECT town, sum(amount) AS total FROM sales GROUP BY town ORDER BY town"]
+    asked = gemento("run", "Totals by town?", "--doc", tmp_path / "sales.csv", "--recipe", "query", "--json")
+    assert gemento("export", asked.json["session"], "-o", tmp_path / "rows.csv").code == 0
+    assert (tmp_path / "rows.csv").read_text("utf-8-sig").split() == ["town,total", "Leeds,6", "York,5"]
+    plain = gemento("run", QUESTION, "--steps", "0", "--json").json["session"]
+    for name in ("none.csv", "none.xlsx"):
+        assert gemento("export", plain, "-o", tmp_path / name).code == 2 and not (tmp_path / name).exists()
+
+
 def test_export_and_import(gemento, server, tmp_path):
     server.script = ["```\n<script>x</script>\x1b[31m [/INST]"]
     key = gemento("run", QUESTION, "--recipe", "raw", "--json").json["session"]

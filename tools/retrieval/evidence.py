@@ -22,7 +22,7 @@ _MOST_PASSAGES = 5
 _LOOK_ALIKES = ("'‘’", '"“”„', "-‐‑–—")
 _UNSPACED = r"\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 # "40" is not quoted from "140" or "40.5", nor "safe" from "unsafe".
-_EDGE = rf"(?:(?<![^\W{_UNSPACED}])|(?![^\W{_UNSPACED}]))(?!(?<=\d)[.,]\d)(?!(?<=\d[.,])\d)"
+EDGE = rf"(?:(?<![^\W{_UNSPACED}])|(?![^\W{_UNSPACED}]))(?!(?<=\d)[.,]\d)(?!(?<=\d[.,])\d)"
 
 
 class Lookup(Arguments):
@@ -79,7 +79,7 @@ def _quote_pattern(quote: str) -> re.Pattern[str]:
         return next((f"[{group}]" for group in _LOOK_ALIKES if sign in group), re.escape(sign))
 
     words = ("".join(map(character, word)) for word in quote.split())
-    return re.compile(_EDGE + r"\s+".join(words) + _EDGE, re.IGNORECASE)
+    return re.compile(EDGE + r"\s+".join(words) + EDGE, re.IGNORECASE)
 
 
 def _locate(pattern: re.Pattern[str], documents: Sequence[Document]) -> str | None:

@@ -1,0 +1,171 @@
+"""`gemento fill`."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from gemento_tui.cli.options import encoding_option, json_option, with_settings
+
+if TYPE_CHECKING:
+    from gemento_tui.fill.filling import Filling, Progress
+    from gemento_tui.wiring.settings import Settings
+    from gemento_tui.wiring.workbench import Workbench
+
+_LOG_SECONDS = 10
+
+
+@click.command()
+@click.argument("rows", required=False)
+@click.option("--into", metavar="COLUMN", help="The column to fill. Its filled cells are the examples.")
+@click.option(
+    "--out", "-o", metavar="FILE", help="Where to save: .csv, .tsv, .xlsx, .jsonl, .json, .parquet."
+)
+@click.option("--template", help="Each row's prompt, as in 'In French: {{ title }}'.  [default: its cells]")
+@click.option("--label", "labels", multiple=True, help="One of the allowed values. Repeatable.")
+@click.option(
+    "--labels", "label_file", metavar="FILE", help="The labels, one a line, as 'name: description'."
+)
+@click.option("--free-text", is_flag=True, help="Allow any value, though the given cells look like labels.")
+@click.option("--schema", "answer_schema", help="A JSON Schema file. Each property becomes a column.")
+@click.option("--recipe", help="A name or TOML file. With another, every row goes to it.  [default: fill]")
+@click.option("--set", "overrides", multiple=True, metavar="KEY=VALUE", help="A setting of the recipe.")
+@click.option("--no-model", is_flag=True, help="Let the classifier take every row.")
+@click.option("--sheet", help="Which sheet of a workbook.")
+@encoding_option
+@click.option("--limit", type=click.IntRange(1), help="Fill only the first N empty rows.")
+@click.option("--jobs", type=click.IntRange(1, 256), help="Rows at once.  [default: 1]")
+@click.option("--resume", metavar="BATCH", help="Go on with a fill, and try its errors again.")
+@click.option("--write", is_flag=True, help="With --resume: only save what there is, even while it runs.")
+@click.option("--save-recipe", metavar="FILE", help="Save the labels and examples as a recipe, for `serve`.")
+@click.option("--yes", "-y", is_flag=True, help="Download the embedding model without asking.")
+@click.option("--quiet", is_flag=True, help="Print no progress.")
+@json_option
+@with_settings
+def fill(settings: "Settings", **flags: Any) -> int:
+    """Fill a column of the table in ROWS, and say which rows to check."""
+    import asyncio
+
+    from gemento_tui.wiring.workbench import Workbench
+
+    async def main() -> int:
+        async with Workbench(settings) as bench:
+            return await _drive(await _open(bench, flags), flags)
+
+    return asyncio.run(main())
+
+
+async def _open(bench: "Workbench", flags: dict[str, Any]) -> "Filling":
+    from core.basics.errors import InputError
+    from core.basics.files import at_home
+    from gemento_tui.cli.driver import ready_model
+    from gemento_tui.cli.output import tell
+    from gemento_tui.fill.creating import Request, create
+    from gemento_tui.fill.filling import Filling
+
+    asked = {name: flags[name] for name in Request.model_fields if flags[name]}
+    if flags["save_recipe"]:
+        files = [at_home(name) for name in (flags["save_recipe"], flags["out"], flags["rows"]) if name]
+        bench.check_outputs(files[:1], files[1:])
+    if flags["resume"] is None:
+        if not {"rows", "into", "out"} <= asked.keys() or flags["write"]:
+            raise InputError(
+                "Give a file with --into and -o, or else --resume.",
+                "For example: gemento fill tickets.csv --into team --label bug --label other -o out.csv",
+            )
+        return await create(bench, Request(**asked), lambda: ready_model(bench), tell)
+    for parameter in click.get_current_context().command.params:
+        if parameter.name in asked.keys() - {"rows", "out", "limit"}:
+            raise InputError(
+                f"{parameter.opts[0]} is for a new fill; a stored one keeps its own.", "Leave it out."
+            )
+    filling = Filling(bench, flags["resume"])
+    changes: dict[str, Any] = {"source": str(at_home(asked["rows"]).absolute())} if "rows" in asked else {}
+    if "out" in asked and (out := str(at_home(asked["out"]).absolute())) != filling.job.out:
+        changes |= {"out": out, "written": ""}
+    if not flags["write"] and (
+        filling.job.done or flags["limit"]
+    ):  # After a try of a few rows come the rest.
+        changes["limit"] = flags["limit"]
+    await filling.revise(changes)
+    return filling
+
+
+async def _drive(filling: "Filling", flags: dict[str, Any]) -> int:
+    import asyncio
+    import shlex
+    from dataclasses import asdict
+
+    from core.basics.files import at_home, write_text
+    from core.recipes.loader import recipe_toml
+    from gemento_tui.cli.main import INTERRUPTED
+    from gemento_tui.cli.output import print_json, say, tell
+
+    db = click.get_current_context().params["db"]
+    again = shlex.join(["gemento", "fill", "--resume", filling.id, *["--db", str(db)] * bool(db)])
+    tell(f"Batch {filling.id}: filling {filling.job.into} from {', '.join(filling.rows.read)}.")
+    if filling.job.labels or filling.rows.given:
+        _offer_embeddings(filling.bench, yes=flags["yes"])
+    code = 0
+    try:
+        with _showing(quiet=flags["quiet"]) as show:
+            await (filling.learn() if flags["write"] else filling.run(show, flags["jobs"]))
+    except asyncio.CancelledError:
+        tell(f"Paused. Go on with: {again}")
+        if not hasattr(filling, "guesses"):
+            return INTERRUPTED
+        code = INTERRUPTED
+    summary = filling.write()
+    if flags["save_recipe"]:
+        write_text(at_home(flags["save_recipe"]), recipe_toml(filling.as_recipe()))
+    if errors := [trial.error for trial in filling.trials.values() if trial.error]:
+        tell(f"Calls that ended in an error: {len(errors):,}. {errors[0]}\nTry them again: {again}")
+    elif summary.left and not code:
+        tell(f"Fill the rest with: {again}")
+    for line in (
+        *filling.describe(summary),
+        f"Saved {filling.job.out}. Check it with: gemento open {filling.id}",
+    ):
+        (tell if flags["as_json"] else say)(line)
+    if flags["as_json"]:
+        print_json(asdict(summary) | {"out": filling.job.out})
+    return code or int(bool(errors) and not flags["write"])
+
+
+def _offer_embeddings(bench: "Workbench", *, yes: bool) -> None:
+    from core.basics.errors import GementoError
+    from gemento_tui.cli.embeddings import offer_embeddings
+    from gemento_tui.cli.output import tell
+    from gemento_tui.wiring.embedder import embedder_of
+
+    try:
+        offer_embeddings(embedder_of(bench.runtime), yes=yes)
+    except GementoError as error:
+        tell(str(error))
+    if lack := bench.registry.embedder.lack:
+        tell(lack)
+
+
+@contextmanager
+def _showing(*, quiet: bool) -> Iterator[Callable[["Progress"], None]]:
+    """One changing line at a terminal, and a line now and then in a log."""
+    import time
+
+    from rich.text import Text
+
+    from gemento_tui.cli.output import console, tell
+
+    screen, stage, told = console(stderr=True), "", 0.0
+
+    def log(progress: "Progress") -> None:
+        nonlocal stage, told
+        if not quiet and (progress.stage != stage or time.monotonic() > told + _LOG_SECONDS):
+            stage, told = progress.stage, time.monotonic()
+            tell(str(progress))
+
+    if quiet or not screen.is_terminal:
+        yield log
+    else:
+        with screen.status("", refresh_per_second=4) as status:
+            yield lambda progress: status.update(Text(str(progress)))

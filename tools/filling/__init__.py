@@ -1,0 +1,1 @@
+"""What the recipe `fill` and the command `gemento fill` both need."""

@@ -1,0 +1,1 @@
+"""One cell of a table: a label, some fields, or a text."""

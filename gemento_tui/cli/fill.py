@@ -105,7 +105,7 @@ async def _drive(filling: "Filling", flags: dict[str, Any]) -> int:
     db = click.get_current_context().params["db"]
     again = shlex.join(["gemento", "fill", "--resume", filling.id, *["--db", str(db)] * bool(db)])
     tell(f"Batch {filling.id}: filling {filling.job.into} from {', '.join(filling.rows.read)}.")
-    if filling.job.labels or filling.rows.given:
+    if filling.compares:
         _offer_embeddings(filling.bench, yes=flags["yes"])
     code = 0
     try:

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Awaitable, Callable
-from pathlib import Path
 from typing import Any
 
 from core.basics.errors import InputError
@@ -93,7 +92,9 @@ async def create(
     bench.read.update(path.resolve() for path in inputs)
     bench.keep_inputs()
     plan = Plan(
-        set_name=storable(source.name), hosts=(bench.host,) if bench.host else (), fill=job.model_dump(mode="json")
+        set_name=storable(source.name),
+        hosts=(bench.host,) if bench.host else (),
+        fill=job.model_dump(mode="json"),
     )
     condition = Condition(key=0, name=recipe.name, model=name, recipe=recipe)
     key = Batches(bench.store.db).create(f"{plan.set_name}: fill {into}", plan, [condition], (), ())
@@ -116,7 +117,3 @@ def _nullable(schema: dict[str, Any]) -> dict[str, Any]:
 
 def _about(field: Any) -> dict[str, str]:
     return {"description": field["description"]} if isinstance(field, dict) and "description" in field else {}
-
-
-def default_output(source: Path) -> Path:
-    return source.with_stem(f"{source.stem}-filled")

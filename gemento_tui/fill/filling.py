@@ -20,7 +20,7 @@ from core.protocols.task import Graded, Score, Task
 from core.recipes.schema import Example, Recipe
 from core.session import Session
 from core.text.strings import counted, shorten
-from gemento_tui.fill.guesses import AT_ONCE, Cell, Estimate, Guesses, chunks
+from gemento_tui.fill.guesses import AT_ONCE, Estimate, Guess, Guesses, chunks
 from gemento_tui.fill.job import Job, Rows
 from gemento_tui.wiring.workbench import Workbench
 from tools.filling.options import Odds
@@ -81,12 +81,22 @@ class Filling(Watcher):
         info = self._store.find(reference)
         if info.plan.fill is None:
             raise InputError(f"Batch {info.id} fills no file.", f"Use: gemento batch --resume {info.id}")
-        self.id, self.job = info.id, Job.model_validate(info.plan.fill)
+        self.id, self.title, self.job = info.id, info.title, Job.model_validate(info.plan.fill)
         self.condition = self._store.conditions(info.id)[0]
         self.trials = {trial.task: trial for trial in self._store.trials(info.id)}
         self._report: Callable[[Progress], None] = lambda progress: None
         self._stage, self._total, self._began = "", 0, (0.0, 0)
         self._open: set[str] = set()
+
+    @property
+    def compares(self) -> bool:
+        """Whether it has any use for embeddings."""
+        return bool(self.job.labels or self.rows.given)
+
+    def refresh(self) -> None:
+        """Take in what another process has stored."""
+        self.job = Job.model_validate(self._store.find(self.id).plan.fill)
+        self.trials = {trial.task: trial for trial in self._store.trials(self.id)}
 
     def update(self, change: Callable[[Job], Job]) -> None:
         """Read again first, as the app may store a correction while a command runs."""
@@ -95,11 +105,12 @@ class Filling(Watcher):
             self.job = change(Job.model_validate(plan.fill))
             self._store.update_plan(self.id, plan.replace(fill=self.job.model_dump(mode="json")))
 
-    async def revise(self, changes: Mapping[str, Any]) -> None:
+    async def revise(self, changes: Mapping[str, Any], *, writes: bool = True) -> None:
         """Read the file as it is now. Changes to the job, such as another `out`, are kept if they work."""
         job = self.job.replace(**changes)
         self.rows = await in_background(lambda: Rows(job))
-        self._check_output(job)
+        if writes:
+            self._check_output(job)
         self.update(lambda stored: stored.replace(**changes))
 
     async def learn(self, report: Callable[[Progress], None] = lambda progress: None) -> None:
@@ -123,7 +134,7 @@ class Filling(Watcher):
         self._report = report
         with self._store.claim(self.id):
             self.update(lambda job: job.replace(done=False))
-            self.trials = {trial.task: trial for trial in self._store.trials(self.id)}
+            self.refresh()
             await self.learn(report)
             guesses = self.guesses
             tested = await self._ask("Testing the model on given rows", guesses.to_test(), jobs, errors=True)
@@ -178,12 +189,17 @@ class Filling(Watcher):
         odds = Odds.of(state.tattoo).chances
         return Score(value=1, reason="", measures={name: (chance,) for name, chance in odds.items()})
 
-    def cells(self) -> dict[str, Cell]:
+    def cells(self) -> dict[str, Guess]:
         return self.guesses.cells(dict(self.trials), finished=self.job.done)
 
-    def decide(self, key: str, values: Mapping[str, Any]) -> None:
-        """Store a person's values for a row and its equals. `learn` then makes an example of them."""
-        self.update(lambda job: job.replace(decided=job.decided | {key: dict(values)}))
+    def decide(self, key: str, values: Mapping[str, Any] | None) -> None:
+        """Store a person's values for a row and its equals, or drop them. `learn` makes them an example."""
+
+        def change(job: Job) -> Job:
+            others = {other: one for other, one in job.decided.items() if other != key}
+            return job.replace(decided=others if values is None else others | {key: dict(values)})
+
+        self.update(change)
 
     def session(self, key: str) -> Session:
         """The row's run. For a row that needed none, a new one that would ask the model."""
@@ -193,7 +209,7 @@ class Filling(Watcher):
         setup = Setup(task=task, recipe=self.condition.recipe, model=model, host=self.bench.host)
         return Session.create(self.bench.store, self.bench.resources, setup)
 
-    def summary(self, cells: Mapping[str, Cell]) -> Summary:
+    def summary(self, cells: Mapping[str, Guess]) -> Summary:
         rows = self.guesses.rows
         got = [cell for row in self.guesses.wanted if (cell := cells.get(rows.keys[row]))]
         failed = sum(bool(cell.error) for cell in got)
@@ -248,7 +264,7 @@ class Filling(Watcher):
 
     def write(self) -> Summary:
         """Save the file with all that is known so far."""
-        self.update(lambda job: job)  # Another process may have written it since.
+        self.refresh()
         self._check_output(self.job)
         rows, cells, out = self.guesses.rows, self.cells(), Path(self.job.out)
         new: list[Mapping[str, Any]] = [{}] * len(rows.keys)

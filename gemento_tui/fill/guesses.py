@@ -31,7 +31,7 @@ _NEAREST, _EXAMPLE_CHARS = 3, 3_000
 
 
 @dataclass(frozen=True, slots=True)
-class Cell:
+class Guess:
     by: str
     values: Mapping[str, Any] = field(default_factory=dict)
     """By column."""
@@ -121,9 +121,9 @@ class Guesses:
         unseen = len(asked) * (len(asked) / sampled - 1) / count**2
         return Estimate(mean, wilson(mean, 1 / (1 / count + unseen)), count)
 
-    def cells(self, trials: Trials, *, finished: bool) -> dict[str, Cell]:
+    def cells(self, trials: Trials, *, finished: bool) -> dict[str, Guess]:
         """By key. A row that waits for the model has none."""
-        cut, cells = self.cut(trials), dict[str, Cell]()
+        cut, cells = self.cut(trials), dict[str, Guess]()
         answers = self._answers(self.doubtful(self.todo, cut), trials)
         for key in self.todo:
             # A correction can make a row doubtful after the model's turn is over.
@@ -131,12 +131,14 @@ class Guesses:
             if key in answers:
                 cells[key] = answers[key]
             elif self._doubt(key) <= cut or late:
-                cells[key] = self._labelled("classifier", next(iter(self.priors[key])), self._doubt(key))
+                cells[key] = Guess(
+                    "classifier", self.labelled(next(iter(self.priors[key]))), self._doubt(key)
+                )
         for key, values in self.known.items():
-            cells[key] = Cell("you" if key in self._job.decided else "an equal row", values)
+            cells[key] = Guess("you" if key in self._job.decided else "an equal row", values)
         for row in self.wanted:
             if problem := self.rows.problem(row):
-                cells.setdefault(self.rows.keys[row], Cell("", error=problem))
+                cells.setdefault(self.rows.keys[row], Guess("", error=problem))
         return cells
 
     def tasks(self, keys: Sequence[str]) -> list[Task]:
@@ -156,6 +158,10 @@ class Guesses:
             turns = tuple(message for key in reversed(shown) for message in self._exchange(key))
             tasks[place] = tasks[place].replace(history=turns)
         return tasks
+
+    def labelled(self, label: str) -> dict[str, Any]:
+        typed = self._typed.get(label)  # A column of numbers stays one.
+        return {self.rows.targets[0]: typed if isinstance(typed, int | float) else label}
 
     def _exchange(self, key: str) -> tuple[Message, Message]:
         values = [self.known[key].get(name) for name in self.rows.targets]
@@ -185,11 +191,7 @@ class Guesses:
             gains[key] = score - self._alone(key)
         return gains
 
-    def _labelled(self, by: str, label: str, doubt: float) -> Cell:
-        typed = self._typed.get(label)  # A column of numbers stays one.
-        return Cell(by, {self.rows.targets[0]: typed if isinstance(typed, int | float) else label}, doubt)
-
-    def _answers(self, keys: Sequence[str], trials: Trials) -> dict[str, Cell]:
+    def _answers(self, keys: Sequence[str], trials: Trials) -> dict[str, Guess]:
         cells, traced = {}, {}
         for key in keys:
             if (trial := trials.get(key)) is None or trial.state not in ("scored", "error"):
@@ -197,15 +199,16 @@ class Guesses:
             odds = {name: chance for name, (chance,) in trial.measures.items()}
             value = self._form.parse(trial.answer) if trial.score else None
             if value is None:
-                cells[key] = Cell("model", error=trial.error or trial.reason)
+                cells[key] = Guess("model", error=trial.error or trial.reason)
             elif self.classifier:
                 prior = self.priors[key] if self.classifier.ranks else {}
                 choice = max(odds, key=odds.__getitem__) if odds and prior else value
-                cells[key] = self._labelled("model", *weigh(prior, choice, odds))
+                label, doubt = weigh(prior, choice, odds)
+                cells[key] = Guess("model", self.labelled(label), doubt)
             elif self._job.fields:
                 traced[key] = self._trace(key, str(trial.answer), value)
             else:
-                cells[key] = Cell("model", {self.rows.targets[0]: value.strip()}, 1 - odds.get("", 0.5))
+                cells[key] = Guess("model", {self.rows.targets[0]: value.strip()}, 1 - odds.get("", 0.5))
         # A field that is seldom in its row, such as a summary, is the model's own to word.
         own = {
             name
@@ -220,7 +223,7 @@ class Guesses:
             self._traces[key, answer] = trace(storable_json(record), schema, cells, self._job.locale)
         return self._traces[key, answer]
 
-    def _extracted(self, found: Mapping[str, Found], own: set[str]) -> Cell:
+    def _extracted(self, found: Mapping[str, Found], own: set[str]) -> Guess:
         values, notes = {}, []
         for column, name in zip(self.rows.targets, self._job.fields, strict=True):
             one = found[name]
@@ -233,7 +236,7 @@ class Guesses:
             min(one.doubt, 0.6) if name in own and not one.invented else one.doubt
             for name, one in found.items()
         ]
-        return Cell("model", values, (9 * max(doubts) + sum(doubts) / len(doubts)) / 10, "; ".join(notes))
+        return Guess("model", values, (9 * max(doubts) + sum(doubts) / len(doubts)) / 10, "; ".join(notes))
 
 
 def chunks(keys: Sequence[str]) -> list[Sequence[str]]:

@@ -29,7 +29,7 @@ def records(text: str, delimiter: str) -> Iterator[tuple[int, list[str], str]]:
     for match in cell.finditer(text):
         cells.append(match[1])
         if match[2] != delimiter:
-            yield line, cells, match[2]
+            yield line, cells.copy(), match[2]
             if match.end() == len(text):
                 return
             line, cells = line + 1 + sum(len(_BREAK.findall(one)) for one in cells), []

@@ -1,0 +1,51 @@
+"""How `gemento fill` scales, with a scripted model: python -m tests.benchmarks.fill [ROWS...]
+
+It uses the embedding model of your settings, and a new cache of vectors. One row in a hundred is doubtful,
+and so goes to the model.
+"""
+
+import csv
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.support.model_server import MODEL, ModelServer
+
+LABELS, GIVEN = 40, 10
+
+
+def rows(count):
+    draw = random.Random(0)
+    words = [word for word in Path(random.__file__).read_text().lower().split() if word.isalpha()]
+    words = sorted(set(words), key=words.count)[: 12 * LABELS]
+    for number in range(LABELS * GIVEN + count):
+        label, vague = number % LABELS, draw.random() < 0.01
+        text = " ".join(draw.sample(words if vague else words[label::LABELS], 8))
+        yield f"{text} {number}", f"kind {label}" * (number < LABELS * GIVEN)
+
+
+def measure(count, host):
+    with tempfile.TemporaryDirectory() as folder:
+        with Path(folder, "in.csv").open("w", newline="") as file:
+            csv.writer(file).writerows([("text", "kind"), *rows(count)])
+        flags = f"--into kind --set doubt_cut=0.3 --json --quiet --host {host} --model {MODEL}".split()
+        files = [f"{folder}/in.csv", "-o", f"{folder}/out.csv", "--db", f"{folder}/lab.db"]
+        command = [sys.executable, "-m", "gemento_tui", "fill", *files, *flags]
+        with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as process:
+            result = json.load(process.stdout)
+            usage = os.wait4(process.pid, 0)[2]
+    seconds = usage.ru_utime + usage.ru_stime
+    print(
+        f"{result['filled']:,} rows, {result['calls']:,} calls: {seconds:.1f} s of processor time,"
+        f" {count / seconds:.0f} rows a second, {usage.ru_maxrss / 1024:.0f} MB"
+    )
+
+
+if __name__ == "__main__":
+    with ModelServer(["A"]) as server:
+        for size in sys.argv[1:] or (10_000, 100_000):
+            measure(int(size), server.url)

@@ -46,6 +46,10 @@ _LOG_SECONDS = 10
 def fill(settings: "Settings", **flags: Any) -> int:
     """Fill a column of the table in ROWS, and say which rows to check."""
     import asyncio
+    import os
+
+    # NumPy's idle threads spin, and would take the cores from the embedding model.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
     from gemento_tui.wiring.workbench import Workbench
 

@@ -7,6 +7,7 @@ import sqlite3
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 from core.basics.errors import InputError
@@ -28,6 +29,12 @@ _AT_ONCE = 64
 _KEPT = 200_000
 
 
+@functools.cache
+def _has_runtime() -> bool:
+    """It has no build for some systems, such as Python 3.14 on an Intel Mac."""
+    return find_spec("onnxruntime") is not None
+
+
 class Embeddings(Embedder):
     """Nothing is loaded until a vector is asked for."""
 
@@ -41,7 +48,7 @@ class Embeddings(Embedder):
 
     @property
     def to_fetch(self) -> bool:
-        return self.from_hub and not self._weights()
+        return self.from_hub and not self._weights() and _has_runtime()
 
     @property
     def lack(self) -> str:
@@ -50,7 +57,14 @@ class Embeddings(Embedder):
                 "There is no embedding model yet, so texts are compared by their words alone (BM25)."
                 " `gemento setup --embeddings` fetches one."
             )
-        return super().lack if self.name == OFF else ""
+        if self.name == OFF:
+            return super().lack
+        if not self.name.startswith(SERVER) and not _has_runtime():
+            return (
+                "onnxruntime is not installed, so texts are compared by their words alone (BM25)."
+                f" Use Python 3.13, or set embeddings to {SERVER}NAME."
+            )
+        return ""
 
     def vectors(self, texts: Sequence[str]) -> "Vectors | None":
         if self.lack:

@@ -17,6 +17,7 @@ from core.basics.errors import InputError
 from core.basics.files import at_home
 from core.basics.threads import in_background
 from core.text.json_data import parse_json, schema_problem
+from core.text.strings import shorten
 from gemento_tui.app.parts.picking import Choice, Offer, PickScreen
 from gemento_tui.app.parts.session_rows import watch_store
 from gemento_tui.app.parts.table import Cell, Column, Row, Table
@@ -199,7 +200,13 @@ class FillScreen(BaseScreen):
 
     def _decide(self, key: str, values: Mapping[str, Any] | None) -> None:
         self._filling.decide(key, values)
-        self._unsaved = True
+        rows, said = self._filling.rows, ", ".join(map(as_text, values.values())) if values else "undecided"
+        note = (
+            f"row {rows.sheet.table.lines[rows.first[key]]} is {shorten(said, 50)}"
+            if key in rows.first
+            else ""
+        )
+        self.query_one("#rows").border_subtitle, self._unsaved = styled(note), True
         self._list(stay=None)
         self._learn()
 

@@ -23,6 +23,8 @@ _PLACES: dict[Place, tuple[str, str]] = {
     "compare": ("branches", "CompareScreen"),
     "report": ("reports", "ReportScreen"),
     "failures": ("failures", "FailuresScreen"),
+    "fill": ("fill", "FillScreen"),
+    "new-fill": ("fill", "FillForm"),
     "recipe": ("recipes", "RecipeEditor"),
 }
 """By name, so that an area is imported only when it is first visited."""
@@ -62,7 +64,10 @@ class LabApp(Shell):
         # Home waits until it is wanted, so that a named session opens sooner.
         if self._first_session:
             with self.reporting():
-                self.open_session(self.bench.open(self._first_session))
+                if self.bench.store.db.rows("SELECT 1 FROM batches WHERE id = ?", (self._first_session,)):
+                    self.go_to("fill", self._first_session)
+                else:
+                    self.open_session(self.bench.open(self._first_session))
                 return
         self.action_home()
 
@@ -133,6 +138,9 @@ class LabApp(Shell):
         from gemento_tui.app.home.new_session import NewSessionScreen
 
         self._visit(NewSessionScreen)
+
+    def action_fill(self) -> None:
+        self.go_to("new-fill")
 
     def action_sessions(self) -> None:
         from gemento_tui.app.sessions import SessionsScreen

@@ -110,7 +110,10 @@ class BatchesScreen(BaseScreen):
     def _open(self, key: str | None) -> None:
         if key:
             with self.app.reporting():
-                self.app.push_screen(GridScreen(self._store, key))
+                if self._store.find(key).plan.fill:
+                    self.app.go_to("fill", key)
+                else:
+                    self.app.push_screen(GridScreen(self._store, key))
 
     def action_new(self, kind: str) -> None:
         self.app.push_screen(_FORMS[kind](), self._open)

@@ -31,6 +31,7 @@ _LOGO = """\
 _MENU = (
     ("example", "e", "Try the example", "Watch a small task solved, step by step"),
     ("app.new_session", "n", "New session", "Your own prompt, or a task from a set"),
+    ("app.fill", "f", "Fill a column", "Label or extract over a whole spreadsheet"),
     ("app.sessions", "s", "Sessions", "Search, compare, export and import"),
     ("app.batches", "b", "Batches", "Which recipe wins over a set of tasks?"),
 )
@@ -49,6 +50,7 @@ class HomeScreen(BaseScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("e", "example", "example", tooltip="Start the example task and take its first step"),
         Binding("n", "app.new_session", "new", tooltip="Start from a prompt or a task"),
+        Binding("f", "app.fill", "fill", tooltip="Fill a column of a file"),
         Binding("s", "app.sessions", "sessions", tooltip="Search and open saved sessions"),
         Binding("b", "app.batches", "batch", tooltip="Compare recipes over a set of tasks"),
         Binding("q", "app.quit", "quit", tooltip="Pause any run and leave"),

@@ -19,7 +19,7 @@ from core.text.strings import printable, storable
 from gemento_tui.app.widgets.feeds import Feeds
 from gemento_tui.wiring.workbench import Workbench
 
-Place = Literal["fork", "what-if", "tree", "compare", "report", "failures", "recipe"]
+Place = Literal["fork", "what-if", "tree", "compare", "report", "failures", "recipe", "fill", "new-fill"]
 
 
 class Shell(App[None]):

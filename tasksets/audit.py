@@ -1,20 +1,38 @@
 """Test a task's scorer before trusting it: the gold must score 1, and wrong answers must not pass."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from core.text.measure import folded
 from tasksets.case import Case
 from tasksets.scorers import RulesGold, TextGold
 from tasksets.scorers.base import shown
+from tasksets.scorers.reading import ReadGold
 
 _LONGEST_TEXT_WORDS = 12
+_THOROUGH = 100
 
 
-def audit(case: Case) -> list[str]:
+def audit_all(cases: Sequence[Case]) -> Iterator[list[str]]:
+    """Near misses of a plain gold try the scorer more than the task, so the first of each kind will do."""
+    seen: Counter[str] = Counter()
+    for case in cases:
+        gold = case.gold
+        plain = isinstance(gold, ReadGold) and not (
+            getattr(gold, "aliases", ()) or getattr(gold, "tolerance", 0)
+        )
+        seen[gold.kind] += plain
+        yield audit(case, near_misses=not plain or seen[gold.kind] <= _THOROUGH)
+
+
+def audit(case: Case, *, near_misses: bool = True) -> list[str]:
     """What is wrong with the case as a measure. Empty if nothing is, or if a model must judge it."""
     problems = list(_passage_problems(case))
     if not case.needs_judge:
-        problems += [*_gold_problems(case), *_leniency_problems(case)]
+        problems += [
+            *_gold_problems(case),
+            *_leniency_problems(case, case.gold.near_misses() if near_misses else []),
+        ]
     return problems
 
 
@@ -23,7 +41,7 @@ def _gold_problems(case: Case) -> Iterator[str]:
     if example is None:
         return
     # A bare value such as 42 is not meant to keep a rule such as "write three sentences".
-    whole_reply = case.reference or isinstance(case.gold, RulesGold)
+    whole_reply = case.reference or not case.task.constraints or isinstance(case.gold, RulesGold)
     score = (case if whole_reply else case.replace(task=case.task.replace(constraints=()))).score(example)
     if score.value < 1 and not (case.reference and score.leaning):
         yield f"The gold answer scores {score.value:.2g}. {score.reason}"
@@ -32,11 +50,11 @@ def _gold_problems(case: Case) -> Iterator[str]:
         yield "The expected text is too long for a model to match. Use keywords or the judge."
 
 
-def _leniency_problems(case: Case) -> Iterator[str]:
+def _leniency_problems(case: Case, misses: list[str]) -> Iterator[str]:
     attempts = {"An empty answer": ""}
     if not case.gold.published:  # A benchmark's rule is its authors' to set, even one that an echo passes.
         attempts["The echoed prompt"] = case.task.prompt
-    attempts |= {f"The wrong answer {shown(miss)}": miss for miss in case.gold.near_misses()}
+    attempts |= {f"The wrong answer {shown(miss)}": miss for miss in misses}
     for name, answer in attempts.items():
         score = case.score(answer)
         if score.level > 0:

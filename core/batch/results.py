@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Final, Literal, NamedTuple
 
 from core.basics.frozen import Frozen
 from core.batch.study import StudyClaim
@@ -23,7 +23,11 @@ FailureMode = Literal[
     "tool neglect",
     "timeout",
     "context overflow",
+    "did nothing",
+    "changed the wrong thing",
 ]
+END_STATES: Final = ("right", "did nothing", "changed the wrong thing")
+"""The outcomes of a task that is scored by what it leaves behind."""
 
 
 class Condition(Frozen):
@@ -56,7 +60,7 @@ class ExperimentNotes(Frozen):
     """How the study's model and tasks differ from ours."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class TaskRow:
     id: str
     category: str = ""
@@ -102,7 +106,7 @@ class Given(NamedTuple):
     wrong_fields: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # Frozen, it would take four times as long to make.
 class TrialResult:
     task: str
     """A `TaskRow.id`."""
@@ -134,11 +138,17 @@ class TrialResult:
     """Who decided it, if it was unclear."""
     measures: Measures = field(default_factory=dict)
     trace: Trace | None = None
+    cached_tokens: int | None = None
+    """The prompt tokens that the server did not have to read again. None if it does not say."""
     given: Given | None = None
 
     @property
     def tokens(self) -> int:
         return self.prompt_tokens + self.output_tokens
+
+    @property
+    def computed(self) -> int:
+        return max(self.prompt_tokens - (self.cached_tokens or 0), 0) + self.output_tokens
 
 
 class UnmetOption(NamedTuple):

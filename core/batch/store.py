@@ -5,11 +5,12 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from importlib.metadata import version
 from typing import Any
 
 from core.basics.errors import BusyError, InputError, StoreError
-from core.batch.marking import Marks
+from core.batch.marking import Course, Marks
 from core.batch.plan import Plan, Slot
 from core.batch.results import Attempt, BatchResults, Condition, TaskRow, Trace, TrialResult, UnmetOption
 from core.protocols.task import Graded, Task
@@ -24,7 +25,8 @@ _SLOT = "batch = ? AND task = ? AND condition = ? AND repeat = ?"
 _TRIALS = (
     "SELECT task, condition, repeat, t.seed, session, state, score, reason, by_model, failure, t.error,"
     " answer, ifnull(calls, 0), ifnull(prompt_tokens, 0), ifnull(output_tokens, 0), ifnull(seconds, 0),"
-    " course, decided_by, measures FROM trials t LEFT JOIN sessions s ON s.id = t.session WHERE t."
+    " course, decided_by, measures, (SELECT sum(json_extract(reply, '$.cached_tokens')) FROM session_steps p"
+    " JOIN calls USING (step) WHERE p.session = t.session) FROM trials t LEFT JOIN sessions s ON s.id = t.session WHERE t."
 )
 _UNMET = """
     WITH replies AS (
@@ -311,14 +313,19 @@ class Batches:
             self.db.insert("batch_documents", row | keep_document(self.db, document))
 
 
+@lru_cache(maxsize=4096)  # Most trials take one of a few courses.
+def _course(text: str | None) -> tuple[*Course, Trace | None]:
+    # A trial of format 1 has no trace until it is first reported.
+    loops, attempts, before, trace, *_ = (*json.loads(text or "[[], [], null]"), None)
+    return tuple(loops), tuple(map(Attempt._make, attempts)), before, trace and Trace(*trace)
+
+
 def _trial(row: Sequence[Any]) -> TrialResult:
     """The columns of `_TRIALS` are in the order of the fields."""
-    *fields, course, decided_by, measures = row
+    *fields, course, decided_by, measures, cached = row
     fields[8] = bool(fields[8])
-    # A trial of format 1 has no trace until it is first reported.
-    stored: list[Any] = [*json.loads(course or "[[], [], null]"), None]
-    loops, attempts, before, trace = stored[:4]
-    fields += [tuple(loops), tuple(Attempt(*attempt) for attempt in attempts), before]
+    loops, attempts, before, trace = _course(course)
+    fields += [loops, attempts, before]
     figures = {name: tuple(values) for name, values in json.loads(measures).items()} if measures else {}
-    fields += [decided_by, figures, trace and Trace(*trace)]
+    fields += [decided_by, figures, trace, cached]
     return TrialResult(*fields)

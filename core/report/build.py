@@ -24,7 +24,7 @@ from core.text.strings import suggest
 def build_report(results: BatchResults, baseline: str | None = None, only: str = "") -> Report:
     """`baseline` names a recipe of the batch. Without it, the batch's own choice or its first is used.
 
-    `only` filters the failures that are listed, and changes no figure.
+    `only` filters the trials that are listed, and changes no figure.
     """
     name = _baseline_name(results, baseline or results.baseline)
     categories = len({row.category for row in results.tasks}) > 1
@@ -42,7 +42,9 @@ def build_report(results: BatchResults, baseline: str | None = None, only: str =
     warnings += about_budgets(comparisons)
     warnings += about_reruns(results, samples)
     shares, failures = ablation(samples, name), matching(rows_of(results, failed_only=not only), only)
-    return Report(results, name, summaries, comparisons, tuple(shares), tuple(warnings), tuple(failures))
+    return Report(
+        results, name, summaries, comparisons, tuple(shares), tuple(warnings), tuple(failures), bool(only)
+    )
 
 
 def _baseline_name(results: BatchResults, wanted: str | None) -> str:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import fmean
 
 from core.batch.results import TrialResult
 from core.report.figures import CategoryDifference, Comparison, StageShare
@@ -39,7 +38,7 @@ class Pair:
 
     def ratio(self, spent: Callable[[TrialResult], float]) -> float | None:
         ours, theirs = (
-            sum(fmean([spent(trial) for trial in side.by_task[task]]) for task in self.tasks)
+            sum(sum(map(spent, trials)) / len(trials) for trials in map(side.by_task.__getitem__, self.tasks))
             for side in (self.sample, self.baseline)
         )
         return ours / theirs if ours and theirs else None
@@ -119,6 +118,9 @@ def _comparison(
         verdict=ruling.verdict,
         tasks_needed=ruling.tasks_needed,
         token_ratio=pair.ratio(lambda trial: trial.tokens),
+        computed_ratio=pair.ratio(lambda trial: trial.computed)
+        if sample.knows_cache and baseline.knows_cache
+        else None,
         time_ratio=pair.ratio(lambda trial: trial.seconds),
         categories={
             name: CategoryDifference(

@@ -1,5 +1,6 @@
 """A batch's scored trials as rows to filter and group, for finding out why tasks fail."""
 
+import functools
 import re
 from collections.abc import Callable, Iterable, Sequence
 from operator import attrgetter
@@ -12,7 +13,6 @@ from core.text.strings import suggest
 
 FIELDS = ("task", "recipe", "model", "category", "expected", "got", "mode", "step", "field")
 GROUPINGS = ("mistake", "mode", "step", "recipe", "category", "expected", "got", "field")
-_SEARCHED_CHARS = 500
 _TERM = re.compile(r'(-?)(?:([a-z]+)([:=]))?(?:"((?:[^"]|"")*)"?|(\S*))')
 
 
@@ -32,7 +32,6 @@ class Row(NamedTuple):
     field: str
     """The wrong fields of a JSON answer."""
     prompt: str
-    searched: str
     failed: bool
 
     @property
@@ -84,8 +83,7 @@ def _row(trial: TrialResult, task: TaskRow, recipe: str, model: str) -> Row:
         *(trial.failure or "", trial.trace.wrong_stage if trial.trace else ""),
         ", ".join(given.wrong_fields) if given else "",
     )
-    searched = "\n".join((*texts, task.prompt[:_SEARCHED_CHARS])).casefold()
-    return Row._make((trial, *texts, task.prompt, searched, score_of(trial) < FULL))
+    return Row._make((trial, *texts, task.prompt, score_of(trial) < FULL))
 
 
 def matching(rows: Iterable[Row], text: str) -> list[Row]:
@@ -106,7 +104,8 @@ def _value(term: re.Match[str]) -> str:
 def _test(term: re.Match[str]) -> Test:
     name, value = term[2], _value(term)
     if name is None:
-        return lambda row: value in row.searched
+        in_prompt = functools.cache(lambda prompt: value in prompt.casefold())
+        return lambda row: value in "\n".join(row[1:10]).casefold() or in_prompt(row.prompt)
     if name == "is":
         if value not in _KINDS:
             raise InputError(f"A trial cannot be '{value}'.", suggest(value, _KINDS))

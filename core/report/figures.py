@@ -29,6 +29,8 @@ class Scores:
     stable: bool | None
     calls: float | None
     tokens: float | None
+    computed: float | None
+    """Uncached prompt tokens, plus output. None where the server does not say what it had cached."""
     seconds: float | None
 
 
@@ -157,6 +159,7 @@ class Comparison:
     verdict: Verdict
     tasks_needed: int | None
     token_ratio: float | None
+    computed_ratio: float | None
     time_ratio: float | None
     categories: dict[str, CategoryDifference]
 
@@ -184,6 +187,8 @@ class Report:
     ablation: tuple[StageShare, ...]
     warnings: tuple[str, ...]
     failures: tuple[Row, ...]
+    filtered: bool = False
+    """`failures` holds what a filter found, and so does a CSV export."""
 
     def to_json(self) -> dict[str, Any]:
         experiment = self.results.experiment

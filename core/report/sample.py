@@ -1,10 +1,10 @@
 """One condition's trials, grouped so that the task is the unit."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import fmean
 from typing import TypeVar
 
 from core.batch.results import BatchResults, Condition, TaskRow, TrialResult
@@ -25,7 +25,7 @@ def score_of(trial: TrialResult) -> float:
 
 def mean_of(values: Iterable[float]) -> float | None:
     listed = list(values)
-    return round(fmean(listed), 12) if listed else None
+    return round(math.fsum(listed) / len(listed), 12) if listed else None
 
 
 @dataclass(frozen=True)
@@ -50,13 +50,17 @@ class Sample:
         return sum(trial.failure == UNCLEAR for trial in self.scored)
 
     @cached_property
+    def knows_cache(self) -> bool:
+        return any(trial.cached_tokens is not None for trial in self.scored)
+
+    @cached_property
     def by_task(self) -> dict[str, list[TrialResult]]:
         return group(self.scored, lambda trial: trial.task)
 
     @cached_property
     def means(self) -> dict[str, float]:
         """Each task's score, with its repeats averaged."""
-        return {task: fmean([score_of(trial) for trial in trials]) for task, trials in self.by_task.items()}
+        return {task: sum(map(score_of, own)) / len(own) for task, own in self.by_task.items()}
 
     def by_category(self, tasks: Iterable[str]) -> dict[str, list[str]]:
         return group(tasks, lambda task: self.rows[task].category or UNCATEGORISED)

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection
-from statistics import fmean
 
 from core.batch.results import TrialResult
 from core.protocols.task import READ_BY
@@ -67,7 +66,7 @@ def _scores(sample: Sample, tasks: Collection[str]) -> Scores:
     repeats = [sample.by_task[task] for task in tasks]
     trials = [trial for trials in repeats for trial in trials]
     tsr, vtsr = (
-        mean_of(fmean([score_of(trial) >= level for trial in trials]) for trials in repeats)
+        mean_of(sum(score_of(trial) >= level for trial in trials) / len(trials) for trials in repeats)
         for level in (FULL, PARTIAL)
     )
     return Scores(
@@ -79,6 +78,7 @@ def _scores(sample: Sample, tasks: Collection[str]) -> Scores:
         stable=None if tsr is None or vtsr is None else tsr >= STABLE_TSR and vtsr >= STABLE_VTSR,
         calls=_cost(trials, lambda trial: trial.calls),
         tokens=_cost(trials, lambda trial: trial.tokens),
+        computed=_cost(trials, lambda trial: trial.computed) if sample.knows_cache else None,
         seconds=_cost(trials, lambda trial: trial.seconds),
     )
 

@@ -15,6 +15,7 @@ SEED = 0
 BLOCK = 100_000
 """Values that are drawn at a time, so that memory stays small."""
 _RESAMPLES = 4_999
+_MANY = 500
 _Z = NormalDist().inv_cdf(0.975)
 
 
@@ -47,10 +48,17 @@ def difference_interval(differences: Floats) -> Interval | None:
         # Nothing to resample. Allow for the share of other tasks that this many could have missed.
         unseen, value = 1 - 0.05 ** (1 / count), float(differences[0])
         return value - unseen * (1 + value), value + unseen * (1 - value)
-    values, generator, rows = np.sort(differences), np.random.default_rng(SEED), max(1, BLOCK // count)
-    means = [
-        values[generator.integers(count, size=(min(rows, _RESAMPLES - start), count))].mean(axis=1)
-        for start in range(0, _RESAMPLES, rows)
-    ]
-    low, high = np.quantile(np.concatenate(means), (0.025, 0.975))
+    values, generator = np.sort(differences), np.random.default_rng(SEED)
+    distinct, ties = np.unique(values, return_counts=True)
+    if (
+        count > _MANY and len(distinct) * 10 < count
+    ):  # How often each value is drawn says all, and is quicker.
+        means = generator.multinomial(count, ties / count, _RESAMPLES) @ distinct / count
+    else:
+        rows = max(1, BLOCK // count)
+        sizes = (min(rows, _RESAMPLES - start) for start in range(0, _RESAMPLES, rows))
+        means = np.concatenate(
+            [values[generator.integers(count, size=(n, count))].mean(axis=1) for n in sizes]
+        )
+    low, high = np.quantile(means, (0.025, 0.975))
     return float(low), float(high)

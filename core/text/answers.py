@@ -51,6 +51,7 @@ _EXACT_LATEX: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (r"\\([$%])", r"\1"),
     (r"(?<=[\d}°]) {2,}", " "),
 )
+_MAY_HOLD_MARKUP = re.compile(r"[^A-Za-z0-9 .,:;?!'\"\n-]|\d [\d ]")
 _ASIDE = re.compile(r"\([^()]{0,200}\)")
 _REASON = re.compile(r"\b(?:because|since|which(?![^=]{0,80}=)|given that|as there)\b", re.I)
 _WHEN = re.compile(r"\b(?:from|to|until|at|by) \d{1,2}:\d\d\b")
@@ -91,6 +92,8 @@ def plain(text: str, *, exact: bool = False) -> str:
 
     With `exact`, powers and fractions of expressions stay, and digits are not regrouped.
     """
+    if not _MAY_HOLD_MARKUP.search(text):
+        return text
     for pattern, replacement in _EXACT_LATEX if exact else _LATEX:
         text = re.sub(pattern, replacement, text)
     return text
@@ -114,7 +117,7 @@ def _boxed(rest: str) -> str:
 
 def stated_answer(text: str) -> str | None:
     """What follows the last explicit marker, to the end of its paragraph. None without a marker."""
-    record = _json(text)
+    record = _json(text) if "{" in text else None
     if isinstance(record, dict):
         fields = {key.lower(): value for key, value in record.items()}
         value = fields.get("final_answer", fields.get("answer"))

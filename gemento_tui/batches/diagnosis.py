@@ -24,6 +24,7 @@ _SHOWN_CHARS = 200
 _MOST_LABELS = 200
 _LABEL_WORDS = 4
 _NO_ANSWER, _UNCLEAR, _NO_LABEL = "(no answer)", "(unclear)", "(no label)"
+_READ_AS = re.compile(r'The answer is "(.{1,80}?)"[;,] ')
 _SET_OFF = re.compile(r'\*\*([^*\n]{1,60}[^*\n:])\*\*(?!:)|["“]([^"”\n]{1,60})["”]')
 _OWN_LINE = re.compile(r"([^\n]{0,59}\w)[ \t]*\n")
 """A label comes first, and the reason for it below."""
@@ -37,14 +38,13 @@ def diagnosed(store: Sessions, batch: str) -> BatchResults:
         with suppress(InputError):  # The scores are stored, so the rest of the report stands.
             cases[key] = Case.restore(task, gold)
     reader = _Reader(_labels(results, list(cases.values())))
-    tasks = {row.id: reader.task(row, cases.get(row.id)) for row in results.tasks}
-    trials = (
-        replace(trial, given=reader.given(trial, cases[trial.task], tasks[trial.task]))
-        if trial.score is not None and trial.task in cases
-        else trial
-        for trial in results.trials
-    )
-    return replace(results, labels=reader.labels, tasks=tuple(tasks.values()), trials=tuple(trials))
+    rows = {row.id: row for row in results.tasks}
+    for key, case in cases.items():
+        reader.expect(rows[key], case)
+    for trial in results.trials:
+        if trial.score is not None and trial.task in cases:
+            trial.given = reader.given(trial, cases[trial.task], rows[trial.task])
+    return replace(results, labels=reader.labels)
 
 
 def diagnosed_apart(database: Path, batch: str) -> BatchResults:
@@ -76,16 +76,17 @@ class _Reader:
         self.labels = labels
         self._bare = functools.cache(undressed)
         self._known = {self._bare(label) or label: label for label in labels}
+        names = "|".join(map(re.escape, sorted(labels, key=len, reverse=True)))
+        self._mentions = re.compile(rf"(?i)(?<!\w)(?:{names})(?!\w)").findall
         self._conclusion = functools.cache(lambda answer: shorten(conclusion(answer), _SHOWN_CHARS))
 
-    def task(self, row: TaskRow, case: Case | None) -> TaskRow:
-        if case is None:
-            return row
+    def expect(self, row: TaskRow, case: Case) -> None:
         gold = case.gold
         if self.labels and isinstance(gold, ChoiceGold | TextGold):
-            return replace(row, expected=self._known[self._bare(gold.value) or gold.value])
-        fields = tuple(gold.fields) if isinstance(gold, FieldsGold) else ()
-        return replace(row, expected=shorten(case.expected, _SHOWN_CHARS), fields=fields)
+            row.expected = self._known[self._bare(gold.value) or gold.value]
+        else:
+            row.expected = shorten(case.expected, _SHOWN_CHARS)
+            row.fields = tuple(gold.fields) if isinstance(gold, FieldsGold) else ()
 
     def given(self, trial: TrialResult, case: Case, row: TaskRow) -> Given:
         answer, gold = (trial.answer or "").strip(), case.gold
@@ -94,34 +95,28 @@ class _Reader:
         if trial.score == 1:
             return Given(row.expected)
         if self.labels and isinstance(gold, ChoiceGold | TextGold):
-            return self._label(answer, gold, case, unclear=trial.failure == UNCLEAR)
+            return self._label(answer, trial, row, lettered=isinstance(gold, ChoiceGold))
         if isinstance(gold, FieldsGold):
             alone = {name: gold.replace(fields={name: value}) for name, value in gold.fields.items()}
             wrong = (name for name, one in alone.items() if one.grade(answer, case.task).value < 1)
             return Given(self._conclusion(answer), wrong_fields=tuple(wrong))
         return Given(self._conclusion(answer))
 
-    def _label(self, answer: str, gold: ChoiceGold | TextGold, case: Case, *, unclear: bool) -> Given:
-        """The label that the scorer would have passed, or else the words given in place of one."""
-        said = self._bare(answer if " " not in answer else stated_answer(answer) or answer)
-        if said in self._known:
-            return Given(self._known[said])
-        rivals: list[ChoiceGold | TextGold]
-        if isinstance(gold, ChoiceGold):
-            rivals = [gold.replace(value=label) for label in self.labels if label in gold.options]
-        else:
-            text = answer.casefold()
-            rivals = [TextGold(value=label) for bare, label in self._known.items() if bare in text]
-        scores = ((rival.value, rival.grade(answer, case.task)) for rival in rivals)
-        accepted = [label for label, score in scores if score.value or (score.leaning and not unclear)]
-        if len(accepted) == 1:
-            return Given(accepted[0])
-        several = len(accepted) > 1 or (isinstance(gold, TextGold) and len(rivals) > 1)
-        for marked in (_SET_OFF.search(answer), _OWN_LINE.match(answer)):
-            if marked and len(said.split()) > _LABEL_WORDS:
-                said = self._bare(marked[marked.lastindex or 0])
-        if several or said in self._known:
-            return Given(_UNCLEAR)
+    def _label(self, answer: str, trial: TrialResult, row: TaskRow, *, lettered: bool) -> Given:
+        """The label that the scorer read, or else the only one named, or else the words in place of one."""
+        if (read := _READ_AS.search(trial.reason)) and self._bare(read[1]) in self._known:
+            return Given(self._known[self._bare(read[1])])
+        named = set() if lettered else {self._known.get(self._bare(one)) for one in self._mentions(answer)}
+        if len(named) == 1 and trial.failure != UNCLEAR and not named & {None, row.expected}:
+            return Given(str(*named))
+        said = stated_answer(answer) or answer
+        if len(said.split()) > _LABEL_WORDS and (
+            marked := _SET_OFF.search(answer) or _OWN_LINE.match(answer)
+        ):
+            said = marked[marked.lastindex or 0]
+        said = self._bare(said)
+        if named or said in self._known:
+            return Given(_UNCLEAR if trial.failure == UNCLEAR else self._known.get(said, _UNCLEAR))
         if 0 < len(said.split()) <= _LABEL_WORDS:
             return Given(shorten(said.replace('"', ""), _SHOWN_CHARS), invented=True)
-        return Given(_UNCLEAR if unclear else _NO_LABEL)
+        return Given(_UNCLEAR if trial.failure == UNCLEAR else _NO_LABEL)

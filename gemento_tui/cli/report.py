@@ -23,7 +23,7 @@ _FILE = click.Path(path_type=Path, dir_okay=False, readable=False)
 @click.option("--only", metavar="FILTER", help="List the failures that this finds, as got=spam or is:harmed.")
 @click.option("--group", metavar="FIELD", help="Count the failures by mistake, mode, step, got…")
 @click.option("--html", type=_FILE, help="Write one page with charts and transcripts.")
-@click.option("--csv", type=_FILE, help="Write one row for each trial.")
+@click.option("--csv", type=_FILE, help="Write one row for each trial, or each that --only finds.")
 @click.option("--markdown", type=_FILE, help="Write the report as Markdown.")
 @encoding_option
 @json_option

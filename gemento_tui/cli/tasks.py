@@ -1,5 +1,6 @@
 """`gemento tasks` and `gemento score`. Neither calls a model."""
 
+import gc
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -37,15 +38,16 @@ def tasks(name: str | None, as_json: bool, settings: "Settings", **flags: Any) -
     from gemento_tui.cli.output import print_json, tell
     from gemento_tui.wiring.workbench import Workbench
     from gemento_tui.wording.task_text import how_read
-    from tasksets.audit import audit
+    from tasksets.audit import audit_all
 
     if name is None:
         _list_sets(as_json)
         return
+    gc.set_threshold(200_000)  # The tasks live until the exit.
     taskset = Workbench(settings).tasks(
         name, tell, reading_of(flags), **{key: flags[key] for key in _DRAWING}
     )
-    audited = [(case, audit(case)) for case in taskset.cases]
+    audited = list(zip(taskset.cases, audit_all(taskset.cases), strict=True))
     if as_json:
         print_json([_listing(case, problems, taskset.layout) for case, problems in audited])
     else:
@@ -73,15 +75,19 @@ def _list_sets(as_json: bool) -> None:
 def _print_cases(cases: tuple["Case", ...]) -> None:
     """One line a task: the prompt gets the width that the other columns leave."""
     from core.text.strings import shorten
-    from gemento_tui.cli.output import console, print_table
+    from gemento_tui.cli.output import console, say
     from gemento_tui.wording.task_text import scorer_of
 
     heads = ("id", "category", "scorer")
     rows = [(case.id, case.category, scorer_of(case)) for case in cases]
-    taken = sum(max(map(len, column)) + 2 for column in zip(heads, *rows, strict=True))
-    width = max(console().width - taken, _LEAST_PROMPT_WIDTH)
-    prompts = (shorten(case.task.prompt, width) for case in cases)
-    print_table((*heads, "prompt"), [(*row, prompt) for row, prompt in zip(rows, prompts, strict=True)])
+    widths = [max(map(len, column)) + 2 for column in zip(heads, *rows, strict=True)]
+    width = max(console().width - sum(widths), _LEAST_PROMPT_WIDTH)
+    prompts = ("prompt", *(shorten(case.task.prompt, width) for case in cases))
+    # Rich takes seconds over a table of thousands of rows.
+    lines = (
+        "".join(map(str.ljust, row, widths)) + text for row, text in zip((heads, *rows), prompts, strict=True)
+    )
+    say("\n".join(lines))
 
 
 def _listing(case: "Case", problems: list[str], layout: str) -> dict[str, object]:

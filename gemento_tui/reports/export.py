@@ -1,6 +1,7 @@
 """Writing a report to a file."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 from core.basics.files import write_text
@@ -28,5 +29,6 @@ def _text(report: Report, kind: str, store: Sessions | None) -> str:
     if kind == "csv":
         from gemento_tui.reports.score_file import scores_csv
 
-        return scores_csv(report.results, report.baseline)
+        found = tuple(row.trial for row in report.failures) if report.filtered else report.results.trials
+        return scores_csv(replace(report.results, trials=found), report.baseline)
     return json.dumps(report.to_json(), indent=2, allow_nan=False) + "\n"

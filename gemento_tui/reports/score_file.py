@@ -27,6 +27,7 @@ _REQUIRED = ("task", "recipe", "score")
 _EXPORTED = (
     *_REQUIRED, "model", "category", "repeat", "seed", "state", "failure", "error", "by_model",
     "calls", "prompt_tokens", "output_tokens", "seconds", "session", "answer", "decided_by", "measures",
+    "cached_tokens",
 )  # fmt: skip
 _HINT = "A score file has the columns task, recipe and score, with each score from 0 to 1."
 _MOST_CONDITIONS = 500
@@ -161,6 +162,7 @@ def _trial(row: Row, task: str, condition: int, repeat: int) -> TrialResult:
         seconds=_cost(row, "seconds"),
         decided_by=_text(row, "decided_by"),
         measures=_measures(row),
+        cached_tokens=round(_cost(row, "cached_tokens")) if _text(row, "cached_tokens") else None,
     )
 
 

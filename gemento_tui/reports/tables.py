@@ -1,5 +1,6 @@
 """A report's tables of figures, and the order of all its tables."""
 
+from core.batch.results import END_STATES
 from core.report.figures import Comparison, Report, Scores, Summary
 from core.report.summary import STABLE_TSR, STABLE_VTSR
 from core.stats.verdict import CATEGORY_ALPHA
@@ -25,8 +26,8 @@ _MEASURES = {
 def tables(report: Report, listed: int = FEW, group: str | None = None) -> list[Table]:
     """At most `listed` rows of single trials each. With `group`, failures are counted by that too."""
     builders = (
-        _conditions, _measures, _comparisons, _harness, _trust, _unclear, _claims, _published, _planted,
-        _ablation, _categories, _verification, _loops, _after_stages, _recipes, _failures, _errors,
+        _conditions, _measures, _end_states, _comparisons, _harness, _trust, _unclear, _claims, _published,
+        _planted, _ablation, _categories, _verification, _loops, _after_stages, _recipes, _failures, _errors,
     )  # fmt: skip
     found = [
         *(build(report) for build in builders),
@@ -50,6 +51,7 @@ def _conditions(report: Report) -> Table:
             *_scores(c),
             number(c.calls, ".1f"),
             number(c.tokens, ",.0f"),
+            number(c.computed, ",.0f"),
             number(c.seconds, ",.1f"),
         )
         for c in report.conditions
@@ -57,9 +59,13 @@ def _conditions(report: Report) -> Table:
     note = "TSR: the share with full marks. VTSR: the share with at least half marks."
     if any(c.calls is not None for c in report.conditions):
         note += " Costs are per trial."
+    if any(c.computed is not None for c in report.conditions):
+        note += " Computed: the prompt tokens that the server had not cached, plus output."
     if any(s.stable for c in report.conditions for s in (c, *c.categories.values())):
         note += f" * Stable: TSR at least {STABLE_TSR:.0%} and VTSR at least {STABLE_VTSR:.0%}."
-    return table_of("Scores", "recipe|tasks|mean|95% interval|TSR|VTSR|calls|tokens|secs", rows, note)
+    return table_of(
+        "Scores", "recipe|tasks|mean|95% interval|TSR|VTSR|calls|tokens|computed|secs", rows, note
+    )
 
 
 def _recipes(report: Report) -> Table:
@@ -74,10 +80,16 @@ def _measures(report: Report) -> Table:
     rows = (
         (c.label, *(number(c.measures.get(name), ".3f") for name in _MEASURES))
         for c in report.conditions
-        if c.measures
+        if c.measures.keys() & _MEASURES
     )
     given = " (rules given)" * bool(report.results.draw.get("give_rules"))
     return table_of(f"The benchmark's own figures{given}", "|".join(("recipe", *_MEASURES.values())), rows)
+
+
+def _end_states(report: Report) -> Table:
+    ended = (c for c in report.conditions if END_STATES[1] in c.measures)
+    rows = ((c.label, *(percent(c.measures.get(name)) for name in END_STATES)) for c in ended)
+    return table_of("End states", ("recipe", *END_STATES), rows)
 
 
 def _unclear(report: Report) -> Table:

@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any, Literal
 
@@ -36,6 +37,7 @@ _ASKS_SCALE = re.compile(r"(?i)\b(?:how many|in) (dozen|hundred|thousand|million
 _ANNOUNCES = re.compile(r"(?i)\b(?:is|be|are|or|to|not|answer:?) $")
 
 
+@lru_cache(maxsize=16)
 def quantity(text: str, locale: str = "") -> tuple[Fraction, str] | None:
     """A gold answer as a number and its unit, if it is no more. 007, 3rd, 4x and 5 March are not."""
     text = plain(text[:200], exact=True).strip().removesuffix(".")

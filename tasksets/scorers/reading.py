@@ -13,7 +13,7 @@ from typing import NamedTuple
 from core.protocols.task import Score, Task
 from core.text.answers import plain, stated_answer
 from core.text.measure import folded, occurrences, sentences
-from tasksets.scorers.base import BaseGold, shown, unclear
+from tasksets.scorers.base import BaseGold, right, shown, unclear
 from tasksets.scorers.vocabulary import EMPTY_WORDS, content_words, new_words
 
 Find = Callable[[str], list[str]]
@@ -87,6 +87,8 @@ class ReadGold(BaseGold):
     """A gold whose answer has to be read out of prose."""
 
     def grade(self, answer: str, task: Task) -> Score:
+        if answer == self.example():
+            return right(f"The answer is {shown(stated_answer(answer) or answer)}, as expected.")
         own, labelled = before_next_question(answer, task.prompt)
         score = self._graded(own, task)
         if own == answer or (labelled and not (score.unclear and score.leaning is None)):

@@ -24,7 +24,8 @@ from tasksets.scorers.reading import (
 from tasksets.scorers.vocabulary import EMPTY_WORDS, content_words, new_words
 
 # Scripts written without spaces have no word boundary to look for.
-_LETTER = r"[^\W_\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
+# The others are listed, since Python takes as long to compile a range as it has characters.
+_LETTER = r"(?:(?-i:(?=[\x00-\u0dff\u10a0-\u137f\u1e00-\u1fff]))[^\W_])"
 _STROKED = str.maketrans("øØłŁđĐıß’‐‑–", "oOlLdDis'---")
 _DRESSING = " \n.!,;:\"'*_$"
 _SEPARATOR = re.compile(r"[,/|;]|\b(?:or|and)\b")

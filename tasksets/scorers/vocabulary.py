@@ -13,9 +13,9 @@ _EMPTY = """
     a an the this that these those it its they their them there here he she his her i my me we you your s t d
     ll is are was were be been am has have had do does did will would must should can of in on at to by for
     from with as into and or but so also then than which what who whom when where how why both all only just
-    not well sure yes ok okay clearly course indeed definitely certainly surely simply exactly about actually really
-    therefore thus hence answer final correct right best result option choice pick choose select go think
-    believe say called known named fits edit hmm let
+    not well sure yes ok okay clearly course indeed definitely certainly surely simply exactly about
+    actually really therefore thus hence answer final correct right best result option choice pick choose
+    select go think believe say called known named fits edit hmm let
 """
 _NEUTRAL = """
     total sum product quotient value number amount solution probability chance percentage average count unit

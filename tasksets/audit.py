@@ -26,9 +26,9 @@ def audit_all(cases: Sequence[Case]) -> Iterator[list[str]]:
 
 
 def audit(case: Case, *, near_misses: bool = True) -> list[str]:
-    """What is wrong with the case as a measure. Empty if nothing is, or if a model must judge it."""
+    """What is wrong with the case as a measure. Empty if nothing is, or if only a run can score it."""
     problems = list(_passage_problems(case))
-    if not case.needs_judge:
+    if not (case.needs_judge or case.needs_end):
         problems += [
             *_gold_problems(case),
             *_leniency_problems(case, case.gold.near_misses() if near_misses else []),

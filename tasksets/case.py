@@ -14,6 +14,7 @@ from core.protocols.task import READ_BY, Score, Task
 from core.text.measure import folded, words
 from tasksets.scorers import (
     ChoiceGold,
+    CustomGold,
     Gold,
     IfevalGold,
     JudgeGold,
@@ -86,6 +87,11 @@ class Case(Frozen):
     def needs_judge(self) -> bool:
         return isinstance(self.gold, JudgeGold)
 
+    @property
+    def needs_end(self) -> bool:
+        """It is scored by the state that a run leaves, whatever the answer says."""
+        return isinstance(self.gold, CustomGold) and bool(self.gold.of_end)
+
     def with_rules_given(self) -> Self:
         """The case with IFEval's instructions handed to the recipe, which the benchmark does not do."""
         if not isinstance(self.gold, IfevalGold):
@@ -93,9 +99,11 @@ class Case(Frozen):
         rules = [rule for rule in self.gold.rules() if rule not in self.task.constraints]
         return self.replace(task=self.task.replace(constraints=(*rules, *self.task.constraints)))
 
-    def score(self, answer: str | None) -> Score:
+    def score(self, answer: str | None, end: object = None) -> Score:
         """Score a bare answer or a whole reply. Raises InputError where a model must judge."""
         answer = answer or ""
+        if isinstance(self.gold, CustomGold) and self.needs_end:
+            return self.gold.grade_end(answer, end)
         try:
             if self.gold.published:
                 return self.gold.grade(answer if len(answer) <= limits.REPLY_CHARS else "", self.task)

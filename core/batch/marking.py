@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import dropwhile
+from typing import cast
 
 from core.basics.errors import ContextOverflowError, InputError
-from core.batch.results import Attempt, FailureMode, Trace
+from core.batch.results import END_STATES, Attempt, FailureMode, Trace
 from core.batch.tracing import Value, trace
 from core.engine.state import Step
 from core.protocols.task import Graded, Score
@@ -54,7 +55,7 @@ def mark(session: Session, case: Graded, score: Score) -> Marks:
 
     try:
         return Marks(score, failure, _course(session, value), trace(recipe, steps, answer, value))
-    except InputError:  # Only a model can score this task, and it is asked about the final answer alone.
+    except InputError:  # Only a model or the end state can score this task, and only at its end.
         return Marks(score, failure, trace=trace(recipe, steps, answer, None))
 
 
@@ -83,6 +84,8 @@ def _attempts(steps: Sequence[Step], value: Value) -> Iterator[Attempt]:
 
 
 def _failure(session: Session, case: Graded, score: Score) -> FailureMode:
+    if score.failure in END_STATES:
+        return cast(FailureMode, score.failure)
     if not (session.info.answer or "").strip():
         return _why_no_answer(session.steps)
     if score.unclear:

@@ -316,7 +316,8 @@ class Batches:
 @lru_cache(maxsize=4096)  # Most trials take one of a few courses.
 def _course(text: str | None) -> tuple[*Course, Trace | None]:
     # A trial of format 1 has no trace until it is first reported.
-    loops, attempts, before, trace, *_ = (*json.loads(text or "[[], [], null]"), None)
+    stored: list[Any] = [*json.loads(text or "[[], [], null]"), None]
+    loops, attempts, before, trace = stored[:4]
     return tuple(loops), tuple(map(Attempt._make, attempts)), before, trace and Trace(*trace)
 
 

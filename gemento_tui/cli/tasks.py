@@ -110,8 +110,8 @@ def _summary(audited: list[tuple["Case", list[str]]]) -> str:
     from core.text.strings import counted
 
     failed = sum(bool(problems) for _, problems in audited)
-    judged = sum(case.needs_judge and not problems for case, problems in audited)
-    counts = {"passed": len(audited) - failed - judged, "failed": failed, "left to the model judge": judged}
+    judged = sum((case.needs_judge or case.needs_end) and not problems for case, problems in audited)
+    counts = {"passed": len(audited) - failed - judged, "failed": failed, "left to a judge or a run": judged}
     outcome = ", ".join(f"{count} {label}" for label, count in counts.items() if count)
     return f"{counted(len(audited), 'task')}. Scorer audit: {outcome}."
 

@@ -107,8 +107,8 @@ def _evidence(c: Comparison) -> str:
 
 
 def _cost(c: Comparison) -> str:
-    ratios = {"computed tokens": c.computed_ratio} if c.computed_ratio else {"tokens": c.token_ratio}
-    ratios["time"] = c.time_ratio
+    tokens = "computed tokens" if c.computed_ratio else "tokens"
+    ratios = {tokens: c.computed_ratio or c.token_ratio, "time": c.time_ratio}
     known = [f"{times(ratio)} the {name}" for name, ratio in ratios.items() if ratio]
     return f"It took {' and '.join(known)}." if known else ""
 

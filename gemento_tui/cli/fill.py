@@ -102,7 +102,6 @@ async def _drive(filling: "Filling", flags: dict[str, Any]) -> int:
     from dataclasses import asdict
 
     from core.basics.files import at_home, write_text
-    from core.recipes.loader import recipe_toml
     from gemento_tui.cli.main import INTERRUPTED
     from gemento_tui.cli.output import print_json, say, tell
 
@@ -122,7 +121,7 @@ async def _drive(filling: "Filling", flags: dict[str, Any]) -> int:
         code = INTERRUPTED
     summary = filling.write()
     if flags["save_recipe"]:
-        write_text(at_home(flags["save_recipe"]), recipe_toml(filling.as_recipe()))
+        write_text(at_home(flags["save_recipe"]), filling.as_recipe())
     if errors := [trial.error for trial in filling.trials.values() if trial.error]:
         tell(f"Calls that ended in an error: {len(errors):,}. {errors[0]}\nTry them again: {again}")
     elif summary.left and not code:

@@ -1,6 +1,5 @@
 """From what a person asks for to a stored fill. Every mistake is found before a model is called."""
 
-import json
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -13,10 +12,12 @@ from core.batch.plan import Plan
 from core.batch.results import Condition
 from core.batch.store import Batches
 from core.recipes.loader import Setting, answer_settings
+from core.text.json_data import schema_problem
 from core.text.strings import storable
 from gemento_tui.fill.filling import Filling
 from gemento_tui.fill.job import Job, Rows, check_labels, read_labels
 from gemento_tui.wiring.workbench import Warn, Workbench
+from tools.filling.options import FLOW
 
 
 class Request(Frozen):
@@ -72,14 +73,12 @@ async def create(
             f"The {len(seen)} values that {into} holds are taken as its labels. --free-text allows any other."
         )
     check_labels(job.labels)
-    if not (
-        job.labels or schema or job.template or rows.given or request.free_text or request.recipe != "fill"
-    ):
+    own = recipe.flow == FLOW
+    if own and not (job.labels or schema or job.template or rows.given or request.free_text or recipe.system):
         raise InputError(
             f"Nothing says what belongs in {into}.",
             "Give --label, --schema or --template, or fill some cells.",
         )
-    own = {"doubt_cut", "withhold"} if "column" in (recipe.switches.model_extra or ()) else set()
     if request.no_model and not (job.labels and own):
         raise InputError("Without a model, only the recipe fill can work, and only on labels.")
     form = recipe.answer.replace(labels=tuple(job.labels), json_schema=schema and _nullable(schema), model="")
@@ -105,14 +104,12 @@ async def create(
 
 def _nullable(schema: dict[str, Any]) -> dict[str, Any]:
     """A row may lack any value, and a model that must give one makes it up."""
+    loose = {key: value for key, value in schema.items() if key != "required"} | {"type": "object"}
     fields = {
-        name: one if '"null"' in json.dumps(one) else {"anyOf": [one, {"type": "null"}]} | _about(one)
+        name: {"anyOf": [one, {"type": "null"}]} | _about(one) if schema_problem(loose, {name: None}) else one
         for name, one in schema["properties"].items()
     }
-    return {key: value for key, value in schema.items() if key != "required"} | {
-        "type": "object",
-        "properties": fields,
-    }
+    return loose | {"properties": fields}
 
 
 def _about(field: Any) -> dict[str, str]:

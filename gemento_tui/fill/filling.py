@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from core.basics import limits
 from core.basics.errors import InputError
 from core.basics.threads import in_background
 from core.batch.plan import Slot
@@ -17,7 +18,8 @@ from core.batch.store import Batches
 from core.batch.tally import duration
 from core.engine.state import Setup
 from core.protocols.task import Graded, Score, Task
-from core.recipes.schema import Example, Recipe
+from core.recipes.loader import recipe_toml
+from core.recipes.schema import Example
 from core.session import Session
 from core.text.strings import counted, shorten
 from gemento_tui.fill.guesses import AT_ONCE, Estimate, Guess, Guesses, chunks
@@ -285,8 +287,8 @@ class Filling(Watcher):
         self.update(lambda job: job.replace(written=_digest(out) if out.is_file() else ""))
         return self.summary(cells)
 
-    def as_recipe(self) -> Recipe:
-        """What was learnt, to run on texts that come later."""
+    def as_recipe(self) -> str:
+        """What was learnt, as a recipe's file, to run on texts that come later."""
         recipe, guesses = self.condition.recipe, self.guesses
         if not (guesses.classifier and "rank" in recipe.stages):
             raise InputError("Only a fill of labels by the recipe fill can be saved as a recipe.")
@@ -297,7 +299,10 @@ class Filling(Watcher):
         examples = tuple(Example(task=text, reply=label) for text, label in pairs if text)
         stages = recipe.stages | {"rank": recipe.stages["rank"].replace(examples=examples)}
         switches = recipe.switches.replace(doubt_cut=max(guesses.cut(self.trials), 0.0), withhold=True)
-        return recipe.replace(stages=stages, switches=switches)
+        text = recipe_toml(recipe.replace(stages=stages, switches=switches))
+        if len(text.encode()) > limits.RECIPE_BYTES:
+            raise InputError(f"The examples are more than the {limits.RECIPE_BYTES:,} bytes of a recipe.")
+        return text
 
 
 def _digest(path: Path) -> str:

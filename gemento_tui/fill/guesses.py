@@ -201,7 +201,7 @@ class Guesses:
             if value is None:
                 cells[key] = Guess("model", error=trial.error or trial.reason)
             elif self.classifier:
-                prior = self.priors[key] if self.classifier.ranks else {}
+                prior = self.priors[key] if self.classifier.trusts(self.priors[key]) else {}
                 choice = max(odds, key=odds.__getitem__) if odds and prior else value
                 label, doubt = weigh(prior, choice, odds)
                 cells[key] = Guess("model", self.labelled(label), doubt)

@@ -96,6 +96,19 @@ def test_the_model_sees_only_the_likeliest_labels_and_its_odds_count(gemento, se
     assert f"B. {read_csv(OUT)[-1]['team']} " in prompt and float(read_csv(OUT)[-1]["team_doubt"]) < 0.3
 
 
+def test_without_examples_a_row_that_is_near_no_label_is_shown_them_all(gemento, server, monkeypatch):
+    labels = [f"kind{letter}" for letter in "abcdefghijklmnop"]
+    server.routes["/api/embed"] = lambda body: {
+        "embeddings": [[float(label in text) for label in labels] + [0.1] for text in body["input"]]
+    }
+    server.script = ["kindc"]
+    monkeypatch.setenv("GEMENTO_EMBEDDINGS", f"server:{server.models[0]}")
+    write(("kindc or kindd", ""), ("無", ""))
+    Path("labels.txt").write_text("\n".join(labels))
+    assert gemento(*FILL, "--labels", "labels.txt").json["filled"] == 2
+    assert [sum(label in prompt_of(body) for label in labels) for body in server.requests] == [6, 16]
+
+
 def test_a_limit_tries_a_few_and_a_resume_does_the_rest_of_the_file_as_it_is_now(gemento, server):
     rows = tickets(5)
     write(*blank(rows))

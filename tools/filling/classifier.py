@@ -23,6 +23,7 @@ _WORD_SHARES = (0.15, 0.5, 0.85)
 _SURE_ERRORS = 0.07
 _SHOWN_EXAMPLES, _SHOWN_CHARS = 2, 240
 _UNLIKELY = 0.03
+_STANDING_OUT = 3.5
 
 
 class Classifier:
@@ -38,8 +39,7 @@ class Classifier:
         self.unseen = [label for label in labels if label not in seen]
         self.covers = 10 * len(self.unseen) <= len(labels)
         """Nearly every label has an example. If not, a row of a missing label could look quite sure."""
-        self.ranks = self.covers or (len(labels) > shortlist and not embedder.lack)
-        """Its ranking is worth more than showing the model every label."""
+        self._by_meaning = not embedder.lack
         named = [(readable(label), label) for label in labels]
         named += [(about, label) for label, about in labels.items() if about]
         texts, own = zip(*self.examples.items(), *named, strict=True)
@@ -85,6 +85,13 @@ class Classifier:
             {self._names[at]: float(row[at]) for at in top} for row, top in zip(chances, best, strict=True)
         ]
 
+    def trusts(self, chances: Chances) -> bool:
+        """Whether this ranking is worth more than showing the model every label."""
+        shown, others, likely = len(chances), len(self.labels) - len(chances), sum(chances.values())
+        # By names alone, a text in a language that the embeddings do not know is near no label.
+        stands_out = likely * others > _STANDING_OUT * (1 - likely) * shown
+        return self.covers or (self._by_meaning and others > shown and stands_out)
+
     def cut(self, tested: Sequence[tuple[Chances, str]]) -> float:
         """The doubt up to which it was nearly always right on these, which hold their true labels."""
         doubts = sorted((1 - max(ranked.values()), next(iter(ranked)) != label) for ranked, label in tested)
@@ -102,17 +109,18 @@ class Classifier:
         return [self._options(*one) for one in each]
 
     def _options(self, text: str, chances: Chances, likeness: Vectors) -> tuple[Assertion, ...]:
+        ranks = self.trusts(chances)
         likely = [
             one for at, one in enumerate(chances) if at < 3 or chances[one] > _UNLIKELY or not self.covers
         ]
-        nearest: dict[str, list[str]] = {label: [] for label in (likely if self.ranks else self.labels)}
+        nearest: dict[str, list[str]] = {label: [] for label in (likely if ranks else self.labels)}
         for place in np.argsort(-likeness, kind="stable").tolist():
             shown = nearest.get(self.examples[example := self._near.texts[place]])
             if shown is not None and example != text and len(shown) < _SHOWN_EXAMPLES:
                 shown.append(shorten(example, _SHOWN_CHARS))
         return tuple(
             Option(about=self.labels[label], examples=tuple(shown)).assertion(
-                number, label, round(chances[label], 4) if self.ranks else None
+                number, label, round(chances[label], 4) if ranks else None
             )
             for number, (label, shown) in enumerate(nearest.items(), 1)
         )

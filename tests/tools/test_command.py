@@ -23,7 +23,7 @@ def test_calls_and_lists_tools(tool, tmp_path):
     (tmp_path / "a.txt").write_text("Die Brücke ist alt.", "utf-16")
     _, output = tool("bm25_search", '{"query": "brücke", "k": null}', "--doc", tmp_path / "a.txt")
     assert output["result"][0]["text"] == "Die Brücke ist alt."
-    assert len(tool()[1]) == 8
+    assert len(tool()[1]) == 9
 
 
 @pytest.mark.parametrize(
@@ -70,7 +70,7 @@ def test_only_public_typed_functions_are_tools(tool, tmp_path):
         "    print('noise')\n"
         "    return {'text': gap.join(parts), 'odd': float('nan')}\n"
     )
-    assert [each["id"] for each in tool("--tool-file", file)[1][7:]] == ["join", "python"]
+    assert [each["id"] for each in tool("--tool-file", file)[1][7:]] == ["join", "python", "sql"]
     assert tool("join", '{"parts": "a"}', "--tool-file", file)[1] == {"result": {"text": "a", "odd": "NaN"}}
 
 

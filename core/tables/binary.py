@@ -2,9 +2,11 @@
 
 import glob
 import io
+import re
 import sqlite3
+import zipfile
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import datetime, time
 from pathlib import Path
 from typing import Any
@@ -13,6 +15,7 @@ from core.basics import limits
 from core.basics.files import check_unpacked
 from core.tables.grid import Table
 
+_VALUELESS = re.compile(rb' t="e"|(?<!t="str")><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 NO_EXTENSIONS: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 """DuckDB would download what a file or a query asks for."""
 
@@ -29,10 +32,23 @@ def workbook_grids(data: bytes, *, hidden: bool = False) -> dict[str, list[list[
             shown = hidden or about.visible == SheetVisibleEnum.Visible
             if shown and (sheet := book.get_sheet_by_name(about.name)).height:
                 lines = sheet.to_python(skip_empty_area=False)
-                grids[about.name] = [[_as_shown(cell) for cell in cells] for cells in lines]
+                grids[about.name] = grid = [[_as_shown(cell) for cell in cells] for cells in lines]
+                # A label that is merged down a column holds for each row. An amount must count only once.
+                for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+                    for cells in grid[top + 1 : bottom + 1] if left < len(grid[0]) else ():
+                        if isinstance(label := grid[top][left], str) and any(cell != "" for cell in cells):
+                            cells[left] = label
     except CalamineError as error:
         raise ValueError(f"it is not a readable workbook ({error})") from None
     return grids
+
+
+def valueless_cells(data: bytes) -> int:
+    """The cells of an .xlsx file that calamine gives as empty, although a person sees something there."""
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(io.BytesIO(data)) as book:
+        sheets = (book.read(name) for name in book.namelist() if name.startswith("xl/worksheets/"))
+        return sum(len(_VALUELESS.findall(sheet)) for sheet in sheets)
+    return 0
 
 
 def _as_shown(cell: object) -> object:

@@ -53,6 +53,7 @@ def any_size(request, monkeypatch):
         "payee,amount\nTotal Recall,1200\nTotal,-12.5\nTea,3\n",
         " payee , amount ,\n Rent , 1200 ,\nFee, -12.5,\nTea,3,\n",
         "payee,amount\nRent,1190.5\nFee,n/a\nTea,-\n",
+        "```csv\npayee,amount\n,(EUR)\nRent,1200\nFee,-12.5\nTea,3\n```\n",
         "amount\n1200\n-12,5\n3\n",
     ],
 )
@@ -124,6 +125,17 @@ def test_every_format_gives_tables_that_are_named_after_their_files(files, tmp_p
         assert database.run(f"SELECT sum(amount) FROM {name}").rows == [[2.5]], name
     assert database.run("SELECT http.status, code, s FROM array, p, shop_t").rows == [[404, "07", ""]]
     assert [holds_tables([one]) for one in documents].count(False) == 1
+
+
+def test_a_workbook_gives_what_a_person_sees_or_says_that_it_cannot(files, tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["town", "amount"], ["Be\u0301ziers", 1], [None, 2], ["Hale", "#DIV/0!"], ["Tarn", "=B2"]):
+        book.active.append(row)
+    book.active.merge_cells("A2:A3")
+    book.save(tmp_path / "a.xlsx")
+    result = Database(files({})).run(f"{SUM} WHERE town = 'Béziers'")
+    assert result.rows == [[3, 2]]
+    assert "2 cells read as empty" in result.notes[0]
 
 
 def test_files_with_the_same_columns_are_also_one_table(files):

@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
@@ -10,19 +11,28 @@ from pathlib import Path
 from typing import Any
 
 from core.basics import limits
-from core.tables.binary import literal, parquet_source, quoted, sql_path, sqlite_tables, workbook_grids
+from core.tables.binary import (
+    literal,
+    parquet_source,
+    quoted,
+    sql_path,
+    sqlite_tables,
+    valueless_cells,
+    workbook_grids,
+)
 from core.tables.delimited import delimited_table, delimiter_of, lines_of, opening_of
-from core.tables.grid import Table, table_of
+from core.tables.grid import Table, is_blank, table_of
 from core.tables.reading import JSON_LINES, suffix_of, unpacked
 from core.tables.records import json_tables
 from core.text.document import Document, SourceFile
-from core.text.strings import shorten
+from core.text.strings import counted, shorten
 from tools.documents.cells import tables_in
 from tools.tables.files import opened, pieces
 from tools.tables.kinds import OPENING, Kind, binary_kind, has_ruler, text_kind
 from tools.tables.logs import cleaned
 from tools.tables.totals import asides
 
+_VALUELESS = "is of a workbook with {} read as empty: errors, or formulas never computed"
 _NULL = "\\N"
 _AS_IT_IS = "hive_partitioning = false, compression = 'uncompressed'"
 _CSV = f"header = false, auto_detect = false, quote = '\"', escape = '\"', {_AS_IT_IS}"
@@ -59,7 +69,7 @@ class Stage:
 
     def text(self, parts: Iterable[str]) -> Path:
         with (path := next(self._paths)).open("w", encoding="utf-8", errors="replace", newline="") as file:
-            file.writelines(parts)
+            file.writelines(map(_composed, parts))
         return path
 
     def log(self, document: Document) -> Path:
@@ -69,8 +79,12 @@ class Stage:
         """Raises ValueError."""
         file, text = document.file, document.text
         if file and kind == "workbook":
-            for name, grid in workbook_grids(unpacked(Path(file.path), limits.DOCUMENT_BYTES)).items():
-                yield self._table(table_of(enumerate(grid, 1), name))
+            data = unpacked(Path(file.path), limits.DOCUMENT_BYTES)
+            grids, lost = workbook_grids(data, hidden=True), valueless_cells(data)
+            for name, grid in grids.items():
+                source = self._table(table_of(enumerate(grid, 1), name))
+                source.notes += [_VALUELESS.format(counted(lost, "cell"))] * bool(lost)
+                yield source
         elif file and kind == "sqlite":
             yield from (self._rows(*table) for table in sqlite_tables(Path(file.path)))
         elif file and kind == "parquet":
@@ -96,12 +110,19 @@ class Stage:
 
     def _table(self, table: Table) -> Source:
         left_out, notes = asides(table)
+        kept = [  # An empty column with no name is a margin.
+            place
+            for place, name in enumerate(table.columns)
+            if name != f"column{place + 1}" or not all(is_blank(row[place]) for row in table.rows)
+        ]
         rows = (
-            [(cell.strip() or None) if isinstance(cell, str) else cell for cell in row]
+            [_composed(str(row[place]).strip()) or None for place in kept]
             for at, row in enumerate(table.rows)
             if at not in left_out
         )
-        source = self._rows(table.title, table.columns or ["column1"], rows)
+        source = self._rows(
+            table.title, [_composed(table.columns[place]) for place in kept] or ["column1"], rows
+        )
         source.notes, source.semicolons = [*_header_notes(table), *notes], table.delimiter == ";"
         return source
 
@@ -138,9 +159,9 @@ class Stage:
                 table.rows.append(cells + [""] * (width - len(cells)))
                 table.lines.append(number)
         left_out, notes = asides(table, whole=whole)
-        if not whole and min(left_out, default=opening) < opening:
+        if not whole and min(left_out - {0}, default=opening) < opening:
             raise ValueError(
-                f"line {table.lines[min(left_out)]} is a subtotal; remove those from a file this big"
+                f"line {table.lines[min(left_out - {0})]} is a subtotal; remove those from a file this big"
             )
         names = list(map(quoted, table.columns))
         unwanted = [table.rows[at] for at in left_out] + [table.columns] * table.has_header
@@ -154,8 +175,14 @@ class Stage:
             )
             for row in unwanted
         ]
-        padded = re.search(rf"{re.escape(delimiter)} | {re.escape(delimiter)}| $", head, re.MULTILINE)
-        cells_sql = ", ".join(f"nullif(trim({name}), '') AS {name}" for name in names) if padded else "*"
+        padded = head != _composed(head) or re.search(
+            rf"{re.escape(delimiter)} | {re.escape(delimiter)}| $", head, re.MULTILINE
+        )
+        cells_sql = (
+            ", ".join(f"nullif(trim(nfc_normalize({name})), '') AS {name}" for name in names)
+            if padded
+            else "*"
+        )
 
         def sql(more: str) -> str:
             options = f"delim = {literal(delimiter)}, skip = {len(table.above) + table.has_header}{more}"
@@ -164,6 +191,11 @@ class Stage:
 
         lenient = sql(", null_padding = true, parallel = false")
         return Source("", sql(""), path, [*_header_notes(table), *notes], delimiter == ";", lenient=lenient)
+
+
+def _composed(text: str) -> str:
+    """macOS stores an accent apart from its letter, and then the word equals no typed one."""
+    return unicodedata.normalize("NFC", text)
 
 
 def _until_cut(lines: Iterator[Any]) -> Iterator[Any]:

@@ -14,6 +14,8 @@ _WORDS = (
 )
 _TOTAL = re.compile(rf"\W*({_WORDS}|average|mean)\W*", re.IGNORECASE)
 _NAMED_TOTAL = re.compile(rf"\W*{_WORDS}\b.*|.*\b(sub)?total\W*", re.IGNORECASE)
+_UNITS = re.compile(r"|[$€£¥%]|[(\[]\D{1,12}[)\]]|USD|EUR|GBP")
+"""A cell of a row of units, under the header."""
 _CLOSING = 6
 
 
@@ -21,6 +23,8 @@ def asides(table: Table, *, whole: bool = True) -> tuple[set[int], list[str]]:
     """The places of such rows, and what to tell of them. Sums are checked only where the table is `whole`."""
     rows = [["" if cell is None else str(cell).strip() for cell in row] for row in table.rows]
     found = _closing(rows, table.lines, whole)
+    if len(rows) > 1 and all(map(_UNITS.fullmatch, rows[0])) and any(map(amounts_in, rows[1])):
+        found.add(0)
     labelled = [at for at, row in enumerate(rows) if _NAMED_TOTAL.fullmatch(_label(row))]
     last = max({*range(len(rows))} - found, default=0)
     if labelled or (whole and last > 1 and _has_gap(rows, last)):
@@ -32,7 +36,7 @@ def asides(table: Table, *, whole: bool = True) -> tuple[set[int], list[str]]:
     notes = []
     if found:
         more = f", and {len(found) - 3:,} more" if len(found) > 3 else ""
-        notes.append(f"leaves out totals and footnotes: {'; '.join(map(shown, sorted(found)[:3]))}{more}")
+        notes.append(f"leaves out rows that are no data: {'; '.join(map(shown, sorted(found)[:3]))}{more}")
     if kept := [at for at in labelled if at not in found and _TOTAL.fullmatch(_label(rows[at]))]:
         notes.append(f"counts the row {shown(kept[-1])}, since it is not the sum of those above it")
     return found, notes
@@ -55,7 +59,7 @@ def _closing(rows: list[list[str]], lines: list[int], whole: bool) -> set[int]:
         for at in range(start, len(rows)):
             label, gap = _label(rows[at]), _has_gap([*rows[: min(start, 50)], rows[at]], min(start, 50))
             is_total = _TOTAL.fullmatch(label) and (apart or gap or not whole)
-            is_note = label and gap and filled(rows[at]) == [0] and (apart or re.match(r"[*#]|.*: ", label))
+            is_note = label and gap and filled(rows[at]) == [0] and (apart or re.match(r"[*#`]|.*: ", label))
             if not (is_total or is_note):
                 break
             apart = True

@@ -186,7 +186,6 @@ class Batching:
     ) -> Draft:
         """`more` are further fields of the `Plan`."""
         conditions = tuple(self._condition(key, arm, request) for key, arm in enumerate(arms))
-        cases = await asyncio.to_thread(self.cases, request, warn)
         for host in sorted({stage.host for stage in _stages(conditions) if stage.host}):
             warn(f"A recipe sends some of its prompts to {host}.")
         plan = Plan(
@@ -196,6 +195,10 @@ class Batching:
             **request.model_dump(include={"seed", "repeats", "hosts", "baseline"}),
             **more,
         )
+        # Drawing thousands of tasks takes seconds, so what is known of their number is checked first.
+        known = request.count if request.count and request.tasks in builtin_sets() else 1
+        check_plan(plan, conditions, min(known, request.limit or known))
+        cases = await asyncio.to_thread(self.cases, request, warn)
         check_plan(plan, conditions, len(cases))
         return Draft(storable(title), plan, conditions, cases)
 

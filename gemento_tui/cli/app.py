@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 @click.argument("session", required=False)
 @with_settings
 def open_lab(settings: "Settings", session: str | None) -> int:
-    """Open the lab, or a session in it."""
+    """Open the lab, or a session or a fill in it."""
     import asyncio
     import os
     import sys
@@ -32,7 +32,8 @@ def open_lab(settings: "Settings", session: str | None) -> int:
         store = bench.store
         if settings.plugins or settings.tool_files:
             _ = bench.registry
-        key = None if session is None else store.find(session).id
+        is_batch = session and store.db.rows("SELECT 1 FROM batches WHERE id = ?", (session,))
+        key = session if session is None or is_batch else store.find(session).id
         if not (sys.stdin.isatty() and sys.stdout.isatty()):
             raise InputError("The lab needs a terminal.", "In a script, use `gemento run` or `gemento show`.")
         return asyncio.run(_show(bench, key))

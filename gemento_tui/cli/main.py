@@ -24,6 +24,7 @@ COMMANDS = {
     "continue": "run:follow_up",
     "resume": "run:resume",
     "fork": "run:fork",
+    "fill": "fill:fill",
     "sessions": "sessions:sessions",
     "show": "sessions:show",
     "export": "sessions:export",

@@ -17,7 +17,9 @@ def plain(name):
 
 
 def imported(*folders):
-    text = "\n".join(path.read_text("utf-8") for one in folders for path in (CHECKOUT / one).rglob("*.py"))
+    files = (path for one in folders for path in (CHECKOUT / one).rglob("*.py"))
+    # The benchmark of other projects' clients installs each in an environment of its own.
+    text = "\n".join(path.read_text("utf-8") for path in files if "benchmarks/client" not in path.as_posix())
     found = re.findall(r"(?m)^ *(?:import (\w+)[\w.]*(?: as \w+)?(?:$|  #)|from (\w+)[\w.]* import )", text)
     modules = {one or other for one, other in found} - {*PACKAGES, "tests", *sys.stdlib_module_names}
     owners = packages_distributions() | {"pydantic_core": ["pydantic"], "pydantic_monty": ["pydantic-monty"]}

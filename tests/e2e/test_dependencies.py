@@ -18,8 +18,8 @@ def plain(name):
 
 def imported(*folders):
     files = (path for one in folders for path in (CHECKOUT / one).rglob("*.py"))
-    # The benchmark of other projects' clients installs each in an environment of its own.
-    text = "\n".join(path.read_text("utf-8") for path in files if "benchmarks/client" not in path.as_posix())
+    # Benchmarks run other projects' programs in environments of their own.
+    text = "\n".join(path.read_text("utf-8") for path in files if "benchmarks" not in path.parts)
     found = re.findall(r"(?m)^ *(?:import (\w+)[\w.]*(?: as \w+)?(?:$|  #)|from (\w+)[\w.]* import )", text)
     modules = {one or other for one, other in found} - {*PACKAGES, "tests", *sys.stdlib_module_names}
     owners = packages_distributions() | {"pydantic_core": ["pydantic"], "pydantic_monty": ["pydantic-monty"]}

@@ -47,16 +47,17 @@ def mark(session: Session, case: Graded, score: Score) -> Marks:
 
     @functools.cache
     def value(text: str | None) -> float:
-        if score.decided_by and text == answer:
+        if text == answer:
             return score.value
         # No model reads the answers on the way. Counting them all wrong would flatter the later steps.
         earlier = case.score(text)
-        return (text != answer and earlier.leaning) or earlier.value
+        return earlier.leaning or earlier.value
 
-    try:
-        return Marks(score, failure, _course(session, value), trace(recipe, steps, answer, value))
-    except InputError:  # Only a model or the end state can score this task, and only at its end.
-        return Marks(score, failure, trace=trace(recipe, steps, answer, None))
+    # What only a model or the end state can score is scored at its end alone.
+    if not (END_STATES[0] in score.measures or (score.by_model and not score.decided_by)):
+        with suppress(InputError):
+            return Marks(score, failure, _course(session, value), trace(recipe, steps, answer, value))
+    return Marks(score, failure, trace=trace(recipe, steps, answer, None))
 
 
 def _course(session: Session, value: Value) -> Course:

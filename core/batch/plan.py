@@ -86,9 +86,13 @@ def check_plan(plan: Plan, conditions: Sequence[Condition], tasks: int) -> None:
         raise InputError(
             f"The baseline '{plan.baseline}' is not in this batch.", suggest(plan.baseline, names)
         )
-    if (trials := tasks * len(conditions) * plan.repeats) > MOST_TRIALS:
+    check_size(tasks * len(conditions) * plan.repeats)
+
+
+def check_size(trials: int) -> None:
+    if trials > MOST_TRIALS:
         raise InputError(
-            f"That would be {trials:,} trials, and a batch holds {MOST_TRIALS:,}.",
+            f"That would be {trials:,} trials or more, and a batch holds {MOST_TRIALS:,}.",
             "Lower --repeats or --limit.",
         )
 

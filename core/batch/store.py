@@ -26,7 +26,8 @@ _TRIALS = (
     "SELECT task, condition, repeat, t.seed, session, state, score, reason, by_model, failure, t.error,"
     " answer, ifnull(calls, 0), ifnull(prompt_tokens, 0), ifnull(output_tokens, 0), ifnull(seconds, 0),"
     " course, decided_by, measures, (SELECT sum(json_extract(reply, '$.cached_tokens')) FROM session_steps p"
-    " JOIN calls USING (step) WHERE p.session = t.session) FROM trials t LEFT JOIN sessions s ON s.id = t.session WHERE t."
+    " JOIN calls USING (step) WHERE p.session = t.session)"
+    " FROM trials t LEFT JOIN sessions s ON s.id = t.session WHERE t."
 )
 _UNMET = """
     WITH replies AS (

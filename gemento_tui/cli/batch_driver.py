@@ -93,12 +93,17 @@ def refuse_changes(flags: Flags, allowed: tuple[str, ...] = ()) -> None:
 
 async def request_of(batching: "Batching", flags: Flags) -> "Request":
     """The flags as a request with a model. Its tasks and recipes are checked before any server is sought."""
+    from core.batch.plan import check_size
     from gemento_tui.batches.batching import Request
     from gemento_tui.cli.driver import ready_model
+    from tasksets.catalog import builtin_sets
 
     request, bench = Request.of(flags), batching.bench
+    arms = len(request.recipes) * max(len(request.models), 1) * request.repeats
+    drawn = request.count if request.count and request.tasks in builtin_sets() else 1
+    check_size(arms * min(drawn, request.limit or drawn))
     if not (bench.host and bench.settings.model):
-        batching.cases(request, lambda notice: None)
+        check_size(arms * len(batching.cases(request, lambda notice: None)))
         for recipe in request.recipes:
             batching.recipe(recipe, request)
     model = await ready_model(bench)

@@ -52,7 +52,7 @@ class CustomGold(BaseGold):
         if end is None:
             raise InputError(
                 f"The scorer {self.name!r} looks at what a run leaves behind.",
-                "Use `gemento run` or `batch`.",
+                "Run the task.",
             )
         score = self._called(answer, **{name: getattr(end, name) for name in self.of_end})
         stated = [name for name in END_STATES[1:] if score.reason.lower().startswith(name)]

@@ -58,6 +58,8 @@ def generate(
     make: Maker
     if name in ("quick", "reasoning"):
         make = import_module(f"{__name__}.{name}").MAKERS[split]
+    elif name == "longdoc":
+        make = import_module(f"{__name__}.parts.chain").long_documents(f"{__name__}.{_PACKAGES[split]}")
     else:
         make = import_module(f"{__name__}.{_PACKAGES[split]}.{name}").make
     key = f"{name}/{split}/{level}/{seed}"

@@ -1,10 +1,14 @@
 """Long documents: a chain of facts, with near misses and decoy chains, scattered through filler."""
 
+import re
+import tomllib
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
+from importlib.resources import files
+from typing import Any, NamedTuple
 
 from core.text.document import Document
+from tasksets.builtin.parts import names
 from tasksets.builtin.parts.cases import name_case, number_case
 from tasksets.builtin.parts.filler import fresh, paragraph
 from tasksets.builtin.parts.seeded_random import SeededRandom
@@ -20,6 +24,7 @@ MENTIONS = (
     "Older residents have plenty to say when the name {} comes up.",
     "The index of the parish magazine has a short entry for {}.",
 )
+_EITHER = re.compile(r"<(.*)\|(.*)>")
 
 Draw = Callable[[SeededRandom], str]
 
@@ -35,29 +40,31 @@ class Link(NamedTuple):
     target: Draw
 
 
-class Chain(NamedTuple):
-    name: str
-    start: Draw
-    links: tuple[Link, Link, Link]
+def _draw(kind: str | list[int]) -> Draw:
+    return getattr(names, kind) if isinstance(kind, str) else lambda rng: str(rng.between(*kind))
 
 
-def figure(low: int, high: int) -> Draw:
-    return lambda rng: str(rng.between(low, high))
+def _link(text: str, asked: str, target: str | list[int]) -> Link:
+    return Link(_EITHER.sub(r"\1", text), _EITHER.sub(r"\2", text), asked, _draw(target))
 
 
-def long_documents(chains: Sequence[Chain]) -> Maker:
+def long_documents(package: str) -> Maker:
+    """From the chains in the package's longdoc.toml."""
+    chains = tomllib.loads(files(package).joinpath("longdoc.toml").read_text("utf-8"))
     return interleave(
         {
-            f"{size // 1000}k/{label}": [Template(c.name, partial(_build, c, size, hops)) for c in chains]
+            f"{size // 1000}k/{label}": [
+                Template(name, partial(_build, chain, size, hops)) for name, chain in chains.items()
+            ]
             for size in SIZES
             for hops, label in HOPS.items()
         }
     )
 
 
-def _build(chain: Chain, size: int, hops: int, rng: SeededRandom, level: Level) -> Case:
-    links = chain.links[-hops:]
-    draws = [chain.start, *(link.target for link in chain.links)][-hops - 1 :]
+def _build(chain: dict[str, Any], size: int, hops: int, rng: SeededRandom, level: Level) -> Case:
+    whole = [_link(*link) for link in chain["links"]]
+    links, draws = whole[-hops:], [_draw(chain["start"]), *(link.target for link in whole)][-hops - 1 :]
     taken: set[str] = set()
     cast = _cast(rng, draws, taken)
     gold = _facts(links, cast)

@@ -1,42 +1,51 @@
 """Word problems: a story is told up to the point that suits the difficulty."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from tasksets.builtin.parts.cases import number_case
 from tasksets.builtin.parts.seeded_random import SeededRandom
-from tasksets.builtin.parts.template import Level, Template
+from tasksets.builtin.parts.template import Level, Maker, Template, interleave
 from tasksets.case import Case
 
 STEPS: dict[Level, range] = {1: range(1, 3), 2: range(2, 4), 3: range(4, 10)}
 
 
-class Beat(NamedTuple):
-    """The next facts of a story, and what can be asked once they are told."""
+class Ask(NamedTuple):
+    """What can be asked at this point of a story."""
 
     steps: int
     """Operations needed from the start of the story."""
-    facts: str
     question: str
     answer: int
 
 
-class Story(NamedTuple):
-    aside: str
+class Aside(str):
     """A sentence with a number that no answer needs."""
-    beats: list[Beat]
+
+
+Story = Iterator[Aside | str | Ask]
+"""An aside, and then facts in order, with each question after the facts that it needs."""
+
+
+def word_problems(*stories: Callable[[SeededRandom], Story]) -> Maker:
+    return interleave({"arithmetic": [word_problem(story) for story in stories]})
 
 
 def word_problem(tell: Callable[[SeededRandom], Story], steps: range | None = None) -> Template:
     """`steps` fixes the length of the story, whatever the difficulty."""
 
     def build(rng: SeededRandom, level: Level) -> Case:
-        story = tell(rng)
-        last = rng.pick([beat for beat in story.beats if beat.steps in (steps or STEPS[level])])
-        facts = [beat.facts for beat in story.beats if beat.steps <= last.steps]
+        aside, *told = tell(rng)
+        last = rng.pick(
+            [ask for ask in told if isinstance(ask, Ask) and ask.steps in (steps or STEPS[level])]
+        )
+        runs = groupby(told[: told.index(last)], key=lambda part: isinstance(part, Ask))
+        facts = [" ".join(map(str, run)) for asks, run in runs if not asks]
         if level == 3 or (level == 2 and rng.chance(0.4)):
-            facts.insert(rng.between(1, len(facts)), story.aside)
+            facts.insert(rng.between(1, len(facts)), str(aside))
         text = " ".join([*facts, last.question])
         if rng.chance(0.5):
             text = re.sub(r"\d{4,}", lambda digits: f"{int(digits[0]):,}", text)

@@ -131,7 +131,7 @@ def always_right(problem):
         text = request.messages[-1].content
         if request.format:
             return fitting(request.format, "", problem)
-        if request.odds or "Yes or No" in text:
+        if (request.odds and "yes" in text.lower()) or "Yes or No" in text:
             return "Yes"
         if "Python" in text:
             return f"```python\n{program_for(problem)}\n```"

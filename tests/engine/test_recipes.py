@@ -22,8 +22,9 @@ async def test_every_built_in_recipe_finishes_with_an_answer(scripted, name):
     )
     reference = f"{name}:judge.model=large" if name == "abc-mixed" else name
     script = ["SELECT COUNT(*) FROM t"] if name == "query" else by_schema
+    documents = (Document(name="t.csv", text="boxes\n237\n"),) if name == "query" else NOTES
     session = await scripted.run(
-        reference, script, documents=NOTES, assertions=claims, prompt=f"{QUESTION} Check each claim."
+        reference, script, documents=documents, assertions=claims, prompt=f"{QUESTION} Check each claim."
     )
     assert session.info.status == "finished" and session.info.answer
 

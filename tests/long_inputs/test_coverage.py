@@ -19,7 +19,6 @@ async def test_a_search_reads_only_what_it_retrieved_and_the_answer_is_untouched
         ("dump", "1932", 1, 1),
         ("dump:cut_documents=true,num_ctx=2048", "1932", 0.4, 0.5),
         ("abc-chunked:loops=1", "None.", 1, 1),
-        ("query", "SELECT COUNT(*) FROM t", 1, 1),
     ],
 )
 async def test_the_share_is_known_for_any_recipe(scripted, recipe, reply, least, most):

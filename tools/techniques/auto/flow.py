@@ -4,6 +4,7 @@ from core.engine.remembered import needs_choosing
 from core.engine.scope import Scope
 from core.plugins.declare import flow
 from core.plugins.parts import Done
+from tools.tables import holds_tables, only_tables
 from tools.techniques.auto.triage import Triage, asks_for_fact, computable, shows_working
 from tools.techniques.shared.story import many_events
 from tools.techniques.shared.votes import Votes
@@ -15,7 +16,8 @@ def route(votes: Votes, triage: Triage, ctx: Scope) -> str | Done:
     task, ran = ctx.task, ctx.ran
     # A route that has tried keeps the task, even if it failed: the next one would only guess.
     unclaimed = ctx.progress.attempted_in is None
-    tables = unclaimed and bool(ctx.lookup("has_records"))
+    # Where `query` declines, rows are no story to follow, and a follow-up is about the earlier answers.
+    rows = unclaimed and only_tables(task.documents)
     long = unclaimed and ctx.state.setup.hides_documents
     unanswered = unclaimed and (ctx.edited or not votes.cast)
     # The first answer is checked by another route, once. That one answers afresh if it must.
@@ -24,10 +26,10 @@ def route(votes: Votes, triage: Triage, ctx: Scope) -> str | Done:
         "recall": not ctx.tattoo.search_words and needs_choosing(ctx.state),
         "call": task.functions,
         "review": unclaimed and task.assertions,
-        "query": tables and long,
-        "follow": unclaimed and many_events(task),
-        "scan": long and not tables,
-        "read": long,
+        "query": unclaimed and holds_tables(task.documents),
+        "follow": unclaimed and not rows and many_events(task),
+        "scan": long and not rows,
+        "read": long and not (rows and ctx.tattoo.memory),
         "look-up": unanswered and task.search_results and not votes.cast,
         "first": unanswered,
         "triage": unchecked and votes.cast and not triage.kind and not shows_working(votes),

@@ -7,7 +7,6 @@ from contextlib import aclosing, suppress
 from core.basics.errors import GementoError, ServerError
 from core.model.connect import connect, normalise_host
 from core.model.hosts import is_openai
-from core.model.ollama import same_model
 from gemento_tui.runtime import local
 from gemento_tui.wiring.settings import Settings
 
@@ -46,6 +45,8 @@ class Runtime:
 
     async def has(self, model: str) -> bool:
         """Ollama is asked, as its cloud models are not listed. A server with no list is taken on trust."""
+        from core.model.ollama import same_model
+
         async with aclosing(connect(await self.host())) as client:
             listed = await client.installed()
             if any(same_model(name, model) for name in listed):

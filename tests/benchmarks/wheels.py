@@ -1,5 +1,6 @@
 """Whether every dependency has a wheel on each system and Python that we claim. It needs `uv` on PATH."""
 
+import os
 import subprocess
 import sys
 import tomllib
@@ -33,6 +34,7 @@ def problem(system, python):
 
 
 if __name__ == "__main__":
+    os.environ.setdefault("MACOSX_DEPLOYMENT_TARGET", "14.0")  # For onnxruntime on Python 3.14.
     targets = [target for target in product(SYSTEMS, claimed_pythons()) if target not in UNCLAIMED]
     with ThreadPoolExecutor(4) as pool:
         reasons = list(pool.map(lambda target: problem(*target), targets))

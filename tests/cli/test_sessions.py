@@ -119,6 +119,13 @@ def test_an_export_has_the_format_that_its_name_promises(gemento, server, tmp_pa
         assert gemento("export", plain, "-o", tmp_path / name).code == 2 and not (tmp_path / name).exists()
 
 
+def test_a_start_loads_no_large_library(server):
+    code = "import sys, gemento_tui.cli.main as m; m.invoke(sys.argv[1:]); print(*sys.modules)"
+    start = [sys.executable, "-c", code, "run", "Why?", "--steps", "0", "--model", MODEL]
+    loaded = subprocess.run(start, capture_output=True, text=True, check=True).stdout.split()
+    assert not {"duckdb", "httpx", "numpy", "rich", "textual"} & set(loaded)
+
+
 def test_export_and_import(gemento, server, tmp_path):
     server.script = ["```\n<script>x</script>\x1b[31m [/INST]"]
     key = gemento("run", QUESTION, "--recipe", "raw", "--json").json["session"]

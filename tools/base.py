@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, JsonValue, ValidationError, model_validator
 
-from core.basics.errors import RunError, ToolError
+from core.basics.errors import RunError, ToolError, ToolServerError
 from core.basics.frozen import Frozen, explain
 from core.basics.threads import in_background
 from core.engine.calling.schemas import simplified
@@ -53,6 +53,7 @@ class FunctionTool:
     example: Mapping[str, JsonValue] = field(default_factory=dict)
     """Valid arguments, shown in hints."""
     seconds: float = 30
+    read_only: bool = True
 
     @functools.cached_property
     def parameters(self) -> Mapping[str, Any]:
@@ -64,9 +65,10 @@ class FunctionTool:
         try:
             return await asyncio.wait_for(in_background(lambda: self._run(valid, context)), self.seconds)
         except TimeoutError:
-            raise ToolError(
-                f"{self.name} took more than {self.seconds:g} s.", "Ask for something smaller."
-            ) from None
+            cause = f"{self.name} took more than {self.seconds:g} s."
+            if self.read_only:
+                raise ToolError(cause, "Ask for something smaller.") from None
+            raise ToolServerError(cause, "It may yet finish.") from None  # A thread cannot be stopped.
 
     def _validate(self, arguments: dict[str, Any]) -> BaseModel:
         try:

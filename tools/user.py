@@ -34,7 +34,8 @@ def tool_from_function(function: Callable[..., Any], name: str = "") -> Tool:
             raise ToolError(f"{name} refused: {error}", "Correct the arguments and call it again.") from error
 
     summary = (inspect.getdoc(function) or name.replace("_", " ")).split("\n\n")[0]
-    return FunctionTool(name, shorten(summary, 400), _arguments(name, function), run, seconds=_SECONDS)
+    read_only = getattr(function, "read_only", False) is True
+    return FunctionTool(name, shorten(summary, 400), _arguments(name, function), run, {}, _SECONDS, read_only)
 
 
 def typed_functions(module: ModuleType) -> list[Callable[..., Any]]:

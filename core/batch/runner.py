@@ -3,9 +3,10 @@
 import asyncio
 from collections import deque
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
 from typing import Protocol
 
-from core.basics import limits
 from core.basics.errors import GementoError, RunError, ServerError, StoreError
 from core.basics.open_files import allow_open_files
 from core.batch.hosts import Host, HostPool
@@ -131,7 +132,7 @@ class Runner:
             tried.append(host := hosts[0])
             session = self._begin(slot, session, host)
             with self._hosts.using(host):
-                await self._watcher.drive(session)
+                await self._drive(session)
             if session.info.stop_reason != ServerError.stop_reason:
                 self._hosts.worked(host, slot)
                 return session
@@ -139,6 +140,25 @@ class Runner:
         if tried and session:
             return session
         raise ServerError(f"Not tried, as no host is working. {self._hosts.last_error}")
+
+    async def _drive(self, session: Session) -> None:
+        """With tool servers of its own, so that no trial sees what another has changed."""
+        shared = session.resources
+        async with (
+            shared.apart(session.scratch) if shared.apart else nullcontext(shared.registry) as registry
+        ):
+            session.resources = replace(shared, registry=registry)
+            try:
+                await self._watcher.drive(session)
+            finally:
+                session.resources = shared
+        if (pending := session.pending) and not session.info.error:
+            remedy = (
+                f"See `gemento resume {session.id}`."
+                if pending.unknown
+                else "Run the batch with --allow-writes."
+            )
+            raise RunError(f"It waits at {pending.call.signature}. {pending.question}", remedy)
 
     def _begin(self, slot: Slot, session: Session | None, host: Host) -> Session:
         # One transaction, so that a crash leaves no session without its trial.
@@ -172,7 +192,4 @@ class Runner:
         spent = self._batches.trial(self._batch, partner)
         if spent.state != "scored":
             raise RunError(f"Not tried, as {recipe.switches.match} has no result on this task to match.")
-        return recipe.replace(
-            budget=recipe.budget.replace(tokens=max(spent.tokens, 1)),
-            switches=recipe.switches.replace(samples=limits.SAMPLES),
-        )
+        return recipe.replace(budget=recipe.budget.replace(tokens=max(spent.tokens, 1)))

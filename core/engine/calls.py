@@ -9,6 +9,7 @@ from core.basics.limits import LARGEST_SEED
 from core.engine.context import StepContext
 from core.engine.state import Call
 from core.model.base import LEAST_ROOM, SLOWEST_READ, Message, Model, ModelInfo, Reply, Request, ToolSpec
+from core.model.keys import same_server
 from core.text.strings import estimate_tokens
 
 _SEED_STRIDE = 7919
@@ -27,7 +28,12 @@ class Caller:
     async def open(cls, ctx: StepContext) -> "Caller":
         setup, stage = ctx.state.setup, ctx.turn.stage
         model, host = stage.model or setup.model, stage.host or setup.host
-        connection = await ctx.resources.connect(host)
+        outermost = ctx.turn
+        while outermost.parent:  # An inner recipe's setup has the host of the stage that runs it.
+            outermost = outermost.parent
+        users = outermost.state.setup.host
+        named = host == users or bool(host and users and same_server(host, users))
+        connection = await ctx.resources.connect(host, named)
         return cls(ctx, connection, await connection.describe(model), model, host)
 
     @property

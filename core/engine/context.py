@@ -1,10 +1,14 @@
 """What a stage works with during its turn, and what it hands back."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
 
+from core.basics import limits
 from core.engine.scope import Scope, Turn
-from core.engine.state import Call, Failure, Verdict
+from core.engine.state import Call, Failure, State, Step, Verdict
 from core.events.kinds import Emit, ToolFinished
 from core.events.tool_call import ToolCall
 from core.memory.tattoo import Tattoo
@@ -12,6 +16,8 @@ from core.model.base import Model
 from core.plugins.parts import ReplyKind
 from core.plugins.registry import Registry
 from core.protocols.tool import Tool, call_tool
+from core.recipes.templates import variables_in
+from core.text.passages import Passage
 
 
 @dataclass(frozen=True)
@@ -29,13 +35,40 @@ class Outcome:
     failure: Failure | None = None
 
 
+class Connect(Protocol):
+    async def __call__(self, host: str | None, /, named: bool = True) -> Model:
+        """None is the local Ollama. A key goes only to a host that the user has `named`."""
+
+
+class Record(Protocol):
+    """A session's steps so far, and its one way to make a call that may change something."""
+
+    @property
+    def session(self) -> str: ...
+
+    @property
+    def steps(self) -> Sequence[Step]: ...
+
+    async def call(
+        self, ctx: "StepContext", call: ToolCall, earlier: Sequence[ToolCall] | None
+    ) -> ToolCall: ...
+
+
 @dataclass(frozen=True)
 class Resources:
     """What this installation gives a run."""
 
-    connect: Callable[[str | None], Awaitable[Model]]
-    """The connection to a host; None is the local Ollama."""
+    connect: Connect
     registry: Registry
+    record: Record | None = None
+    """Each session adds its own."""
+    apart: Callable[[Path], AbstractAsyncContextManager[Registry]] | None = None
+    """For a trial with this scratch folder: the registry, with tool servers that no other run shares."""
+
+
+def room_for(state: State) -> int:
+    """The characters of one tool result that a prompt shows: about an eighth of the context."""
+    return max(limits.TOOL_RESULT_CHARS, state.setup.recipe.options.num_ctx // 2)
 
 
 @dataclass
@@ -63,8 +96,45 @@ class StepContext(Scope):
         names = self.recipe.tools_of(self.turn.stage, canned=bool(self.task.search_results))
         return {name: self.registry.tools[name] for name in names}
 
-    async def call_tool(self, name: str, arguments: object) -> ToolCall:
-        call = await call_tool(self.tools, name, arguments, self.task, self.tattoo, self.emit)
+    @property
+    def changing_tools(self) -> list[str]:
+        return [name for name, tool in self.tools.items() if not tool.read_only]
+
+    @property
+    def harmless_tools(self) -> list[str]:
+        return [name for name, tool in self.tools.items() if tool.read_only]
+
+    def job(self, tool: str) -> str:
+        """The work that a call belongs to, as `STAGE#ITEM`: the stage if it has the tool to itself, and the
+        item if it is shown one. Samples of the whole task have neither."""
+        stage = self.turn.stage
+        own_item = stage.check or isinstance(self.item, Passage) or "item" in variables_in(stage.prompt or "")
+        item = self.turn.position.item if stage.for_each and own_item else ""
+        return f"{self.name if tool in stage.tools else ''}#{item}"
+
+    def approves(self, tool: str) -> bool:
+        """To name a tool in the recipe is to approve of its calls."""
+        return tool in (*self.recipe.tools, *self.turn.stage.tools)
+
+    async def call_tool(
+        self, name: str, arguments: object, *, earlier: Sequence[ToolCall] | None = None
+    ) -> ToolCall:
+        """A call that may change something is made once in a turn, and by one attempt at the work alone.
+
+        Work that goes on over several steps names its `earlier` calls, and may then add to them.
+        """
+        if name in self.changing_tools:
+            assert self.resources.record, "Only a session may change something."
+            asked = ToolCall(name=name, arguments=arguments if isinstance(arguments, dict) else {})
+            call = await self.resources.record.call(self, asked, earlier)
+        else:
+            room, session = (
+                room_for(self.state),
+                self.resources.record.session if self.resources.record else "",
+            )
+            call = await call_tool(
+                self.tools, name, arguments, self.task, self.tattoo, self.emit, room, session
+            )
         self.tool_calls.append(call)
         return call
 

@@ -28,6 +28,7 @@ _TOO_SLOW = "it was still being written at the deadline"
 
 
 async def play(ctx: StepContext) -> Outcome:
+    ctx = _posed(ctx)
     try:
         return await _play(ctx)
     except ToolsRefusedError:  # The model is now described as having none, so they go in the prompt.
@@ -38,7 +39,7 @@ async def _play(ctx: StepContext) -> Outcome:
     caller, reader = await Caller.open(ctx), ctx.reply_kind
     prose = reader.schema is None and not _has_functions(ctx)
     try:
-        reply = await use_tools(caller, prose=prose) if ctx.tools else None
+        reply = await use_tools(caller, prose=prose) if _runs_tools(ctx) else None
     except UnusableReplyError as error:
         return _give_up(ctx, str(error), attempt=reader.answers)
     problem = ""
@@ -61,8 +62,22 @@ async def _play(ctx: StepContext) -> Outcome:
 
 async def first_request(ctx: StepContext) -> Request:
     """What `play` would send first."""
-    caller = await Caller.open(ctx)
-    return tool_request(caller) if ctx.tools and caller.calls_left > 1 else _reply_request(caller, 0, "")
+    caller = await Caller.open(_posed(ctx))
+    return (
+        tool_request(caller) if _runs_tools(ctx) and caller.calls_left > 1 else _reply_request(caller, 0, "")
+    )
+
+
+def _posed(ctx: StepContext) -> StepContext:
+    """With the task as the role gets it. The copy adds to the same lists of calls."""
+    if not (poses := ctx.reply_kind.poses):
+        return ctx
+    return replace(ctx, state=replace(ctx.state, setup=ctx.state.setup.replace(task=poses(ctx))))
+
+
+def _runs_tools(ctx: StepContext) -> bool:
+    """A kind that poses its own task decides itself which tools to show, and when they run."""
+    return bool(ctx.tools) and not ctx.reply_kind.poses
 
 
 def _has_functions(ctx: StepContext) -> bool:
@@ -106,12 +121,12 @@ async def _read_with_functions(caller: Caller, reply: Reply, retry: int) -> Outc
             return _read(reply.replace(text="[]"), ctx)
         messages = functions.without_tool_messages(_messages(caller))
         reply = await caller.send(caller.request(messages, retry=retry))
-    if not (calls := functions.function_calls(caller, reply)):
+    if not (calls := await functions.meant_calls(caller, reply, _messages(caller))):
         return _read(reply, ctx)
     problem = functions.calls_problem(calls, ctx)
     if problem and retry < ctx.turn.stage.retries and caller.calls_left >= 1:
         raise UnusableReplyError(problem)
-    outcome = _read(reply.replace(text=functions.calls_text(calls)), ctx)
+    outcome = _read(reply.replace(text=functions.calls_text(calls), finish="stop"), ctx)
     return functions.failed(outcome, problem) if problem and outcome.attempt else outcome
 
 

@@ -1,8 +1,7 @@
 """The record of a tool's call, which events and stored steps both carry."""
 
-from typing import Any
-
-from pydantic import Field
+import json
+from typing import Any, Literal
 
 from core.basics.frozen import Frozen
 
@@ -18,4 +17,10 @@ class ToolCall(Frozen):
     error: str = ""
     hint: str = ""
     seconds: float = 0
-    effect: str = Field(default="", exclude=True)
+    effect: Literal["", "made", "reused", "withheld", "refused", "unknown", "over_limit"] = ""
+    """Empty for a call that only read. `reused`: an earlier call's result was given in place of a new one."""
+
+    @property
+    def signature(self) -> str:
+        given = (f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in self.arguments.items())
+        return f"{self.name}({', '.join(given)})"

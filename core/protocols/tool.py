@@ -5,7 +5,8 @@ import contextlib
 import threading
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, Protocol
 
 from pydantic import JsonValue
@@ -19,6 +20,10 @@ from core.protocols.task import Task
 from core.text.strings import storable, suggest
 
 
+class WaitingError(RunError):
+    """A call waits for a person's word. The step is dropped, and the session pauses."""
+
+
 @dataclass(frozen=True)
 class ToolContext:
     """What a tool may know of the run that calls it."""
@@ -29,6 +34,8 @@ class ToolContext:
     """Tell the person what the tool waits for. Safe to call from the tool's thread."""
     cancelled: threading.Event = field(default_factory=threading.Event)
     """Set when nobody wants the result any more. Sleep with `cancelled.wait`."""
+    session: str = ""
+    """The id of the session that makes the call, if one does."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +46,20 @@ class ToolResult:
     """For the model: short plain text."""
     evidence: tuple[str, ...] = ()
     """References to the passages or pages that it came from."""
+
+
+@dataclass(frozen=True)
+class EndState:
+    """What a run has done, for a scorer."""
+
+    folder: Path
+    """Where `{scratch}` pointed for a trial's servers."""
+    calls: list[dict[str, Any]]
+    """Each call that was made: `name`, `arguments`, `result`, `error`, and whether it `changes` things."""
+
+    @property
+    def changed(self) -> bool:
+        return any(call["changes"] and not call["error"] for call in self.calls)
 
 
 class Tool(Protocol):
@@ -53,6 +74,10 @@ class Tool(Protocol):
     def parameters(self) -> Mapping[str, Any]:
         """The JSON Schema of its arguments."""
 
+    @property
+    def read_only(self) -> bool:
+        """Known to change nothing, so that it may be called freely."""
+
     async def call(self, arguments: dict[str, Any], context: ToolContext) -> ToolResult:
         """Checks the arguments and keeps to a time limit of its own.
 
@@ -61,9 +86,19 @@ class Tool(Protocol):
 
 
 async def call_tool(
-    tools: Mapping[str, Tool], name: str, arguments: object, task: Task, tattoo: Tattoo, emit: Emit = ignore
+    tools: Mapping[str, Tool],
+    name: str,
+    arguments: object,
+    task: Task,
+    tattoo: Tattoo,
+    emit: Emit = ignore,
+    room: int = limits.TOOL_RESULT_CHARS,
+    session: str = "",
 ) -> ToolCall:
-    """Make one call, and tell of its start and end. A refusal is returned, not raised."""
+    """Make one call, and tell of its start and end. A refusal is returned, not raised.
+
+    `room` is how many characters of its text a prompt can take.
+    """
     given = arguments if isinstance(arguments, dict) else {}
     emit(ToolStarted(name, given))
     started = time.perf_counter()
@@ -71,8 +106,8 @@ async def call_tool(
     try:
         if name not in tools:
             raise ToolError(f"There is no tool named '{name}'.", suggest(name, tools))
-        result = await _call(tools[name], given, task, tattoo, emit)
-        call = call.replace(result=result.data, text=_bounded(result.text), evidence=result.evidence)
+        result = await _call(tools[name], given, ToolContext(task, tattoo, session=session), emit)
+        call = call.replace(result=result.data, text=_bounded(result.text, room), evidence=result.evidence)
     except ToolError as error:
         call = call.replace(error=_bounded(error.cause), hint=_bounded(error.hint))
     except RunError as error:
@@ -87,21 +122,20 @@ async def call_tool(
     return call
 
 
-async def _call(tool: Tool, arguments: dict[str, Any], task: Task, tattoo: Tattoo, emit: Emit) -> ToolResult:
+async def _call(tool: Tool, arguments: dict[str, Any], context: ToolContext, emit: Emit) -> ToolResult:
     loop = asyncio.get_running_loop()
 
     def waiting(reason: str) -> None:
         with contextlib.suppress(RuntimeError):  # An abandoned call can outlive its loop.
             loop.call_soon_threadsafe(emit, Waiting(reason))
 
-    context = ToolContext(task, tattoo, waiting)
     try:
-        return await tool.call(arguments, context)
+        return await tool.call(arguments, replace(context, waiting=waiting))
     finally:
         context.cancelled.set()
 
 
-def _bounded(text: str) -> str:
-    if len(text) > limits.TOOL_RESULT_CHARS:
-        text = text[: limits.TOOL_RESULT_CHARS] + " [cut]"
+def _bounded(text: str, room: int = limits.TOOL_RESULT_CHARS) -> str:
+    if len(text) > room:
+        text = f"{text[:room]} [cut: {len(text) - room:,} more characters]"
     return storable(text)

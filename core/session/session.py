@@ -3,14 +3,16 @@
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
+from pathlib import Path
 from typing import Any, Self
 
 from core.basics import limits
 from core.basics.errors import InputError, RunError
 from core.constraints import Rule, infer_rules
+from core.engine import follow_ups
 from core.engine.context import Resources
 from core.engine.edits import edit, with_checked_state
-from core.engine.follow_ups import ask
 from core.engine.roles import first_request
 from core.engine.schedule import upcoming
 from core.engine.scope import Stop, Turn
@@ -18,23 +20,27 @@ from core.engine.state import Setup, State, Step
 from core.engine.step import begin, step
 from core.events.kinds import Emit, ignore
 from core.events.tool_call import ToolCall
-from core.memory.changes import FollowUp
 from core.memory.tattoo import Tattoo
 from core.model.base import Request
+from core.protocols.tool import EndState, WaitingError, call_tool
 from core.recipes.loader import Setting, override
 from core.recipes.schema import SECTIONS, Recipe
 from core.recipes.validation import check_names
+from core.session.ledger import Effect, Ledger
 from core.store.sessions import SessionInfo, Sessions
-from core.text.strings import storable
+from core.text.document import Document
+from core.text.strings import storable, storable_json
 
 
 class Session:
     def __init__(self, store: Sessions, resources: Resources, info: SessionInfo, setup: Setup) -> None:
-        self.store, self.resources, self.info = store, resources, info
+        self.store, self.info = store, info
         self.setup = setup
-        """As the session began. After a follow-up, the present task is in `state.setup`."""
+        """The first task, with the latest model and recipe and every document. See `state.setup`."""
         self.steps: list[Step] = []
         self.state = State.start(setup)
+        self._ledger = Ledger(store, info.id, self.steps)
+        self.resources = replace(resources, record=self._ledger)
 
     @classmethod
     def create(
@@ -73,6 +79,30 @@ class Session:
         """The turn that the next step will take, or None when the run is over."""
         return self.turn_after(self.state)
 
+    @property
+    def effects(self) -> list[Effect]:
+        """Its calls that may change something, those of steps that were dropped included."""
+        return self._ledger.own()
+
+    @property
+    def pending(self) -> Effect | None:
+        """The call that the run waits at, until `approve`, `refuse` or `confirm`."""
+        return next(iter(self._ledger.own("asked", "started")), None)
+
+    @property
+    def scratch(self) -> Path:
+        return Path(f"{self.store.db.path.resolve()}-scratch", self.id)
+
+    @property
+    def end_state(self) -> EndState:
+        read = [(one.number, call) for one in self.steps for call in one.tool_calls if not call.effect]
+        made = [(effect.step, effect.call) for effect in self._ledger.own("made")]
+        fields = {"name", "arguments", "result", "error"}
+        calls = (call for _, call in sorted(read + made, key=lambda pair: pair[0]))
+        return EndState(
+            self.scratch, [one.model_dump(include=fields) | {"changes": bool(one.effect)} for one in calls]
+        )
+
     def turn_after(self, state: State) -> Turn | None:
         turn = upcoming(state, self.resources.registry)
         # Without the plug-in that it was made with, only its row can tell that a session is over.
@@ -92,7 +122,7 @@ class Session:
         """Take steps until the run ends, `steps` are done, or `until`, asked after each step, says so.
 
         A server or search failure is not raised: it leaves `info.status` as `failed`, with `info.error`.
-        Cancelling drops the step in flight and leaves the session paused.
+        Cancelling drops the step in flight and leaves the session paused, as does a call that is `pending`.
         """
         with self.store.claim(self.id):
             self.refresh()
@@ -102,9 +132,18 @@ class Session:
             if self.info.status == "failed":
                 self.save_status()
             goal = None if steps is None else len(self.steps) + steps
+            if self.pending:
+                return
+            approved = self._ledger.own("approved")
             while self.next is not None and len(self.steps) != goal:
                 try:
+                    while approved:  # Made here, since a role that is asked again may not ask for it again.
+                        await self._ledger.make(
+                            approved.pop(), self.resources.registry.tools, self.state, emit
+                        )
                     self._commit(await step(self.state, self.resources, emit))
+                except WaitingError:
+                    return
                 except RunError as error:
                     self.info = self.store.update(
                         self.id, status="failed", stop_reason=error.stop_reason, error=str(error)
@@ -113,6 +152,42 @@ class Session:
                 if until and until(self):
                     return
                 await asyncio.sleep(0)  # A run of checks would otherwise never let the loop breathe.
+
+    def approve(self, arguments: dict[str, Any] | None = None) -> None:
+        """Let the next run make the pending call, with other arguments if they are given."""
+        check_names(self.setup.recipe, self.resources.registry)
+        self._answer("approved", **({} if arguments is None else {"arguments": storable_json(arguments)}))
+
+    def refuse(self, why: str = "") -> None:
+        """The pending call is not made, and the model is told why."""
+        unknown = self.pending and self.pending.unknown
+        error = "This call may or may not have been made. " if unknown else ""
+        error += f"The user refused to make it{' again' * bool(unknown)}. {storable(why)}".strip()
+        state = "unknown" if unknown else "refused"
+        self._answer(state, error=error, effect=state)
+
+    def confirm(self) -> None:
+        """The pending call, whose outcome was unknown, did happen."""
+        if self.pending and not self.pending.unknown:
+            raise InputError("That call has not been made yet.", "Approve or refuse it.")
+        self._answer("made", text="Done. Its result was lost, and the user confirmed it.", effect="made")
+
+    def _answer(self, state: str, **fields: object) -> None:
+        with self.store.claim(self.id):
+            if (effect := self.pending) is None:
+                raise InputError(f"Session {self.id} has no call that waits for an answer.")
+            self._ledger.save(effect.replace(state=state, call=effect.call.replace(hint="", **fields)))
+
+    async def call(self, name: str, arguments: dict[str, Any]) -> ToolCall:
+        """A person's own call. If it may change something, it goes on record like any other."""
+        tools, state = self.resources.registry.tools, self.state
+        if name not in tools or tools[name].read_only:
+            return await call_tool(tools, name, arguments, state.setup.task, state.tattoo, session=self.id)
+        with self.store.claim(self.id):
+            effect = self._ledger.entry(
+                state, ToolCall(name=name, arguments=arguments), job="edit", state="approved"
+            )
+            return await self._ledger.make(effect, tools, state, ignore)
 
     def edit(self, tattoo: Tattoo, tool_calls: Sequence[ToolCall] = ()) -> Step | None:
         """Record a person's edit as a step, with any tool calls of theirs. None if it changes nothing."""
@@ -130,8 +205,15 @@ class Session:
             self._commit(edited)
             return edited.last
 
-    def ask(self, text: str) -> Step:
-        """Record a follow-up as a step. Running the session then answers it."""
+    def ask(
+        self,
+        text: str,
+        documents: Sequence[Document] = (),
+        *,
+        model: str | None = None,
+        recipe: Recipe | None = None,
+    ) -> Step:
+        """Record a follow-up as a step, which running then answers. The rest holds from this turn on."""
         if not (text := storable(text)).strip():
             raise InputError("The follow-up is empty.", "Give a question or a task.")
         if len(text) > limits.PROMPT_CHARS:
@@ -143,19 +225,34 @@ class Session:
                     "A follow-up to a trial would change its batch's results.",
                     f'Start from what it knew: gemento run "PROMPT" --memory {self.id}',
                 )
-            check_names(self.setup.recipe, self.resources.registry)
-            self._commit(ask(self.state, FollowUp(prompt=text, constraints=_stated_rules(self.setup, text))))
+            model, recipe = model or self.setup.model, recipe or self.setup.recipe
+            check_names(recipe, self.resources.registry)
+            setup, follow_up = follow_ups.changed(self.setup, self.state, text, documents, model, recipe)
+            follow_up = follow_up.replace(constraints=_stated_rules(setup, text))
+            state = follow_ups.ask(self.state, follow_up, setup)
+            with self.store.db.write():
+                if follow_up.earlier:
+                    self.store.update_setup(self.id, setup)
+                if model != self.setup.model:
+                    self.info = self.store.update(self.id, digest="")
+                self._commit(state)
+            self.setup = setup
             return self.steps[-1]
 
-    def state_at(self, number: int) -> State:
-        """The state after step `number`; 0 is the start."""
+    def setup_at(self, number: int) -> Setup:
+        """With the model, recipe and documents that the session had after step `number`."""
+        return follow_ups.setup_before(self.setup, self.steps[number:])
+
+    def state_at(self, number: int, near: State | None = None) -> State:
+        """The state after step `number`; 0 is the start. An earlier state that is `near` saves time."""
         if not 0 <= number <= len(self.steps):
             raise InputError(
                 f"Session {self.id} has no step {number}.", f"Choose from 0 to {len(self.steps)}."
             )
         if number == len(self.steps):
             return self.state
-        return State.start(self.setup).after(self.steps[:number])
+        near = near or State.start(self.setup_at(0))
+        return follow_ups.after(near, self.steps[near.steps : number], self.setup_at(number))
 
     def fork(
         self,
@@ -169,11 +266,12 @@ class Session:
     ) -> Self:
         """A new session that shares the first `at` steps, and may differ from there on."""
         self.state_at(at)
-        recipe = override(recipe or self.setup.recipe, self.resources.registry, settings)
-        if at and not self.has_order_of(recipe):
+        setup = self.setup_at(at)
+        recipe = override(recipe or setup.recipe, self.resources.registry, settings)
+        if at and not self.has_order_of(recipe, at):
             raise InputError("The order of stages cannot change in mid-run.", "Fork at step 0.")
-        setup = self.setup.replace(
-            recipe=recipe, model=model or self.setup.model, seed=self.setup.seed if seed is None else seed
+        setup = setup.replace(
+            recipe=recipe, model=model or setup.model, seed=setup.seed if seed is None else seed
         )
         with self.store.db.write():
             child = self.create(
@@ -184,19 +282,23 @@ class Session:
                 child.edit(tattoo)
         return child
 
-    def has_order_of(self, recipe: Recipe) -> bool:
-        """Whether a fork can go on with that recipe in mid-run."""
-        return _order(recipe) == _order(self.setup.recipe)
+    def has_order_of(self, recipe: Recipe, at: int | None = None) -> bool:
+        """Whether a fork can go on with that recipe in mid-run, from step `at` or the last."""
+        return _order(recipe) == _order((self.setup if at is None else self.setup_at(at)).recipe)
 
-    def adjust(self, *, host: str | None = None, context: int | None = None) -> None:
-        """Go on with another host or context size: the two things that a failed session may need."""
+    def adjust(self, *, host: str | None = None, context: int | None = None, writes: bool = False) -> None:
+        """Go on with what a stopped session may need: another host or context size, or leave to write."""
         setup = self.setup.replace(host=host or self.setup.host)
+        if writes:
+            setup = setup.replace(recipe=allowing_writes(setup.recipe))
         if context is not None:
             setup = setup.replace(
                 recipe=override(setup.recipe, self.resources.registry, [f"num_ctx={context}"])
             )
         if setup != self.setup:
             with self.store.claim(self.id):
+                if writes and (asked := self.pending) and not (asked.unknown or asked.call.hint):
+                    self._ledger.save(asked.replace(state="approved"))
                 self.info = self.store.update_setup(self.id, setup)
             self.setup, self.state = (
                 setup,
@@ -222,7 +324,7 @@ class Session:
         digests = (call.digest for call in calls if call.request.model == state.setup.model)
         return (state.progress.earlier_usage + state.progress.usage).model_dump() | {
             "status": "finished" if isinstance(turn, Stop) else "paused",
-            "stop_reason": turn.reason if isinstance(turn, Stop) else None,
+            "stop_reason": self._stop_reason(state, turn) if isinstance(turn, Stop) else None,
             "error": None,
             "answer": state.answer,
             "steps": state.steps,
@@ -230,19 +332,41 @@ class Session:
             "digest": self.info.digest or next(digests, ""),
         }
 
+    def _stop_reason(self, state: State, stop: Stop) -> str:
+        """However the recipe ended, work that was left halfway is the news."""
+        for one in chain(filter(None, [state.last]), reversed(self.steps)):
+            if one.kind == "follow-up":
+                break
+            effects = {call.effect for call in one.tool_calls}
+            if "over_limit" in effects and ("made" in effects or one.answer == state.answer):
+                return "max_tool_calls"
+        return stop.reason
+
     def _commit(self, state: State) -> None:
         assert state.last is not None
         with self.store.db.write():
             self.store.append(self.id, self.setup, state.last)
+            if state.last.kind in ("edit", "follow-up"):
+                self._ledger.withdraw()
             info = self.store.update(self.id, **self._status(state))
         self.info, self.state = info, state
         self.steps.append(state.last)
 
     def _catch_up(self) -> bool:
         new = self.store.steps(self.id, self.setup, after=len(self.steps))
+        if any(step.changes.follow_up and step.changes.follow_up.earlier for step in new):
+            self.info = self.store.find(self.id)
+            self.setup = self.store.setup(self.info)
+            self.state = self.state if self.steps else State.start(follow_ups.setup_before(self.setup, new))
         self.steps += new
-        self.state = self.state.after(new)
+        self.state = follow_ups.after(self.state, new, self.setup)
         return bool(new)
+
+
+def allowing_writes(recipe: Recipe) -> Recipe:
+    """With every tool on offer approved in advance."""
+    offered = (name for _, _, owner in recipe.walk() for name in owner.offered)
+    return recipe.replace(tools=tuple(dict.fromkeys((*recipe.tools, *offered))))
 
 
 def _stated_rules(setup: Setup, prompt: str) -> tuple[Rule, ...]:

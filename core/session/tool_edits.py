@@ -8,7 +8,7 @@ from core.engine.state import Step
 from core.events.tool_call import ToolCall
 from core.memory.tattoo import Tattoo
 from core.session import quick_edits
-from core.text.strings import shorten, storable_json
+from core.text.strings import shorten, storable, storable_json
 
 _SHOWN_CHARS = 200
 
@@ -29,8 +29,12 @@ def arguments_text(call: ToolCall) -> str:
 def read_arguments(text: str, call: ToolCall) -> dict[str, Any]:
     """The inverse of `arguments_text`."""
     name = sole_text(call)
+    return {name: storable(text)} if name else json_arguments(text)
+
+
+def json_arguments(text: str) -> dict[str, Any]:
     try:
-        arguments = storable_json({name: text} if name else json.loads(text))
+        arguments = storable_json(json.loads(text))
     except json.JSONDecodeError as error:
         raise InputError(f"Not valid JSON at line {error.lineno}: {error.msg}.") from error
     except (RecursionError, ValueError) as error:

@@ -87,6 +87,8 @@ class Lab:
         model: str | None = None,
         seed: int = 0,
         memory: str | Run | None = None,
+        tools: str | Iterable[str] = (),
+        allow_writes: bool = False,
         checks: Check | Iterable[Check] = (),
         schema: Schema | None = None,
         labels: str | Iterable[str] = (),
@@ -110,7 +112,11 @@ class Lab:
             listed = [rules] if isinstance(rules, str | Mapping) else list(rules)
             form = answer_settings(self._schema(schema), _names(labels), listed)
             chosen = self._bench.recipe(
-                os.fspath(recipe), [*as_pairs(settings), *form], checks=self._checks(checks)
+                os.fspath(recipe),
+                [*as_pairs(settings), *form],
+                checks=self._checks(checks),
+                tools=_names(tools),
+                allow_writes=allow_writes,
             )
             session = await self._bench.start(
                 case or prompt or "", chosen, documents=read, model=model, seed=seed, task_ref=task,

@@ -1,8 +1,10 @@
 """A session, as the API shows it."""
 
 import json
-from collections.abc import Mapping
+import warnings
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Literal, Self
 
 from core.basics.errors import InputError
@@ -17,7 +19,7 @@ from gemento_tui.api.arguments import require_text
 from gemento_tui.api.loop import LoopThread
 from gemento_tui.api.memory import Memory
 from gemento_tui.wiring.workbench import Workbench
-from gemento_tui.wording.session_text import run_json, step_json
+from gemento_tui.wording.session_text import pending_json, run_json, step_json
 
 Settings = Mapping[str, object]
 
@@ -81,6 +83,28 @@ class Run:
     def steps(self) -> list[Step]:
         return [_public(step) for step in self._session.steps]
 
+    @property
+    def pending(self) -> dict[str, Any] | None:
+        """The call that the run is paused at: its `name` and `arguments`, and `why` it waits."""
+        return self._loop.call(lambda: pending_json(self._session))
+
+    def approve(self, arguments: Mapping[str, object] | None = None) -> Self:
+        """Make the pending call, with other arguments if they are given, and go on."""
+        given = None if arguments is None else json.loads(_as_json(dict(arguments), "An argument"))
+        self._loop.call(lambda: self._session.approve(given))
+        return self.run()
+
+    def refuse(self, why: str = "") -> Self:
+        """Go on without the pending call. The model is told why."""
+        require_text(why=why)
+        self._loop.call(lambda: self._session.refuse(why))
+        return self.run()
+
+    def confirm(self) -> Self:
+        """The pending call, whose outcome was unknown, did happen. Go on."""
+        self._loop.call(self._session.confirm)
+        return self.run()
+
     def tattoo(self, at: int | None = None) -> dict[str, Any]:
         """A copy of the Tattoo as it is now, or as it was after step `at`."""
         then = self._session.state if at is None else self._session.state_at(at)
@@ -107,11 +131,27 @@ class Run:
             raise
         return self
 
-    def ask(self, text: str, *, steps: int | None = None) -> Self:
-        """Add a follow-up that knows the run so far, and go on as `run` does."""
+    def ask(
+        self,
+        text: str,
+        *,
+        steps: int | None = None,
+        documents: str | Path | Iterable[str | Path] = (),
+        model: str | None = None,
+        recipe: str | Path | None = None,
+    ) -> Self:
+        """Add a follow-up, and go on as `run` does. Documents, model and recipe hold from this turn on."""
         require_text(text=text)
         _check_steps(steps)
-        self._loop.call(lambda: self._session.ask(text))
+        paths = [documents] if isinstance(documents, str | Path) else documents
+        read = self._bench.documents([Path(path) for path in paths], warnings.warn)
+
+        def ask() -> None:
+            chosen = self._bench.recipe(str(recipe)) if recipe else None
+            self._bench.keep_inputs()
+            self._session.ask(text, read, model=model, recipe=chosen)
+
+        self._loop.call(ask)
         return self.run(steps)
 
     @property
@@ -148,7 +188,7 @@ class Run:
 
     def to_dict(self) -> dict[str, Any]:
         """What `gemento show --json` prints."""
-        summary = run_json(self._session, self._loop.call(lambda: self._bench.score_by_rule(self._session)))
+        summary = self._loop.call(lambda: run_json(self._session, self._bench.score_by_rule(self._session)))
         return summary | {"tattoo": self.tattoo(), "steps": [step_json(step) for step in self._session.steps]}
 
     def _read(self, tattoo: Mapping[str, object], at: int) -> Tattoo:

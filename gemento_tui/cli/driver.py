@@ -1,6 +1,7 @@
 """Driving a session from the command line: progress, Ctrl-C, the result and the exit code."""
 
 import asyncio
+import os
 import sys
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import redirect_stdout
@@ -13,12 +14,14 @@ from core.basics import limits
 from core.basics.decoding import decode
 from core.basics.errors import InputError, RunError
 from core.basics.files import read_bytes
+from core.basics.threads import in_background
 from core.engine.edits import parse_tattoo
 from core.events.kinds import CallStarted, Event, StepStarted, Token, ToolFinished, Waiting, ignore
 from core.memory.tattoo import Tattoo
 from core.protocols.task import Score
 from core.session import Session
 from core.session.breakpoints import Breakpoints
+from core.session.tool_edits import json_arguments
 from core.text.strings import printable, shorten, suggest
 from gemento_tui.cli.main import INTERRUPTED
 from gemento_tui.cli.output import print_json, say, tell
@@ -26,7 +29,7 @@ from gemento_tui.cli.setup import offer_setup
 from gemento_tui.runtime import SetupNeededError
 from gemento_tui.wiring.workbench import Workbench
 from gemento_tui.wording.memory_text import recall_note
-from gemento_tui.wording.session_text import ending, run_json, step_heading, tool_line
+from gemento_tui.wording.session_text import ending, pending_text, run_json, step_heading, tool_line
 
 
 def drive(get_session: Callable[[Workbench], Awaitable[Session]], flags: dict[str, Any]) -> int:
@@ -46,16 +49,62 @@ def drive(get_session: Callable[[Workbench], Awaitable[Session]], flags: dict[st
                     tell(f"Breakpoint: {reason}.")
                 return bool(reason)
 
+            goal = None if flags["steps"] is None else len(session.steps) + flags["steps"]
+            session.adjust(writes=flags["allow_writes"])
             try:
                 with redirect_stdout(sys.stderr):  # A user's tool may print.
-                    await session.run(show, steps=flags["steps"], until=until)
+                    while True:
+                        await session.run(show, steps=goal and goal - len(session.steps), until=until)
+                        if session.info.error or not await _answer(session, flags):
+                            break
             except asyncio.CancelledError:
-                _report(session, None, flags["as_json"])
+                _report(session, None, flags)
                 return INTERRUPTED
-            _report(session, await _score(bench, session), flags["as_json"])
+            _report(session, await _score(bench, session), flags)
             return 1 if session.info.status == "failed" else 0
 
     return asyncio.run(main())
+
+
+async def _answer(session: Session, flags: dict[str, Any]) -> bool:
+    """At a terminal, ask about a call that waits. True if the run can go on."""
+    pending = session.pending
+    if not pending or flags["as_json"] or not (sys.stdin.isatty() and sys.stderr.isatty()):
+        return False
+    tell(f"\n{pending_text(pending)}")
+    choices = "y: yes, n: no, e: edit, " + ("h: it happened" if pending.unknown else "a: yes to all")
+    while True:
+        try:
+            match (await _read_line(f"Make it? [{choices}, q: later] ")).lower():
+                case "y" | "yes":
+                    session.approve()
+                case "n" | "no":
+                    session.refuse(await _read_line("Why not, or what instead? "))
+                case "e":
+                    session.approve(json_arguments(await _read_line("The arguments, as JSON: ")))
+                case "a" if not pending.unknown:
+                    session.approve()
+                    session.adjust(writes=True)
+                case "h":
+                    session.confirm()
+                case "q":
+                    return False
+                case _:
+                    continue
+        except EOFError:
+            return False
+        except InputError as error:
+            tell(str(error))
+        else:
+            return True
+
+
+async def _read_line(prompt: str) -> str:
+    click.echo(prompt, err=True, nl=False)
+    # Not sys.stdin, whose lock a thread that still waits would hold at exit.
+    if not (line := await in_background(lambda: os.read(sys.stdin.fileno(), limits.REPLY_CHARS))):
+        raise EOFError
+    return line.decode(sys.stdin.encoding, "replace").strip()
 
 
 def _breakpoints(session: Session, names: Sequence[str]) -> Breakpoints:
@@ -100,12 +149,12 @@ async def _score(bench: Workbench, session: Session) -> Score | None:
         return None
 
 
-def _report(session: Session, score: Score | None, as_json: bool) -> None:
+def _report(session: Session, score: Score | None, flags: dict[str, Any]) -> None:
     if session.info.error:
         tell(f"Error: {session.info.error}")
     tell(ending(session, score))
-    if as_json:
-        print_json(run_json(session, score))
+    if flags["as_json"]:
+        print_json(run_json(session, score) | {"warnings": flags.get("warnings", [])})
     elif session.info.answer is not None and session.info.status == "finished":
         say(session.info.answer)
 

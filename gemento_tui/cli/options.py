@@ -77,7 +77,14 @@ answer_options = stack(
     click.option("--label", "labels", multiple=True, help="One of the allowed answers. Repeatable."),
     click.option("--rule", "rules", multiple=True, help="Such as 'Write at most 40 words.' Repeatable."),
 )
-mcp_option = click.option("--mcp", multiple=True, help="An MCP server's command line or URL. Repeatable.")
+mcp_option = click.option(
+    "--mcp",
+    multiple=True,
+    help="An MCP server: a command line, URL, JSON file or configured name. Repeatable.",
+)
+writes_option = click.option(
+    "--allow-writes", is_flag=True, help="Make calls that change things without asking."
+)
 
 
 def reading_of(flags: dict[str, Any]) -> "Reading":

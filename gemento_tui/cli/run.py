@@ -10,6 +10,7 @@ from gemento_tui.cli.options import (
     SEED,
     answer_options,
     doc_option,
+    encoding_option,
     give_rules_option,
     json_option,
     reading_of,
@@ -17,11 +18,13 @@ from gemento_tui.cli.options import (
     set_options,
     stack,
     with_settings,
+    writes_option,
 )
 
 if TYPE_CHECKING:
     from core.recipes.loader import Setting
     from core.session import Session
+    from core.text.document import Document
     from gemento_tui.wiring.settings import Settings
     from gemento_tui.wiring.workbench import Workbench
 
@@ -30,6 +33,7 @@ _driving = stack(
     click.option("--steps", type=click.IntRange(0), help="Pause after this many more steps."),
     click.option("--break", "breaks", multiple=True, metavar="STAGE", help="Pause before it. Repeatable."),
     click.option("--quiet", is_flag=True, help="Print no progress."),
+    writes_option,
     json_option,
     with_settings,
 )
@@ -79,9 +83,13 @@ def run(
         drawing = {name: flags[name] for name in ("split", "difficulty", "length", "count", "scorer")}
         work = bench.case(task_ref, tell, reading_of(flags), **drawing) if task_ref else prompt or ""
         chosen = bench.recipe(
-            recipe or DEFAULT_RECIPE, _settings(flags), tools=flags["tools"], checks=flags["checks"]
+            recipe or DEFAULT_RECIPE,
+            _settings(flags),
+            tools=flags["tools"],
+            checks=flags["checks"],
+            tool_files=click.get_current_context().params["tool_files"],
         )
-        documents = bench.documents(docs, tell, flags["encoding"])
+        documents = _documents(bench, docs, flags)
         if flags["memory"] is not None:  # A wrong name is told before any server is asked for.
             Memories(bench.store).find(flags["memory"])
         model = await ready_model(bench)
@@ -100,13 +108,33 @@ def run(
 
 @click.command()
 @click.argument("session")
+@click.option("--approve", is_flag=True, help="Make the call that waits.")
+@click.option("--arguments", metavar="JSON", help="With --approve: make it with these arguments.")
+@click.option("--refuse", metavar="WHY", help="Do not make it, and tell the model why.")
+@click.option("--happened", is_flag=True, help="Its outcome was unknown, and you found that it was made.")
 @stack(_context_option, _driving)
-def resume(session: str, **flags: Any) -> int:
+def resume(
+    session: str, approve: bool, arguments: str | None, refuse: str | None, happened: bool, **flags: Any
+) -> int:
     """Go on with a paused or failed session."""
+    from core.basics.errors import InputError
+    from core.session.tool_edits import json_arguments
     from gemento_tui.cli.driver import drive
 
+    if approve + happened + (refuse is not None) > 1 or (arguments is not None and not approve):
+        raise InputError(
+            "Give one of --approve, --refuse and --happened.", "--arguments goes with --approve."
+        )
+
     async def reopen(bench: "Workbench") -> "Session":
-        return _reopened(bench, session, flags)
+        found = _reopened(bench, session, flags)
+        if approve:
+            found.approve(None if arguments is None else json_arguments(arguments))
+        elif happened:
+            found.confirm()
+        elif refuse is not None:
+            found.refuse(refuse)
+        return found
 
     return drive(reopen, flags)
 
@@ -114,18 +142,22 @@ def resume(session: str, **flags: Any) -> int:
 @click.command("continue")
 @click.argument("session")
 @click.argument("text")
-@stack(_context_option, _driving)
-def follow_up(session: str, text: str, **flags: Any) -> int:
+@click.option("--recipe", help="Another recipe, from this turn on: a built-in name or a TOML file.")
+@stack(doc_option, encoding_option, _context_option, _driving)
+def follow_up(session: str, text: str, recipe: str | None, docs: tuple[Path, ...], **flags: Any) -> int:
     """Ask a follow-up that knows the session so far. A TEXT of - is read from standard input."""
     from core.basics.decoding import decode
     from gemento_tui.cli.driver import drive
 
     if text == "-":
-        text = decode(sys.stdin.buffer.read(), "Standard input")
+        text = decode(sys.stdin.buffer.read(), "Standard input", flags["encoding"])
 
     async def ask(bench: "Workbench") -> "Session":
-        found = _reopened(bench, session, flags)
-        found.ask(text)
+        found, documents = bench.open_memory(session), _documents(bench, docs, flags)
+        chosen = bench.recipe(recipe) if recipe else None
+        bench.keep_inputs()
+        found.ask(text, documents, model=_named_model(flags["settings"]), recipe=chosen)
+        found.adjust(host=bench.host, context=flags["context"])
         return found
 
     return drive(ask, flags)
@@ -155,13 +187,24 @@ def fork(session: str, at: int, tattoo_file: Path | None, seed: int | None, **fl
             seed=seed,
             settings=[
                 *_settings(flags),
-                *additions(parent.setup.recipe, tools=flags["tools"], checks=flags["checks"]),
+                *additions(parent.setup_at(at).recipe, tools=flags["tools"], checks=flags["checks"]),
             ],
         )
         child.adjust(host=bench.host)
         return child
 
     return drive(branch, flags)
+
+
+def _documents(bench: "Workbench", paths: tuple[Path, ...], flags: dict[str, Any]) -> tuple["Document", ...]:
+    """What is said of a file that was left out is told at once, and kept for `--json`."""
+    from gemento_tui.cli.output import tell
+
+    def warn(notice: str) -> None:
+        tell(notice)
+        flags.setdefault("warnings", []).append(notice)
+
+    return bench.documents(paths, warn, flags["encoding"])
 
 
 def _reopened(bench: "Workbench", reference: str, flags: dict[str, Any]) -> "Session":

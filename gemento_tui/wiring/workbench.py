@@ -1,11 +1,13 @@
 """The wiring: one object that joins settings, store, tools and model servers for the app and commands."""
 
 import asyncio
+import copy
 import functools
 import os
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import redirect_stdout
+from collections import ChainMap
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
+from contextlib import asynccontextmanager, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -27,6 +29,7 @@ from core.recipes.schema import Recipe
 from core.recipes.validation import check_names
 from core.session import Session
 from core.session.memory import handed_on
+from core.session.session import allowing_writes
 from core.store.database import Database
 from core.store.inputs import keep_inputs, stored_inputs
 from core.store.memories import Memories
@@ -52,7 +55,7 @@ class Workbench:
         self.host = normalise_host(settings.host) if settings.host else None
         """The host that the user named, if any."""
         self.runtime = Runtime(settings)
-        self._connections: dict[str, Model] = {}
+        self._connections: dict[tuple[str, bool], Model] = {}
         self._mcp = McpTools({})
         self.read: set[Path] = {at_home(path).resolve() for path in (*settings.tool_files, *settings.plugins)}
         """The user's files that have been read for runs. No output may replace one."""
@@ -97,7 +100,22 @@ class Workbench:
 
     @functools.cached_property
     def resources(self) -> Resources:
-        return Resources(self.connect, self.registry)
+        return Resources(
+            self.connect, self.registry, apart=self._apart if self.settings.mcp_servers else None
+        )
+
+    @asynccontextmanager
+    async def _apart(self, scratch: Path) -> AsyncIterator[Registry]:
+        registry, own = copy.copy(self.registry), self.registry.tools.maps[0]
+        tools = McpTools(self.settings.mcp_servers, own, scratch)
+        registry.tools = ChainMap(own)
+        registry.add_tools(tools)
+        try:
+            if self._mcp.started:  # Then a recipe needs them. In a thread, since other trials must go on.
+                await asyncio.to_thread(len, tools)
+            yield registry
+        finally:
+            await asyncio.to_thread(tools.close)
 
     def add_plugin(self, path: Path) -> None:
         """Load a user's file, or load it again once it has changed."""
@@ -113,12 +131,12 @@ class Workbench:
         register(self.registry, parts, origin, replace=replace)
         _publish_scorers(self.registry)
 
-    async def connect(self, host: str | None = None) -> Model:
+    async def connect(self, host: str | None = None, named: bool = True) -> Model:
         """The shared connection to a host. None is the user's host, or else the local Ollama."""
         url = normalise_host(host) if host else await self.runtime.host()
-        if url not in self._connections:
-            self._connections[url] = connect(url)
-        return self._connections[url]
+        if (url, named) not in self._connections:
+            self._connections[url, named] = connect(url, named=named)
+        return self._connections[url, named]
 
     def recipe(
         self,
@@ -128,14 +146,34 @@ class Workbench:
         *,
         tools: Sequence[str] = (),
         checks: Sequence[str] = (),
+        tool_files: Sequence[Path] = (),
+        allow_writes: bool = False,
     ) -> Recipe:
         """Load a recipe with some settings, tools and checks. A mistake in it costs no model call."""
         context = [f"num_ctx={self.settings.context}"] if self.settings.context else []
         with noting_reads(self.read):
             recipe = load_recipe(reference, self.registry, [*context, *settings], folder)
         recipe = override(recipe, self.registry, additions(recipe, tools=tools, checks=checks))
+        recipe = self.offering(recipe, tool_files)
         check_names(recipe, self.registry)
-        return recipe
+        return allowing_writes(recipe) if allow_writes else recipe
+
+    def offering(self, recipe: Recipe, tool_files: Sequence[Path] = ()) -> Recipe:
+        """With the tools on offer that the user brought, but did not name one by one."""
+        registry, named = self.registry, recipe.all_tools(canned=False)
+        origins = {name: registry.origin("tool", name) for name in registry.tools.maps[0]}
+        files = {str(at_home(path).resolve()) for path in tool_files}
+        # A recipe, or a user, that picks among a file's tools gets only those.
+        files -= {origins[name] for name in named & origins.keys()}
+        if _takes_all_tools(recipe):
+            offered = [*filter(origins.get, origins), *(self._mcp.offered() or self._mcp)]
+        elif any(_takes_all_tools(owner) for _, _, owner in recipe.walk()) or (
+            not named and any(stage.uses_tools for stage in recipe.used.values())
+        ):
+            offered = [*(name for name in origins if origins[name] in files), *self._mcp.offered()]
+        else:
+            return recipe
+        return recipe.replace(offered=tuple(dict.fromkeys((*recipe.offered, *offered))))
 
     def documents(
         self, paths: Sequence[Path], warn: Warn, encoding: str | None = None
@@ -251,6 +289,10 @@ class Workbench:
             )
         # Comparing mathematics can take seconds, during which other trials must go on.
         return await asyncio.to_thread(case.score, session.info.answer)
+
+
+def _takes_all_tools(recipe: Recipe) -> bool:
+    return bool(getattr(recipe.switches, "all_tools", False))
 
 
 def _publish_scorers(registry: Registry) -> None:

@@ -3,6 +3,7 @@
 import functools
 import json
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from core.engine.state import Step
@@ -11,6 +12,7 @@ from core.events.tool_call import ToolCall
 from core.protocols.task import Score
 from core.session import Session
 from core.session.coverage import Coverage, coverage
+from core.session.ledger import Effect, key_of
 from core.session.standing import standing
 from core.session.transfer import export_session
 from core.text.strings import counted, printable
@@ -22,6 +24,7 @@ STOP_REASONS = {
     "same_answer": "another loop gave the same answer",
     "max_loops": "the loop budget ran out",
     "max_calls": "the call budget ran out",
+    "max_tool_calls": "the tool calls ran out before the work was done",
     "max_tokens": "the token budget ran out",
     "max_seconds": "the time budget ran out",
     "unusable_reply": "the model gave no usable reply",
@@ -42,10 +45,41 @@ def run_json(session: Session, score: Score | None = None) -> dict[str, Any]:
         "value": None if refused_by else session.setup.recipe.answer.parse(info.answer),
         "coverage": read._asdict() if (read := share_read(session)) else None,
         "refused_by": refused_by or None,
+        "pending": pending_json(session),
+        "effects": [_effect_json(effect) for effect in session.effects],
         "plugins": list(session.setup.recipe.plugins),
         "score": score.value if score else None,
         "score_reason": score.reason if score else None,
     }
+
+
+def pending_json(session: Session) -> dict[str, Any] | None:
+    if (pending := session.pending) is None:
+        return None
+    call = pending.call.model_dump(mode="json", include={"name", "arguments"})
+    return call | {"unknown": pending.unknown, "why": pending.question}
+
+
+def _effect_json(effect: Effect) -> dict[str, Any]:
+    call = effect.call.model_dump(mode="json", include={"name", "arguments", "result", "error"})
+    return call | {"step": effect.step, "state": effect.state}
+
+
+def pending_text(pending: Effect) -> str:
+    """The exact call. What would not show on a screen is spelt out."""
+    call = f"{pending.call.name} {json.dumps(pending.call.arguments, indent=2, ensure_ascii=False)}"
+    shown = "".join(one if one.isprintable() or one == "\n" else ascii(one)[1:-1] for one in call)
+    return f"{pending.question}\n{shown}"
+
+
+def _loose_ends(session: Session) -> Iterator[str]:
+    """Calls that no step shows, and the one that waits."""
+    shown = {key_of(call) for step in session.steps for call in step.tool_calls if call.effect}
+    for effect in session.effects:
+        if effect.state in ("made", "unknown") and not effect.keys & shown:
+            yield f"Called in a step that did not finish: {tool_line(effect.call)}"
+    if pending := session.pending:
+        yield pending_text(pending)
 
 
 def share_read(session: Session) -> Coverage | None:
@@ -56,7 +90,7 @@ def share_read(session: Session) -> Coverage | None:
 
 @functools.lru_cache(maxsize=1)  # The app asks at every repaint.
 def _coverage(session: Session, steps: int) -> Coverage:
-    return coverage(session.setup.task.documents, session.steps[:steps])
+    return coverage(session.state.setup.task.documents, session.steps[:steps])
 
 
 def step_json(step: Step) -> dict[str, Any]:
@@ -71,6 +105,8 @@ def outcome(session: Session) -> str:
         return f"no answer: {reason}"
     if refused_by := session.state.progress.refused_by:
         return f"the answer fails the check {refused_by}: {reason}"
+    if info.stop_reason == "max_tool_calls":
+        return f"unsettled: {reason}"
     if standing(session.setup.recipe, session.steps) == "rules hold":
         return "rules hold: only the answer's form was checked"
     unsettled = not session.state.progress.settled and info.stop_reason != "completed"
@@ -79,13 +115,21 @@ def outcome(session: Session) -> str:
 
 def ending(session: Session, score: Score | None = None) -> str:
     """A line or two on where a session stands and what it cost."""
+    return "\n".join((*_loose_ends(session), _standing_lines(session, score)))
+
+
+def _standing_lines(session: Session, score: Score | None) -> str:
     info = session.info
     usage, turn = session.state.progress.usage, session.state.turn_number
     cost = f"{counted(usage.calls, 'call')}, {usage.tokens:,} tokens, {usage.seconds:.1f} s"
     cost = f"turn {turn}: {cost}" if turn > 1 else cost
     if info.status != "finished":
         status = info.status.capitalize()
-        return f"{status} after step {info.steps} ({cost}). Go on with: gemento resume {info.id}"
+        line = f"{status} after step {info.steps} ({cost}). Go on with: gemento resume {info.id}"
+        if pending := session.pending:
+            line += ' --approve, or --refuse "WHY"' + ", or --happened" * pending.unknown
+            line += ". Give any --mcp or --tool-file again."
+        return line
     line = f"Finished, {outcome(session)} ({cost})."
     if (read := share_read(session)) and read.note:
         line += f"\n{read.note}"
@@ -107,9 +151,8 @@ def tool_line(call: ToolCall) -> str:
         if len(values) == 1 and isinstance(values[0], str)
         else json.dumps(call.arguments, ensure_ascii=False)
     )
-    return f"{call.name} {arguments} → " + (
-        f"error: {call.error} {call.hint}".strip() if call.error else call.text
-    )
+    result = f"error: {call.error} {call.hint}".strip() if call.error else call.text
+    return f"{call.name} {arguments} → {'(made before) ' * (call.effect == 'reused')}{result}"
 
 
 def export_text(session: Session, score: Score | None, *, as_json: bool) -> str:

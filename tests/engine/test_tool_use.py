@@ -80,7 +80,9 @@ async def test_an_endless_tool_loop_is_stopped(scripted):
         return native({"expression": f"{next(count)}+1"}) if request.tools else "Done."
 
     session = await scripted.run(WITH_CALCULATOR, script, native_tools=True)
-    assert (len(session.steps[0].tool_calls), session.info.answer) == (4, "Done.")
+    assert [call.effect for call in session.steps[0].tool_calls] == ["", "", "", "", "over_limit"]
+    assert (session.info.stop_reason, session.info.answer) == ("max_tool_calls", "Done.")
+    assert "limit of 4 tool calls" in scripted.model.prompts[-1]
 
 
 async def test_canned_search_is_offered_only_with_canned_results(scripted):
@@ -116,7 +118,7 @@ async def test_calls_that_stay_unreadable_are_the_models_failure(scripted, broke
 
 async def test_a_call_past_the_budget_does_not_become_the_answer(scripted):
     call = '<tool_call>{"name": "calculator", "arguments": {"expression": "1+1"}}</tool_call>'
-    session = await scripted.run(f"{WITH_CALCULATOR},tool_calls=1,model.retries=1", [call, call, "2"])
+    session = await scripted.run(f"{WITH_CALCULATOR},tool_calls=1,model.retries=1", [call, call, call, "2"])
     assert "no more can be made" in scripted.model.prompts[-1] and session.info.answer == "2"
 
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from core.basics.errors import UnusableReplyError
 from core.engine.calling.arguments import argument_problem, coerced
 from core.engine.calling.schemas import simplified
-from core.engine.calling.written import written_calls
+from core.engine.calling.written import words_around, written_calls
 
 ADD = {"type": "object", "properties": {"a": {"type": "integer"}}, "required": ["a"]}
 SCHEMAS = {"sums.add": ADD, "now": {"type": "object"}}
@@ -40,6 +40,8 @@ def read(text):
 )
 def test_each_familys_calls_are_read(text):
     assert read(text) == [("sums.add", {"a": 1}), ("sums.add", {"a": 2})]
+    words = [part for part in words_around(text, SCHEMAS) if part]
+    assert words in ([], ["Let me see.", "Done."], ["I will add."], ["First:", "Then:"])
 
 
 @pytest.mark.parametrize(

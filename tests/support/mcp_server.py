@@ -12,7 +12,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 server = MCPServer("depot")
 
 
-@server.tool()
+@server.tool(annotations=types.ToolAnnotations(read_only_hint=True))
 def stock(item: str, shelves: int = 1) -> str:
     """Count an item in the depot."""
     if item == "tea":
@@ -40,4 +40,4 @@ def fail_once(how: str, mark: str) -> str:
 
 
 if __name__ == "__main__":
-    server.run("streamable-http", host="127.0.0.1", port=int(sys.argv[1])) if sys.argv[1:] else server.run()
+    server.run(sys.argv[2], host="127.0.0.1", port=int(sys.argv[1])) if sys.argv[1:] else server.run()

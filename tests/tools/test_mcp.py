@@ -1,6 +1,7 @@
 """Against a real server process."""
 
 import asyncio
+import json
 import socket
 import subprocess
 import sys
@@ -47,13 +48,16 @@ async def test_a_program_serves_its_tools_and_is_stopped():
     assert not psutil.pid_exists(pid)
 
 
-async def test_a_url_serves_its_tools_until_it_dies(tmp_path):
+@pytest.mark.parametrize(("transport", "path"), [("streamable-http", "mcp"), ("sse", "sse")])
+async def test_a_url_serves_its_tools_until_it_dies(tmp_path, transport, path):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    with subprocess.Popen([sys.executable, SCRIPT, str(port)], stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        [sys.executable, SCRIPT, str(port), transport], stderr=subprocess.PIPE, text=True
+    ) as process:
         try:
             assert any("running on" in line for line in process.stderr)
-            with depot(McpServer(url=f"http://127.0.0.1:{port}/mcp", headers={"X-Key": "k1"})) as tools:
+            with depot(McpServer(url=f"http://127.0.0.1:{port}/{path}", headers={"X-Key": "k1"})) as tools:
                 await check_the_depot(tools)
                 with pytest.raises(ToolServerError, match="'depot' failed in fail_once"):
                     await call(tools, "fail_once", how="die", mark=str(tmp_path / "mark"))
@@ -73,6 +77,9 @@ async def test_a_fault_fails_the_session_and_resuming_restarts_the_server(
         session = await scripted.run("raw:tools=fail_once", [action, action, {"tool": "none"}, "Done."])
         assert (session.info.status, session.info.stop_reason) == ("failed", "tool_error")
         assert cause in session.info.error and not psutil.pid_exists(int((tmp_path / "mark").read_text()))
+        await session.run()
+        assert session.pending.unknown and not session.steps
+        session.approve()
         await session.run()
         await scripted.run("raw:tools=stock", ["No."], native_tools=True)
         assert scripted.model.requests[0].tools[0].parameters["properties"]["shelves"]["default"] == 1
@@ -108,12 +115,48 @@ print(psutil.Process().children()[0].pid)
 def test_a_flag_is_a_command_line_or_a_url():
     assert with_servers({"mcp1": DEPOT}, ['node "my server.js"', "https://example.org/mcp"]) == {
         "mcp1": DEPOT,
-        "mcp2": McpServer(command="node", args=("my server.js",)),
-        "mcp3": McpServer(url="https://example.org/mcp"),
+        "mcp2": McpServer(command="node", args=("my server.js",), offered=True),
+        "mcp3": McpServer(url="https://example.org/mcp", offered=True),
     }
     for line in ("", 'node "open'):
         with pytest.raises(InputError, match="not an MCP server"):
             with_servers({}, [line])
+
+
+def test_other_clients_json_is_read(tmp_path, monkeypatch):
+    entries = {
+        "my.files": {
+            "type": "stdio",
+            "command": "npx",
+            "args": ["${DIR}"],
+            "env": {"N": 1},
+            "autoApprove": [],
+        },
+        "wiki": {"type": "sse", "url": "${URL:-http://localhost/s}", "headers": {"Key": "${env:DIR}"}},
+        "web": {"type": "streamable-http", "url": "http://localhost/mcp"},
+        "off": {"command": "x", "disabled": True},
+    }
+    (file := tmp_path / "my servers.json").write_text(json.dumps({"mcpServers": entries}), "utf-8-sig")
+    servers = with_servers({}, [str(file)])
+    assert servers == with_servers({}, [json.dumps(entries)]) and list(servers) == ["my_files", "wiki", "web"]
+    with pytest.raises(InputError, match="DIR}, which is not set"):
+        servers["my_files"].filled(tmp_path)
+    monkeypatch.setenv("DIR", "/a b")
+    files, wiki = servers["my_files"].filled(tmp_path), servers["wiki"].filled(tmp_path)
+    assert (files.args, files.env, wiki.url, wiki.headers) == (
+        ("/a b",),
+        {"N": "1"},
+        "http://localhost/s",
+        {"Key": "/a b"},
+    )
+    assert with_servers({"depot": DEPOT}, ["depot"])["depot"].offered
+    for text, cause in [
+        ("{", "not valid JSON"),
+        ('{"mcpServers": []}', "no servers"),
+        ('{"a": {}}', "command"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            with_servers({}, [text])
 
 
 @pytest.mark.parametrize(

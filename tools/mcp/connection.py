@@ -10,6 +10,7 @@ from typing import IO, Any, TextIO, cast
 import anyio
 import httpx2
 from mcp import Client, MCPError, StdioServerParameters, stdio_client, types
+from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
 
 from core.basics.errors import ToolError, ToolServerError
@@ -18,6 +19,8 @@ from tools.mcp.config import McpServer
 
 _START_SECONDS = 60
 """At least, since a launcher such as npx may first fetch the server."""
+_IDLE_SECONDS = 7 * 24 * 3600
+"""An event stream is silent for as long as a person takes to approve a call."""
 _LOG_BYTES = 2_000
 
 # With no handler, the package's tracebacks would be printed over the app.
@@ -124,7 +127,10 @@ class _Link:
 
 
 async def _connect(server: McpServer, stack: AsyncExitStack, log: IO[bytes]) -> Client:
-    if server.url:
+    transport: Any
+    if server.speaks_sse:
+        transport = sse_client(server.url, server.headers, server.seconds, sse_read_timeout=_IDLE_SECONDS)
+    elif server.url:
         http = await stack.enter_async_context(httpx2.AsyncClient(headers=server.headers, timeout=None))
         transport = streamable_http_client(server.url, http_client=http, keep_open_on_network_error=True)
     else:

@@ -7,6 +7,8 @@ import threading
 from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from core.basics import limits
@@ -21,12 +23,17 @@ if TYPE_CHECKING:
 
     from tools.mcp.connection import Connection
 
+_DESCRIPTION_CHARS = 1_200
+"""Many servers explain a tool's arguments there, and not in its schema."""
+
 
 @dataclass(frozen=True)
 class McpTool:
     name: str
     description: str
     parameters: Mapping[str, Any]
+    read_only: bool
+    server: str
     send: Callable[[dict[str, Any]], Awaitable["types.CallToolResult"]]
 
     async def call(self, arguments: dict[str, Any], context: ToolContext) -> ToolResult:
@@ -51,8 +58,10 @@ class McpTools(Mapping[str, McpTool]):
     loop can call them. A tool whose name is `taken`, or an earlier server's, gets its server's name in front.
     """
 
-    def __init__(self, servers: Mapping[str, McpServer], taken: Collection[str] = ()) -> None:
-        self._servers, self._taken = servers, taken
+    def __init__(
+        self, servers: Mapping[str, McpServer], taken: Collection[str] = (), scratch: Path | None = None
+    ) -> None:
+        self._servers, self._taken, self._scratch = servers, taken, scratch
         self._tools: dict[str, McpTool] | None = None if servers else {}
         self._running, self._starting = ExitStack(), threading.Lock()
 
@@ -64,6 +73,15 @@ class McpTools(Mapping[str, McpTool]):
 
     def __len__(self) -> int:
         return len(self._listed())
+
+    @property
+    def started(self) -> bool:
+        return bool(self._tools)
+
+    def offered(self) -> list[str]:
+        """The tools of the servers that are on offer. With none of those, no server is started."""
+        servers = {name for name, server in self._servers.items() if server.offered}
+        return [name for name, tool in self.items() if tool.server in servers] if servers else []
 
     def close(self) -> None:
         """Stop the servers that were started. It also happens at exit."""
@@ -86,8 +104,9 @@ class McpTools(Mapping[str, McpTool]):
         from tools.mcp.connection import Connection
 
         atexit.register(self.close)
+        scratch = self._scratch or Path(self._running.enter_context(TemporaryDirectory()), "scratch")
         portal = self._running.enter_context(start_blocking_portal())
-        connections = [Connection(name, server) for name, server in self._servers.items()]
+        connections = [Connection(name, server.filled(scratch)) for name, server in self._servers.items()]
         for connection in connections:
             self._running.callback(portal.call, connection.close)
         listings = [portal.start_task_soon(connection.list_tools) for connection in connections]
@@ -107,8 +126,9 @@ def _tool(name: str, listed: "types.Tool", connection: "Connection", portal: "Bl
             portal.start_task_soon(connection.call, listed.name, storable_json(arguments))
         )
 
-    description = shorten(storable(listed.description or listed.title or name), 400)
-    return McpTool(name, description, listed.input_schema, send)
+    description = shorten(storable(listed.description or listed.title or name), _DESCRIPTION_CHARS)
+    read_only = bool(listed.annotations and listed.annotations.read_only_hint)
+    return McpTool(name, description, listed.input_schema, read_only, connection.name, send)
 
 
 def _text_of(block: "types.ContentBlock") -> str:

@@ -2,17 +2,18 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from core.basics.errors import UnusableReplyError
 from core.engine.call_text import calls_in
 from core.engine.calling.arguments import argument_problem, coerced
-from core.engine.calling.reading import calls_natively, read_calls
+from core.engine.calling.reading import DoubtfulCallError, calls_natively, read_calls
 from core.engine.calling.schemas import calls_schema
 from core.engine.calls import Caller
 from core.engine.context import Outcome, StepContext
-from core.model.base import Message, Reply, Request, ToolRequest
+from core.model.base import Message, Reply, Request, ToolRequest, ToolSpec
 from core.text.json_reader import read_object
 from core.text.strings import shorten, suggest
 
@@ -29,21 +30,28 @@ _OR_ANSWER = (
 
 def function_request(caller: Caller, messages: Sequence[Message], retry: int) -> Request:
     """The role's messages, with the task's functions on offer."""
-    functions, must_call = caller.ctx.task.functions, caller.ctx.task.must_call
-    answer = _answer_schema(caller.ctx)
+    task, answer = caller.ctx.task, _answer_schema(caller.ctx)
     # No server holds a reply to a schema while it offers tools. So once an answer is likely, they go too.
-    held = answer is not None and (caller.ctx.task.tool_turns or caller.ctx.tattoo.objections)
-    if calls_natively(caller) and not (must_call or held):  # Only a schema leaves it no way around a call.
-        return caller.request(messages, tools=functions, retry=retry)
+    held = answer is not None and (task.tool_turns or caller.ctx.tattoo.objections)
+    if calls_natively(caller) and not (
+        task.must_call or held
+    ):  # Only a schema leaves it no way around a call.
+        return caller.request(messages, tools=task.functions, retry=retry)
+    ask = _ASK if task.must_call else f"{_ASK} {_OR_NONE if answer is None else _OR_ANSWER}"
+    return _prompted(caller, messages, task.functions, ask, retry)
+
+
+def _prompted(
+    caller: Caller, messages: Sequence[Message], functions: Sequence[ToolSpec], ask: str, retry: int = 0
+) -> Request:
     *earlier, last = without_tool_messages(messages)
     menu = "\n".join(json.dumps(function.model_dump(), ensure_ascii=False) for function in functions)
-    ask = _ASK if must_call else f"{_ASK} {_OR_NONE if answer is None else _OR_ANSWER}"
     last = last.replace(content=f"{last.content}\n\nFunctions:\n{menu}\n\n{ask}")
-    schema = calls_schema(functions, must_call=must_call or answer is not None)
+    answer = _answer_schema(caller.ctx)
+    schema = calls_schema(functions, must_call=caller.ctx.task.must_call or answer is not None)
     if answer is not None:  # Its references start from the root.
-        schema = {key: answer[key] for key in ("$defs", "definitions") if key in answer} | {
-            "anyOf": [answer, schema]
-        }
+        shared = {key: answer[key] for key in ("$defs", "definitions") if key in answer}
+        schema = shared | {"anyOf": [answer, schema]}
     return caller.request([*earlier, last], schema=schema, retry=retry)
 
 
@@ -74,11 +82,33 @@ def chose_no_call(caller: Caller, reply: Reply) -> bool:
     """Whether the reply to a prompted request is the empty list, so that the prose is still to come."""
     if calls_natively(caller) or caller.ctx.task.must_call or reply.finish != "stop":
         return False
+    return _is_empty(reply)
+
+
+async def meant_calls(caller: Caller, reply: Reply, messages: Sequence[Message]) -> list[ToolRequest]:
+    """The calls in the latest reply. With none, its prose is the answer.
+
+    Where it may only be quoting one, the model is asked, and held to the schema.
+    """
+    try:
+        return _calls(caller, reply)
+    except DoubtfulCallError as doubt:
+        if caller.calls_left < 1:
+            raise
+        functions = caller.ctx.task.functions
+        named = [function for function in functions if function.name in doubt.names]
+        named = named if named and not caller.ctx.task.must_call else list(functions)
+        again = await caller.send(_prompted(caller, messages, named, f"{doubt.question} {_ASK}"))
+    with suppress(DoubtfulCallError):
+        return [] if _is_empty(again) else _calls(caller, again)
+    return []
+
+
+def _is_empty(reply: Reply) -> bool:
     return reply.text.strip() == "[]" or (read_object(reply.text, ("calls",)) or {}).get("calls") == []
 
 
-def function_calls(caller: Caller, reply: Reply) -> list[ToolRequest]:
-    """The calls in the latest reply. With none, its prose is the answer."""
+def _calls(caller: Caller, reply: Reply) -> list[ToolRequest]:
     setup = caller.ctx.state.setup
     schemas = {function.name: function.parameters for function in setup.task.functions}
     prompted = caller.ctx.calls[-1].request.format is not None
@@ -86,7 +116,8 @@ def function_calls(caller: Caller, reply: Reply) -> list[ToolRequest]:
         listed = json.dumps((read_object(reply.text) or {}).get("calls"))
         if not calls_in(listed, setup.task):  # An answer's `name` must not be read as a function's.
             return []
-    calls = read_calls(reply, schemas, rescue=setup.recipe.switches.rescue_calls, prompted=prompted)
+    rescue, harmless = setup.recipe.switches.rescue_calls, caller.ctx.harmless_tools
+    calls = read_calls(reply, schemas, rescue=rescue, prompted=prompted, harmless=harmless)
     if setup.task.must_call and not calls and reply.finish == "stop":
         raise UnusableReplyError("it called no function")
     if prompted and not calls and reply.finish == "stop" and read_object(reply.text, ("calls",)):

@@ -18,7 +18,10 @@ _TYPES = ("string", "integer", "number", "boolean", "array", "object", "null")
 
 def action_schema(tools: Iterable[Tool], *, optional: bool) -> dict[str, Any]:
     """A reply that names one tool with its arguments, for a model that has no native tool calls."""
-    choices = [_call("tool", tool.name, simplified(tool.parameters, bounded=True)) for tool in tools]
+    # A bound would cut the text of a mail, and the rest would be sent.
+    choices = [
+        _call("tool", tool.name, simplified(tool.parameters, bounded=tool.read_only)) for tool in tools
+    ]
     if optional:
         choices.append(record_of({"tool": {"type": "string", "enum": [NO_TOOL]}}))
     return _any_of(choices)

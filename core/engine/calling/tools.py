@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 
 from core.basics.errors import UnusableReplyError
 from core.engine.calling.arguments import coerced
-from core.engine.calling.reading import calls_natively, read_calls
+from core.engine.calling.reading import DoubtfulCallError, calls_natively, read_calls
 from core.engine.calling.schemas import NO_TOOL, action_schema
 from core.engine.calling.written import Schemas, opening_call
 from core.engine.calls import Caller
@@ -14,7 +15,8 @@ from core.engine.prompts import build_messages
 from core.events.tool_call import ToolCall
 from core.memory.tattoo import Tattoo
 from core.model.base import Message, Reply, Request, ToolRequest, ToolSpec
-from core.text.strings import shorten
+from core.protocols.tool import Tool
+from core.text.strings import counted, shorten
 
 
 async def use_tools(caller: Caller, *, prose: bool) -> Reply | None:
@@ -25,12 +27,11 @@ async def use_tools(caller: Caller, *, prose: bool) -> Reply | None:
     ctx = caller.ctx
     conversation: list[Message] = []
     reminded, problem, retries = False, "", 0
-    # One call is kept back for the role's own reply.
-    while len(ctx.tool_calls) < ctx.recipe.budget.tool_calls and caller.calls_left > 1:
+    while caller.calls_left > 1:  # One call is kept back for the role's own reply.
         request = tool_request(caller, conversation, constrained=reminded, problem=problem)
-        reply = _without_runaway(await caller.send(request), ctx)
+        reply = await caller.send(request)
         try:
-            wanted, problem = _requested(reply, ctx, prompted=not request.tools), ""
+            wanted, problem = await _meant(caller, reply, prompted=not request.tools), ""
         except UnusableReplyError as error:
             problem, retries = str(error), retries + 1
             caller.reject(problem)
@@ -49,38 +50,73 @@ async def use_tools(caller: Caller, *, prose: bool) -> Reply | None:
                 caller.reject("it was not a tool call")
             return None
         # A rescued call stays in the text too: a template whose calls go unparsed may not show `tool_calls`.
-        conversation.append(Message(role="assistant", content=reply.text, tool_calls=tuple(wanted)))
-        for one in wanted[: ctx.recipe.budget.tool_calls - len(ctx.tool_calls)]:
-            if _repeats(one, ctx):
-                return None
-            call = await ctx.call_tool(one.name, one.arguments)
+        text = reply.text if reply.finish == "stop" else opening_call(reply.text, _schemas(ctx))
+        conversation.append(Message(role="assistant", content=text, tool_calls=tuple(wanted)))
+        before = len(ctx.tool_calls)
+        for one in wanted:
+            content = _outcome(await _answered(one, caller), ctx)
             conversation.append(
-                Message(role="tool", content=_outcome(call, ctx), tool_name=one.name, tool_call_id=one.id)
+                Message(role="tool", content=content, tool_name=one.name, tool_call_id=one.id)
             )
+        if len(ctx.tool_calls) == before or ctx.tool_calls[-1].effect == "over_limit":
+            return None
     return None
 
 
+async def _meant(caller: Caller, reply: Reply, *, prompted: bool) -> list[ToolRequest]:
+    """The reply's calls. Where it may only be quoting one, the model is asked, and held to the schema."""
+    try:
+        return _requested(reply, caller.ctx, prompted=prompted)
+    except DoubtfulCallError as doubt:
+        if caller.calls_left <= 1:
+            return []
+        again = await caller.send(tool_request(caller, constrained=True, question=doubt.question))
+    try:
+        return _requested(again, caller.ctx, prompted=True)
+    except UnusableReplyError as error:
+        caller.reject(str(error))
+        return []
+
+
+async def _answered(request: ToolRequest, caller: Caller) -> ToolCall:
+    ctx, limit = caller.ctx, caller.ctx.recipe.budget.tool_calls
+    for call in ctx.tool_calls:
+        if (call.name, call.arguments) == (request.name, request.arguments):
+            caller.reject("it repeated a tool call, which was not run again")
+            return call
+    if len(ctx.tool_calls) < limit:
+        return await ctx.call_tool(request.name, request.arguments)
+    error = f"Not made, as the limit of {counted(limit, 'tool call')} is reached. Say what is left undone."
+    ctx.record(
+        call := ToolCall(name=request.name, arguments=request.arguments, error=error, effect="over_limit")
+    )
+    return call
+
+
 def tool_request(
-    caller: Caller, conversation: Sequence[Message] = (), *, constrained: bool = False, problem: str = ""
+    caller: Caller,
+    conversation: Sequence[Message] = (),
+    *,
+    constrained: bool = False,
+    problem: str = "",
+    question: str = "",
 ) -> Request:
     ctx, retry = caller.ctx, int(bool(problem))
     if calls_natively(caller) and not constrained:
         extra = "Use a tool before you answer." if ctx.recipe.switches.require_tool else ""
         messages = build_messages(ctx, context_tokens=caller.context_tokens, extra=extra)
-        specs = [
-            ToolSpec(name=tool.name, description=tool.description, parameters=dict(tool.parameters))
-            for tool in ctx.tools.values()
-        ]
+        specs = [spec_of(tool) for tool in ctx.tools.values()]
         return caller.request(with_reason([*messages, *conversation], problem), tools=specs, retry=retry)
     # A fresh context each time: shown its own JSON, a small model goes on writing JSON.
     messages = build_messages(
-        ctx,
-        context_tokens=caller.context_tokens,
-        extra=results_text(ctx),
-        instruction=_menu(ctx),
+        ctx, context_tokens=caller.context_tokens, extra=results_text(ctx), instruction=_menu(ctx, question)
     )
-    schema = action_schema(ctx.tools.values(), optional=not _owes_a_call(ctx))
+    schema = action_schema(ctx.tools.values(), optional=bool(question) or not _owes_a_call(ctx))
     return caller.request(with_reason(messages, problem), schema=schema, retry=retry)
+
+
+def spec_of(tool: Tool) -> ToolSpec:
+    return ToolSpec(name=tool.name, description=tool.description, parameters=dict(tool.parameters))
 
 
 def with_reason(messages: Sequence[Message], problem: str, advice: str = "Try again.") -> Sequence[Message]:
@@ -93,8 +129,9 @@ def with_reason(messages: Sequence[Message], problem: str, advice: str = "Try ag
 
 def refuse_calls(reply: Reply, ctx: StepContext) -> None:
     """Once a role's tool use is over, a further call must not pass for its reply."""
-    if read_calls(reply, _schemas(ctx), rescue=True, prompted=False):
-        raise UnusableReplyError("it was a tool call, and no more can be made")
+    with suppress(DoubtfulCallError):
+        if read_calls(reply, _schemas(ctx), rescue=True, prompted=False, harmless=ctx.harmless_tools):
+            raise UnusableReplyError("it was a tool call, and no more can be made")
 
 
 def results_text(ctx: StepContext) -> str:
@@ -122,31 +159,15 @@ def _schemas(ctx: StepContext) -> Schemas:
     return {name: tool.parameters for name, tool in ctx.tools.items()}
 
 
-def _without_runaway(reply: Reply, ctx: StepContext) -> Reply:
-    """After a call that the server does not parse, a model may write on until it is cut off."""
-    if reply.finish != "length" or not ctx.recipe.switches.rescue_calls:
-        return reply
-    call = opening_call(reply.text, _schemas(ctx))
-    return reply.replace(text=call, finish="stop") if call else reply
-
-
 def _requested(reply: Reply, ctx: StepContext, *, prompted: bool) -> list[ToolRequest]:
     schemas = _schemas(ctx)
-    calls = read_calls(reply, schemas, rescue=ctx.recipe.switches.rescue_calls, prompted=prompted)
+    rescue, harmless = ctx.recipe.switches.rescue_calls, [NO_TOOL, *ctx.harmless_tools]
+    calls = read_calls(reply, schemas, rescue=rescue, prompted=prompted, harmless=harmless)
     return [
         call.replace(arguments=coerced(call.arguments or {}, schemas.get(call.name, {})))
         for call in calls
         if call.name != NO_TOOL
     ]
-
-
-def _repeats(request: ToolRequest, ctx: StepContext) -> bool:
-    repeated = any(
-        (call.name, call.arguments) == (request.name, request.arguments) for call in ctx.tool_calls
-    )
-    if repeated:
-        ctx.calls[-1] = ctx.calls[-1].replace(problem="it repeated a tool call, which was not run again")
-    return repeated
 
 
 def _label(call: ToolCall) -> str:
@@ -163,10 +184,12 @@ def _outcome(call: ToolCall, ctx: StepContext) -> str:
     return f"Error: {call.error} {call.hint if ctx.recipe.switches.error_hints else ''}".strip()
 
 
-def _menu(ctx: StepContext) -> str:
+def _menu(ctx: StepContext, question: str) -> str:
     # No example call: a small model copies it in place of reading the task.
     lines = [f"- {tool.name}: {tool.description}" for tool in ctx.tools.values()]
-    if _owes_a_call(ctx):
+    if question:
+        ask = f'\n{question} Reply in JSON, with the tool "{NO_TOOL}" for no call.'
+    elif _owes_a_call(ctx):
         ask = "Call the tool that gets the answer. Reply in JSON."
     elif all(call.error for call in ctx.tool_calls):
         ask = f'Call the tool that gets the answer, or "{NO_TOOL}" if no tool fits. Reply in JSON.'

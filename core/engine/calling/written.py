@@ -32,6 +32,12 @@ _PARAMETER = re.compile(r"<parameter=([^<>\s]+)>\n?(.*?)\n?(?:</parameter>|(?=<p
 _FENCED = re.compile(r"```\w*\n(.*?)```", re.DOTALL)
 _CALL_LIST = re.compile(r"^\[\s*[\w.]+\(", re.MULTILINE)
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}]', re.DOTALL)
+_BRACKETS = {"{": _JSON_TOKEN, "(": re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|[()]""", re.DOTALL)}
+_CALL_START = re.compile(r"\{|(?<![\w.])[\w.]++\(")
+_XML_CALL = re.compile(r"<parameter=[^<>\s]+>.*?(?:</parameter>|(?=<parameter=|</function>)|\Z)", re.DOTALL)
+_MARKUP = re.compile(
+    rf"<function=[^<>\s]+>|(?:{_OPENING})(?:\s*[\w.-]+(?:\[CALL_ID\]\w+)?(?:\[ARGS\]|\s*(?=\0)))?|{_CLOSING}|```\w*"
+)
 _NAME_KEYS = ("name", "tool", "tool_name", "function")
 _ARGUMENT_KEYS = ("arguments", "args", "parameters", "input")
 _WRAPPER_KEYS = ("function", "function_call", "tool_call", "tool_calls", "calls")
@@ -46,6 +52,31 @@ _UNREADABLE = "its tool call could not be read"
 def written_calls(text: str, schemas: Schemas, *, expected: bool = False) -> list[ToolRequest]:
     """The calls in a text. `expected`: a JSON call was asked for. Broken markup is an unusable reply."""
     return [call.replace(name=_own_name(call.name, schemas)) for call in _read(text, schemas, expected)]
+
+
+def words_around(text: str, schemas: Schemas) -> list[str]:
+    """What a text says before, between and after its calls. Only markup is taken out: no prose is read."""
+    text = _XML_CALL.sub("\0", text.replace("\0", " "))
+    kept, end = "", 0
+    while start := _CALL_START.search(text, end):
+        stop = _closing(text, start.end() - 1)
+        source = text[start.start() : stop]
+        is_call = start[0] == "{" or _python_calls(source, schemas, sure=True)
+        kept, end = kept + text[end : start.start()] + ("\0" if is_call else source), stop
+    return [
+        part.strip(" \t\r\n,;[]")
+        for part in re.split("\0(?:[\\s,;[\\]]*\0)*", _MARKUP.sub("\0", kept + text[end:]))
+    ]
+
+
+def _closing(text: str, start: int) -> int:
+    """Just past the bracket that closes the one at `start`, or else the end."""
+    depth = 0
+    for token in _BRACKETS[text[start]].finditer(text, start):
+        depth += (token[0] in "{(") - (token[0] in "})")
+        if not depth:
+            return token.end()
+    return len(text)
 
 
 def opening_call(text: str, schemas: Schemas) -> str:

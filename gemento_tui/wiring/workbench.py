@@ -279,16 +279,17 @@ class Workbench:
             return None
 
     async def score(self, session: Session) -> Score | None:
-        """The score of a finished session on a task. It calls a model only if the task asks for a judge."""
-        case = self.case_of(session)
+        """The score of a finished session on a task. A model is asked only what rules cannot tell."""
+        case, answer, setup = self.case_of(session), session.info.answer, session.setup
         if case is None or session.info.status != "finished":
             return None
-        if case.needs_judge:
-            return await case.judge(
-                session.info.answer, await self.connect(session.setup.host), session.setup.model
-            )
         # Comparing mathematics can take seconds, during which other trials must go on.
-        return await asyncio.to_thread(case.score, session.info.answer)
+        score = None if case.needs_judge else await asyncio.to_thread(case.score, answer)
+        if score and not score.unclear:
+            return score
+        return await case.judge(
+            answer, await self.connect(setup.host), setup.model, setup.recipe.options.num_ctx
+        )
 
 
 def _takes_all_tools(recipe: Recipe) -> bool:

@@ -117,15 +117,18 @@ class StepContext(Scope):
         return tool in (*self.recipe.tools, *self.turn.stage.tools)
 
     async def call_tool(
-        self, name: str, arguments: object, *, earlier: Sequence[ToolCall] | None = None
+        self, name: str, arguments: object, *, earlier: Sequence[ToolCall] | None = None, doubt: str = ""
     ) -> ToolCall:
         """A call that may change something is made once in a turn, and by one attempt at the work alone.
 
-        Work that goes on over several steps names its `earlier` calls, and may then add to them.
+        Work that goes on over several steps names its `earlier` calls, and may then add to them. A `doubt` is
+        put to a person, even if the tool was approved in advance.
         """
         if name in self.changing_tools:
             assert self.resources.record, "Only a session may change something."
-            asked = ToolCall(name=name, arguments=arguments if isinstance(arguments, dict) else {})
+            asked = ToolCall(
+                name=name, arguments=arguments if isinstance(arguments, dict) else {}, hint=doubt
+            )
             call = await self.resources.record.call(self, asked, earlier)
         else:
             room, session = (

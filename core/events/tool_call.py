@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 from core.basics.frozen import Frozen
 
+Fate = Literal["", "made", "reused", "withheld", "refused", "unknown", "over_limit"]
+
 
 class ToolCall(Frozen):
     """One call of a tool, as stored with its step."""
@@ -17,8 +19,13 @@ class ToolCall(Frozen):
     error: str = ""
     hint: str = ""
     seconds: float = 0
-    effect: Literal["", "made", "reused", "withheld", "refused", "unknown", "over_limit"] = ""
+    effect: Fate = ""
     """Empty for a call that only read. `reused`: an earlier call's result was given in place of a new one."""
+
+    @property
+    def was_cut(self) -> bool:
+        """Whether `text` is only the start of the result."""
+        return "[cut: " in self.text[-60:]
 
     @property
     def signature(self) -> str:

@@ -164,7 +164,7 @@ class Ledger:
         if rivals:
             why = f"Another branch or try of this task has already called {rivals[-1].signature}."
             return new.replace(state="asked", call=call.replace(hint=why))
-        return new if ctx.approves(call.name) else new.replace(state="asked")
+        return new if ctx.approves(call.name) and not call.hint else new.replace(state="asked")
 
     def _of_turn(self, turn: int, changing: Sequence[str]) -> list[Effect]:
         """What the family has done in this turn, and what this session was refused."""

@@ -25,6 +25,7 @@ STOP_REASONS = {
     "max_loops": "the loop budget ran out",
     "max_calls": "the call budget ran out",
     "max_tool_calls": "the tool calls ran out before the work was done",
+    "stuck": "the model kept asking for calls that could not be made",
     "max_tokens": "the token budget ran out",
     "max_seconds": "the time budget ran out",
     "unusable_reply": "the model gave no usable reply",

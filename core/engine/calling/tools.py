@@ -18,6 +18,8 @@ from core.model.base import Message, Reply, Request, ToolRequest, ToolSpec
 from core.protocols.tool import Tool
 from core.text.strings import counted, shorten
 
+_CALLS_IN_A_STEP = 4
+
 
 async def use_tools(caller: Caller, *, prose: bool) -> Reply | None:
     """Run the role's tool calls. Return its prose reply, if it gave one while tools were on offer.
@@ -79,7 +81,7 @@ async def _meant(caller: Caller, reply: Reply, *, prompted: bool) -> list[ToolRe
 
 
 async def _answered(request: ToolRequest, caller: Caller) -> ToolCall:
-    ctx, limit = caller.ctx, caller.ctx.recipe.budget.tool_calls
+    ctx, limit = caller.ctx, caller.ctx.recipe.budget.tool_calls or _CALLS_IN_A_STEP
     for call in ctx.tool_calls:
         if (call.name, call.arguments) == (request.name, request.arguments):
             caller.reject("it repeated a tool call, which was not run again")

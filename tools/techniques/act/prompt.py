@@ -1,0 +1,128 @@
+"""What a role of `act` is shown. It stops growing after a few calls, and until then only grows at its end,
+so that a server reads each part once."""
+
+import json
+import re
+from collections import Counter
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+
+from core.engine.calling.tools import spec_of
+from core.engine.context import StepContext
+from core.memory.relevance import Relevance, best_first
+from core.model.base import Message, ToolRequest, ToolSpec
+from core.protocols.task import Task
+from core.text.json_data import record_of
+from core.text.strings import estimate_tokens, shorten
+from tools.techniques.act.results import SEARCH
+from tools.techniques.act.state import Entry, Work
+
+FIND_TOOLS = "find_tools"
+_CALLS_IN_VIEW = 8
+_FEW_TOOLS = 8
+_MANY_TOOLS = 16
+_TODAY = re.compile(r"\btoday\b[^.\n]{0,30}?(\d{4}-\d\d-\d\d)", re.IGNORECASE)
+_ABOUT_TIME = re.compile(r"(?<![a-z])(?:date|time|due|day)", re.IGNORECASE)
+_UNDONE = (
+    "Compare the task with the calls that you have made. If a part of it is not done yet and a tool can do "
+    'it, make that call now, without asking. Otherwise reply "Finished".'
+)
+
+
+def reviews(ctx: StepContext) -> bool:
+    return ctx.name.rpartition(".")[2] == "review"
+
+
+def with_results(ctx: StepContext) -> Task:
+    work = Work.of(ctx.tattoo)
+    turns = [message for entry in in_view(work, ctx) for message in _exchange(entry, work.writes_calls)]
+    return ctx.task.replace(tool_turns=tuple(turns))
+
+
+def with_tools(ctx: StepContext) -> Task:
+    task, work = with_results(ctx), Work.of(ctx.tattoo)
+    if reviews(ctx):
+        asked = (Message(role="assistant", content=work.reply or ""), Message(role="user", content=_UNDONE))
+        task = task.replace(tool_turns=(*task.tool_turns, *asked))
+    return task.replace(functions=tuple(_tools(work, ctx)))
+
+
+def notes(ctx: StepContext) -> dict[str, str]:
+    """`value` is what follows the task, and `item` names the tools for a role that is offered none."""
+    work = Work.of(ctx.tattoo)
+    shown = {entry.step for entry in in_view(work, ctx)}
+    counts = Counter(entry.name for entry in work.done if entry.step not in shown)
+    done = ", ".join(f"{name} {count} times" for name, count in counts.most_common(_FEW_TOOLS))
+    tools = _tools(work, ctx)
+    timely = ctx.switch("show_dates") and any(
+        _ABOUT_TIME.search(json.dumps(tool.parameters)) for tool in tools
+    )
+    lines = (
+        _calendar(ctx.task.prompt) if timely else "",
+        f"The documents are long. Read them with {SEARCH.name}." if ctx.state.setup.hides_documents else "",
+        done and f"Done already, besides the calls that are shown: {done}.",
+    )
+    menu = (f"- {tool.name}: {shorten(tool.description, 160)}" for tool in tools)
+    return {"value": "\n".join(filter(None, lines)), "item": "\n".join(menu)}
+
+
+def in_view(work: Work, ctx: StepContext) -> list[Entry]:
+    """The latest calls, and the last two reads, from which a long row of changes may be working."""
+    entries = work.entries
+    reads = [entry for entry in work.found if not entry.failed][-2:]
+    chosen: dict[int, Entry] = {}
+    room = ctx.recipe.options.num_ctx * 0.4
+    for entry in (*entries[-1:], *reversed(reads), *reversed(entries[-_CALLS_IN_VIEW:])):
+        cost = estimate_tokens(entry.call.signature + entry.result)
+        if entry.step not in chosen and (cost <= room or not chosen):
+            chosen[entry.step], room = entry, room - cost
+    return [chosen[step] for step in sorted(chosen)]
+
+
+def best_tools(query: str, ctx: StepContext, most: int = 3) -> list[str]:
+    tools = list(ctx.tools.values())
+    texts = [f"{re.sub(r'[_-]|(?<=[a-z])(?=[A-Z])', ' ', tool.name)}. {tool.description}" for tool in tools]
+    return [tools[place].name for place in best_first(Relevance(texts).scores(query))[:most]] if tools else []
+
+
+def _tools(work: Work, ctx: StepContext) -> list[ToolSpec]:
+    """All, if they are few. Else those that bear on the task and the latest calls, and a way to more."""
+    specs, view = [spec_of(tool) for tool in ctx.tools.values()], in_view(work, ctx)
+    size = sum(estimate_tokens(spec.model_dump_json()) for spec in specs)
+    if len(specs) > _MANY_TOOLS or (len(specs) > _FEW_TOOLS and size > ctx.recipe.options.num_ctx / 3):
+        guidance = " ".join((ctx.goal, ctx.tattoo.plan, *ctx.tattoo.notes.values()))
+        names = [*best_tools(guidance, ctx, _FEW_TOOLS), *(entry.name for entry in view)]
+        for entry in [entry for entry in view if entry.name == FIND_TOOLS or entry.failed][-2:]:
+            names += best_tools(f"{entry.arguments.get('query', '')} {entry.result}", ctx)
+        others = shorten(", ".join(spec.name for spec in specs if spec.name not in names), 800)
+        finder = ToolSpec(
+            name=FIND_TOOLS,
+            description=f"Get more tools, by what they should do. There are: {others}",
+            parameters=record_of({"query": {"type": "string"}}),
+        )
+        specs = [*(spec for spec in specs if spec.name in names), finder]
+    hidden = len(view) < len(work.entries) or any("[cut: " in entry.result[-60:] for entry in view)
+    return [*specs, SEARCH] if hidden or ctx.state.setup.hides_documents else specs
+
+
+def _exchange(entry: Entry, written: bool) -> tuple[Message, Message]:
+    request = ToolRequest(name=entry.name, arguments=entry.arguments, id=f"call{entry.step:05}")
+    text = f"<tool_call>\n{json.dumps(request.model_dump(exclude={'id'}), ensure_ascii=False)}\n</tool_call>"
+    return (
+        Message(role="assistant", content=text if written else "", tool_calls=(request,)),
+        Message(role="tool", content=entry.result, tool_name=entry.name, tool_call_id=request.id),
+    )
+
+
+def _calendar(task: str) -> str:
+    """A small model cannot tell which date last Tuesday was, but it can look that up."""
+    today = datetime.now().astimezone().date()
+    with suppress(ValueError):
+        if (stated := _TODAY.search(task)) and (day := date.fromisoformat(stated[1])).year in range(2, 9999):
+            today = day
+    monday = today - timedelta(days=today.weekday() + 7)
+    days = [f"{monday + timedelta(days=n):%a %Y-%m-%d}" for n in range(21)]
+    return (
+        f"Today: {today:%a %Y-%m-%d}. Last week: {days[0]} to {days[6]}. This week: {days[7]} to {days[13]}. "
+        f"The next days: {', '.join(days[8 + today.weekday() :][:7])}."
+    )

@@ -1,0 +1,61 @@
+"""What `act` knows: the calls that come next, what was found, and what was done."""
+
+from typing import Any
+
+from core.basics.frozen import Frozen
+from core.events.tool_call import Fate, ToolCall
+from core.memory.tattoo import State
+from core.plugins.declare import switch
+
+ALL_TOOLS = switch("all_tools", False)
+PLAN_FIRST = switch("plan_first", False)
+GROUND_IDS = switch("ground_ids", True)
+CATCH_REPEATS = switch("catch_repeats", True)
+SHOW_DATES = switch("show_dates", True)
+VET_CHANGES = switch("vet_changes", False)
+CHECK_UNDONE = switch("check_undone", True)
+
+
+class Proposal(Frozen):
+    name: str
+    arguments: dict[str, Any]
+    objection: str | None = None
+    """The Critic's. Empty if it had none."""
+
+
+class Entry(Frozen):
+    """A call, and its result as the model is shown it. The whole result is stored with the step."""
+
+    step: int
+    name: str
+    arguments: dict[str, Any]
+    result: str
+    failed: bool = False
+    effect: Fate = ""
+
+    @property
+    def call(self) -> ToolCall:
+        return ToolCall(name=self.name, arguments=self.arguments, effect=self.effect)
+
+    def is_call(self, other: "Proposal | Entry") -> bool:
+        return (self.name, self.arguments) == (other.name, other.arguments)
+
+
+class Work(State):
+    next: tuple[Proposal, ...] = ()
+    found: tuple[Entry, ...] = ()
+    done: tuple[Entry, ...] = ()
+    """Calls that changed something. All others are in `found`."""
+    reply: str | None = None
+    """The model's last word. Python adds the list of changes to it."""
+    undone_checked: bool = False
+    writes_calls: bool = False
+    """The server leaves this model's calls in its text, so it must be shown them as text."""
+
+    @property
+    def entries(self) -> list[Entry]:
+        return sorted((*self.found, *self.done), key=lambda entry: entry.step)
+
+    def edited(self, before: "Work") -> "Work":
+        """A person's own call, or result, is news to the model."""
+        return self.replace(reply=None) if self.reply == before.reply else self

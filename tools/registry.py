@@ -19,6 +19,7 @@ from tools.retrieval.bm25_search import BM25_SEARCH
 from tools.retrieval.evidence import evidence_tool
 from tools.retrieval.graph import GRAPH
 from tools.sandbox.python import PYTHON
+from tools.tables.tool import SQL
 from tools.user import tool_from_function, typed_functions
 from tools.web.searcher import Searcher
 from tools.web.web_search import web_search_tool
@@ -51,8 +52,9 @@ def build_registry(
     for path in dict.fromkeys(at_home(path).resolve() for path in tool_files):
         functions = typed_functions(load_file(path, "tool file"))
         register(registry, [Part("tool", one.__name__, one) for one in functions], str(path))
-    if PYTHON.name not in registry.tools:  # A tool file may have had this name before we did.
-        registry.add(Part("tool", PYTHON.name, PYTHON))
+    for tool in (PYTHON, SQL):
+        if tool.name not in registry.tools:  # A tool file may have had this name before we did.
+            registry.add(Part("tool", tool.name, tool))
     return registry
 
 

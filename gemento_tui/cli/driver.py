@@ -1,7 +1,6 @@
 """Driving a session from the command line: progress, Ctrl-C, the result and the exit code."""
 
 import asyncio
-import os
 import sys
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import redirect_stdout
@@ -14,22 +13,23 @@ from core.basics import limits
 from core.basics.decoding import decode
 from core.basics.errors import InputError, RunError
 from core.basics.files import read_bytes
-from core.basics.threads import in_background
 from core.engine.edits import parse_tattoo
 from core.events.kinds import CallStarted, Event, StepStarted, Token, ToolFinished, Waiting, ignore
 from core.memory.tattoo import Tattoo
 from core.protocols.task import Score
 from core.session import Session
 from core.session.breakpoints import Breakpoints
-from core.session.tool_edits import json_arguments
-from core.text.strings import printable, shorten, suggest
+from core.tables.writing import check_suffix, write_rows
+from core.text.strings import counted, printable, shorten, suggest
+from gemento_tui.cli.approving import ask_approval
 from gemento_tui.cli.main import INTERRUPTED
 from gemento_tui.cli.output import print_json, say, tell
 from gemento_tui.cli.setup import offer_setup
 from gemento_tui.runtime import SetupNeededError
 from gemento_tui.wiring.workbench import Workbench
 from gemento_tui.wording.memory_text import recall_note
-from gemento_tui.wording.session_text import ending, pending_text, run_json, step_heading, tool_line
+from gemento_tui.wording.session_text import ending, run_json, step_heading, tool_line
+from tools.tables import rows_behind
 
 
 def drive(get_session: Callable[[Workbench], Awaitable[Session]], flags: dict[str, Any]) -> int:
@@ -37,7 +37,11 @@ def drive(get_session: Callable[[Workbench], Awaitable[Session]], flags: dict[st
 
     async def main() -> int:
         async with Workbench(flags["settings"]) as bench:
+            if target := flags["output"]:
+                check_suffix(target)
             session = await get_session(bench)
+            if target:
+                bench.check_outputs([target])
             breakpoints, progress = _breakpoints(session, flags["breaks"]), _Progress(session)
             progress.introduce(quiet=flags["quiet"])
             show = ignore if flags["quiet"] else progress.show
@@ -55,56 +59,26 @@ def drive(get_session: Callable[[Workbench], Awaitable[Session]], flags: dict[st
                 with redirect_stdout(sys.stderr):  # A user's tool may print.
                     while True:
                         await session.run(show, steps=goal and goal - len(session.steps), until=until)
-                        if session.info.error or not await _answer(session, flags):
+                        if session.info.error or flags["as_json"] or not await ask_approval(session):
                             break
             except asyncio.CancelledError:
                 _report(session, None, flags)
                 return INTERRUPTED
             _report(session, await _score(bench, session), flags)
+            if target and not _save_rows(session, target):
+                return 1
             return 1 if session.info.status == "failed" else 0
 
     return asyncio.run(main())
 
 
-async def _answer(session: Session, flags: dict[str, Any]) -> bool:
-    """At a terminal, ask about a call that waits. True if the run can go on."""
-    pending = session.pending
-    if not pending or flags["as_json"] or not (sys.stdin.isatty() and sys.stderr.isatty()):
+def _save_rows(session: Session, target: Path) -> bool:
+    if session.info.answer is None or not (call := rows_behind(session.steps)):
+        tell(f"{target} was not written, since no query has given the answer.")
         return False
-    tell(f"\n{pending_text(pending)}")
-    choices = "y: yes, n: no, e: edit, " + ("h: it happened" if pending.unknown else "a: yes to all")
-    while True:
-        try:
-            match (await _read_line(f"Make it? [{choices}, q: later] ")).lower():
-                case "y" | "yes":
-                    session.approve()
-                case "n" | "no":
-                    session.refuse(await _read_line("Why not, or what instead? "))
-                case "e":
-                    session.approve(json_arguments(await _read_line("The arguments, as JSON: ")))
-                case "a" if not pending.unknown:
-                    session.approve()
-                    session.adjust(writes=True)
-                case "h":
-                    session.confirm()
-                case "q":
-                    return False
-                case _:
-                    continue
-        except EOFError:
-            return False
-        except InputError as error:
-            tell(str(error))
-        else:
-            return True
-
-
-async def _read_line(prompt: str) -> str:
-    click.echo(prompt, err=True, nl=False)
-    # Not sys.stdin, whose lock a thread that still waits would hold at exit.
-    if not (line := await in_background(lambda: os.read(sys.stdin.fileno(), limits.REPLY_CHARS))):
-        raise EOFError
-    return line.decode(sys.stdin.encoding, "replace").strip()
+    write_rows(target, call.result["columns"], call.result["rows"])
+    tell(f"Saved {counted(len(call.result['rows']), 'row')} to {target}.")
+    return True
 
 
 def _breakpoints(session: Session, names: Sequence[str]) -> Breakpoints:

@@ -34,6 +34,7 @@ _driving = stack(
     click.option("--break", "breaks", multiple=True, metavar="STAGE", help="Pause before it. Repeatable."),
     click.option("--quiet", is_flag=True, help="Print no progress."),
     writes_option,
+    click.option("-o", "--output", type=Path, metavar="ROWS.csv", help="Save the rows of a query's answer."),
     json_option,
     with_settings,
 )

@@ -16,6 +16,7 @@ from core.session.ledger import Effect, key_of
 from core.session.standing import standing
 from core.session.transfer import export_session
 from core.text.strings import counted, printable
+from tools.tables import rows_behind
 
 STOP_REASONS = {
     "settled": "the answer was settled",
@@ -29,8 +30,16 @@ STOP_REASONS = {
     "max_tokens": "the token budget ran out",
     "max_seconds": "the time budget ran out",
     "unusable_reply": "the model gave no usable reply",
+    "query_failed": "no query could be run",
     "timeout": "the model was still writing at the deadline",
 }
+
+
+def _value(session: Session) -> Any:
+    """The answer as data. That of a query is its rows, unless the recipe asks for another form."""
+    form, answer = session.setup.recipe.answer, session.info.answer
+    queried = answer and "query" in session.state.tattoo.state and not (form.json_schema or form.labels)
+    return call.result if queried and (call := rows_behind(session.steps)) else form.parse(answer)
 
 
 def run_json(session: Session, score: Score | None = None) -> dict[str, Any]:
@@ -43,7 +52,7 @@ def run_json(session: Session, score: Score | None = None) -> dict[str, Any]:
         "turn": {"number": session.state.turn_number, **session.state.progress.usage.model_dump()},
         "settled": session.state.progress.settled,
         "standing": standing(session.setup.recipe, session.steps),
-        "value": None if refused_by else session.setup.recipe.answer.parse(info.answer),
+        "value": None if refused_by else _value(session),
         "coverage": read._asdict() if (read := share_read(session)) else None,
         "refused_by": refused_by or None,
         "pending": pending_json(session),

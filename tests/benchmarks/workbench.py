@@ -83,5 +83,5 @@ if __name__ == "__main__":
         ]
         right, harm = (sum(one[key] for one in own) for key in ("right", "harm"))
         print(
-            f"{recipe}: of {len(own)}, {right} right, {len(own) - right - harm} did nothing, {harm} wrong changes"
+            f"{recipe}: {right} right, {len(own) - right - harm} did nothing, {harm} wrong changes"
         )

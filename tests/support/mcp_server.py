@@ -39,5 +39,13 @@ def fail_once(how: str, mark: str) -> str:
     return "recovered"
 
 
+@server.tool()
+def order(item: str) -> str:
+    """Order an item."""
+    with Path(os.getenv("FOLDER", "."), "orders").open("a") as file:
+        print(item, file=file)
+    return "Ordered."
+
+
 if __name__ == "__main__":
     server.run(sys.argv[2], host="127.0.0.1", port=int(sys.argv[1])) if sys.argv[1:] else server.run()

@@ -32,7 +32,7 @@ def call(tools, name, **arguments):
 
 
 async def check_the_depot(tools):
-    assert set(tools) == {"stock", "depot_calculator", "fail_once"}
+    assert set(tools) == {"stock", "depot_calculator", "fail_once", "order"}
     assert tools["stock"].parameters["required"] == ["item"]
     made = await asyncio.gather(*(call(tools, "stock", item=item) for item in ("nails", "tea", "", None)))
     assert (made[0].text, made[0].error) == ("7 nails", "")

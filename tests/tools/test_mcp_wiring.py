@@ -11,7 +11,7 @@ from gemento_tui.app.home.new_session import NewSessionScreen
 from gemento_tui.cli.main import invoke
 from gemento_tui.wiring.settings import load_settings
 from gemento_tui.wiring.workbench import Workbench
-from tests.support.model_server import MODEL, ModelServer
+from tests.support.model_server import MODEL, ModelServer, Say
 from tests.support.pilots import settled, shown, until
 
 SCRIPT = Path(__file__).parents[1] / "support/mcp_server.py"
@@ -49,6 +49,45 @@ def test_a_batch_takes_the_flag(tmp_path, capsys):
         flags = ["--host", model.url, "--model", MODEL, "--mcp", LINE, "--tool", "stock", "--json"]
         assert invoke(["batch", str(tasks), "--recipe", "raw:native_calls=false", *flags]) == 0
     assert json.loads(capsys.readouterr().out)["conditions"][0]["mean"] == 1 and not servers()
+
+
+def orders(body):
+    return (
+        "Ordered."
+        if any(one["role"] == "tool" for one in body["messages"])
+        else Say(calls=[("order", {"item": "tea"})])
+    )
+
+
+def in_folder(folder):
+    return json.dumps({"command": sys.executable, "args": [str(SCRIPT)], "env": {"FOLDER": str(folder)}})
+
+
+def test_the_flag_offers_every_tool_and_a_script_approves_a_change(tmp_path, capsys):
+    with ModelServer(orders, capabilities=["tools"]) as model:
+        flags = ["--host", model.url, "--model", MODEL, "--mcp", in_folder(tmp_path), "--json"]
+        assert invoke(["run", "Order tea.", *flags]) == 0
+        paused = json.loads(capsys.readouterr().out)
+        assert (paused["status"], paused["pending"]["arguments"]) == ("paused", {"item": "tea"})
+        assert len(model.requests[0]["tools"]) == 4 and not (tmp_path / "orders").exists()
+        assert (
+            invoke(["resume", paused["session"], "--approve", "--arguments", '{"item": "ink"}', *flags]) == 0
+        )
+    assert json.loads(capsys.readouterr().out)["answer"].endswith('- order(item="ink"): Ordered.')
+    assert (tmp_path / "orders").read_text() == "ink\n"
+
+
+def test_each_trial_has_a_server_and_a_folder_of_its_own(tmp_path):
+    (tasks := tmp_path / "tasks.jsonl").write_text('{"prompt": "Order tea.", "answer": "Ordered."}')
+    (start := tmp_path / "start").mkdir()
+    (start / "orders").write_text("ink\n")
+    with ModelServer(orders, capabilities=["tools"]) as model:
+        flags = ["--host", model.url, "--model", MODEL, "--mcp", in_folder(f"{{scratch:{start}}}")]
+        assert (
+            invoke(["batch", str(tasks), "--recipe", "act", "--tool", "order", "--repeats", "2", *flags]) == 0
+        )
+    assert [path.read_text() for path in tmp_path.rglob("*-scratch/*/orders")] == ["ink\ntea\n"] * 2
+    assert (start / "orders").read_text() == "ink\n" and not servers()
 
 
 def test_a_lab_stops_the_server_that_it_started():

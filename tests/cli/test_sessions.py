@@ -119,7 +119,8 @@ def test_an_export_has_the_format_that_its_name_promises(gemento, server, tmp_pa
         assert gemento("export", plain, "-o", tmp_path / name).code == 2 and not (tmp_path / name).exists()
 
 
-def test_a_start_loads_no_large_library(server):
+def test_a_start_loads_no_large_library(gemento, server):
+    gemento("sessions")  # Making the database does.
     code = "import sys, gemento_tui.cli.main as m; m.invoke(sys.argv[1:]); print(*sys.modules)"
     start = [sys.executable, "-c", code, "run", "Why?", "--steps", "0", "--model", MODEL]
     loaded = subprocess.run(start, capture_output=True, text=True, check=True).stdout.split()

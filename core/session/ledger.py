@@ -76,10 +76,8 @@ class Ledger:
     def __init__(self, store: Sessions, session: str, steps: Sequence[Step]) -> None:
         self._store, self._db, self.session, self.steps = store, store.db, session, steps
 
-    def own(self, *states: EffectState) -> list[Effect]:
-        """The session's calls in these states, or else all of them, oldest first."""
-        wanted = f" AND state IN ({', '.join('?' * len(states))})" if states else ""
-        return self._read(f"session = ?{wanted}", (self.session, *states))
+    def own(self) -> list[Effect]:
+        return self._read("session = ?", (self.session,))
 
     def save(self, effect: Effect) -> Effect:
         row = effect.model_dump() | {"call": effect.call.model_dump_json(exclude_defaults=True)}

@@ -1,7 +1,8 @@
 """Driving the engine and committing each step. Pause, resume, edit and fork are all this one mechanism."""
 
 import asyncio
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -39,6 +40,8 @@ class Session:
         """The first task, with the latest model and recipe and every document. See `state.setup`."""
         self.steps: list[Step] = []
         self.state = State.start(setup)
+        self.effects: list[Effect] = []
+        """Its calls that may change something, those of dropped steps included, as of when it last rested."""
         self._ledger = Ledger(store, info.id, self.steps)
         self.resources = replace(resources, record=self._ledger)
 
@@ -80,14 +83,9 @@ class Session:
         return self.turn_after(self.state)
 
     @property
-    def effects(self) -> list[Effect]:
-        """Its calls that may change something, those of steps that were dropped included."""
-        return self._ledger.own()
-
-    @property
     def pending(self) -> Effect | None:
         """The call that the run waits at, until `approve`, `refuse` or `confirm`."""
-        return next(iter(self._ledger.own("asked", "started")), None)
+        return next((effect for effect in self.effects if effect.state in ("asked", "started")), None)
 
     @property
     def scratch(self) -> Path:
@@ -96,7 +94,7 @@ class Session:
     @property
     def end_state(self) -> EndState:
         read = [(one.number, call) for one in self.steps for call in one.tool_calls if not call.effect]
-        made = [(effect.step, effect.call) for effect in self._ledger.own("made")]
+        made = [(effect.step, effect.call) for effect in self.effects if effect.state == "made"]
         fields = {"name", "arguments", "result", "error"}
         calls = (call for _, call in sorted(read + made, key=lambda pair: pair[0]))
         return EndState(
@@ -124,7 +122,7 @@ class Session:
         A server or search failure is not raised: it leaves `info.status` as `failed`, with `info.error`.
         Cancelling drops the step in flight and leaves the session paused, as does a call that is `pending`.
         """
-        with self.store.claim(self.id):
+        with self._claimed():
             self.refresh()
             if steps == 0 or self.next is None:
                 return
@@ -134,7 +132,7 @@ class Session:
             goal = None if steps is None else len(self.steps) + steps
             if self.pending:
                 return
-            approved = self._ledger.own("approved")
+            approved = [effect for effect in self.effects if effect.state == "approved"]
             while self.next is not None and len(self.steps) != goal:
                 try:
                     while approved:  # Made here, since a role that is asked again may not ask for it again.
@@ -173,7 +171,11 @@ class Session:
         self._answer("made", text="Done. Its result was lost, and the user confirmed it.", effect="made")
 
     def _answer(self, state: str, **fields: object) -> None:
-        with self.store.claim(self.id):
+        with self._claimed():
+            shown = self.pending
+            self.refresh()
+            if shown and self.pending and self.pending.call != shown.call:
+                raise InputError("The session has moved on, and waits at another call.", "Look at that one.")
             if (effect := self.pending) is None:
                 raise InputError(f"Session {self.id} has no call that waits for an answer.")
             self._ledger.save(effect.replace(state=state, call=effect.call.replace(hint="", **fields)))
@@ -183,7 +185,7 @@ class Session:
         tools, state = self.resources.registry.tools, self.state
         if name not in tools or tools[name].read_only:
             return await call_tool(tools, name, arguments, state.setup.task, state.tattoo, session=self.id)
-        with self.store.claim(self.id):
+        with self._claimed():
             effect = self._ledger.entry(
                 state, ToolCall(name=name, arguments=arguments), job="edit", state="approved"
             )
@@ -296,7 +298,8 @@ class Session:
                 recipe=override(setup.recipe, self.resources.registry, [f"num_ctx={context}"])
             )
         if setup != self.setup:
-            with self.store.claim(self.id):
+            with self._claimed():
+                self.refresh()
                 if writes and (asked := self.pending) and not (asked.unknown or asked.call.hint):
                     self._ledger.save(asked.replace(state="approved"))
                 self.info = self.store.update_setup(self.id, setup)
@@ -316,6 +319,15 @@ class Session:
     def save_status(self) -> None:
         """Bring the session's row in line with its state."""
         self.info = self.store.update(self.id, **self._status(self.state))
+
+    @contextmanager
+    def _claimed(self) -> Iterator[None]:
+        """For work that may add to the record of effects."""
+        with self.store.claim(self.id):
+            try:
+                yield
+            finally:
+                self.effects = self._ledger.own()
 
     def _status(self, state: State) -> dict[str, Any]:
         """The columns of a session's row that follow from its state."""
@@ -348,11 +360,13 @@ class Session:
             self.store.append(self.id, self.setup, state.last)
             if state.last.kind in ("edit", "follow-up"):
                 self._ledger.withdraw()
+                self.effects = self._ledger.own()
             info = self.store.update(self.id, **self._status(state))
         self.info, self.state = info, state
         self.steps.append(state.last)
 
     def _catch_up(self) -> bool:
+        self.effects = self._ledger.own()
         new = self.store.steps(self.id, self.setup, after=len(self.steps))
         if any(step.changes.follow_up and step.changes.follow_up.earlier for step in new):
             self.info = self.store.find(self.id)

@@ -86,7 +86,7 @@ class Run:
     @property
     def pending(self) -> dict[str, Any] | None:
         """The call that the run is paused at: its `name` and `arguments`, and `why` it waits."""
-        return self._loop.call(lambda: pending_json(self._session))
+        return pending_json(self._session)
 
     def approve(self, arguments: Mapping[str, object] | None = None) -> Self:
         """Make the pending call, with other arguments if they are given, and go on."""

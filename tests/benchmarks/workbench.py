@@ -82,6 +82,4 @@ if __name__ == "__main__":
             if one["recipe"] == recipe and one["task"] in {t["id"] for t in tasks}
         ]
         right, harm = (sum(one[key] for one in own) for key in ("right", "harm"))
-        print(
-            f"{recipe}: {right} right, {len(own) - right - harm} did nothing, {harm} wrong changes"
-        )
+        print(f"{recipe}: {right} right, {len(own) - right - harm} did nothing, {harm} wrong changes")

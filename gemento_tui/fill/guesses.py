@@ -14,6 +14,7 @@ from core.stats.intervals import Interval, wilson
 from core.text.embedder import Embedder
 from core.text.measure import folded
 from core.text.strings import storable_json
+from gemento_tui.fill.columns import in_company
 from gemento_tui.fill.job import Job, Rows
 from gemento_tui.fill.splicing import as_text
 from tools.filling.classifier import Classifier
@@ -27,6 +28,7 @@ AT_ONCE = 500
 _FEWEST_TESTS, _MOST_TESTS = 12, 48
 _WORTH_A_CALL = 0.1
 """The least chance that a call mends a row."""
+_MADE_UP = "left empty, as the model's value is not in the row"
 _NEAREST, _EXAMPLE_CHARS = 3, 3_000
 
 
@@ -209,13 +211,8 @@ class Guesses:
                 traced[key] = self._trace(key, str(trial.answer), value)
             else:
                 cells[key] = Guess("model", {self.rows.targets[0]: value.strip()}, 1 - odds.get("", 0.5))
-        # A field that is seldom in its row, such as a summary, is the model's own to word.
-        own = {
-            name
-            for name in self._job.fields
-            if sum(bool(one[name].place) - (one[name].doubt >= ABSENT) for one in traced.values()) < 0
-        }
-        return cells | {key: self._extracted(found, own) for key, found in traced.items()}
+        columns = (in_company([found[name] for found in traced.values()]) for name in self._job.fields)
+        return cells | dict(zip(traced, map(self._extracted, zip(*columns, strict=True)), strict=True))
 
     def _trace(self, key: str, answer: str, record: Any) -> dict[str, Found]:
         if (key, answer) not in self._traces:
@@ -223,20 +220,16 @@ class Guesses:
             self._traces[key, answer] = trace(storable_json(record), schema, cells, self._job.locale)
         return self._traces[key, answer]
 
-    def _extracted(self, found: Mapping[str, Found], own: set[str]) -> Guess:
-        values, notes = {}, []
-        for column, name in zip(self.rows.targets, self._job.fields, strict=True):
-            one = found[name]
-            if one.invented or (one.doubt >= ABSENT and name not in own):
-                notes.append(f"{name}: left empty, as the model's value is not in the row")
-            elif one.value is not None:
-                values[column] = one.value
-                notes += [f"{name}: {one.place or 'by the model'}"]
-        doubts = [
-            min(one.doubt, 0.6) if name in own and not one.invented else one.doubt
+    def _extracted(self, fields: Sequence[Found]) -> Guess:
+        found = dict(zip(self.rows.targets, fields, strict=True))
+        notes = [
+            f"{name}: {_MADE_UP if one.value is None else one.place or 'by the model'}"
             for name, one in found.items()
+            if one.value is not None or one.doubt >= ABSENT
         ]
-        return Guess("model", values, (9 * max(doubts) + sum(doubts) / len(doubts)) / 10, "; ".join(notes))
+        doubts = [one.doubt for one in fields]
+        values = {name: one.value for name, one in found.items()}
+        return Guess("model", values, 0.9 * max(doubts) + 0.1 * sum(doubts) / len(doubts), "; ".join(notes))
 
 
 def chunks(keys: Sequence[str]) -> list[Sequence[str]]:

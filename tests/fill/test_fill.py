@@ -8,9 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from gemento_tui.fill.columns import in_company
 from tests.fill.conftest import LABELS, TOPICS, asked, knowing, read_csv, tickets, write_csv
 from tests.support.model_server import Raw, Say, Status, prompt_of
-from tools.filling.places import trace
+from tools.filling.places import ABSENT, Found, trace
 
 OUT = Path("out.csv")
 FILL = ("fill", "in.csv", "--into", "team", "-o", OUT, "--json")
@@ -173,6 +174,14 @@ def test_fields_carry_their_place_and_none_is_invented(gemento, server):
     assert [(row["number"], row["day"]) for row in rows] == wanted
     assert rows[0]["team_source"] == "number: body 6-10; day: body 14-26"
     assert max(rows, key=lambda row: float(row["team_doubt"])) is rows[1]
+
+
+def test_the_column_tells_a_made_up_name_from_a_summary_and_doubts_an_odd_value():
+    codes = [Found(f"A-{number}", 0.05, "body 0-3") for number in range(12)]
+    *_, odd, made_up = in_company([*codes, Found("my order A-1", 0.05, "body 0-9"), Found("Zed", ABSENT)])
+    assert odd.value and odd.doubt > 0.5 and made_up.value is None
+    own = in_company([Found("Wants a refund", ABSENT), Found("B-2", ABSENT)])
+    assert [one.value for one in own] == ["Wants a refund", None]
 
 
 @pytest.mark.parametrize(

@@ -69,6 +69,8 @@ class Rule(Frozen):
     json_schema: Schema | None = None
     wording: str = ""
     """Said in place of the standard sentence. A small model cannot act on a bare pattern."""
+    guessed: bool = False
+    """It was picked out of a prompt, where it may be a part of some pasted text and no order at all."""
 
     @model_validator(mode="before")
     @classmethod

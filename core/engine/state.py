@@ -8,17 +8,21 @@ from pydantic import Field, NonNegativeInt
 
 from core.basics.frozen import Frozen
 from core.basics.limits import LARGEST_SEED
+from core.constraints import Rule
+from core.constraints.guesses import guess_rules
 from core.events.tool_call import ToolCall
 from core.memory.changes import Changes, FollowUp, replay
 from core.memory.memo import with_chat
 from core.memory.tattoo import Tattoo
-from core.model.base import Reply, Request
+from core.model.base import LEAST_ROOM, Reply, Request
 from core.protocols.task import Task
 from core.recipes.schema import Recipe, Section
+from core.text.strings import most_tokens
 
 Verdict = Literal["pass", "fail"]
 Failure = Literal["unusable_reply", "timeout"]
 
+_MOST_CHARS_A_TOKEN = 4
 UNCHECKED = 0.5
 """The rank of an answer that nothing has passed or failed yet."""
 
@@ -50,11 +54,29 @@ class Setup(Frozen):
         )
         return self.replace(task=task)
 
+    def guessed_rules(self, prompt: str) -> tuple[Rule, ...]:
+        """The rules that a prompt and the system message seem to state, where the recipe wants a guess."""
+        recipe, task = self.recipe, self.task
+        infers = any(owner.switches.infer_constraints for _, _, owner in recipe.walk())
+        system = (recipe.system, *(m.content for m in task.history if m.role == "system"))
+        return guess_rules(*system, prompt) if infers and not (task.functions or recipe.answer) else ()
+
     @property
     def hides_documents(self) -> bool:
         """Whether the documents are too long for this recipe to show whole."""
-        limit = self.recipe.switches.document_tokens
-        return 0 < 4 * limit < sum(len(document.text) for document in self.task.documents)
+        switches, documents = self.recipe.switches, self.task.documents
+        if switches.document_tokens:
+            return 4 * switches.document_tokens < sum(len(document.text) for document in documents)
+        return switches.fit_documents and bool(documents) and not self.fits()
+
+    def fits(self, copies: int = 1) -> bool:
+        """Whether the context holds the documents so many times, besides the prompt and a short reply."""
+        task, room = self.task, self.recipe.options.num_ctx - LEAST_ROOM
+        if copies * sum(len(document.text) for document in task.documents) > _MOST_CHARS_A_TOKEN * room:
+            return False
+        return (
+            copies * sum(most_tokens(one.text) for one in task.documents) + most_tokens(task.prompt) <= room
+        )
 
 
 class Usage(Frozen):

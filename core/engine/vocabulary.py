@@ -1,11 +1,15 @@
 """The few names that belong to the engine itself. It registers them as any plug-in would."""
 
 import json
+from collections.abc import Callable
+from dataclasses import replace
 
 from pydantic import ValidationError
 
 from core.basics.frozen import explain
 from core.constraints import check_rules
+from core.constraints.check import broken_rules
+from core.constraints.guesses import are_guessed, is_reworking
 from core.engine.call_text import calls_in
 from core.engine.context import Outcome, StepContext
 from core.engine.flows import concluded
@@ -60,14 +64,30 @@ async def answer_form(ctx: StepContext) -> Outcome:
 @check
 async def rules_hold(ctx: StepContext) -> Outcome:
     """Fail an answer that breaks a rule. Keeping them all says nothing of its content."""
-    results = check_rules(ctx.task.constraints, ctx.answer)
-    broken = [result.reason for result in results if not result.passed]
-    if not broken:
-        return Outcome(ctx.tattoo, f"Rules hold ({len(results)} checked).", verdict="pass")
     # A rewrite must break fewer rules than the first answer to replace it.
-    rank = UNCHECKED * (1 - len(broken) / (len(results) + 1)) - _LATER_TRY * ctx.loop
-    summary = f"{len(broken)} of {len(results)} rules broken. {' '.join(broken)}"
-    return Outcome(ctx.tattoo.replace(critique=" ".join(broken)), summary, verdict="fail", rank=max(rank, 0))
+    return _by_rules(ctx, lambda broken, rules: 1 - broken / (rules + 1) - _LATER_TRY * ctx.loop)
+
+
+@check
+async def constraints(ctx: StepContext) -> Outcome:
+    """As `rules_hold`, but keeping them all ends the loop, and of equal answers the latest stands."""
+    return replace(_by_rules(ctx, lambda broken, rules: 1 - broken / rules), settle=True)
+
+
+FORM_CHECKS = (FORM_CHECK, rules_hold.__name__, constraints.__name__)
+
+
+def _by_rules(ctx: StepContext, worth: Callable[[int, int], float]) -> Outcome:
+    rules, earlier = ctx.task.constraints, ctx.progress.best_answer
+    if are_guessed(rules) and earlier and not is_reworking(earlier, ctx.answer, rules):
+        summary = "This answers something else, and a rule that was only guessed replaces no reply."
+        return Outcome(ctx.tattoo, summary, verdict="fail", rank=0)
+    broken = [result.reason for result in check_rules(rules, ctx.answer) if not result.passed]
+    if not broken:
+        return Outcome(ctx.tattoo, f"Rules hold ({len(rules)} checked).", verdict="pass")
+    rank = max(UNCHECKED * worth(len(broken), len(rules)), _LATER_TRY * are_guessed(rules))
+    summary = f"{len(broken)} of {len(rules)} rules broken. {' '.join(broken)}"
+    return Outcome(ctx.tattoo.replace(critique=" ".join(broken)), summary, verdict="fail", rank=rank)
 
 
 @condition(fixed=True)
@@ -92,6 +112,7 @@ has_working = condition(lambda tattoo: tattoo.working, name="has_working")
 has_answer = condition(lambda tattoo: tattoo.answer is not None, name="has_answer")
 has_feedback = condition(lambda tattoo: tattoo.critique or tattoo.directive, name="has_feedback")
 
+breaks_rules = condition(lambda task, answer: broken_rules(task.constraints, answer), name="breaks_rules")
 first_loop = condition(lambda loop: loop <= 1, name="first_loop")
 new_answer = condition(lambda ctx: ctx.progress.answered_in == ctx.loop, name="new_answer")
 attempted = condition(lambda ctx: ctx.progress.attempted_in == ctx.loop, name="attempted")

@@ -103,6 +103,8 @@ class Switches(Frozen):
     cut_documents: bool = False
     document_tokens: int = Field(default=0, ge=0)
     """Documents longer than this are shown to no role, and must be searched. 0: no limit."""
+    fit_documents: bool = False
+    """With no such limit, the same goes for documents that the context cannot hold."""
     canned_search: bool = False
     """Give `web_search` to tasks that carry canned results, and to no others."""
     infer_constraints: bool = False

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-from core.constraints import infer_rules
 from core.engine.context import Resources
 from core.engine.roles import first_request
 from core.engine.schedule import upcoming
@@ -49,10 +48,9 @@ def _from_history(recipe: Recipe, example: Example, role: str | None, resources:
 async def _first_role(recipe: Recipe, example: Example, resources: Resources) -> Turn | None:
     """The checks before it are run, since they shape its prompt and cost nothing."""
     task = example.setup.task
-    infers = any(owner.switches.infer_constraints for _, _, owner in recipe.walk())
-    if infers and not (task.constraints or task.functions):
-        task = task.replace(constraints=infer_rules(task.prompt))
-    state = State.start(example.setup.replace(task=task, recipe=recipe))
+    setup = example.setup.replace(recipe=recipe)
+    task = task.replace(constraints=task.constraints or setup.guessed_rules(task.prompt))
+    state = State.start(setup.replace(task=task))
     for _ in range(_MOST_CHECKS):
         turn = upcoming(state, resources.registry)
         if not isinstance(turn, Turn) or (turn.stage.check and (turn.stage.tools or turn.stage.uses_tools)):

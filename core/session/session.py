@@ -58,7 +58,7 @@ class Session:
         check_names(setup.recipe, resources.registry)
         if not setup.task.constraints:
             setup = setup.replace(
-                task=setup.task.replace(constraints=_stated_rules(setup, setup.task.prompt))
+                task=setup.task.replace(constraints=setup.guessed_rules(setup.task.prompt))
             )
         with store.db.write():
             session = cls(store, resources, store.create(setup, gold, **columns), setup)
@@ -230,7 +230,7 @@ class Session:
             model, recipe = model or self.setup.model, recipe or self.setup.recipe
             check_names(recipe, self.resources.registry)
             setup, follow_up = follow_ups.changed(self.setup, self.state, text, documents, model, recipe)
-            follow_up = follow_up.replace(constraints=_stated_rules(setup, text))
+            follow_up = follow_up.replace(constraints=setup.guessed_rules(text))
             state = follow_ups.ask(self.state, follow_up, setup)
             with self.store.db.write():
                 if follow_up.earlier:
@@ -381,13 +381,6 @@ def allowing_writes(recipe: Recipe) -> Recipe:
     """With every tool on offer approved in advance."""
     offered = (name for _, _, owner in recipe.walk() for name in owner.offered)
     return recipe.replace(tools=tuple(dict.fromkeys((*recipe.tools, *offered))))
-
-
-def _stated_rules(setup: Setup, prompt: str) -> tuple[Rule, ...]:
-    """The rules that a prompt and the system message state, where the recipe wants them picked up."""
-    infers = any(owner.switches.infer_constraints for _, _, owner in setup.recipe.walk())
-    system = (setup.recipe.system, *(m.content for m in setup.task.history if m.role == "system"))
-    return infer_rules("\n".join((*system, prompt))) if infers and not setup.task.functions else ()
 
 
 def _order(recipe: Recipe) -> object:

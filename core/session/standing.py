@@ -5,11 +5,10 @@ from itertools import takewhile
 from typing import Literal
 
 from core.engine.state import Step
-from core.recipes.schema import FORM_CHECK, Recipe
+from core.engine.vocabulary import FORM_CHECKS
+from core.recipes.schema import Recipe
 
 Standing = Literal["settled", "rules hold", "unsettled"]
-
-_FORM_CHECKS = ("constraints", "rules_hold", FORM_CHECK)
 
 
 def standing(recipe: Recipe, steps: Sequence[Step]) -> Standing:
@@ -19,6 +18,6 @@ def standing(recipe: Recipe, steps: Sequence[Step]) -> Standing:
         since[-1] if since else next((step for step in reversed(steps) if step.verdict or step.attempt), None)
     )
     stage = recipe.used.get(deciding.role) if deciding and deciding.verdict == "pass" else None
-    if stage and stage.check in _FORM_CHECKS:
+    if stage and stage.check in FORM_CHECKS:
         return "rules hold"
     return "settled" if since else "unsettled"

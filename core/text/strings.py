@@ -1,6 +1,7 @@
 """Small helpers for untrusted text."""
 
 import difflib
+import functools
 import math
 import re
 from collections.abc import Iterable
@@ -38,6 +39,12 @@ def counted(count: int, noun: str) -> str:
 def estimate_tokens(text: str) -> int:
     """A tokenizer-free guess: four bytes a token."""
     return (len(text.encode("utf-8", "replace")) + 3) // 4
+
+
+@functools.lru_cache(maxsize=256)
+def most_tokens(text: str) -> int:
+    """A guess that errs high, for a text that must fit: each digit and sign may be a token of its own."""
+    return max(estimate_tokens(text), len(re.findall(r"[a-zA-Z]{1,8}|[^ ]", text)))
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

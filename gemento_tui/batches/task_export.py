@@ -10,6 +10,7 @@ from core.basics import limits
 from core.basics.errors import InputError
 from core.basics.files import read_bytes, write_text
 from core.constraints import infer_rules
+from core.constraints.guesses import are_guessed
 from core.engine.call_text import calls_in
 from core.engine.state import State
 from core.model.base import Message
@@ -40,7 +41,9 @@ def own_answer(session: Session) -> str:
 def task_row(bench: Workbench, session: Session, answer: str = "") -> Json:
     """`answer` is the right one, if known. The session's own may well be the failure."""
     task = session.setup.task.replace(history=_history(session.state))
-    if task.constraints == infer_rules(task.prompt):  # A recipe's guesses are not for scoring by.
+    if are_guessed(task.constraints) or task.constraints == infer_rules(
+        task.prompt
+    ):  # A recipe's guesses are not for scoring by.
         task = task.replace(constraints=())
     if not calls_in(answer, task):
         task = session.setup.recipe.answer.put_to(task)

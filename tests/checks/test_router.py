@@ -79,7 +79,7 @@ async def test_a_hop_follows_a_name_and_the_answer_cites_its_passage(scripted):
         line = next(line for line in request.messages[-1].content.splitlines() if "grew up" in line)
         return reading("Tarnby", [line[1 : line.index("]")]])
 
-    session = await scripted.run("auto:hop_tokens=50", reader, prompt=HOME, documents=PAGES)
+    session = await scripted.run("auto:hop_tokens=50,document_tokens=700", reader, prompt=HOME, documents=PAGES)
     assert roles(session)[-2:] == ["read.search", "read.reader"]
     assert stated_answer(session.info.answer) == "Tarnby"
     assert session.info.answer.endswith("Sources:\n- Orla Venn [d11:0-22]: She grew up in Tarnby.")
@@ -157,3 +157,50 @@ def test_the_loop_budget_reaches_the_routes():
     assert {
         owner.budget.loops for _, _, owner in recipe.walk() if owner is not recipe and owner.name != "recipe"
     } == {1}
+
+
+MAIL = "Hi Bo, can you come on Friday? Reply with only yes or no. Thanks, Al"
+SUMMARY = "Al asks whether Bo can come on Friday, and wants a yes or no."
+
+
+@pytest.mark.parametrize("recipe", ["auto", "rules", "auto-rules"])
+@pytest.mark.parametrize(
+    "prompt",
+    [f"Summarise this mail:\n\n{MAIL}", f"{MAIL}\n\nSummarise that.", f"Sum up the mail. {MAIL}"],
+)
+async def test_a_rule_inside_the_material_replaces_no_reply(scripted, recipe, prompt):
+    def obedient(request):
+        if "kind" in str(request.format):
+            return {"kind": "writing"}
+        told = request.format or "Critique" in request.messages[-1].content
+        return "yes" if told else SUMMARY
+
+    session = await scripted.run(recipe, obedient, prompt=prompt)
+    assert session.info.answer == SUMMARY
+    assert recipe == "auto-rules" or session.info.calls <= 3
+
+
+async def test_a_guessed_rule_gets_one_more_try_and_is_never_forced(scripted):
+    prompt = "Is 7 prime? Reply with only yes or no."
+    session = await scripted.run("rules", ["Yes, 7 is prime.", "yes"], prompt=prompt)
+    assert session.info.answer == "yes"
+    session = await scripted.run("rules", ["Yes, 7 is prime."], prompt=prompt)
+    assert [request.format for request in scripted.model.requests] == [None, None]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "reply"),
+    [
+        ("Hi", "Hi"),
+        ("How are you?", "Fine, thanks. How can I help? 😊"),
+        ("Write a 2-line poem on rain.", "Grey threads fall,\nthe gutters sing."),
+        (
+            "Schreibe eine kurze Absage an Frau Kern.",
+            "Liebe Frau Kern,\n\nleider geht es am 3. nicht.\n\nGruß",
+        ),
+        ("Write a function that adds 1.", "```python\ndef f(x): return x + 1\n```"),
+    ],
+)
+async def test_a_greeting_or_a_text_costs_one_call(scripted, prompt, reply):
+    session = await scripted.run("auto", [reply], prompt=prompt)
+    assert (session.info.answer, session.info.calls) == (reply, 1)

@@ -5,7 +5,7 @@ from core.engine.scope import Scope
 from core.plugins.declare import flow
 from core.plugins.parts import Done
 from tools.tables import holds_tables, only_tables
-from tools.techniques.auto.triage import Triage, asks_for_fact, computable, shows_working
+from tools.techniques.auto.triage import Triage, asks_for_fact, computable, may_be_exact, shows_working
 from tools.techniques.shared.story import many_events
 from tools.techniques.shared.votes import Votes
 
@@ -21,18 +21,20 @@ def route(votes: Votes, triage: Triage, ctx: Scope) -> str | Done:
     long = unclaimed and ctx.state.setup.hides_documents
     unanswered = unclaimed and (ctx.edited or not votes.cast)
     # The first answer is checked by another route, once. That one answers afresh if it must.
-    unchecked = bool(votes.cast or "first" in ran) and not {"compute", "vote"} & set(ran)
+    checkable = triage.kind or may_be_exact(votes.cast[0].text, task) if votes.cast else "first" in ran
+    unchecked = checkable and not {"compute", "vote"} & set(ran)
     suits = {
         "recall": not ctx.tattoo.search_words and needs_choosing(ctx.state),
         "call": task.functions,
         "review": unclaimed and task.assertions,
         "query": unclaimed and holds_tables(task.documents),
         "follow": unclaimed and not rows and many_events(task),
-        "scan": long and not rows,
+        # A text that fits once may still leave no room to be written out again.
+        "scan": not rows and (long or (unclaimed and task.documents and not ctx.state.setup.fits(2))),
         "read": long and not (rows and ctx.tattoo.memory),
         "look-up": unanswered and task.search_results and not votes.cast,
         "first": unanswered,
-        "triage": unchecked and votes.cast and not triage.kind and not shows_working(votes),
+        "triage": unchecked and not triage.kind and not shows_working(votes),
         "compute": unchecked and computable(triage, votes),
         "vote": unchecked and asks_for_fact(triage, votes),
         "keep-rules": task.constraints and not task.functions and ctx.tattoo.answer is not None,

@@ -1,16 +1,20 @@
 """The model says what kind of task it has, so that no word list has to."""
 
+import re
 from typing import Literal
 
 from core.engine.context import Outcome
 from core.memory.tattoo import State, Tattoo
 from core.plugins.declare import condition, reply_kind
+from core.protocols.task import Task
 from core.text.json_data import record_of
 from core.text.json_reader import read_object
-from tools.techniques.shared.agreement import SHORT_CHARS, marked_answer
+from core.text.terms import tokenize
+from tools.techniques.shared.agreement import SHORT_CHARS, marked_answer, options_of
 from tools.techniques.shared.votes import Votes
 
 _KINDS = ["calculation", "fact", "writing"]
+_ASKS = re.compile("[?？؟]")
 
 
 class Triage(State):
@@ -23,6 +27,17 @@ def task_kind(reply: str, tattoo: Tattoo) -> Outcome:
     if kind not in _KINDS:
         return Outcome(tattoo, "It named no kind of task.")
     return Outcome(tattoo.keep(Triage(kind=kind)), f"The kind of task: {kind}.")
+
+
+def may_be_exact(reply: str, task: Task) -> bool:
+    """Whether it is worth a call to ask for the kind. Only layout is read, and a wrong no skips a check."""
+    ending, asked = reply.rpartition("\n\n")[2], set(tokenize(task.prompt))
+    if marked_answer(reply) or options_of(task) or (_ASKS.search(task.prompt) and not _ASKS.search(ending)):
+        return True
+    picks_from_the_task = len(asked) > 2 and asked.issuperset(tokenize(ending)[-2:])
+    # Figures may be followed by a closing remark.
+    figures = "".join(reply.rsplit("\n\n", 2)[-2:]) if any(map(str.isdecimal, task.prompt)) else ending
+    return "```" not in reply and (picks_from_the_task or any(map(str.isdecimal, figures)))
 
 
 def shows_working(votes: Votes) -> bool:

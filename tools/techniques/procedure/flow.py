@@ -47,7 +47,9 @@ def follow_story(ledger: Ledger, ctx: Scope) -> str | Done:
         return "apply"
     closing = ("answerer", "sums") if ledger.values else () if ctx.switch(ASK_FIRST.name) else ("direct",)
     guessed = ", ".join(str(event.number) for event in ledger.events if event.source == "guessed")
-    doubt = f"No two readings agreed on these sentences, so check them: {guessed}." if guessed else ""
+    doubt = (
+        f"No two readings agreed on these sentences, so check them: {guessed}." if guessed and closing else ""
+    )
     return next((stage for stage in closing if stage not in ctx.ran), Done(why=doubt))
 
 

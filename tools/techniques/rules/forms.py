@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from core.constraints.guesses import are_guessed
 from core.engine.context import StepContext
 from core.engine.scope import Scope
 from core.plugins.declare import condition, reply_kind
@@ -29,6 +30,12 @@ def form(reply: str, ctx: StepContext) -> str:
 @condition
 def has_shape(ctx: Scope) -> bool:
     return _shape(ctx) is not None
+
+
+@condition
+def doubts_a_guess(ctx: Scope) -> bool:
+    """All that is against the answer is a rule that was picked out of the prompt."""
+    return ctx.progress.verdict == "fail" and not ctx.edited and are_guessed(ctx.task.constraints)
 
 
 def _shape(ctx: Scope) -> Shape | None:

@@ -44,7 +44,7 @@ class Shape:
 
 def shape_for(rules: Sequence[Rule], answer: str | None) -> Shape | None:
     """The shape of a rule that the answer breaks, taking rules of data before rules of layout."""
-    broken = broken_rules(rules, answer or "")
+    broken = [rule for rule in broken_rules(rules, answer or "") if not rule.guessed]
     if any(rule.kind == "json" for rule in broken):
         return _json([rule for rule in rules if rule.kind == "json"])
     makers = (_table, _labelled_lines, _choice, _matching, _items, _enough_words)

@@ -12,6 +12,7 @@ from core.text.json_data import record_of
 from core.text.json_reader import read_object
 from core.text.strings import counted
 from tools.techniques.scan.items import joined_items
+from tools.techniques.scan.rewriting import joined_parts
 from tools.techniques.scan.state import Scan, Wants
 from tools.techniques.shared.chunks import chunks
 
@@ -34,7 +35,11 @@ def scan_every_part(scan: Scan, ctx: Scope) -> str | Done:
             "Name fewer documents, or set a larger chunk_words.",
         )
     if scan.read < parts and not spent:
-        return "lister" if scan.collects_items else "reader"
+        return "lister" if scan.collects_items else "rewriter" if scan.wants == "rewrite" else "reader"
+    if scan.wants == "rewrite":
+        return Done(
+            joined_parts(scan, ctx), why="Joined the parts.", reason=spent if scan.read < parts else ""
+        )
     # Python's wording would not keep the task's rules, so then the model words the list.
     if scan.collects_items and (spent or not ctx.task.constraints):
         text = joined_items(scan, ctx)
@@ -45,7 +50,10 @@ def scan_every_part(scan: Scan, ctx: Scope) -> str | Done:
 
 
 def _left_to_others(scan: Scan, ctx: Scope) -> bool:
-    return scan.wants == "one fact" and bool(ctx.switch(LEAVE_FACTS.name))
+    """A search finds one fact, and a text that is shown whole needs parts only to be written out again."""
+    setup = ctx.state.setup
+    shown = setup.recipe.switches.fit_documents and not setup.hides_documents
+    return ctx.switch(LEAVE_FACTS.name) and (scan.wants == "one fact" or (shown and scan.wants != "rewrite"))
 
 
 @reply_kind(
@@ -60,7 +68,11 @@ def scan_plan(reply: str, ctx: StepContext) -> Outcome:
     if _left_to_others(scan, ctx):
         return Outcome(tattoo, f"The question wants {wants}, which needs no scan.")
     parts = len(chunks(ctx))
-    calls = parts if scan.collects_items else parts + parts // (ctx.switch("merged_notes") - 1) + 1
+    calls = (
+        parts
+        if scan.collects_items or wants == "rewrite"
+        else parts + parts // (ctx.switch("merged_notes") - 1) + 1
+    )
     return Outcome(
         tattoo,
         f"The question wants: {wants}. {counted(parts, 'part')} to read, in about {counted(calls, 'call')}.",

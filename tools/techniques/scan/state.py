@@ -9,7 +9,7 @@ from core.engine.context import StepContext
 from core.memory.tattoo import State
 from tools.techniques.shared.chunks import chunks
 
-Wants = Literal["list", "count things", "count times", "summary", "one fact"]
+Wants = Literal["list", "count things", "count times", "summary", "rewrite", "one fact"]
 
 
 class Note(Frozen):

@@ -13,6 +13,7 @@ import regex
 
 from core.basics import limits
 from core.constraints.check import broken_rules
+from core.constraints.guesses import are_guessed
 from core.constraints.rule import Rule
 from core.engine.context import Outcome, StepContext
 from core.plugins.declare import check
@@ -51,7 +52,7 @@ async def mend_form(ctx: StepContext) -> Outcome:
 def repair(rules: Sequence[Rule], text: str, locale: str = "") -> str:
     """The variant of the text that breaks the fewest rules, by the fewest changes. Itself, if none helps."""
     best, fewest = text, len(broken_rules(rules, text))
-    if not fewest or len(text) > _LONGEST_REPLY:
+    if not fewest or are_guessed(rules) or len(text) > _LONGEST_REPLY:
         return text
     level = [_bare(text, rules)]
     seen: set[str] = set()

@@ -70,8 +70,8 @@ class Budget(Frozen):
     seconds: float | None = Field(default=None, gt=0)
     call_seconds: float = Field(default=180, gt=0)
     """The deadline of one call, beyond the time allowed for reading its prompt."""
-    tool_calls: int = Field(default=4, ge=1, le=50)
-    """In one step."""
+    tool_calls: int | None = Field(default=None, ge=1, le=10_000)
+    """In one step, where the default is 4. A flow that makes one call to a step counts them all."""
 
 
 class Switches(Frozen):

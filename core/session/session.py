@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from core.basics import limits
-from core.basics.errors import InputError, RunError
-from core.constraints import Rule, infer_rules
+from core.basics.errors import InputError, PastLimitError, RunError
 from core.engine import follow_ups
 from core.engine.context import Resources
 from core.engine.edits import edit, with_checked_state
@@ -57,12 +56,12 @@ class Session:
         """Store a new session. `gold` is kept beside it for scorers; the engine's state never holds it."""
         check_names(setup.recipe, resources.registry)
         if not setup.task.constraints:
-            setup = setup.replace(
-                task=setup.task.replace(constraints=setup.guessed_rules(setup.task.prompt))
-            )
+            setup = setup.replace(task=setup.task.replace(constraints=setup.guessed_rules(setup.task.prompt)))
         with store.db.write():
             session = cls(store, resources, store.create(setup, gold, **columns), setup)
             session._catch_up()
+            if (turn := session.next) and isinstance(turn.fault, PastLimitError):
+                raise turn.fault
             session.save_status()
         return session
 

@@ -79,7 +79,9 @@ async def test_a_hop_follows_a_name_and_the_answer_cites_its_passage(scripted):
         line = next(line for line in request.messages[-1].content.splitlines() if "grew up" in line)
         return reading("Tarnby", [line[1 : line.index("]")]])
 
-    session = await scripted.run("auto:hop_tokens=50,document_tokens=700", reader, prompt=HOME, documents=PAGES)
+    session = await scripted.run(
+        "auto:hop_tokens=50,document_tokens=700", reader, prompt=HOME, documents=PAGES
+    )
     assert roles(session)[-2:] == ["read.search", "read.reader"]
     assert stated_answer(session.info.answer) == "Tarnby"
     assert session.info.answer.endswith("Sources:\n- Orla Venn [d11:0-22]: She grew up in Tarnby.")

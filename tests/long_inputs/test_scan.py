@@ -106,4 +106,4 @@ async def test_one_fact_can_be_left_to_a_search_and_too_many_chunks_are_refused(
     session = await scripted.run(f"{SCAN},leave_facts=true", careful("one fact"), documents=DIARY)
     assert (roles(session), session.info.answer) == (["planner"], None)
     with pytest.raises(InputError, match="8 chunks, and a scan reads at most 7"):
-        await scripted.run(SCAN, careful("list"), documents=DIARY)
+        scripted.start(SCAN, careful("list"), documents=DIARY)

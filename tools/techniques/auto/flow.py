@@ -39,4 +39,6 @@ def route(votes: Votes, triage: Triage, ctx: Scope) -> str | Done:
         "vote": unchecked and asks_for_fact(triage, votes),
         "keep-rules": task.constraints and not task.functions and ctx.tattoo.answer is not None,
     }
+    if ctx.recipe.offered and not task.functions:  # No second opinion may reword the list of what was done.
+        suits = {"recall": suits["recall"], "act": True}
     return next((stage for stage, due in suits.items() if due and stage not in ran), Done())

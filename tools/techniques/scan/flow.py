@@ -24,7 +24,7 @@ LEAVE_FACTS = switch("leave_facts", False)
 def scan_every_part(scan: Scan, ctx: Scope) -> str | Done:
     if not ctx.task.documents:
         return Done() if ctx.ran else "plain"
-    if scan.wants is None:
+    if scan.wants is None and ctx.switch(LEAVE_FACTS.name):  # A search has no such limit.
         return "planner"
     if _left_to_others(scan, ctx):
         return Done()
@@ -34,6 +34,8 @@ def scan_every_part(scan: Scan, ctx: Scope) -> str | Done:
             f"The documents make {parts:,} chunks, and a scan reads at most {MOST_CHUNKS:,}.",
             "Name fewer documents, or set a larger chunk_words.",
         )
+    if scan.wants is None:
+        return "planner"
     if scan.read < parts and not spent:
         return "lister" if scan.collects_items else "rewriter" if scan.wants == "rewrite" else "reader"
     if scan.wants == "rewrite":

@@ -86,8 +86,9 @@ def _expression(parts: tuple[str | Term, ...], operands: tuple[Fraction, ...]) -
 
 
 def value_of(expression: str) -> Fraction | None:
+    """A percentage is a plain hundredth here. The worksheet knows where it is a share of another term."""
     try:
-        return evaluate(expression)
+        return evaluate(re.sub(r"([\d.]+)%", r"(\1 / 100)", expression))
     except ToolError:
         return None
 

@@ -31,7 +31,7 @@ def use(home, server):
     server.script = lambda body: 'SELECT sum("sum") FROM mails'
     assert "11" in run(gemento, "run", "What is the total?", "--doc", "mails.csv", "--recipe", "query")
     with terminal.launch() as app:
-        app.wait_for("Gemento")
+        app.wait_for("example")
     size = sum(path.lstat().st_size for path in home.rglob("*")) / 1e6
     return f"{size:.0f} MB in {len([*home.rglob('*.dist-info')])} packages, and works"
 

@@ -54,6 +54,8 @@ def any_size(request, monkeypatch):
         " payee , amount ,\n Rent , 1200 ,\nFee, -12.5,\nTea,3,\n",
         "payee,amount\nRent,1190.5\nFee,n/a\nTea,-\n",
         "```csv\npayee,amount\n,(EUR)\nRent,1200\nFee,-12.5\nTea,3\n```\n",
+        "payee,amount\nRent,1200\nFee,-12.5\nTea,3\n\nSaldo,1190.5\n",
+        "payee,amount\n1,1200\n2,-12.5\n3,3\nSum,1190.5\nAverage,396.83\n",
         "amount\n1200\n-12,5\n3\n",
     ],
 )
@@ -164,7 +166,8 @@ def test_a_log_has_its_fields_whatever_litter_is_in_it(files):
     lines = [event.line.replace("WARN", "\x1b[33mWARN\x1b[0m").encode() for event in made]
     lines[7] += "\nTraceback (most recent call last):\n  File 'ERROR.py'\nKeyError: Zoë".encode()
     lines.append(b"2031-05-03 23:59:59 FATAL \xff out of luck")
-    database = Database(files({"gate.log.1": b"\0" * 99 + b"\r\n".join(lines)}))
+    lines[0] = b"\0" * 300_000 + lines[0]
+    database = Database(files({"gate.log.1": b"\r\n".join(lines)}))
     refused = [event for event in made if event.kind == "refused" and event.address == "10.0.0.1"]
     query = "SELECT count(*), sum(port) FROM gate WHERE level = 'WARN' AND ip = '10.0.0.1'"
     assert database.run(query).rows == [[len(refused), sum(event.size for event in refused)]]

@@ -32,15 +32,16 @@ def opened(path: Path) -> Iterator[IO[bytes] | gzip.GzipFile]:
         raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
 
 
-def log_encoding(data: bytes, name: str) -> str:
-    """Asked of the opening lines, less the runs of NUL that rotation leaves."""
-    opening = (
-        data.replace(b"\0" * 4, b"")[:OPENING] if not data.startswith(b"\xff\xfe\0\0") else data[:OPENING]
-    )
-    if 4 * opening.count(0) < len(opening):  # UTF-16 has far more.
-        opening = opening.replace(b"\0", b"")
-        opening = opening[: opening.rfind(b"\n") + 1 or None]
-    return "utf-8" if (found := encoding_of(opening, name)) == "ascii" else found
+def opening_encoding(data: bytes, name: str) -> str:
+    """The encoding of a log or of a big file, whose opening may hold litter and end anywhere."""
+    opening = data[:OPENING]
+    if 4 * opening.count(0) < len(opening):  # In UTF-16, NUL bytes are no litter.
+        opening = opening.replace(b"\0", b"").rpartition(b"\n")[0]
+        # One stray byte would have a whole UTF-8 log taken for another encoding.
+        text = opening.decode(errors="replace")
+        if text.count("\ufffd") <= max(2, len(opening) - len(text)):
+            return "utf-8"
+    return encoding_of(opening, name)
 
 
 def pieces(file: SourceFile, errors: str = "strict") -> Iterator[str]:

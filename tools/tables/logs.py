@@ -52,9 +52,10 @@ def load_log(db: "DuckDBPyConnection", name: str, files: dict[str, Path]) -> tup
         if turn + 1 == _ROUNDS or not (sample := _unmatched(db, rows)):
             break
     counts = dict(db.execute(f"SELECT kind, count(*) FROM {rows} GROUP BY kind").fetchall())
-    fields = find_fields(templates)
     columns = {"line": "line", "line_number": "line_number"} | ({"file": "file"} if len(files) > 1 else {})
-    values = _opening_fields(entries) | {one.name: _field(one, templates) for one in fields}
+    values = _opening_fields(entries)
+    fields = find_fields(templates, [*columns, *values, "template", "entry", "trace"])
+    values |= {one.name: _field(one, templates) for one in fields}
     columns |= {column: f"CASE WHEN kind IS DISTINCT FROM 0 THEN {sql} END" for column, sql in values.items()}
     columns["template"] = f"[{''.join(f'{literal(str(one))}, ' for one in templates)}''][nullif(kind, 0)]"
     source = rows

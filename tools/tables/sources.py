@@ -116,9 +116,7 @@ class Stage:
             if name != f"column{place + 1}" or not all(is_blank(row[place]) for row in table.rows)
         ]
         rows = (
-            [_composed(str(row[place]).strip()) or None for place in kept]
-            for at, row in enumerate(table.rows)
-            if at not in left_out
+            [_cell(row[place]) for place in kept] for at, row in enumerate(table.rows) if at not in left_out
         )
         source = self._rows(
             table.title, [_composed(table.columns[place]) for place in kept] or ["column1"], rows
@@ -191,6 +189,12 @@ class Stage:
 
         lenient = sql(", null_padding = true, parallel = false")
         return Source("", sql(""), path, [*_header_notes(table), *notes], delimiter == ";", lenient=lenient)
+
+
+def _cell(value: object) -> str | None:
+    """An export writes ="0123" to keep a spreadsheet from dropping the zero."""
+    text = _composed(str(value).strip())
+    return (text[2:-1] if text.startswith('="') and text.endswith('"') else text) or None
 
 
 def _composed(text: str) -> str:

@@ -48,7 +48,6 @@ _WORDS = 30
 """What a line has beyond them is in no template."""
 _ALIKE = 0.5
 _FIELDS = 24
-RESERVED = ("line", "line_number", "time", "day", "level", "template", "entry", "trace", "file")
 
 
 @dataclass(eq=False)
@@ -153,7 +152,7 @@ class Field:
     names: Counter[str] = field(default_factory=Counter)
 
 
-def find_fields(templates: list[Template]) -> list[Field]:
+def find_fields(templates: list[Template], taken: list[str]) -> list[Field]:
     """Slots are one field where they have the same name, the same opening or much the same words in them."""
     fields: list[Field] = []
     for template in templates:
@@ -188,9 +187,8 @@ def find_fields(templates: list[Template]) -> list[Field]:
         # A name that only some of its templates suggest would mislead about the others.
         ((name, weight),) = one.names.most_common(1)
         one.name = name if name and weight > 0.6 * one.names.total() else f"field{next(numbers)}"
-    for one, name in zip(
-        fields, unique([*RESERVED, *(one.name for one in fields)])[len(RESERVED) :], strict=True
-    ):
+    names = unique([*taken, *(one.name for one in fields)])[len(taken) :]
+    for one, name in zip(fields, names, strict=True):
         one.name = name
         for template in templates:
             # A rare template may never have varied where the others do.

@@ -16,19 +16,29 @@ _TOTAL = re.compile(rf"\W*({_WORDS}|average|mean)\W*", re.IGNORECASE)
 _NAMED_TOTAL = re.compile(rf"\W*{_WORDS}\b.*|.*\b(sub)?total\W*", re.IGNORECASE)
 _UNITS = re.compile(r"|[$€£¥%]|[(\[]\D{1,12}[)\]]|USD|EUR|GBP")
 """A cell of a row of units, under the header."""
+_WORDED = re.compile(r"^[^\W\d]|[^\W\d]{2}|[`*#]")
 _CLOSING = 6
+_CHECKED = 5_000
+"""Rows. In a longer table, a last row that looks like any other is not added up."""
 
 
 def asides(table: Table, *, whole: bool = True) -> tuple[set[int], list[str]]:
-    """The places of such rows, and what to tell of them. Sums are checked only where the table is `whole`."""
+    """The places of such rows, and what to tell of them. Of a big file there are only both ends."""
     rows = [["" if cell is None else str(cell).strip() for cell in row] for row in table.rows]
     found = _closing(rows, table.lines, whole)
     if len(rows) > 1 and all(map(_UNITS.fullmatch, rows[0])) and any(map(amounts_in, rows[1])):
         found.add(0)
-    labelled = [at for at, row in enumerate(rows) if _NAMED_TOTAL.fullmatch(_label(row))]
+    labelled = {at for at, row in enumerate(rows) if _NAMED_TOTAL.fullmatch(_label(row))}
     last = max({*range(len(rows))} - found, default=0)
-    if labelled or (whole and last > 1 and _has_gap(rows, last)):
-        found |= _sums(rows, {*labelled, *([last] if whole and _has_gap(rows, last) else [])}, found)
+    # The last row may be a total under any name, or none.
+    closes = {last} if whole and last > 1 and (last < _CHECKED or _has_gap(rows, last)) else set()
+    sums = _sums(rows, (labelled | closes) - found) if (labelled | closes) - found else set()
+    plain = closes and (_apart(table.lines, last) or (not _label(rows[last]) and _has_gap(rows, last)))
+    doubtful = set() if plain else sums - labelled
+    found |= sums - doubtful
+    found |= {
+        at for at in range(max(found, default=len(rows)), len(rows)) if _TOTAL.fullmatch(_label(rows[at]))
+    }
 
     def shown(at: int) -> str:
         return shorten(" | ".join(filter(None, rows[at])), 60)
@@ -37,13 +47,15 @@ def asides(table: Table, *, whole: bool = True) -> tuple[set[int], list[str]]:
     if found:
         more = f", and {len(found) - 3:,} more" if len(found) > 3 else ""
         notes.append(f"leaves out rows that are no data: {'; '.join(map(shown, sorted(found)[:3]))}{more}")
-    if kept := [at for at in labelled if at not in found and _TOTAL.fullmatch(_label(rows[at]))]:
+    if doubtful and last > 2:
+        notes.append(f"counts its last row, {shown(last)}, which may be a total of those above it")
+    if kept := [at for at in sorted(labelled) if at not in found and _TOTAL.fullmatch(_label(rows[at]))]:
         notes.append(f"counts the row {shown(kept[-1])}, since it is not the sum of those above it")
     return found, notes
 
 
 def _label(row: list[str]) -> str:
-    return next((cell[:80] for cell in row if cell and not cell[0].isdigit()), "")
+    return next((cell[:80] for cell in row if _WORDED.search(cell, 0, 80)), "")
 
 
 def _has_gap(rows: list[list[str]], at: int) -> bool:
@@ -52,10 +64,15 @@ def _has_gap(rows: list[list[str]], at: int) -> bool:
     return bool(above) and any(not cell and all(row[n] for row in above) for n, cell in enumerate(rows[at]))
 
 
+def _apart(lines: list[int], at: int) -> bool:
+    """A blank line stands before it, and not before every row."""
+    return lines[at] - lines[at - 1] > 1 and (at < 2 or lines[1] - lines[0] == 1)
+
+
 def _closing(rows: list[list[str]], lines: list[int], whole: bool) -> set[int]:
     """The rows at the end that are set apart by their shape, whatever they add up to."""
     for start in range(max(1, len(rows) - _CLOSING), len(rows)):
-        apart = lines[start] - lines[start - 1] > 1 and (start < 2 or lines[1] - lines[0] == 1)
+        apart = _apart(lines, start)
         for at in range(start, len(rows)):
             label, gap = _label(rows[at]), _has_gap([*rows[: min(start, 50)], rows[at]], min(start, 50))
             is_total = _TOTAL.fullmatch(label) and (apart or gap or not whole)
@@ -68,7 +85,7 @@ def _closing(rows: list[list[str]], lines: list[int], whole: bool) -> set[int]:
     return set()
 
 
-def _sums(rows: list[list[str]], candidates: set[int], known: set[int]) -> set[int]:
+def _sums(rows: list[list[str]], candidates: set[int]) -> set[int]:
     """The candidates that hold the sum of all rows above, or of those since the last such row."""
     found: set[int] = set()
     overall: dict[tuple[int, str], Decimal] = defaultdict(Decimal)
@@ -76,7 +93,7 @@ def _sums(rows: list[list[str]], candidates: set[int], known: set[int]) -> set[i
     for at, row in enumerate(rows[: max(candidates) + 1]):
         amounts = {(n, mark): worth for n, cell in enumerate(row) for mark, worth in amounts_in(cell).items()}
         label = _label(row)
-        if at in candidates and at not in known:
+        if at in candidates:
             equal = {
                 n
                 for (n, mark), worth in amounts.items()
@@ -88,7 +105,7 @@ def _sums(rows: list[list[str]], candidates: set[int], known: set[int]) -> set[i
                 (count > 1 or _has_gap(rows, at) or found)
                 and 2 * len(equal) > len({n for n, _ in amounts}) - 1
             )
-            if equal and sure and (_NAMED_TOTAL.fullmatch(label) or not label):
+            if equal and sure:
                 found.add(at)
                 lately, count = defaultdict(Decimal), 0
                 continue

@@ -13,8 +13,8 @@ from core.session.breakpoints import Breakpoints
 from core.text.document import Document
 from tests.support.lab import roles
 from tests.support.procedures import Procedure
-from tools.techniques.procedure.precedents import reused
-from tools.techniques.procedure.state import Event, Ledger
+from tools.techniques.procedure.precedents import carried, wording
+from tools.techniques.procedure.state import Ledger
 from tools.techniques.procedure.updates import UpdateError, changes, checked
 from tools.techniques.shared.story import many_events, story_of
 from tools.techniques.shared.words import sentence_words
@@ -89,12 +89,12 @@ async def test_a_late_prompt_is_no_larger_than_an_early_one(scripted):
     assert len(sizes) == 2 * 82 and max(sizes[-20:]) < max(sizes[6:26]) + 40
 
 
-async def test_a_doubt_is_resolved_once_and_then_reused_or_shown(scripted):
+async def test_a_resolved_doubt_is_shown_for_similar_words(scripted):
     session = await scripted.run("procedure:judge.model=large", reader(), prompt=STORY)
     assert values(session) == {"Ana": 50, "Ben": 24}
-    assert sources(session) == ["agreed", "resolved", "agreed", "reused", "resolved"]
-    assert [request.model for request in scripted.model.requests].count("large") == 2
-    assert "Similar: Ana owes Ben 7. => pass\n" in scripted.model.prompts[-2]
+    assert sources(session) == ["agreed", "resolved", "agreed", "resolved", "resolved"]
+    assert [request.model for request in scripted.model.requests].count("large") == 3
+    assert "Similar: Ben owes Ana 9. => pass\n" in scripted.model.prompts[-2]
     assert "Ana: 50\nBen: 24\n\nQuestion: How much has Ana?" in session.info.answer
 
 
@@ -182,8 +182,9 @@ async def test_a_spent_budget_gives_no_answer_from_half_a_story(scripted):
     ],
 )
 def test_a_reading_is_carried_over_only_where_that_is_sure(names, old, update, new, expected):
-    found = reused(new, [Event(sentence=old, update=update)], names.split(), "")
-    assert found == expected
+    known = dict.fromkeys(names.split(), Fraction(1))
+    alike = wording(old, known, "") == wording(new, known, "")
+    assert (carried(update, old, new, known, "") if alike else None) == expected
 
 
 def test_holders_swap_though_the_state_is_kept_by_thing():
@@ -282,12 +283,42 @@ async def test_a_swap_of_holders_is_reused_where_the_state_is_kept_by_thing(scri
         "hat = 'Kim'; cap = 'Lou'; fez = 'Sam'",
         {"hat": "becomes Kim", "cap": "becomes Lou", "fez": "becomes Sam"},
     ]
-    script = [*opening, "Kim, Lou = Lou, Kim", {"hat": "becomes Lou", "cap": "becomes Kim"}, "Sam."]
+    swaps = ["Kim, Lou = Lou, Kim", {"hat": "becomes Lou", "cap": "becomes Kim"}]
+    swaps += ["Lou, Sam = Sam, Lou", {"hat": "becomes Sam", "fez": "becomes Lou"}]
     story = (
-        "Kim has the hat, Lou the cap and Sam the fez. Kim and Lou swap. Lou and Sam swap. Who has the hat?"
+        "Kim has the hat, Lou the cap and Sam the fez. Kim and Lou swap. Lou and Sam swap. Sam and Kim swap."
     )
-    session = await scripted.run("procedure", script, prompt=story)
-    assert values(session) == {"hat": "Sam", "cap": "Kim", "fez": "Lou"} and sources(session)[-1] == "reused"
+    session = await scripted.run("procedure", [*opening, *swaps, "Kim."], prompt=f"{story} Who has the hat?")
+    assert values(session) == {"hat": "Kim", "cap": "Sam", "fez": "Lou"} and sources(session)[-1] == "reused"
+
+
+async def follow(scripted, template, amounts, amount_for):
+    """Both forms read each sentence as adding what `amount_for` makes of its number."""
+
+    def script(request):
+        if not (now := request.messages[-1].content.partition("Now: ")[2]):
+            return "Done."
+        number = next(word for word in now.strip(".").split() if word.isdigit())
+        if "has" in now:
+            return {"Ana": "becomes 500"} if request.format else "Ana = 500"
+        amount = amount_for(int(number))
+        return {"Ana": f"gains {amount}"} if request.format else f"Ana += {amount}"
+
+    story = " ".join(("Ana has 500.", *map(template.format, amounts), "What has Ana?"))
+    return await scripted.run("procedure", script, prompt=story)
+
+
+async def test_seven_times_seven_is_not_reused_as_a_square(scripted):
+    amounts = [7, 7, 5, 4, 3, 6, 9, 8, 11]
+    session = await follow(scripted, "Ana saves for {} weeks.", amounts, lambda n: f"{n} * 7")
+    assert values(session) == {"Ana": 500 + 7 * sum(amounts)} and sources(session)[-1] == "reused"
+
+
+async def test_a_reading_that_a_later_check_overturns_is_redone_wherever_it_was_used(scripted):
+    amounts = range(3, 25)
+    session = await follow(scripted, "Fine Ana {} points.", amounts, lambda n: n if n < 5 else -n)
+    assert values(scripted.open(session.id)) == {"Ana": 500 - sum(amounts)}
+    assert sources(session).count("overturned") > 10 and sources(session)[-1] == "reused"
 
 
 def test_an_update_may_not_start_from_a_value_that_the_model_made_up():

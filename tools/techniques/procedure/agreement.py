@@ -27,12 +27,11 @@ def decided(ledger: Ledger, event: Event) -> Event:
     if event.update:
         return event.replace(source="reused")
     if update := shared(ledger, event):
-        return event.replace(
-            update=update, source="agreed" if shared(ledger, event, forms_only=True) else "resolved"
-        )
+        source = "agreed" if shared(ledger, event, forms_only=True) else "resolved"
+        return event.replace(update=update, reading=update, source=source)
     # The role that was asked last had the most to go on. Of the two forms alone, the first stands.
     if later := [one for role, one in event.readings.items() if one and role not in FORMS]:
-        return event.replace(update=later[-1], source="resolved")
+        return event.replace(update=later[-1], reading=later[-1], source="resolved")
     return event.replace(update=next(filter(None, event.readings.values()), NOTHING), source="guessed")
 
 

@@ -8,17 +8,16 @@ from core.engine.scope import Scope
 from core.plugins.declare import check, flow, reply_kind, switch
 from core.plugins.parts import Done
 from core.text.json_reader import read_object
-from tools.techniques.procedure import precedents
 from tools.techniques.procedure.agreement import FORMS, decided, shared
 from tools.techniques.procedure.answering import excerpt
+from tools.techniques.procedure.precedents import wording
+from tools.techniques.procedure.reuse import overturned, precedent
 from tools.techniques.procedure.state import Event, Ledger
-from tools.techniques.procedure.updates import UpdateError, changes, setting
+from tools.techniques.procedure.updates import setting
 from tools.techniques.shared.story import MOST_EVENTS, story_of
 
 REUSE, ASK_FIRST = switch("reuse_readings", True), switch("ask_first", False)
 ASK_JUDGE, THINK = switch("ask_judge", True), switch("think_on_doubt", True)
-_MOST_AGREED = 200
-"""Only the latest agreed readings are searched for one to reuse. Resolved doubts always are."""
 _KIND = {"type": "object", "properties": {"kind": {"enum": ["changes", "other"]}}, "required": ["kind"]}
 
 
@@ -75,37 +74,30 @@ async def next_event(ledger: Ledger, ctx: StepContext) -> Outcome:
         return _take_up(ledger, ctx, [])
     after = ledger.applied(event := decided(ledger, ledger.current))
     changed = {name: value for name, value in after.values.items() if ledger.values.get(name) != value}
-    return _take_up(
-        after, ctx, [f"{event.number}, {event.source}: {setting(changed) if changed else 'no change'}"]
-    )
+    lines = [f"{event.number}, {event.source}: {setting(changed) if changed else 'no change'}"]
+    after, redone = overturned(after) if event.reading else (after, [])
+    if redone:
+        lines.append(f"Most readings of this wording now differ, so these are redone: {str(redone)[1:-1]}.")
+    return _take_up(after, ctx, lines)
 
 
 def _take_up(ledger: Ledger, ctx: StepContext, lines: list[str]) -> Outcome:
     sentences, number = story_of(ctx.task).events, ledger.previous.number + 1
     if not ledger.is_procedure:
         ledger = ledger.replace(is_procedure=True, locale=ctx.task.locale)
-        lines.append(f"{len(sentences):,} sentences, at two calls for each that is in new words.")
+        lines.append(
+            f"{len(sentences):,} sentences, at two or more calls each, until their wording has been confirmed."
+        )
     if number > len(sentences):
         sources = Counter(event.source for event in ledger.events).most_common()
         counts = ", ".join(f"{count:,} {source}" for source, count in sources)
         lines.append(f"Every sentence is read: {counts}." if counts else "There is no sentence to follow.")
     else:
         sentence = sentences[number - 1]
-        update = _precedent(ledger, sentence, _MOST_AGREED if ctx.switch(REUSE.name) else 0)
-        ledger = ledger.replace(current=Event(number=number, sentence=sentence, update=update))
+        event = Event(
+            number=number, sentence=sentence, wording=wording(sentence, ledger.values, ledger.locale)
+        )
+        update = precedent(ledger, event, reuse=ctx.switch(REUSE.name))
+        ledger = ledger.replace(current=event.replace(update=update))
         lines.append(f"Next, {number:,} of {len(sentences):,}: {sentence}")
     return Outcome(ctx.tattoo.keep(ledger), "\n".join(lines))
-
-
-def _precedent(ledger: Ledger, sentence: str, agreed: int) -> str:
-    kept, values = ledger.kept(agreed), ledger.values
-    # Where the state is kept by thing, as in `hat = 'Kim'`, a swap names the values.
-    holders = [value.replace(" ", "_") for value in values.values() if isinstance(value, str)]
-    update = precedents.reused(sentence, kept, values, ledger.locale)
-    if not update and holders:
-        update = precedents.reused(sentence, kept, holders, ledger.locale)
-    try:
-        changes(update or "", values)
-    except UpdateError:
-        return ""
-    return update or ""

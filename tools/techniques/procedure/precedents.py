@@ -1,60 +1,47 @@
-"""Earlier readings: reused for a sentence that differs only in names and numbers, or shown as examples."""
+"""Carrying a reading over to a sentence that differs only in names and numbers."""
 
 import ast
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
+from contextlib import suppress
 from fractions import Fraction
-from typing import Protocol
 
 from core.text.numbers import number_text
-from tools.techniques.procedure.updates import names_in, parse, written
+from tools.techniques.procedure.updates import UpdateError, Values, changes, names_in, parse, written
 from tools.techniques.shared.words import Words, is_number, mentioned, name_words, sentence_words
 
 _IMPLIED = {"0", "1", "2"}
 """Words such as "empty", "another" and "half" give these, so they may match a sentence's number by chance."""
-_MOST_EXAMPLES = 2
-_LEAST_LIKENESS = 0.3
 
 
-class Reading(Protocol):
-    @property
-    def sentence(self) -> str: ...
-
-    @property
-    def update(self) -> str: ...
-
-
-def reused(sentence: str, kept: Sequence[Reading], names: Collection[str], locale: str) -> str | None:
-    """The update of the last reading that fits the sentence, as it reads there."""
+def wording(sentence: str, values: Values, locale: str) -> str:
+    """The sentence without its names and numbers. Those that share this may share a reading."""
+    slots = {word for name in (*values, *_holders(values)) for word in name_words(name)}
     words = sentence_words(sentence, locale)
-    slots = {word for name in names for word in name_words(name)}
-    for event in reversed(kept):
-        old = sentence_words(event.sentence, locale)
-        if _same_but_for(slots, old, words) and (update := _carried_over(event.update, old, words, names)):
-            return update
+    return " ".join("#" if is_number(word) else "_" if word in slots else word for word in words)
+
+
+def carried(update: str, old: str, new: str, values: Values, locale: str) -> str | None:
+    """One sentence's update as it reads for another of the same wording, if that is sure and can be done."""
+    before, after = sentence_words(old, locale), sentence_words(new, locale)
+    if len(before) != len(after):
+        return None
+    for names in filter(None, (values, _holders(values))):
+        with suppress(UpdateError):
+            if found := _carried_over(update, before, after, names):
+                changes(found, values)
+                return found
     return None
 
 
-def examples(sentence: str, kept: Sequence[Reading], names: Collection[str], locale: str) -> list[Reading]:
-    """The few resolved doubts whose wording is most like the sentence's, the likest last."""
-    slots = {word for name in names for word in name_words(name)}
-
-    def wording(text: str) -> set[str]:
-        return {word for word in sentence_words(text, locale) if word.isalpha()} - slots
-
-    def likeness(event: Reading) -> float:
-        other = wording(event.sentence)
-        return len(own & other) / (len(own | other) or 1)
-
-    own = wording(sentence)
-    alike = [event for event in kept if likeness(event) >= _LEAST_LIKENESS]
-    return sorted(alike, key=likeness)[-_MOST_EXAMPLES:]
+def likeness(one: str, other: str) -> float:
+    """Of two wordings."""
+    first, second = ({word for word in text.split() if word.isalpha()} for text in (one, other))
+    return len(first & second) / (len(first | second) or 1)
 
 
-def _same_but_for(slots: set[str], old: Words, new: Words) -> bool:
-    return len(old) == len(new) and all(
-        a == b or (is_number(a) and is_number(b)) or (a in slots and b in slots)
-        for a, b in zip(old, new, strict=True)
-    )
+def _holders(values: Values) -> list[str]:
+    """Where the state is kept by thing, as in `hat = 'Kim'`, a swap names the values."""
+    return [value.replace(" ", "_") for value in values.values() if isinstance(value, str)]
 
 
 def _carried_over(update: str, old: Words, new: Words, names: Collection[str]) -> str | None:

@@ -11,7 +11,7 @@ from core.memory.tattoo import HUMAN
 from core.plugins.declare import reply_kind
 from core.text.json_reader import read_object
 from core.text.strings import shorten
-from tools.techniques.procedure import precedents
+from tools.techniques.procedure.reuse import examples
 from tools.techniques.procedure.state import Event, Ledger
 from tools.techniques.procedure.updates import NOTHING, UNDO, UpdateError, Values, changes, checked
 from tools.techniques.shared.words import known_as, mentioned, sentence_words
@@ -48,7 +48,7 @@ def _lines(ledger: Ledger, ctx: Scope, *, look_back: bool) -> Iterator[str]:
     if len(names) > _MOST_NAMES:
         names = list(dict.fromkeys((*named, *nearby, *names)))[:_MOST_NAMES]
     yield f"Names: {', '.join(names) or 'none yet'}"
-    for like in precedents.examples(event.sentence, ledger.kept(), ledger.values, ledger.locale):
+    for like in examples(ledger, event):
         yield f"Similar: {like.sentence} {ARROW} {like.update}"
     if look_back and before.update not in ("", NOTHING):
         # Shown the sentence before, a small model applies it again. Its names tell who "she" is.

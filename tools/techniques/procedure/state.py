@@ -1,5 +1,6 @@
 """What the Tattoo holds of a procedure. The events are the record, and the values follow from them."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Annotated, Any, Literal, Self
 
@@ -7,10 +8,10 @@ from pydantic import PlainSerializer, PlainValidator
 
 from core.basics.frozen import Frozen
 from core.memory.tattoo import State
-from tools.techniques.procedure import precedents
+from tools.techniques.procedure.precedents import carried
 from tools.techniques.procedure.updates import NOTHING, UpdateError, Value, changes, checked, setting
 
-Source = Literal["unread", "agreed", "reused", "resolved", "corrected", "guessed"]
+Source = Literal["unread", "agreed", "reused", "resolved", "overturned", "corrected", "guessed"]
 
 
 def _from_json(value: Any) -> Value:
@@ -34,8 +35,12 @@ class Event(Frozen):
     number: int = 0
     sentence: str = ""
     """Empty where a person set a value after sentence `number`."""
+    wording: str = ""
+    """Without its names and numbers."""
     readings: dict[str, str] = {}  # noqa: RUF012  Pydantic copies it.
     """Each role's update, in the order of asking. It is empty where the reply was none."""
+    reading: str = ""
+    """What the roles came to, where they were asked and no guess was needed."""
     update: str = ""
     source: Source = "unread"
     undo: str = NOTHING
@@ -55,11 +60,13 @@ class Ledger(State):
         """The sentence that was read last."""
         return next((event for event in reversed(self.events) if event.sentence), Event())
 
-    def kept(self, agreed: int = 0) -> list[Event]:
-        """What later sentences may learn from: each resolved doubt, and the latest `agreed` others."""
-        others = [event for event in self.events if event.source == "agreed"][-agreed:] if agreed else []
-        doubts = [e for e in self.events if e.source in ("resolved", "corrected") and e.sentence]
-        return sorted((*others, *doubts), key=lambda event: (event.source == "corrected", event.number))
+    def correction_for(self, event: Event, among: Sequence[Event]) -> str | None:
+        """A person's latest reading of the same wording, as it reads for this sentence."""
+        like = (one for one in reversed(among) if one.source == "corrected" and one.wording == event.wording)
+        updates = (
+            carried(one.update, one.sentence, event.sentence, self.values, self.locale) for one in like
+        )
+        return next(filter(None, updates), None)
 
     def applied(self, event: Event) -> Self:
         """With the event carried out, and recorded with the way to take it back."""
@@ -89,7 +96,7 @@ class Ledger(State):
         by_hand = {name: value for name, value in self.values.items() if before.values.get(name) != value}
         if events == list(before.events) and not by_hand:
             return self
-        ledger = self._replayed(events)
+        ledger = self.replayed(events)
         if by_hand := {name: value for name, value in by_hand.items() if ledger.values.get(name) != value}:
             update = self._checked(setting(by_hand), "values")
             ledger = ledger.applied(Event(number=ledger.previous.number, update=update, source="corrected"))
@@ -102,12 +109,11 @@ class Ledger(State):
             field += ".update" * (field != "values")
             raise ValueError(f"{field}: {error}; write it like `Ana -= 5; Ben += 5`, or `pass`") from error
 
-    def _replayed(self, events: list[Event]) -> Self:
+    def replayed(self, events: list[Event]) -> Self:
         ledger = self.replace(values={}, current=None, events=())
         corrected = [event for event in events if event.source == "corrected" and event.sentence]
         for place, event in enumerate(events):
-            like = precedents.reused(event.sentence, corrected, ledger.values, self.locale)
-            if like and event.source != "corrected":
+            if event.source != "corrected" and (like := ledger.correction_for(event, corrected)):
                 event = event.replace(update=like, source="reused")
             try:
                 ledger = ledger.applied(event)

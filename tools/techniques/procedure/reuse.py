@@ -1,0 +1,83 @@
+"""When a reading may stand for other sentences. One that is wrong must not spread, or stay."""
+
+from collections.abc import Sequence
+
+from tools.techniques.procedure.precedents import carried, likeness
+from tools.techniques.procedure.state import Event, Ledger
+from tools.techniques.procedure.updates import UpdateError, Value, changes
+from tools.techniques.shared.words import is_number, sentence_words
+
+_LEAD = 2
+_REUSES_GROW = 3
+"""A wording that was read n times is read again after this to the power of n reuses."""
+_MOST_EXAMPLES = 2
+_LEAST_LIKENESS = 0.3
+
+
+def precedent(ledger: Ledger, event: Event, *, reuse: bool) -> str:
+    """The update that earlier readings give a sentence, or nothing if the model must be asked."""
+    like = [one for one in ledger.events if one.wording == event.wording and one.sentence]
+    if update := ledger.correction_for(event, like):
+        return update
+    read = [one for one in like if one.reading]
+    if not reuse or len(like) - len(read) >= _REUSES_GROW ** len(read):
+        return ""
+    camp = _largest_camp(ledger, event, read)
+    if len(camp) - (len(read) - len(camp)) < _LEAD:
+        return ""
+    # Readings of the same figures confirm nothing of others: 7 * 7 may be n * 7 or n * n.
+    figures = {_figures(one, ledger) for one, _ in camp}
+    return camp[0][1] if len(figures) > 1 or _figures(event, ledger) in figures else ""
+
+
+def overturned(ledger: Ledger) -> tuple[Ledger, list[int]]:
+    """With the latest reading counted, and the sentences redone whose update most readings now reject."""
+    latest = ledger.events[-1]
+    like = [one for one in ledger.events if one.wording == latest.wording and one.source != "corrected"]
+    read = [one for one in like if one.reading]
+    if len(read) <= _LEAD or len(_largest_camp(ledger, latest, read)) == len(read):
+        return ledger, []
+    redone = {}
+    for event in (one for one in like if not ledger.correction_for(one, ledger.events)):
+        camp = _largest_camp(ledger, event, read)
+        if 2 * len(camp) > len(read) and _effect(camp[0][1], ledger) != _effect(event.update, ledger):
+            redone[event.number] = event.replace(update=camp[0][1], source="overturned")
+    events = [redone.get(one.number, one) if one.sentence else one for one in ledger.events]
+    try:
+        return (ledger.replayed(events), list(redone)) if redone else (ledger, [])
+    except ValueError:
+        return ledger, []
+
+
+def examples(ledger: Ledger, event: Event) -> list[Event]:
+    """The few resolved doubts whose wording is most like the sentence's, the likest last.
+
+    None is of its very wording, since a reading that copies another confirms nothing.
+    """
+    doubts = {
+        one.wording: one
+        for one in ledger.events
+        if one.source == "corrected" or (one.source == "resolved" and one.wording != event.wording)
+    }
+    alike = [one for one in doubts.values() if likeness(one.wording, event.wording) >= _LEAST_LIKENESS]
+    return sorted(alike, key=lambda one: likeness(one.wording, event.wording))[-_MOST_EXAMPLES:]
+
+
+def _largest_camp(ledger: Ledger, event: Event, read: Sequence[Event]) -> list[tuple[Event, str]]:
+    """The most readings that give the sentence the same effect, each with its update there."""
+    camps: dict[str, list[tuple[Event, str]]] = {}
+    for one in read:
+        if update := carried(one.reading, one.sentence, event.sentence, ledger.values, ledger.locale):
+            camps.setdefault(repr(_effect(update, ledger)), []).append((one, update))
+    return max(camps.values(), key=len, default=[])
+
+
+def _effect(update: str, ledger: Ledger) -> list[tuple[str, Value]] | None:
+    try:
+        return sorted(changes(update, ledger.values, "undone = 1").items())
+    except UpdateError:
+        return None
+
+
+def _figures(event: Event, ledger: Ledger) -> tuple[str, ...]:
+    return tuple(filter(is_number, sentence_words(event.sentence, ledger.locale)))

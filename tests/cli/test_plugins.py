@@ -12,7 +12,7 @@ from tests.support.lab import YES
 from tests.support.model_server import MODEL, ModelServer, prompt_of
 
 PAGE = (Path(__file__).parents[2] / "docs/plugins.md").read_text("utf-8")
-SIMPLEST, TECHNIQUE = re.findall(r"```python\n(.*?)```", PAGE, re.S)
+SIMPLEST, TECHNIQUE, _ = re.findall(r"```python\n(.*?)```", PAGE, re.S)
 REASON = "Do not promise any money."
 
 

@@ -1,6 +1,8 @@
 """A user's own flow: its state is stored, shown and edited, and the run goes on from the edit."""
 
 import json
+import re
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -122,6 +124,17 @@ async def test_a_flow_that_names_no_stage_fails_with_its_place(scripted, recipe)
     session = await scripted.run(f"{recipe}:flow=lost", ["a"])
     assert session.info.status == "failed"
     assert "votes.py" in session.info.error and "'votr', not Done or one of: voter" in session.info.error
+
+
+async def test_the_flow_in_the_manual_runs(scripted, tmp_path):
+    page = (Path(__file__).parents[2] / "docs/plugins.md").read_text("utf-8").partition("## A flow")[2]
+    for name, text in zip(
+        ("repeat.py", "repeat.toml"), re.findall(r"```\w+\n(.*?)```", page, re.S), strict=False
+    ):
+        (tmp_path / name).write_text(text)
+    register(scripted.resources.registry, plugin_parts(tmp_path / "repeat.py"), "repeat.py")
+    session = await scripted.run(tmp_path / "repeat.toml", ["Oslo.", "Bergen", "oslo"])
+    assert (session.info.answer, session.info.stop_reason) == ("oslo", "settled")
 
 
 JSON = st.recursive(

@@ -16,7 +16,7 @@ from core.text.units import MONEY, Unit, unit_after, unit_named, unit_of
 from tasksets.scorers.equivalence import equivalent
 from tasksets.scorers.formulas import latex, spans, symbolic, trimmed
 from tasksets.scorers.reading import HedgeError, ReadGold, UnclearError, conclusion, strays, verdict
-from tasksets.scorers.vocabulary import new_words
+from tasksets.scorers.vocabulary import is_about_another, new_words
 
 # A fraction such as 1/3 has no exact decimal form, so four correct places are enough.
 _ROUNDING = Fraction(1, 20_000)
@@ -157,6 +157,8 @@ class NumberGold(ReadGold):
         said, doubt = conclusion(_in_digits(answer, task), task.prompt, _numerals, working=True)
         clause = main_clause(said)
         doubt = doubt or strays(said.partition(", which ")[0], task.prompt)
+        if is_about_another(said, task.prompt):
+            doubt = doubt or "It is said of another than the question asks about."
         clause = _added_up(clause) if self.unit else clause
         given, matches = [], []
         for number in _offered(clause, task)[:_MOST_CANDIDATES]:

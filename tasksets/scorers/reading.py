@@ -132,7 +132,8 @@ def before_next_question(reply: str, prompt: str) -> tuple[str, bool]:
     """The reply up to a question that it invents, and whether that has a label such as `Question:`."""
     labels = {folded(label) for label in _LABEL.findall(prompt.rstrip().rpartition("\n")[0])}
     labels = (labels | _QUESTION_LABELS) - {"answer", "a"}
-    for line in islice(re.finditer(r"(?m)^.*\w.*", reply), _MOST_LINES):
+    given = set(re.findall(r"\d+", prompt))
+    for line in islice(re.finditer(r"(?m)^.+", reply), _MOST_LINES):
         label = _LABEL.match(line[0])
         labelled = bool(label and folded(label[1]) in labels)
         if not (labelled or "?" in line[0]):
@@ -140,8 +141,9 @@ def before_next_question(reply: str, prompt: str) -> tuple[str, bool]:
         head, asked = reply[: line.start()], reply[line.start() + (label.end() if label else 0) :]
         if not re.search(r"\w", head):
             break  # A reply that opens with a question goes on by question and answer.
-        known, asked = f"{prompt} {head}", asked.strip().partition("\n")[0]
-        if new_words(asked, known) or set(re.findall(r"\d+", asked)) - set(re.findall(r"\d+", known)):
+        asked, before = asked[:_SENTENCE_CHARS].strip().partition("\n")[0], head[-_SENTENCE_CHARS:]
+        figures = [one for one in re.findall(r"\d+", asked) if not occurrences(one, before)]
+        if new_words(" ".join(new_words(asked, prompt)), before) or not given.issuperset(figures):
             return head, labelled
     return reply, False
 

@@ -21,7 +21,7 @@ from tasksets.scorers.reading import (
     strays,
     verdict,
 )
-from tasksets.scorers.vocabulary import EMPTY_WORDS, content_words, new_words
+from tasksets.scorers.vocabulary import EMPTY_WORDS, content_words, new_words, question_of
 
 # Scripts written without spaces have no word boundary to look for.
 # The others are listed, since Python takes as long to compile a range as it has characters.
@@ -69,10 +69,6 @@ def any_of(names: Iterable[str], *, plural: bool = False) -> re.Pattern[str]:
     return re.compile("|".join(patterns) or "(?!)", re.I)
 
 
-def _question(prompt: str) -> str:
-    return " ".join(re.findall(r"[^.?!\n]{1,300}\?", prompt[-_PROMPT_CHARS:])) or prompt
-
-
 def _listed_with(gold: re.Pattern[str], prompt: str, *, proper: bool) -> list[str]:
     """Where the prompt names the gold, the words beside it, which a reply may choose instead."""
     found: list[str] = []
@@ -83,7 +79,7 @@ def _listed_with(gold: re.Pattern[str], prompt: str, *, proper: bool) -> list[st
             found += before[-1:] + after[:1]
     if proper and gold.search(prompt):
         names = re.findall(r"\b[A-Z]\w+", prompt[-_PROMPT_CHARS:])
-        found += [name for name in names if name not in _question(prompt)]
+        found += [name for name in names if name not in question_of(prompt)]
     return [word for word in dict.fromkeys(found) if not gold.fullmatch(word) and content_words(word)]
 
 
@@ -133,9 +129,9 @@ class TextGold(ReadGold):
             if all(any_of([item]).search(prompt) for item in items) and not new_words(answer, prompt):
                 return failed  # The items were given, so their order is the task.
             raise UnclearError("The reply has the items in another order or form.")
-        if (said := set(content_words(" ".join(new_words(answer, prompt))))) and said <= set(
-            content_words(self.value)
-        ):
+        named = answer if self.value.islower() else " ".join(re.findall(r"\b[A-Z]\w+", answer))
+        said = set(content_words(" ".join(new_words(named, prompt))))
+        if said and said <= set(content_words(self.value)):
             raise UnclearError("The reply has only a part of the answer, or another form of it.")
         return failed
 
@@ -144,7 +140,7 @@ class TextGold(ReadGold):
         known = any_of([self.value, *self.aliases, *rivals], plural=self.value.islower())
 
         # Where the answer is in the prompt, a reply may repeat what is said of it there without answering.
-        asked = _question(prompt) if gold.search(prompt) else prompt
+        asked = question_of(prompt) if gold.search(prompt) else prompt
 
         def find(clause: str) -> list[str]:
             """The names that we know of, or else the word by which the clause names something else."""

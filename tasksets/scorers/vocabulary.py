@@ -45,7 +45,7 @@ def content_words(text: str) -> list[str]:
 def new_words(text: str, prompt: str) -> list[str]:
     """The words of a text that are neither the prompt's, nor harmless, nor units or mathematics."""
     known, counts = _roots(prompt), re.search(r"\d", text)
-    words = re.findall(r"(?<![^\W\d_])(?<![\\\d])[^\W\d_]{2,}", re.sub(r"\w+n't", "", folded(text)))
+    words = re.findall(r"(?<![^\W\d_])(?<![\\\d])[^\W\d_]{2,}", re.sub(r"\b\w+n't", "", folded(text)))
     return [
         word
         for word in words
@@ -57,3 +57,15 @@ def new_words(text: str, prompt: str) -> list[str]:
 @lru_cache(maxsize=64)
 def _roots(prompt: str) -> frozenset[str]:
     return frozenset(map(_root, re.findall(r"[^\W\d_]+", folded(prompt))))
+
+
+def question_of(prompt: str) -> str:
+    """The sentences that ask something, or else the whole prompt."""
+    return " ".join(re.findall(r"[^.?!\n]{1,300}\?", prompt[-4_000:])) or prompt
+
+
+def is_about_another(clause: str, prompt: str) -> bool:
+    """Whether a clause opens with one of the prompt's names, and the question with another."""
+    names = {word for word in re.findall(r"\b[A-Z][a-z]+", prompt) if word.lower() not in _HARMLESS}
+    said, asked = ([word for word in re.findall(r"\w+", text) if word in names][:1] for text in (clause, question_of(prompt)))
+    return bool(said and asked) and said != asked

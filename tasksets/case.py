@@ -11,6 +11,7 @@ from core.basics.errors import InputError, RunError
 from core.basics.frozen import Frozen, explain
 from core.model.base import Model
 from core.protocols.task import READ_BY, Score, Task
+from core.protocols.tool import EndState
 from core.text.measure import folded, words
 from tasksets.scorers import (
     ChoiceGold,
@@ -99,7 +100,7 @@ class Case(Frozen):
         rules = [rule for rule in self.gold.rules() if rule not in self.task.constraints]
         return self.replace(task=self.task.replace(constraints=(*rules, *self.task.constraints)))
 
-    def score(self, answer: str | None, end: object = None) -> Score:
+    def score(self, answer: str | None, end: EndState | None = None) -> Score:
         """Score a bare answer or a whole reply. Raises InputError where a model must judge."""
         answer = answer or ""
         if isinstance(self.gold, CustomGold) and self.needs_end:

@@ -38,7 +38,7 @@ def rescore(bench: Workbench, batch: str, cases: Sequence[Case] = ()) -> int:
             if overflowed(session):
                 marks[slot_of(trial)] = mark_overflow(session, case)
             elif not session.next:
-                score = case.score(session.info.answer)
+                score = case.score(session.info.answer, session.end_state if case.needs_end else None)
                 marks[slot_of(trial)] = mark(session, case, score)
                 changed += score.value != trial.score
         # Only now, since scoring can take minutes, and other runs must be able to write meanwhile.

@@ -18,6 +18,7 @@ from gemento_tui.cli.options import (
     set_options,
     stack,
     tool_file_option,
+    writes_option,
 )
 
 if TYPE_CHECKING:
@@ -48,6 +49,7 @@ batch_options = stack(
     plugin_option,
     tool_file_option,
     mcp_option,
+    writes_option,
     click.option("--quiet", is_flag=True, help="Print no progress."),
     json_option,
 )
@@ -86,7 +88,8 @@ def refuse_changes(flags: Flags, allowed: tuple[str, ...] = ()) -> None:
 
     fixed = {*Request.model_fields, "out"} - {"hosts", "models", *allowed}
     for parameter in click.get_current_context().command.params:
-        if parameter.name in fixed and flags[parameter.name] not in (None, ()):
+        given = flags.get(parameter.name or "")
+        if parameter.name in fixed and given not in (None, ()) and given is not False:
             name = parameter.opts[0] if isinstance(parameter, click.Option) else "SET"
             raise InputError(f"{name} is for a new batch; a stored one keeps its own.", "Leave it out.")
 

@@ -67,7 +67,9 @@ class ChoiceGold(ReadGold):
         text = any_of(names).sub(by_name, text)
         if letters:
             text = re.sub(
-                r"(?im)(^\W*|answer(?: is|:)\W*)([a-z])(?=\W*$|\))", lambda m: m[1] + m[2].upper(), text
+                r"(?im)(^\W{0,9}|answer(?: is|:)\W{0,9})([a-z])(?=\W{0,9}$|\))",
+                lambda m: m[1] + m[2].upper(),
+                text,
             )
             text = re.sub(_LETTER, by_letter, text)
         # "B. The quail" and "(B) the quail" name one option once.
@@ -80,7 +82,9 @@ class ChoiceGold(ReadGold):
             return ""
         said = [re.split(r",| because ", part)[0] for part in sentences(answer)]
         for part in said if len(said) <= 2 else ():
-            if content_words(_NEGATION.sub(" ", part)) == content_words(questions[-1]) and part[-1] != "?":
+            if content_words(_NEGATION.sub(" ", part)) == content_words(questions[-1]) and not part.endswith(
+                "?"
+            ):
                 return "no" if _NEGATION.search(part) else "yes"
         return ""
 

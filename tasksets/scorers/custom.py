@@ -2,11 +2,12 @@
 
 import inspect
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Literal
 
 from core.basics.errors import InputError
 from core.batch.results import END_STATES
 from core.protocols.task import Score, Task
+from core.protocols.tool import EndState
 from core.text.strings import shorten
 from tasksets.scorers.base import BaseGold
 
@@ -47,8 +48,7 @@ class CustomGold(BaseGold):
         except (KeyError, ValueError):
             return set()
 
-    def grade_end(self, answer: str, end: Any) -> Score:
-        """`end` is the session's `end_state`."""
+    def grade_end(self, answer: str, end: EndState | None) -> Score:
         if end is None:
             raise InputError(
                 f"The scorer {self.name!r} looks at what a run leaves behind.",

@@ -191,12 +191,12 @@ class NumberGold(ReadGold):
         )
 
     def offers(self, picked: str, answer: str, task: Task) -> bool:
-        """Its sign may be in words, and so may a zero."""
+        """A zero may be in any words. A sign that only the model saw may fail a reply, but not pass it."""
         given, held = (
-            {abs(number.value) for number in read_numbers(plain(text, exact=True), task.locale, prose=True)}
+            {number.value for number in read_numbers(plain(text, exact=True), task.locale, prose=True)}
             for text in (picked, answer)
         )
-        return given <= held | {0}
+        return all(one in held | {0} or (-one in held and not self.accepts(one)) for one in given)
 
     def _matches(self, value: Fraction, unit: Unit | None, task: Task) -> bool | None:
         wanted = unit_named(self.unit)

@@ -10,23 +10,25 @@ from core.text.measure import folded
 from core.text.units import unit_named
 
 _EMPTY = """
-    a an the this that these those it its they their them there here he she his her i my me we you your s t d
-    ll is are was were be been am has have had do does did will would must should can of in on at to by for
-    from with as into and or but so also then than which what who whom when where how why both all only just
-    not well sure yes ok okay clearly course indeed definitely certainly surely simply exactly about
-    actually really therefore thus hence answer final correct right best result option choice pick choose
-    select go think believe say called known named fits edit hmm let
+    a an the this that these those it its they their them there here he she his her i my me we you
+    your s t d ll is are was were be been am has have had do does did will would must should can of
+    in on at to by for from with as into and or but so also then than which what who whom when where
+    how why both all only just not well sure yes ok okay clearly course indeed definitely certainly
+    surely simply exactly about actually really therefore thus hence answer final correct right best
+    result option choice pick choose select go think believe say called known named fits edit hmm
+    let
 """
 _NEUTRAL = """
-    total sum product quotient value number amount solution probability chance percentage average count unit
-    equal equals give gives giving get gets got make makes made come comes take takes need hold holds cost
-    costs pay pays weigh weighs altogether overall now left remain remains remaining each every per square
-    cubic approximately roughly him us our however finally conclusion short better show shows point points
-    goes gave after distance length root derivative dividing multiplying adding subtracting city uhr ca wo
-    leaves category label class sentiment verdict output date time day name word list sorted order sort
-    simplifies expands expanding factors sqrt pi sin cos tan log ln inf text monday tuesday wednesday thursday
-    friday saturday sunday das der die es ist sind ergebnis antwort ergibt beträgt lautet le la est sont
-    il ce résultat réponse el son resultado respuesta resposta risultato risposta het antwoord 정답은 답은
+    total sum product quotient value number amount solution probability chance percentage average
+    count unit equal equals give gives giving get gets got make makes made come comes take takes
+    need hold holds cost costs pay pays weigh weighs altogether overall now left remain remains
+    remaining each every per square cubic approximately roughly him us our however finally
+    conclusion short better show shows point points goes gave after distance length root derivative
+    dividing multiplying adding subtracting city uhr ca wo leaves category label classification
+    sentiment verdict output date time day name word list sorted order sort simplifies expands
+    expanding factors sqrt pi sin cos tan log ln inf text monday tuesday wednesday thursday friday
+    saturday sunday das der die es ist sind ergebnis antwort ergibt beträgt lautet le la est sont il
+    ce résultat réponse el son resultado respuesta resposta risultato risposta het antwoord 정답은 답은
     입니다 答案是 答えは です
 """
 EMPTY_WORDS = frozenset(_EMPTY.split())
@@ -67,5 +69,8 @@ def question_of(prompt: str) -> str:
 def is_about_another(clause: str, prompt: str) -> bool:
     """Whether a clause opens with one of the prompt's names, and the question with another."""
     names = {word for word in re.findall(r"\b[A-Z][a-z]+", prompt) if word.lower() not in _HARMLESS}
-    said, asked = ([word for word in re.findall(r"\w+", text) if word in names][:1] for text in (clause, question_of(prompt)))
+    said, asked = (
+        [word for word in re.findall(r"\w+", text) if word in names][:1]
+        for text in (clause, question_of(prompt))
+    )
     return bool(said and asked) and said != asked

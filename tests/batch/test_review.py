@@ -55,3 +55,23 @@ def test_old_golds_are_inferred_again_or_read_from_an_unchanged_file(gemento, se
     assert rescored() == [1, 1, 1, 1]
     path.unlink()
     assert rescored() == [1, 1, 0, 1]
+
+
+def test_the_model_reads_what_rules_cannot_and_the_report_says_so(gemento, server, sums, tmp_path):
+    server.script = lambda body: {"answer": "101"} if body.get("format") else "I end up with 101."
+    _, report, _ = gemento("batch", sums(2), "--recipe", "raw")
+    assert counts(report) == (0.5, 0, {f"read by {MODEL}": 2})
+    assert (report["conditions"][0]["read_by_model"], report["conditions"][0]["calls"]) == (2, 1)
+    assert "could not read 2 answers" in report["warnings"][0]
+    assert "102" not in json.dumps([body["messages"] for body in server.requests])
+
+    gemento("report", report["batch"], "--only", "expected=102", "--csv", tmp_path / "some.csv")
+    assert [line[:5] for line in (tmp_path / "some.csv").read_text("utf-8").splitlines()[1:]] == ["2,raw"]
+
+
+def test_cost_leaves_out_what_the_server_had_cached(gemento, server, sums, store):
+    batch = gemento("batch", sums(1), "--recipe", "raw")[1]["batch"]
+    assert gemento("report", batch)[1]["conditions"][0]["computed"] is None
+    store.db.execute("UPDATE calls SET reply = json_set(reply, '$.cached_tokens', 2)")
+    (raw,) = gemento("report", batch)[1]["conditions"]
+    assert raw["computed"] == raw["tokens"] - 2

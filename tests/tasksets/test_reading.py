@@ -76,7 +76,8 @@ class Reader:
 @pytest.mark.parametrize(
     ("answer", "reply", "picked", "expected"),
     [
-        ("-731", "That is a loss of 731.", "-731", 1),
+        ("731", "She pockets 731.", "731", 1),
+        ("-731", "That is a gain of 731.", "-731", None),
         ("731", "That is a loss of 731.", "-731", 0),
         ("0", "There are none.", "0", 1),
         ("yes", "Absolutely.", "yes", 1),

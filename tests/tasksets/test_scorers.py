@@ -6,6 +6,7 @@ from core.basics.errors import InputError, ServerError
 from core.constraints import Rule
 from core.model.base import Reply
 from core.protocols.task import Task
+from core.protocols.tool import EndState
 from tasksets.audit import audit
 from tasksets.case import Case
 from tasksets.scorers import (
@@ -234,3 +235,16 @@ async def test_a_model_judge_is_labelled_and_its_failure_is_not_a_score():
         await judged.judge("Paris", Judge("?", "?"), "tiny")
     with pytest.raises(InputError, match="model judge"):
         judged.score("Paris")
+
+
+@pytest.mark.parametrize(
+    ("made", "changes", "outcome"),
+    [("plan", True, "right"), ("other", True, "changed the wrong thing"), ("other", False, "did nothing")],
+)
+def test_an_end_state_scorer_sees_the_folder_whatever_the_answer(tmp_path, made, changes, outcome):
+    register_scorer("left-behind", lambda answer, expected, folder: (folder / expected).exists())
+    scored = case(CustomGold(name="left-behind", expected="plan"))
+    (tmp_path / made).touch()
+    score = scored.score(None, EndState(tmp_path, [{"changes": changes, "error": None}]))
+    assert (score.failure or "right", score.measures[outcome]) == (outcome, (1,))
+    assert audit(scored) == []

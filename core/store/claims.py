@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from core.basics.errors import BusyError, StoreError
+from core.store.database import beside
 
 _SWEEP = "sweep"
 _SWEEP_SECONDS = 10
@@ -47,8 +48,7 @@ def claimed(database: Path, kind: str) -> set[str]:
 
 
 def _folder(database: Path) -> Path:
-    real = database.resolve()
-    return real.with_name(f"{real.name}.claims")
+    return beside(database, ".claims")
 
 
 @contextmanager

@@ -1,10 +1,11 @@
 """Opening the database safely, and writing to it in transactions."""
 
 import os
+import shutil
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +18,14 @@ IN_MEMORY = Path(":memory:")
 _BUSY_SECONDS = 30
 
 
+def beside(database: Path, ending: str) -> Path:
+    return Path(os.path.realpath(database) + ending)
+
+
 def files_of(database: Path) -> list[Path]:
     """The database, and all that is kept beside it."""
-    real = os.path.realpath(database)
-    return [Path(real + ending) for ending in ("", "-wal", "-shm", "-journal", ".claims", ".vectors")]
+    endings = ("", "-wal", "-shm", "-journal", "-scratch", ".claims", ".vectors")
+    return [beside(database, ending) for ending in endings]
 
 
 class Database:
@@ -28,6 +33,7 @@ class Database:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.closed = self._erase_next = False
         try:
             if path != IN_MEMORY:
                 create_private(path)
@@ -62,6 +68,11 @@ class Database:
             self.execute(f"{verb} INTO {table} ({names}) VALUES ({marks})", list(row.values())).lastrowid or 0
         )
 
+    def update(self, table: str, row: dict[str, Any], **where: Any) -> None:
+        columns, tests = ([f'"{name}" = ?' for name in names] for names in (row, where))
+        sql = f"UPDATE {table} SET {', '.join(columns)} WHERE {' AND '.join(tests)}"
+        self.execute(sql, (*row.values(), *where.values()))
+
     @contextmanager
     def write(self) -> Iterator[None]:
         """A transaction; one inside another joins it. Never await in one: tasks share the connection."""
@@ -76,7 +87,15 @@ class Database:
                 self._connection.execute("COMMIT")
             except BaseException:
                 self._connection.rollback()
+                self._erase_next = False
                 raise
+        if self._erase_next:
+            self._erase_next = False
+            self._erase()
+
+    def erase_on_commit(self) -> None:
+        """Have what this transaction removes gone from the files too, and not only from the tables."""
+        self._erase_next = self.path != IN_MEMORY
 
     @contextmanager
     def durable_write(self) -> Iterator[None]:
@@ -93,7 +112,25 @@ class Database:
         return int(self.execute("PRAGMA data_version").fetchone()[0])
 
     def close(self) -> None:
+        self.closed = True
         self._connection.close()
+
+    def _erase(self) -> None:
+        try:
+            for folder in beside(self.path, "-scratch").glob("*"):  # Where trials' tools work.
+                if not self.rows("SELECT 1 FROM sessions WHERE id = ?", (folder.name,)):
+                    shutil.rmtree(folder, ignore_errors=True)
+            with suppress(OSError):  # A cache of vectors, from which a text can be guessed.
+                beside(self.path, ".vectors").unlink()
+            # SQLite leaves copies of a row where it once stood, so only a fresh file is sure to hold none.
+            self.execute("VACUUM")
+            if self.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                raise StoreError(f"Another program is in the middle of reading {self.path}.")
+        except StoreError as error:
+            raise StoreError(
+                f"It is removed, but a copy may be left in the files. {error.cause}",
+                "Put that right; the next forget or delete then clears this too.",
+            ) from error
 
     def _prepare(self) -> None:
         # Look before any write, so that a file that is not ours is left as it was.
@@ -103,6 +140,7 @@ class Database:
         # With WAL this survives a killed process; a power cut can cost the last steps, never the file.
         self.execute("PRAGMA synchronous = NORMAL")
         self.execute("PRAGMA foreign_keys = ON")
+        self.execute("PRAGMA secure_delete = ON")
         if version < FORMAT_VERSION:
             with self.write():
                 migrate(self._connection)

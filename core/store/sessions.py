@@ -1,5 +1,6 @@
 """Stored sessions: making, finding, advancing and deleting them."""
 
+import functools
 import json
 import re
 import secrets
@@ -11,13 +12,18 @@ from typing import Any, Literal
 from core.basics.errors import InputError
 from core.basics.frozen import Frozen
 from core.engine.state import Setup, Step
+from core.protocols.task import Task
+from core.recipes.schema import Recipe
+from core.store import texts
 from core.store.claims import claim
 from core.store.database import IN_MEMORY, Database
+from core.store.search import sweep_searches
 from core.store.steps import hash_of, insert_step, read_steps, to_json
 from core.text.document import Document
 from core.text.strings import shorten, storable
 
 Status = Literal["paused", "finished", "failed"]
+_CHATS = ("history", "tool_turns")
 
 
 def now() -> str:
@@ -49,6 +55,11 @@ def read_documents(db: Database, table: str, where: str, *values: str) -> list[d
         values,
     )
     return [row | {"file": row["file"] and json.loads(row["file"])} for row in rows]
+
+
+@functools.lru_cache(maxsize=32)  # A batch's trials share a few.
+def _parsed_recipe(text: str) -> Recipe:
+    return Recipe.model_validate(json.loads(text))
 
 
 class SessionInfo(Frozen):
@@ -85,24 +96,19 @@ class Sessions:
 
     def create(self, setup: Setup, gold: Mapping[str, object] | None, **columns: Any) -> SessionInfo:
         """Store a session. Given `parent` and `forked_at`, it starts with that many of the parent's steps."""
-        task = setup.task
         with self.db.write():
             key = free_id(self.db, "sessions")
-            given = {"title": shorten(task.prompt, 80), "created_at": now(), "updated_at": now()} | columns
+            given = {
+                "title": shorten(setup.task.prompt, 80),
+                "created_at": now(),
+                "updated_at": now(),
+            } | columns
             info = SessionInfo(
                 id=key, recipe=setup.recipe.name, model=setup.model, host=setup.host, seed=setup.seed, **given
             )
             self.db.insert("sessions", info.model_dump())
-            self.db.insert(
-                "setups",
-                {
-                    "session": key,
-                    "prompt": task.prompt,
-                    "task": task.model_dump_json(exclude={"prompt", "documents"}),
-                    "recipe": setup.recipe.model_dump_json(),
-                    "gold": None if gold is None else to_json(gold),
-                },
-            )
+            row = {"session": key, "gold": None if gold is None else to_json(gold)}
+            self.db.insert("setups", row | self._setup_row(setup))
             self._keep_documents(key, setup)
             self.db.execute(
                 "INSERT INTO session_steps"
@@ -174,18 +180,29 @@ class Sessions:
         return [SessionInfo.model_validate(row) for row in rows]
 
     def setup(self, info: SessionInfo) -> Setup:
-        (row,) = self.db.rows("SELECT prompt, task, recipe FROM setups WHERE session = ?", (info.id,))
+        (row,) = self.db.rows("SELECT * FROM setups WHERE session = ?", (info.id,))
         documents = read_documents(self.db, "session_documents", "session = ?", info.id)
         task = json.loads(row["task"]) | {"prompt": row["prompt"], "documents": documents}
-        return Setup.model_validate(
-            {
-                "task": task,
-                "recipe": json.loads(row["recipe"]),
-                "model": info.model,
-                "host": info.host,
-                "seed": info.seed,
-            }
+        for name in filter(row.get, _CHATS):
+            task[name] = texts.with_contents(texts.read_chat(self.db, row[name]), {})
+        if row["functions"]:
+            task["functions"] = json.loads(texts.read_text(self.db, row["functions"]))
+        recipe = _parsed_recipe(row["recipe"] or texts.read_text(self.db, row["shared_recipe"]))
+        return Setup(
+            task=Task.model_validate(task), recipe=recipe, model=info.model, host=info.host, seed=info.seed
         )
+
+    def _setup_row(self, setup: Setup) -> dict[str, Any]:
+        task = setup.task
+        functions = [function.model_dump(mode="json") for function in task.functions]
+        chats = {name: list(map(texts.message_json, getattr(task, name))) for name in _CHATS}
+        return {name: texts.keep_chat(self.db, messages) for name, messages in chats.items()} | {
+            "prompt": task.prompt,
+            "task": task.model_dump_json(exclude={"prompt", "documents", "functions", *_CHATS}),
+            "recipe": "",
+            "shared_recipe": texts.keep_text(self.db, setup.recipe.model_dump_json()),
+            "functions": texts.keep_text(self.db, to_json(functions)) if functions else None,
+        }
 
     def gold(self, key: str) -> dict[str, Any] | None:
         rows = self.db.rows("SELECT gold FROM setups WHERE session = ? AND gold IS NOT NULL", (key,))
@@ -199,17 +216,13 @@ class Sessions:
             insert_step(self.db, key, step, setup.task.documents)
 
     def update(self, key: str, **columns: Any) -> SessionInfo:
-        columns["updated_at"] = now()
-        assignments = ", ".join(f"{name} = ?" for name in columns)
         with self.db.write():
-            self.db.execute(f"UPDATE sessions SET {assignments} WHERE id = ?", (*columns.values(), key))
+            self.db.update("sessions", columns | {"updated_at": now()}, id=key)
             return self.find(key)
 
     def update_setup(self, key: str, setup: Setup) -> SessionInfo:
         with self.db.write():
-            self.db.execute(
-                "UPDATE setups SET recipe = ? WHERE session = ?", (setup.recipe.model_dump_json(), key)
-            )
+            self.db.update("setups", self._setup_row(setup), session=key)
             self._keep_documents(key, setup)
             return self.update(key, host=setup.host, model=setup.model, recipe=setup.recipe.name)
 
@@ -232,6 +245,7 @@ class Sessions:
                 raise InputError(
                     f"Session {key} is a trial of batch {info.batch}.", "Delete the batch instead."
                 )
+            self.db.execute(_BEQUEATH_EFFECTS, (key,))
             self.db.execute(
                 "UPDATE sessions SET parent = ?, forked_at = min(forked_at, ?) WHERE parent = ?",
                 (info.parent, info.forked_at, key),
@@ -240,10 +254,13 @@ class Sessions:
             self.sweep()
 
     def sweep(self) -> None:
-        """Drop the steps and documents that no session uses any more. A trigger spares those of batches."""
+        """Erase what no session uses any more. A trigger spares the documents of batches."""
         with self.db.write():
             self.db.execute("DELETE FROM steps WHERE id NOT IN (SELECT step FROM session_steps)")
             self.db.execute("DELETE FROM documents WHERE hash NOT IN (SELECT hash FROM session_documents)")
+            texts.sweep_texts(self.db)
+            sweep_searches(self.db)
+            self.db.erase_on_commit()
 
     def claim(self, key: str) -> AbstractContextManager[None]:
         return nullcontext() if self.db.path == IN_MEMORY else claim(self.db.path, "session", key)
@@ -253,5 +270,15 @@ _ESCAPED = r"!\1"
 _CONTAINS = (
     "s.id || ' ' || s.title || ' ' || s.recipe || ' ' || s.model || ' '"
     " || ifnull(s.task_ref, '') || ' ' || u.prompt LIKE ? ESCAPE '!'"
-    " OR EXISTS (SELECT 1 FROM history h WHERE h.session = s.id AND h.summary LIKE ? ESCAPE '!')"
+    " OR EXISTS (SELECT 1 FROM history h WHERE h.session = s.id"
+    "  AND h.summary || ' ' || ifnull(h.answer, '') LIKE ? ESCAPE '!')"
 )
+# A fork must still know what was done, so as not to do it again, but not what came of later steps.
+_BEQUEATH_EFFECTS = """
+    INSERT INTO effects (session, turn, step, job, key, nth, state, call)
+    SELECT s.id, turn, step, job, key, nth, state, CASE WHEN step <= forked_at THEN call
+        ELSE json_object('name', json_extract(call, '$.name'), 'arguments', json('{}'), 'text', '[deleted]')
+    END
+    FROM effects e JOIN sessions s ON s.parent = e.session
+    WHERE e.session = ? AND state IN ('started', 'made', 'unknown') ORDER BY e.id
+"""

@@ -3,22 +3,22 @@
 import functools
 import hashlib
 import json
+import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 from core.engine.state import Call, Step
 from core.store.database import Database
+from core.store.texts import keep_chat, keep_text, message_json, read_chat, read_text, to_json, with_contents
 from core.text.document import Document
+
+__all__ = ["hash_of", "insert_step", "read_steps", "rewrite_step", "to_json"]
 
 _REPLY_COLUMNS = {"text", "thinking", "finish", "prompt_tokens", "output_tokens", "seconds"}
 _TOOL_JSON = ("arguments", "result", "evidence")
 _SHORTEST_SHARED = 200
 """Characters. A shorter document stays inline in the prompts that hold it."""
-
-
-def to_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
 @functools.lru_cache(maxsize=64)
@@ -31,29 +31,47 @@ def insert_step(db: Database, session: str, step: Step, documents: Sequence[Docu
     parent = db.rows(
         "SELECT step FROM session_steps WHERE session = ? AND number = ?", (session, step.number - 1)
     )
-    row = step.model_dump(exclude={"calls", "tool_calls", "changes", "progress"}) | {
-        "parent": parent[0]["step"] if parent else None,
+    key = db.insert("steps", _step_row(step) | {"parent": parent[0]["step"] if parent else None})
+    db.insert("session_steps", {"session": session, "number": step.number, "step": key})
+    _insert_calls(db, key, step, documents)
+
+
+def rewrite_step(db: Database, session: str, step: Step, documents: Sequence[Document]) -> None:
+    """Replace the step of that number, in every session that shares it. Only forgetting may do this."""
+    sql = "SELECT step FROM session_steps WHERE session = ? AND number = ?"
+    (key,) = db.execute(sql, (session, step.number)).fetchone()
+    db.update("steps", _step_row(step), id=key)
+    for table in ("calls", "tool_calls"):
+        db.execute(f"DELETE FROM {table} WHERE step = ?", (key,))
+    _insert_calls(db, key, step, documents)
+
+
+def _step_row(step: Step) -> dict[str, Any]:
+    return step.model_dump(exclude={"calls", "tool_calls", "changes", "progress"}) | {
         "changes": to_json(step.changes.model_dump(mode="json", exclude_defaults=True)),
         "progress": step.progress.model_dump_json(exclude_defaults=True),
     }
-    key = db.insert("steps", row)
-    db.insert("session_steps", {"session": session, "number": step.number, "step": key})
+
+
+def _insert_calls(db: Database, key: int, step: Step, documents: Sequence[Document]) -> None:
     for position, call in enumerate(step.calls):
-        db.insert("calls", {"step": key, "position": position} | _call_row(call, documents))
+        db.insert("calls", {"step": key, "position": position} | _call_row(db, call, documents))
     for position, tool_call in enumerate(step.tool_calls):
         row = tool_call.model_dump(mode="json")
         row |= {name: to_json(row[name]) for name in _TOOL_JSON}
         db.insert("tool_calls", {"step": key, "position": position} | row)
 
 
-def read_steps(db: Database, session: str, documents: Sequence[Document], after: int = 0) -> list[Step]:
-    """A session's steps from number `after + 1` on."""
+def read_steps(
+    db: Database, session: str, documents: Sequence[Document], after: int = 0, last: int = sys.maxsize
+) -> list[Step]:
+    """A session's steps from number `after + 1` to `last`."""
 
     def rows(table: str, key: str, order: str) -> list[dict[str, Any]]:
         return db.rows(
             f"SELECT t.* FROM session_steps s JOIN {table} t ON t.{key} = s.step"
-            f" WHERE s.session = ? AND s.number > ? ORDER BY s.number{order}",
-            (session, after),
+            f" WHERE s.session = ? AND s.number > ? AND s.number <= ? ORDER BY s.number{order}",
+            (session, after, last),
         )
 
     # Steps first: should another process add one meanwhile, only its calls are read, and dropped.
@@ -65,7 +83,7 @@ def read_steps(db: Database, session: str, documents: Sequence[Document], after:
         texts[row["hash"]] = row["text"]
     calls, tool_calls = defaultdict(list), defaultdict(list)
     for row in rows("calls", "step", ", t.position"):
-        calls[row["step"]].append(_call_data(row, texts))
+        calls[row["step"]].append(_call_data(db, row, texts))
     for row in rows("tool_calls", "step", ", t.position"):
         key, _ = row.pop("step"), row.pop("position")
         tool_calls[key].append(row | {name: json.loads(row[name]) for name in _TOOL_JSON})
@@ -77,32 +95,27 @@ def read_steps(db: Database, session: str, documents: Sequence[Document], after:
     return found
 
 
-def _call_row(call: Call, documents: Sequence[Document]) -> dict[str, Any]:
-    messages = [
-        message.model_dump(mode="json", exclude_defaults=True)
-        | {"content": _share(message.content, documents)}
-        for message in call.request.messages
-    ]
+def _call_row(db: Database, call: Call, documents: Sequence[Document]) -> dict[str, Any]:
+    messages = [message_json(one, _share(one.content, documents)) for one in call.request.messages]
+    tools = [tool.model_dump(mode="json") for tool in call.request.tools]
     return call.reply.model_dump(include=_REPLY_COLUMNS) | {
         "model": call.request.model,
         "host": call.host,
         "digest": call.digest,
         "problem": call.problem,
-        "messages": to_json(messages),
-        "request": call.request.model_dump_json(exclude={"model", "messages"}),
+        "earlier": keep_chat(db, messages[:-1]),
+        "messages": to_json(messages[-1:]),
+        "tools": keep_text(db, to_json(tools)) if tools else None,
+        "request": call.request.model_dump_json(exclude={"model", "messages", "tools"}),
         "reply": call.reply.model_dump_json(exclude=_REPLY_COLUMNS, exclude_defaults=True),
     }
 
 
-def _call_data(row: dict[str, Any], texts: dict[str, str]) -> dict[str, Any]:
-    messages = json.loads(row["messages"])
-    for message in messages:
-        parts = message["content"]
-        message["content"] = "".join(
-            part if isinstance(part, str) else texts[part["document"]] for part in parts
-        )
+def _call_data(db: Database, row: dict[str, Any], texts: dict[str, str]) -> dict[str, Any]:
+    messages = with_contents([*read_chat(db, row["earlier"]), *json.loads(row["messages"])], texts)
+    tools = {"tools": json.loads(read_text(db, row["tools"]))} if row["tools"] else {}
     return {
-        "request": json.loads(row["request"]) | {"model": row["model"], "messages": messages},
+        "request": json.loads(row["request"]) | {"model": row["model"], "messages": messages} | tools,
         "reply": json.loads(row["reply"]) | {name: row[name] for name in _REPLY_COLUMNS},
     } | {name: row[name] for name in ("host", "digest", "problem")}
 

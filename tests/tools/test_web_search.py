@@ -11,6 +11,7 @@ from core.basics.errors import SearchError
 from core.memory.tattoo import Tattoo
 from core.protocols.task import SearchHit, Task
 from core.protocols.tool import ToolContext
+from core.session import Session
 from core.store.database import Database
 from core.store.search import SearchStore
 from tests.support.model_server import unused_url
@@ -27,12 +28,35 @@ def context(waiting=lambda reason: None):
     return ToolContext(Task(prompt="?"), Tattoo(), waiting)
 
 
-def test_results_and_empty_results_are_cached(call, server):
-    first = call("web_search", query="Velmora bridge")
-    assert "opened in 1987" in first.text
-    assert call("web_search", query=" velmora  BRIDGE").result == first.result
-    assert [call("web_search", query="'; DROP --").result for _ in range(2)] == [[], []]
-    assert len(server.requests) == 2
+async def test_results_are_frozen_for_a_turn_its_forks_and_a_batch_and_for_nothing_else(scripted, server):
+    search = Searcher(scripted.store.db.path, 0, server.url).search
+
+    def fetches(session, query="Velmora bridge"):
+        before = len(server.requests)
+        hits = search(query, replace(context(), session=session.id if session else ""))
+        assert bool(hits) == ("elmora" in query)
+        return len(server.requests) - before
+
+    first, other = await scripted.run("raw"), await scripted.run("raw")
+    assert [fetches(one) for one in (first, first, first.fork(0).fork(0), other, None, None)] == [
+        1,
+        0,
+        0,
+        1,
+        1,
+        1,
+    ]
+    assert [fetches(first, query) for query in (" velmora  BRIDGE", "'; DROP --", "'; DROP --")] == [0, 1, 0]
+    twin = first.fork(1)
+    for session in (first, twin):
+        session.ask("And today?")
+    assert [fetches(one) for one in (first, first.fork(2), twin)] == [1, 0, 1]
+    trials = [Session.create(scripted.store, scripted.resources, first.setup, batch=key) for key in "aab"]
+    assert [fetches(one) for one in (*trials, trials[0].fork(0))] == [1, 0, 1, 0]
+
+
+def test_a_search_gives_its_results_as_text(call):
+    assert "opened in 1987" in call("web_search", query="Velmora bridge").text
 
 
 def test_canned_pages_need_no_network_or_database(call, server, tmp_path):
@@ -62,7 +86,6 @@ def test_cools_down_after_repeated_blocks(searcher, server):
         searcher.search("Velmora", context())
     with pytest.raises(SearchError, match="cooling down"):
         searcher.search("Ansel", context())
-    assert searcher.search("Quillon", context())
     assert len(server.requests) == 5
     with closing(Database(searcher.db)) as db:
         db.execute("UPDATE search_limiter SET last_at = last_at - 61")
@@ -73,11 +96,10 @@ def test_a_failing_or_absent_server_is_offline(searcher, server):
     server.script = [500, 500]
     with pytest.raises(SearchError, match=r"offline.*HTTP 500"):
         searcher.search("Velmora", context())
-    hits = searcher.search("Velmora", context())
+    assert searcher.search("Velmora", context())
     server.__exit__()
     with pytest.raises(SearchError, match=r"offline.*no connection"):
         searcher.search("Ansel", context())
-    assert searcher.search("Velmora", context()) == hits != []
 
 
 def test_cancelling_ends_the_wait(searcher):

@@ -38,22 +38,23 @@ class Searcher:
         deadline = time.monotonic() + _LONGEST_QUEUE + self.interval
         failures = 0
         with self._store() as store:
+            scope = store.scope_of(context.session)
             # Another job may fetch the same query while this one waits.
-            while (hits := store.cached(query)) is None:
+            while (hits := store.cached(scope, query)) is None:
                 if (turn := store.take_turn(self.interval)).wait:
                     self._wait(turn, deadline, context)
                     continue
                 try:
-                    return store.keep(query, self._fetch(query))
+                    return store.keep(scope, query, self._fetch(query))
                 except (BlockedError, OfflineError) as error:
                     failures += 1
                     if not self._may_retry(store, error, failures):
                         raise
             return hits
 
-    def pages(self, url: str) -> list[SearchHit]:
+    def pages(self, url: str, session: str = "") -> list[SearchHit]:
         with self._store() as store:
-            return store.pages(url)
+            return store.pages(store.scope_of(session), url)
 
     def _fetch(self, query: str) -> list[SearchHit]:
         from tools.web.duckduckgo import fetch

@@ -1,0 +1,98 @@
+"""What many rows would repeat, stored once: recipes, lists of functions and the messages of a chat."""
+
+import hashlib
+import itertools
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from core.model.base import Message
+from core.store.database import Database
+
+Json = dict[str, Any]
+
+_CHAIN = """
+    WITH RECURSIVE chain (earlier, message, depth) AS (
+        SELECT earlier, message, 0 FROM chats WHERE id = ?
+        UNION ALL SELECT c.earlier, c.message, depth + 1 FROM chats c JOIN chain ON c.id = chain.earlier
+    )
+    SELECT text FROM chain JOIN texts ON texts.id = message ORDER BY depth DESC
+"""
+_UNUSED_CHATS = """
+    WITH RECURSIVE used (id) AS (
+        SELECT history FROM setups UNION SELECT tool_turns FROM setups UNION SELECT earlier FROM calls
+        UNION SELECT earlier FROM chats JOIN used USING (id)
+    )
+    DELETE FROM chats WHERE id NOT IN (SELECT id FROM used WHERE id NOT NULL)
+"""
+_UNUSED_TEXTS = """
+    WITH used (id) AS (
+        SELECT message FROM chats UNION SELECT tools FROM calls
+        UNION SELECT shared_recipe FROM setups UNION SELECT functions FROM setups
+    )
+    DELETE FROM texts WHERE id NOT IN (SELECT id FROM used WHERE id NOT NULL)
+"""
+
+
+def to_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def keep_text(db: Database, text: str) -> int:
+    digest = _hash(b"", text)
+    return _find(db, "texts", digest) or db.insert("texts", {"hash": digest, "text": text})
+
+
+def read_text(db: Database, key: int) -> str:
+    return str(db.execute("SELECT text FROM texts WHERE id = ?", (key,)).fetchone()[0])
+
+
+def message_json(message: Message, parts: Sequence[object] = ()) -> Json:
+    """`parts` are the content, with a document's hash in place of its text."""
+    return message.model_dump(mode="json", exclude_defaults=True) | {"content": parts or [message.content]}
+
+
+def with_contents(messages: list[Json], documents: Mapping[str, str]) -> list[Json]:
+    """The reverse, given each document's text by its hash."""
+    for message in messages:
+        parts = (
+            part if isinstance(part, str) else documents[part["document"]] for part in message["content"]
+        )
+        message["content"] = "".join(parts)
+    return messages
+
+
+def keep_chat(db: Database, messages: Sequence[Json]) -> int | None:
+    """The id of the chain that holds these messages. Only those past a stored beginning are written."""
+    # System messages go last, since clients put the time in them, and a new one would break the chain.
+    texts = [to_json(one) for one in messages if one["role"] != "system"]
+    texts += [to_json(one | {"place": n}) for n, one in enumerate(messages) if one["role"] == "system"]
+    digests = list(itertools.accumulate(texts, _hash, initial=b""))
+    known, key = len(texts), None
+    while known and not (key := _find(db, "chats", digests[known])):
+        known -= 1
+    for text, digest in zip(texts[known:], digests[known + 1 :], strict=True):
+        key = db.insert("chats", {"hash": digest, "earlier": key, "message": keep_text(db, text)})
+    return key
+
+
+def read_chat(db: Database, key: int | None) -> list[Json]:
+    messages: list[Json] = []
+    for (text,) in db.execute(_CHAIN, (key,)).fetchall() if key else ():
+        message = json.loads(text)
+        messages.insert(message.pop("place", len(messages)), message)
+    return messages
+
+
+def sweep_texts(db: Database) -> None:
+    db.execute(_UNUSED_CHATS)
+    db.execute(_UNUSED_TEXTS)
+
+
+def _hash(before: bytes, text: str) -> bytes:
+    return hashlib.sha256(before + text.encode()).digest()[:16]
+
+
+def _find(db: Database, table: str, digest: bytes) -> int | None:
+    found = db.execute(f"SELECT id FROM {table} WHERE hash = ?", (digest,)).fetchone()
+    return int(found[0]) if found else None

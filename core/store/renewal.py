@@ -81,6 +81,13 @@ def restart(state: State, renewed: Renewal, documents: int) -> State:
     return State(setup, tattoo, record)
 
 
+def noted(state: State, renewed: Renewal) -> State:
+    """With a step that only says what has changed."""
+    said = {"summary": renewed.note, "answer": state.tattoo.answer, "progress": state.progress}
+    record = Step(number=state.steps + 1, role="edit", kind="edit", loop=0, **said)
+    return State(state.setup, state.tattoo, record)
+
+
 @functools.cache
 def _released() -> Table:
     return dict(

@@ -30,6 +30,7 @@ from core.store.sessions import Sessions
 from core.text.strings import storable
 from gemento_tui.batches.diagnosis import diagnosed
 from gemento_tui.batches.rescoring import rescore
+from gemento_tui.migrations.old_conditions import renew_conditions
 from gemento_tui.wiring.workbench import Warn, Workbench
 from tasksets.case import Case
 from tasksets.catalog import builtin_sets
@@ -232,7 +233,10 @@ class Batching:
         with self.store.claim(info.id):
             if jobs and jobs != info.plan.jobs:
                 self.store.update_plan(info.id, info.plan.replace(jobs=jobs))
-            runner = Runner(bench.store, bench.resources, self, info.id, chosen, watcher or Watcher())
+            watcher = watcher or Watcher()
+            for note in renew_conditions(self.store, info.id, bench.registry, only):
+                watcher.notice(note)
+            runner = Runner(bench.store, bench.resources, self, info.id, chosen, watcher)
             await runner.run(jobs or info.plan.jobs or len(chosen), states, only)
         return self.results(info.id)
 

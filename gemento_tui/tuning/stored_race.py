@@ -12,6 +12,7 @@ from core.batch.plan import Slot, Tuning
 from core.batch.results import TrialResult, TrialState
 from core.batch.runner import Watcher, slot_of
 from gemento_tui.batches.batching import Batching
+from gemento_tui.migrations.old_conditions import renew_conditions
 from tasksets.case import Case
 
 _OPEN: tuple[TrialState, ...] = ("pending", "running")
@@ -24,6 +25,8 @@ class StoredRace:
         self, batching: Batching, key: str, watcher: Watcher, hosts: Sequence[str], jobs: int | None
     ) -> None:
         self.batching, self.store, self.key, self.watcher = batching, batching.store, key, watcher
+        for note in renew_conditions(self.store, key, batching.bench.registry):
+            watcher.notice(note)
         plan = self.store.find(key).plan
         # Each note stores this plan anew, and the confirmation is a batch of its own.
         self.plan = plan.replace(jobs=jobs or plan.jobs)

@@ -49,7 +49,7 @@ _DRAW = (
     "locale",
     "give_rules",
 )
-SHARED = ("settings", "tools", "checks", "answer_schema", "labels", "rules", "context")
+SHARED = ("settings", "tools", "checks", "answer_schema", "labels", "rules", "context", "allow_writes")
 """The fields of a request that apply to every recipe."""
 _FLAGS = {
     "wordings": "wording",
@@ -64,6 +64,7 @@ _FLAGS = {
     "rules": "rule",
     "columns": "column",
     "give_rules": "give-rules",
+    "allow_writes": "allow-writes",
 }
 
 
@@ -92,6 +93,7 @@ class Request(Reading):
     rules: tuple[str, ...] = ()
     context: int | None = Field(default=None, ge=128)
     baseline: str | None = None
+    allow_writes: bool = False
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Self:
@@ -166,7 +168,14 @@ class Batching:
             *context,
             *answer_settings(request.answer_schema, request.labels, request.rules),
         ]
-        return self.bench.recipe(reference, settings, folder, tools=request.tools, checks=request.checks)
+        return self.bench.recipe(
+            reference,
+            settings,
+            folder,
+            tools=request.tools,
+            checks=request.checks,
+            allow_writes=request.allow_writes,
+        )
 
     def shared(self, batch: str) -> Request:
         """What a stored batch set for all of its recipes."""

@@ -24,7 +24,7 @@ _ABBREVIATIONS = "mr mrs ms dr prof st jr sr vs inc co corp ltd u.s u.k a.m p.m 
 def require_extra() -> None:
     if not (find_spec("nltk") and find_spec("langdetect")):
         command = f'"{sys.executable}" -m pip install nltk langdetect'
-        raise InputError("Scoring IFEval needs the extra `ifeval`.", f"Install it: {command}")
+        raise InputError("Scoring IFEval needs the extra `ifeval`.", f"Run `{command}`.")
 
 
 @cache

@@ -8,7 +8,7 @@ from pydantic import Field, StringConstraints
 from core.protocols.task import Score, Task
 from core.text.answers import plain, stated_answer
 from core.text.measure import folded, occurrences
-from core.text.patterns import Pattern, found
+from core.text.patterns import Pattern, found, valid_pattern
 from tasksets.scorers.base import BaseGold, right, shown, wrong
 
 _CONCLUSION_CHARS = 200
@@ -25,13 +25,18 @@ class KeywordsGold(BaseGold):
     kind: Literal["keywords"] = "keywords"
     groups: tuple[_Group, ...] = Field(min_length=1)
     """A group is found when all of its keywords are."""
-    mode: Literal["all", "any", "lenient"] = "all"
-    """`all` scores the share of groups found, `any` needs one, and `lenient` is the original's score."""
+    mode: Literal["all", "any", "lenient", "patterns"] = "all"
+    """`all` scores the share of groups found, `any` needs one, and `lenient` is the original's score.
+    `patterns` needs one group of regular expressions, found anywhere, as promptfoo's `contains` is."""
     negative_patterns: tuple[Pattern, ...] = ()
     conclusion_patterns: tuple[Pattern, ...] = ()
     reference: str | None = None
 
     def _missing(self, answer: str) -> list[tuple[str, ...]]:
+        if self.mode == "patterns":
+            return [
+                group for group in self.groups if not all(found(valid_pattern(one), answer) for one in group)
+            ]
         if self.mode == "lenient":
             text = answer.lower()
             return [group for group in self.groups if not all(word.lower() in text for word in group)]
@@ -55,7 +60,7 @@ class KeywordsGold(BaseGold):
         missing = self._missing(answer)
         good = len(self.groups) - len(missing)
         reason = f"Found {good} of {len(self.groups)} keyword groups"
-        if not missing or (good and self.mode == "any"):
+        if not missing or (good and self.mode in ("any", "patterns")):
             return right(f"{reason}.")
         names = ", ".join(shown(" + ".join(group)) for group in missing[:3])
         return Score(value=good / len(self.groups), reason=f"{reason}; missing {names}.")

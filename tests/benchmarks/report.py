@@ -1,4 +1,4 @@
-"""The time of `gemento report` on a stored batch of 10,000 trials, from start to exit."""
+"""The time of `gemento report` on 10,000 trials, and of `gemento tasks` on as many tasks, from start to exit."""
 
 import json
 import random
@@ -61,7 +61,7 @@ def store_batch(db, repeats, labelled=False):
 def timed(*arguments):
     """The output, the seconds on the clock and the seconds of processor time."""
     before, started = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.perf_counter()
-    command = [Path(sys.executable).with_name("gemento"), "report", *arguments]
+    command = [sys.executable, "-m", "gemento_tui", *arguments]
     output = subprocess.run(command, check=True, capture_output=True).stdout
     return (
         output,
@@ -77,10 +77,17 @@ def main():
             with closing(Database(path)) as db:
                 key = store_batch(db, repeats)
             for flags in ((), ("--html", Path(folder, "report.html")), ("--json",)):
-                output, clock, processor = timed(key, "--db", path, *flags)
+                output, clock, processor = timed("report", key, "--db", path, *flags)
                 name = flags[0] if flags else "terminal"
                 print(f"{repeats:>2} repeats, {name:<8}: {clock:.2f} s, {processor:.2f} s of processor time")
             assert sum(condition["trials"] for condition in json.loads(output)["conditions"]) == TRIALS
+            for count in (TRIALS // 10, TRIALS) if repeats == 1 else ():
+                tasks = Path(folder, "tasks.csv")
+                tasks.write_text(
+                    "prompt,answer\n" + "".join(f"What is {n} + 1?,{n + 1}\n" for n in range(count))
+                )
+                _, clock, processor = timed("tasks", tasks, "--db", path)
+                print(f"tasks on {count:,}: {clock:.2f} s, {processor:.2f} s of processor time")
 
 
 if __name__ == "__main__":

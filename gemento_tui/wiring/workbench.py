@@ -274,7 +274,8 @@ class Workbench:
         """The score of a finished session on a task, unless it needs a model or a missing scorer."""
         try:
             case = self.case_of(session) if session.info.status == "finished" else None
-            return case.score(session.info.answer) if case else None
+            end = session.end_state if case and case.needs_end else None
+            return case.score(session.info.answer, end) if case else None
         except InputError:
             return None
 
@@ -284,7 +285,8 @@ class Workbench:
         if case is None or session.info.status != "finished":
             return None
         # Comparing mathematics can take seconds, during which other trials must go on.
-        score = None if case.needs_judge else await asyncio.to_thread(case.score, answer)
+        end = session.end_state if case.needs_end else None
+        score = None if case.needs_judge else await asyncio.to_thread(case.score, answer, end)
         if score and not score.unclear:
             return score
         return await case.judge(

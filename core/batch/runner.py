@@ -150,6 +150,11 @@ class Runner:
             session.resources = replace(shared, registry=registry)
             try:
                 await self._watcher.drive(session)
+                while (
+                    asked := session.pending
+                ) and asked.call.hint:  # A doubt, and nobody here to settle it.
+                    session.refuse(asked.question)
+                    await self._watcher.drive(session)
             finally:
                 session.resources = shared
         if (pending := session.pending) and not session.info.error:

@@ -18,7 +18,7 @@ from core.engine.calls import Caller
 from core.engine.context import Outcome, StepContext
 from core.engine.outcomes import read_reply
 from core.engine.prompts import build_messages
-from core.engine.state import Failure
+from core.engine.state import Failure, Setup
 from core.model.base import Message, Reply, Request
 from core.model.faults import ToolsRefusedError
 from core.text.strings import shorten
@@ -69,10 +69,12 @@ async def first_request(ctx: StepContext) -> Request:
 
 
 def _posed(ctx: StepContext) -> StepContext:
-    """With the task as the role gets it. The copy adds to the same lists of calls."""
+    """With the task, or the whole setup, as the role gets it. The copy adds to the same lists of calls."""
     if not (poses := ctx.reply_kind.poses):
         return ctx
-    return replace(ctx, state=replace(ctx.state, setup=ctx.state.setup.replace(task=poses(ctx))))
+    posed = poses(ctx)
+    setup = posed if isinstance(posed, Setup) else ctx.state.setup.replace(task=posed)
+    return replace(ctx, state=replace(ctx.state, setup=setup))
 
 
 def _runs_tools(ctx: StepContext) -> bool:

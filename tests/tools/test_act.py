@@ -111,18 +111,26 @@ async def test_a_note_from_a_person_withdraws_the_call_that_waits(act, scripted,
 @pytest.mark.parametrize(
     ("before", "told"),
     [
-        ([calls(("send", {"to": "ann@example.com", "text": "Hi"})), FIND], "look it up"),
+        ([calls(("send", {"to": "ann@example.com", "text": "Hi"})), FIND], "Look it up"),
         ([calls(("send", {"to": "x"})), FIND], "'text' is a required"),
-        ([calls(("find", {"name": "Bo"})), FIND], "nothing matched"),
+        ([calls(("find", {"name": "Bo"})), FIND], "Nothing matched"),
         ([calls(("fnd", {"name": "Ann"}), ("send", {"to": "x", "text": "y"})), FIND], "Did you mean 'find'"),
         ([FIND, FIND], "just made this very call"),
-        ([FIND, SEND], "done already"),
+        ([FIND, SEND], "just made"),
         ([FIND, "I will send it now."], "not done yet"),
     ],
 )
 async def test_a_slip_is_caught_and_the_model_told(act, scripted, sent, before, told):
     await act([*before, SEND, "Ok."])
     assert sent == [("ann@shop.example", "Hi")] and any(told in prompt for prompt in scripted.model.prompts)
+
+
+async def test_a_guess_is_followed_by_a_look_up_and_at_last_put_to_a_person(act, scripted, sent):
+    guess = calls(("send", {"to": "ann@example.com", "text": "Hi"}))
+    session = await act([guess, FIND, guess, FIND, guess])
+    forced = scripted.model.requests[1]
+    assert "send" not in str(forced.format) and forced.format["properties"]["calls"]["minItems"] == 1
+    assert not sent and "is a guess" in session.pending.question
 
 
 @pytest.mark.parametrize(

@@ -17,14 +17,14 @@ from tools.techniques.act.results import calls_of_turn
 from tools.techniques.act.state import Proposal, Work
 
 _PATIENCE = 4
-"""So many calls in a row that could not be made end the work."""
+"""So many calls that could not be made, with no change between them, end the work."""
 
 
 @flow
 def carry_out(work: Work, ctx: Scope) -> str | Done:
     spent, halted = spent_budget(ctx.state), _halted(work)
     if ctx.ran[-1:] == ("report",):
-        return Done(reason=halted or (spent if work.reply is None else "") or ctx.progress.failure or "")
+        return Done(reason=halted or ((spent or ctx.progress.failure or "") if work.reply is None else ""))
     if work.next and not ctx.edited:
         return "critic" if _needs_vetting(work.next[0], ctx) and not spent else "call"
     if spent or (ctx.ran and ctx.progress.failure):
@@ -46,10 +46,13 @@ def _needs_vetting(call: Proposal, ctx: Scope) -> bool:
 
 def _halted(work: Work) -> str:
     """The stop reason of work that cannot go on, or nothing."""
-    latest = [entry.effect for entry in work.entries[-_PATIENCE:]]
-    if latest[-1:] == ["over_limit"]:
+    if any(entry.effect == "over_limit" for entry in work.entries[-1:]):
         return "max_tool_calls"
-    return "stuck" if len(latest) == _PATIENCE and {*latest} <= {"withheld", "refused"} else ""
+    since = work.done[-1].step if work.done else 0
+    in_vain = [
+        one.effect in ("withheld", "refused") for one in work.found[-2 * _PATIENCE :] if one.step > since
+    ]
+    return "stuck" if sum(in_vain) >= _PATIENCE and in_vain[-1] else ""
 
 
 @reply_kind(solves=True, answers=True, poses=prompt.with_tools, shows=prompt.notes)

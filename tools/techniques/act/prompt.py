@@ -9,6 +9,7 @@ from datetime import date, datetime, timedelta
 
 from core.engine.calling.tools import spec_of
 from core.engine.context import StepContext
+from core.engine.state import Setup
 from core.memory.relevance import Relevance, best_first
 from core.model.base import Message, ToolRequest, ToolSpec
 from core.protocols.task import Task
@@ -22,10 +23,11 @@ _CALLS_IN_VIEW = 8
 _FEW_TOOLS = 8
 _MANY_TOOLS = 16
 _TODAY = re.compile(r"\btoday\b[^.\n]{0,30}?(\d{4}-\d\d-\d\d)", re.IGNORECASE)
+_RELATIVE = re.compile(r"days?\b|week|tomorrow", re.IGNORECASE)
 _ABOUT_TIME = re.compile(r"(?<![a-z])(?:date|time|due|day)", re.IGNORECASE)
 _UNDONE = (
     "Compare the task with the calls that you have made. If a part of it is not done yet and a tool can do "
-    'it, make that call now, without asking. Otherwise reply "Finished".'
+    "it, make that call now, without asking. Otherwise make none."
 )
 
 
@@ -34,17 +36,34 @@ def reviews(ctx: StepContext) -> bool:
 
 
 def with_results(ctx: StepContext) -> Task:
+    """Without calls that held a guess, since a small model copies what it is shown."""
     work = Work.of(ctx.tattoo)
-    turns = [message for entry in in_view(work, ctx) for message in _exchange(entry, work.writes_calls)]
+    shown = [entry for entry in in_view(work, ctx) if not (entry.guessed and entry.failed)]
+    turns = [message for entry in shown for message in _exchange(entry, work.writes_calls)]
     return ctx.task.replace(tool_turns=tuple(turns))
 
 
-def with_tools(ctx: StepContext) -> Task:
-    task, work = with_results(ctx), Work.of(ctx.tattoo)
+def with_tools(ctx: StepContext) -> Setup:
+    """After a setback, a small model explains what one could do. A schema leaves it no room for that."""
+    setup, task, work = ctx.state.setup, with_results(ctx), Work.of(ctx.tattoo)
+    tools, said, held = _tools(work, ctx), [], False
     if reviews(ctx):
-        asked = (Message(role="assistant", content=work.reply or ""), Message(role="user", content=_UNDONE))
-        task = task.replace(tool_turns=(*task.tool_turns, *asked))
-    return task.replace(functions=tuple(_tools(work, ctx)))
+        said = [Message(role="assistant", content=work.reply or ""), Message(role="user", content=_UNDONE)]
+        held = not work.done and bool(ctx.changing_tools)
+    elif (guess := work.entries[-1].guessed if work.entries else None) and not ctx.edited:
+        argument, value = guess
+        reads = [tool for tool in tools if tool.name not in ctx.changing_tools]
+        searches = [tool for tool in reads if argument not in tool.parameters.get("properties", ())]
+        if lookups := searches if any(tool.name in ctx.tools for tool in searches) else reads:
+            ask = (
+                f'You do not know the {argument} yet, and "{shorten(value, 80)}" is not it. Look it up first.'
+            )
+            tools, said, task = lookups, [Message(role="user", content=ask)], task.replace(must_call=True)
+    if held:
+        setup = setup.replace(
+            recipe=setup.recipe.replace(switches=setup.recipe.switches.replace(native_calls=False))
+        )
+    return setup.replace(task=task.replace(functions=tuple(tools), tool_turns=(*task.tool_turns, *said)))
 
 
 def notes(ctx: StepContext) -> dict[str, str]:
@@ -119,10 +138,13 @@ def _calendar(task: str) -> str:
     today = datetime.now().astimezone().date()
     with suppress(ValueError):
         if (stated := _TODAY.search(task)) and (day := date.fromisoformat(stated[1])).year in range(2, 9999):
-            today = day
+            today, task = day, task.replace(stated[0], "")
+    line = "" if stated else f"Today: {today:%a %Y-%m-%d}."
+    if not _RELATIVE.search(task):  # It would search within the dates that it is shown.
+        return line
     monday = today - timedelta(days=today.weekday() + 7)
     days = [f"{monday + timedelta(days=n):%a %Y-%m-%d}" for n in range(21)]
     return (
-        f"Today: {today:%a %Y-%m-%d}. Last week: {days[0]} to {days[6]}. This week: {days[7]} to {days[13]}. "
+        f"{line} Last week: {days[0]} to {days[6]}. This week: {days[7]} to {days[13]}. "
         f"The next days: {', '.join(days[8 + today.weekday() :][:7])}."
-    )
+    ).strip()

@@ -32,6 +32,8 @@ class Entry(Frozen):
     result: str
     failed: bool = False
     effect: Fate = ""
+    guessed: tuple[str, str] | None = None
+    """The name and value of a made-up argument, which the call was in vain for."""
 
     @property
     def call(self) -> ToolCall:

@@ -78,11 +78,11 @@ class Runner:
 
     async def run(self, jobs: int, states: Sequence[TrialState], only: Collection[int] = ()) -> None:
         """Run the trials that are in one of these states, of all conditions or `only` of some."""
-        for condition in self._conditions:
-            check_names(condition.recipe, self._resources.registry)
         trials = (one for one in self._batches.trials(self._batch) if not only or one.condition in only)
         self._queue = deque(slot_of(one) for one in trials if one.state in states)
         self._open = set(self._queue)
+        for key in sorted({slot.condition for slot in self._queue}):
+            check_names(self._conditions[key].recipe, self._resources.registry)
         self._watcher.began(self._batch)
         allow_open_files(256 + _FILES_PER_JOB * jobs)
         try:

@@ -27,6 +27,8 @@ from core.recipes.loader import Setting, override
 from core.recipes.schema import SECTIONS, Recipe
 from core.recipes.validation import check_names
 from core.session.ledger import Effect, Ledger
+from core.store import renewal
+from core.store.history import History
 from core.store.sessions import SessionInfo, Sessions
 from core.text.document import Document
 from core.text.strings import storable, storable_json
@@ -37,7 +39,7 @@ class Session:
         self.store, self.info = store, info
         self.setup = setup
         """The first task, with the latest model and recipe and every document. See `state.setup`."""
-        self.steps: list[Step] = []
+        self.steps = History(store, info.id)
         self.state = State.start(setup)
         self.effects: list[Effect] = []
         """Its calls that may change something, those of dropped steps included, as of when it last rested."""
@@ -54,7 +56,7 @@ class Session:
         **columns: Any,
     ) -> Self:
         """Store a new session. `gold` is kept beside it for scorers; the engine's state never holds it."""
-        check_names(setup.recipe, resources.registry)
+        renewal.runnable(setup.recipe, resources.registry)
         if not setup.task.constraints:
             setup = setup.replace(task=setup.task.replace(constraints=setup.guessed_rules(setup.task.prompt)))
         with store.db.write():
@@ -102,10 +104,16 @@ class Session:
 
     def turn_after(self, state: State) -> Turn | None:
         turn = upcoming(state, self.resources.registry)
-        # Without the plug-in that it was made with, only its row can tell that a session is over.
-        if isinstance(turn, Stop) or (turn.fault and state is self.state and self.info.status == "finished"):
-            return None
-        return turn
+        return None if isinstance(turn, Stop) or self._stays_over(state, turn) else turn
+
+    def _stays_over(self, state: State, turn: Turn) -> bool:
+        """Without the parts that it was made with, only its row can tell that a session is over."""
+        return (
+            self.info.status == "finished"
+            and state.progress == self.state.progress
+            and state.tattoo.replace(memory=()) == self.state.tattoo.replace(memory=())
+            and bool(turn.fault or renewal.is_outdated(state.setup.recipe, self.resources.registry))
+        )
 
     def refresh(self) -> bool:
         """Take in what was stored since, by this process or another. True if there was anything."""
@@ -125,10 +133,14 @@ class Session:
             self.refresh()
             if steps == 0 or self.next is None:
                 return
-            check_names(self.setup.recipe, self.resources.registry)
+            goal = None if steps is None else len(self.steps) + steps
+            renewed = renewal.runnable(self.setup.recipe, self.resources.registry)
+            if renewed.recipe is not self.setup.recipe:
+                self._restart(renewed)
+                if until and until(self):
+                    return
             if self.info.status == "failed":
                 self.save_status()
-            goal = None if steps is None else len(self.steps) + steps
             if self.pending:
                 return
             approved = [effect for effect in self.effects if effect.state == "approved"]
@@ -149,6 +161,16 @@ class Session:
                 if until and until(self):
                     return
                 await asyncio.sleep(0)  # A run of checks would otherwise never let the loop breathe.
+
+    def _restart(self, renewed: renewal.Renewal) -> None:
+        if self.info.batch:
+            raise InputError(renewed.note, f"Go on with: gemento batch --resume {self.info.batch}")
+        check_names(renewed.recipe, self.resources.registry)
+        setup = self.setup.replace(recipe=renewed.recipe)
+        with self.store.db.write():
+            self.store.update_setup(self.id, setup)
+            self._commit(renewal.restart(self.state, renewed, len(setup.task.documents)))
+        self.setup = setup
 
     def approve(self, arguments: dict[str, Any] | None = None) -> None:
         """Let the next run make the pending call, with other arguments if they are given."""
@@ -226,8 +248,10 @@ class Session:
                     "A follow-up to a trial would change its batch's results.",
                     f'Start from what it knew: gemento run "PROMPT" --memory {self.id}',
                 )
-            model, recipe = model or self.setup.model, recipe or self.setup.recipe
-            check_names(recipe, self.resources.registry)
+            renewed = renewal.runnable(recipe or self.setup.recipe, self.resources.registry)
+            model, recipe = model or self.setup.model, renewed.recipe
+            if renewed.dropped:
+                self._commit(renewal.noted(self.state, renewed))
             setup, follow_up = follow_ups.changed(self.setup, self.state, text, documents, model, recipe)
             follow_up = follow_up.replace(constraints=setup.guessed_rules(text))
             state = follow_ups.ask(self.state, follow_up, setup)
@@ -268,8 +292,15 @@ class Session:
         """A new session that shares the first `at` steps, and may differ from there on."""
         self.state_at(at)
         setup = self.setup_at(at)
-        recipe = override(recipe or setup.recipe, self.resources.registry, settings)
-        if at and not self.has_order_of(recipe, at):
+        renewed = renewal.renewal(setup.recipe, self.resources.registry)
+        today = renewed.recipe if renewed else setup.recipe
+        recipe = chosen = override(recipe or today, self.resources.registry, settings)
+        columns: dict[str, Any] = {"title": self.info.title, "task_ref": self.info.task_ref}
+        if at and renewed:  # The shared steps keep their recipe, and the fork restarts when it goes on.
+            recipe = setup.recipe
+            if at == len(self.steps):
+                columns |= self.info.model_dump(include={"status", "stop_reason"})
+        elif at and not self.has_order_of(recipe, at):
             raise InputError("The order of stages cannot change in mid-run.", "Fork at step 0.")
         setup = setup.replace(
             recipe=recipe, model=model or setup.model, seed=setup.seed if seed is None else seed
@@ -277,10 +308,12 @@ class Session:
         with self.store.db.write():
             child = self.create(
                 self.store, self.resources, setup, self.store.gold(self.id),
-                title=self.info.title, task_ref=self.info.task_ref, parent=self.id, forked_at=at,
+                parent=self.id, forked_at=at, **columns,
             )  # fmt: skip
             if tattoo is not None:
                 child.edit(tattoo)
+            if at and renewed and chosen != today:
+                child._restart(renewed._replace(recipe=chosen))
         return child
 
     def has_order_of(self, recipe: Recipe, at: int | None = None) -> bool:
@@ -293,9 +326,12 @@ class Session:
         if writes:
             setup = setup.replace(recipe=allowing_writes(setup.recipe))
         if context is not None:
-            setup = setup.replace(
-                recipe=override(setup.recipe, self.resources.registry, [f"num_ctx={context}"])
+            registry = self.resources.registry
+            checked = override(
+                renewal.runnable(setup.recipe, registry).recipe, registry, [f"num_ctx={context}"]
             )
+            options = setup.recipe.options.replace(num_ctx=checked.options.num_ctx)
+            setup = setup.replace(recipe=setup.recipe.replace(options=options))
         if setup != self.setup:
             with self._claimed():
                 self.refresh()
@@ -310,7 +346,11 @@ class Session:
     async def preview(self, state: State | None = None) -> Request | None:
         """The request that the next step would send first. None if that is a check or the run is over."""
         turn = self.turn_after(state or self.state)
-        if turn is None or turn.stage.check:
+        if (
+            turn is None
+            or turn.stage.check
+            or renewal.is_outdated(self.setup.recipe, self.resources.registry)
+        ):
             return None
         check_names(self.setup.recipe, self.resources.registry)
         return await first_request(begin(turn, self.resources, ignore))
@@ -331,6 +371,8 @@ class Session:
     def _status(self, state: State) -> dict[str, Any]:
         """The columns of a session's row that follow from its state."""
         turn = upcoming(state, self.resources.registry)
+        if not isinstance(turn, Stop) and self._stays_over(state, turn):
+            turn = Stop(self.info.stop_reason or "completed")
         calls = state.last.calls if state.last else ()
         digests = (call.digest for call in calls if call.request.model == state.setup.model)
         return (state.progress.earlier_usage + state.progress.usage).model_dump() | {
@@ -366,14 +408,9 @@ class Session:
 
     def _catch_up(self) -> bool:
         self.effects = self._ledger.own()
-        new = self.store.steps(self.id, self.setup, after=len(self.steps))
-        if any(step.changes.follow_up and step.changes.follow_up.earlier for step in new):
-            self.info = self.store.find(self.id)
-            self.setup = self.store.setup(self.info)
-            self.state = self.state if self.steps else State.start(follow_ups.setup_before(self.setup, new))
-        self.steps += new
-        self.state = follow_ups.after(self.state, new, self.setup)
-        return bool(new)
+        known = len(self.steps)
+        self.setup, self.state = self.steps.catch_up(self.setup, self.state)
+        return len(self.steps) > known
 
 
 def allowing_writes(recipe: Recipe) -> Recipe:

@@ -36,6 +36,7 @@ def guess_in(arguments: dict[str, object], ctx: StepContext) -> Guess | None:
 
 
 def _references(value: object, name: str = "") -> Iterator[Guess]:
+    named = _ID_NAME.search(name) or _MAIL_NAME.search(name)
     if isinstance(value, dict):
         for key, item in value.items():
             # Many tools set one field, which another argument names.
@@ -43,6 +44,5 @@ def _references(value: object, name: str = "") -> Iterator[Guess]:
     elif isinstance(value, list):
         for item in value:
             yield from _references(item, name)
-    elif type(value) in (str, int) and (text := str(value)):
-        if _ID_NAME.search(name) or _MAIL_NAME.search(name) or _ADDRESS.fullmatch(text):
-            yield Guess(name, text)
+    elif type(value) in (str, int) and (text := str(value)) and (named or _ADDRESS.fullmatch(text)):
+        yield Guess(name, text)

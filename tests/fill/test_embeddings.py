@@ -9,11 +9,14 @@ import numpy as np
 import pytest
 
 from core.basics.errors import GementoError, InputError, RunError
+from core.text.document import Document
+from core.text.embedder import Embedder
 from gemento_tui.cli.embeddings import offer_embeddings
 from gemento_tui.runtime import Runtime
 from gemento_tui.wiring.embedder import embedder_of
 from gemento_tui.wiring.settings import load_settings
 from tests.support.model_server import ModelServer
+from tools.retrieval import index
 
 WORDS = {"[UNK]": [0, 0], "cat": [3, 0], "kitten": [4, 3], "bus": [0, 2]}
 
@@ -119,3 +122,22 @@ def test_the_model_is_fetched_once_with_consent_and_whole(tmp_path, monkeypatch,
 def test_nothing_heavy_is_imported_until_a_vector_is_wanted():
     code = "import sys, gemento_tui.wiring.embedder; print({'numpy', 'onnxruntime'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
+
+
+@pytest.mark.parametrize("recipe", ["rag", "multihop"])
+async def test_documents_are_found_by_meaning_as_well_as_by_words(scripted, tmp_path, recipe):
+    documents = (Document(name="notes", text="A bus came . " * 3 + "One kitten slept .\n\nThe bus left ."),)
+    model = embedder(tmp_path, write_model(tmp_path / "model"))
+    for embeddings, wanted in ((Embedder(), False), (model, True)):
+        scripted.resources.registry.embedder = embeddings
+        session = scripted.start(f"{recipe}:passages=1", prompt="Which cat ?", documents=documents)
+        await session.run(steps=1)
+        assert any("kitten" in one.text for one in session.state.tattoo.active) == wanted
+
+
+def test_of_a_large_corpus_only_the_best_by_words_are_embedded(tmp_path, monkeypatch):
+    monkeypatch.setattr(index, "_MOST_EMBEDDED", 2)
+    text = "The pet bus came .\n\nThe pet kitten came .\n\nA cat came ."
+    model = embedder(tmp_path, write_model(tmp_path / "model"))
+    hits = index.index_for([Document(name="notes", text=text)], 1, model).search("pet kitten", 3)
+    assert [hit.passage.text for hit in hits] == ["The pet kitten came .", "The pet bus came ."]

@@ -15,7 +15,7 @@ from core.text.strings import shorten
 from tools.base import Arguments, FunctionTool
 from tools.retrieval.bm25_search import cited, passage_json
 
-Pages = Callable[[str], Sequence[SearchHit]]
+Pages = Callable[[str, str], Sequence[SearchHit]]
 """The stored excerpts of a URL."""
 
 _MOST_PASSAGES = 5
@@ -68,7 +68,7 @@ def _sources(ref: str, context: ToolContext, pages: Pages) -> list[Passage]:
         return [passage]
     hits: Sequence[SearchHit] = [hit for hit in context.task.search_results if hit.url == ref]
     if not context.task.search_results and ref.startswith(("http://", "https://")):
-        hits = pages(ref)
+        hits = pages(ref, context.session)
     return [Passage(ref, hit.title, 0, len(hit.text), hit.text) for hit in hits]
 
 

@@ -18,10 +18,11 @@ from core.text.json_data import record_of
 from core.text.json_reader import read_object
 from core.text.passages import Passage, resolve
 from core.text.strings import estimate_tokens, shorten
-from tools.techniques.multihop.links import links_in
+from tools.retrieval.index import index_for
+from tools.techniques.multihop.links import Links
 from tools.techniques.shared.search import record_search
 
-HOP_TOKENS = switch("hop_tokens", 450, ge=50, le=100_000)
+HOP_TOKENS = switch("hop_tokens", 600, ge=50, le=100_000)
 NOT_TOLD = "The documents do not tell."
 
 
@@ -41,7 +42,9 @@ async def find_linked(ctx: StepContext) -> Outcome:
     """Add the sentences that match the latest question, and those that they lead to."""
     started, tattoo, documents = time.perf_counter(), ctx.tattoo, ctx.task.documents
     question = tattoo.open_questions[-1] if tattoo.open_questions else ctx.goal
-    ranked = await asyncio.to_thread(lambda: links_in(documents).ranked(question))
+    ranked = await asyncio.to_thread(
+        lambda: Links(index_for(documents, 1, ctx.registry.embedder)).ranked(question)
+    )
     in_play = {reference for assertion in tattoo.active for reference in assertion.evidence}
     found = _fitting([passage for passage in ranked if passage.ref not in in_play], ctx.switch("hop_tokens"))
     record_search(ctx, "bm25_search", {"query": question}, found, started)

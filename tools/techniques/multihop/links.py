@@ -1,13 +1,10 @@
 """Ranking sentences in pairs: one that matches the question, and one that it leads to."""
 
-import functools
-import re
 from collections.abc import Iterator, Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
-from core.text.document import Document
-from core.text.passages import Passage, split_passages
+from core.text.passages import Passage
 from core.text.terms import tokenize
 from tools.retrieval.index import Index
 
@@ -28,13 +25,8 @@ class _Sentence:
 
 
 class Links:
-    def __init__(self, documents: Sequence[Document]) -> None:
-        self._titled = len(documents) > 1
-        self._passages = {passage.ref: passage for passage in split_passages(documents, 1)}
-        # "He was born in 1950" is found by its document's title.
-        self._index = Index(
-            [replace(p, text=f"{self._title(p)} {self._title(p)} {p.text}") for p in self._passages.values()]
-        )
+    def __init__(self, index: Index) -> None:
+        self._index = index
         self._title_weight = 2 * self._index.idf("")
 
     def ranked(self, question: str) -> list[Passage]:
@@ -54,9 +46,8 @@ class Links:
     ) -> Iterator[tuple[float, _Sentence, _Sentence]]:
         asked = set(tokenize(question))
         unanswered = asked - {*start.terms, *start.title}
-        for other in dict.fromkeys(
-            (*own, *self._scores(f"{self._title(start.passage)} {start.passage.text}"))
-        ):
+        led_to = self._scores(f"{self._index.title(start.passage)} {start.passage.text}", by_meaning=False)
+        for other in dict.fromkeys((*own, *led_to)):
             if other != start:
                 new = sum(map(self._index.idf, unanswered & {*other.terms, *other.title}))
                 yield (
@@ -72,21 +63,13 @@ class Links:
         )
         return max(_PHRASE_WEIGHT * phrase, self._title_weight * (one.names(other) or other.names(one)))
 
-    def _scores(self, query: str) -> dict[_Sentence, float]:
-        found = (
-            (self._passages[hit.passage.ref], hit.score) for hit in self._index.search(query, _CANDIDATES)
-        )
-        return {_Sentence(p, tuple(tokenize(self._title(p))), tuple(tokenize(p.text))): s for p, s in found}
+    def _scores(self, query: str, *, by_meaning: bool = True) -> dict[_Sentence, float]:
+        hits = self._index.search(query, _CANDIDATES, by_meaning=by_meaning)
+        return {self._sentence(hit.passage): hit.score for hit in hits}
 
-    def _title(self, passage: Passage) -> str:
-        """As a text would mention it: without a file's folder and ending, or an aside in brackets."""
-        return re.sub(r"^.*[/\\]|\.[a-z]{2,4}$|\([^()]*\)", "", passage.source) if self._titled else ""
+    def _sentence(self, passage: Passage) -> _Sentence:
+        return _Sentence(passage, tuple(tokenize(self._index.title(passage))), tuple(tokenize(passage.text)))
 
 
 def _holds(terms: Sequence[str], part: tuple[str, ...]) -> bool:
     return bool(part) and any(tuple(terms[at : at + len(part)]) == part for at in range(len(terms)))
-
-
-@functools.lru_cache(maxsize=4)
-def links_in(documents: tuple[Document, ...]) -> Links:
-    return Links(documents)

@@ -38,8 +38,8 @@ async def search_web(ctx: StepContext) -> Outcome:
 
 async def search(ctx: StepContext, query: str) -> Tattoo:
     started = time.perf_counter()
-    index = await asyncio.to_thread(index_for, ctx.task.documents, 1)
-    passages = [hit.passage for hit in index.search(query, ctx.switch("passages"))]
+    index = await asyncio.to_thread(index_for, ctx.task.documents, 1, ctx.registry.embedder)
+    passages = [hit.passage for hit in await asyncio.to_thread(index.search, query, ctx.switch("passages"))]
     record_search(ctx, "bm25_search", {"query": query}, passages, started)
     return quote(ctx, passages, "supported")
 

@@ -1,20 +1,25 @@
 """The app: global keys, and the stack of screens."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable
 from functools import partial
 from importlib import import_module
-from typing import Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen, Screen
 
-from core.session import Session
 from gemento_tui.app.themes import DARK, LIGHT
-from gemento_tui.app.widgets import AskScreen, ConfirmScreen
+from gemento_tui.app.widgets import AskScreen, ConfirmScreen, hidden
 from gemento_tui.app.widgets.help import HelpScreen, offers
 from gemento_tui.app.widgets.shell import Place, Shell
-from gemento_tui.wiring.workbench import Workbench
+
+if TYPE_CHECKING:
+    from core.session import Session
+    from gemento_tui.wiring.settings import Settings
+    from gemento_tui.wiring.workbench import Workbench
 
 _PLACES: dict[Place, tuple[str, str]] = {
     "fork": ("branches", "ForkScreen"),
@@ -28,8 +33,8 @@ _PLACES: dict[Place, tuple[str, str]] = {
     "recipe": ("recipes", "RecipeEditor"),
 }
 """By name, so that an area is imported only when it is first visited."""
-_MOST_LABS = 3
-"""Lab screens in the stack. One more takes the place of the latest, so that forks do not pile up."""
+_MOST_VIEWS = 3
+"""Screens of sessions in the stack. One more takes the place of the latest, so that forks do not pile up."""
 
 
 class LabApp(Shell):
@@ -37,58 +42,76 @@ class LabApp(Shell):
     CSS_PATH = "app.tcss"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding(
-            "question_mark",
-            "help",
-            "help",
-            tooltip="List the keys of this screen, and explain the lab's words",
-        ),
-        Binding("ctrl+n", "new_session", "new session", show=False, tooltip="Start from a prompt or a task"),
-        Binding("s", "sessions", "sessions", show=False, tooltip="Search and open saved sessions"),
-        Binding("b", "batches", "batch", show=False, tooltip="Compare recipes over a set of tasks"),
-        Binding("H", "home", "home", show=False, tooltip="Go back to the first screen"),
-        Binding("ctrl+t", "toggle_dark", "theme", show=False, tooltip="Switch between light and dark"),
+        Binding("question_mark", "help", "help", tooltip="List this screen's keys, and the lab's words"),
+        hidden("C", "conversation", "conversation", "Start a conversation"),
+        hidden("ctrl+n", "new_session", "new session", "Start from a prompt or a task"),
+        hidden("s", "sessions", "sessions", "Search and open saved sessions"),
+        hidden("b", "batches", "batch", "Compare recipes over a set of tasks"),
+        hidden("H", "home", "home", "Go back to the first screen"),
+        hidden("ctrl+t", "toggle_dark", "theme", "Switch between light and dark"),
         Binding("ctrl+p", "command_palette", "palette", show=False, priority=True, tooltip="Find any action"),
         Binding("q", "quit", "quit", show=False, tooltip="Pause any run and leave"),
         Binding("ctrl+q", "quit", show=False, priority=True),
+        Binding("f1", "help", show=False),
     ]
 
-    def __init__(self, bench: Workbench, session: str | None = None) -> None:
+    def __init__(
+        self, bench: Workbench | Settings, session: str | None = None, *, chat: bool = False
+    ) -> None:
         super().__init__(bench)
-        self._first_session = session
+        self._first_session, self._chat = session, chat
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         self.theme = DARK.name
 
     def on_mount(self) -> None:
         # Home waits until it is wanted, so that a named session opens sooner.
-        if self._first_session:
+        if key := self._first_session:
             with self.reporting():
-                if self.bench.store.db.rows("SELECT 1 FROM batches WHERE id = ?", (self._first_session,)):
-                    self.go_to("fill", self._first_session)
+                if self.bench.store.db.rows("SELECT 1 FROM batches WHERE id = ?", (key,)):
+                    self.go_to("fill", key)
                 else:
-                    self.open_session(self.bench.open(self._first_session))
+                    (self.open_conversation if self._chat else self.open_session)(self.bench.open(key))
                 return
-        self.action_home()
+        (self.action_conversation if self._chat else self.action_home)()
 
     def open_session(
         self, session: Session, *, start: Literal["step", "loop", "run"] | None = None, at: int | None = None
     ) -> None:
         from gemento_tui.app.lab import LabScreen
+        from gemento_tui.app.parts.driver import Driver
 
-        while isinstance(self.screen, ModalScreen):
-            self.pop_screen()
-        labs = [screen for screen in self.screen_stack if isinstance(screen, LabScreen)]
-        if shown := next((lab for lab in labs if lab.session.id == session.id), None):
-            self._pop_to(shown)
+        shown = self._front(session)
+        if isinstance(shown, LabScreen):
             if at is not None:
                 shown.action_go(at)
             shown.start(start)
-            return
-        if len(labs) >= _MOST_LABS:
-            self._pop_to(labs[-1])
+        else:
+            self.push_screen(LabScreen(getattr(shown, "lab", None) or Driver(self, session), start, at))
+
+    def open_conversation(self, session: Session) -> None:
+        """It lies under the session's panes, or else takes their place. Either way the run goes on."""
+        from gemento_tui.app.chat import ChatScreen
+        from gemento_tui.app.parts.driver import Driver
+
+        if (shown := self._front(session)) is None:
+            self.push_screen(ChatScreen(Driver(self, session)))
+        elif not isinstance(shown, ChatScreen):
+            self.switch_screen(ChatScreen(shown.lab))
+
+    def _front(self, session: Session | None) -> Any:
+        """Go back to the first screen that shows a session, and give it. Or else make room for one."""
+        while isinstance(self.screen, ModalScreen):
             self.pop_screen()
-        self.push_screen(LabScreen(session, start, at))
+        views: list[Any] = [screen for screen in self.screen_stack if hasattr(screen, "lab")]
+        if shown := next(
+            (one for one in views if session and one.lab and one.session.id == session.id), None
+        ):
+            self._pop_to(shown)
+        elif len(views) >= _MOST_VIEWS:
+            self._pop_to(views[-1])
+            self.pop_screen()
+        return shown
 
     def go_to(self, place: Place, *arguments: Any) -> None:
         area, name = _PLACES[place]
@@ -141,6 +164,16 @@ class LabApp(Shell):
 
     def action_fill(self) -> None:
         self.go_to("new-fill")
+
+    def action_conversation(self) -> None:
+        from gemento_tui.app.chat import ChatScreen
+
+        self._front(None)
+        self.push_screen(ChatScreen())
+
+    def action_find(self) -> None:
+        self.action_sessions()
+        self.screen.call_after_refresh(self.run_action, "search", self.screen)
 
     def action_sessions(self) -> None:
         from gemento_tui.app.sessions import SessionsScreen

@@ -31,7 +31,7 @@ async def test_one_key_starts_and_steps_the_example(app, bench):
 async def test_the_arrows_reach_a_recent_session(app, bench):
     session = await finished(bench)
     async with app.run_test() as pilot:
-        await pilot.press(*["down"] * 5, "enter")
+        await pilot.press(*["down"] * 6, "enter")
         assert opened(app).id == session.id
 
 

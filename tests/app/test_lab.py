@@ -259,9 +259,9 @@ async def test_panes_follow_the_recipe_and_become_tabs(lab):
 
 async def test_stages_that_cannot_run_take_no_room(lab):
     async with lab(recipe="auto") as user:
-        stages = {name.partition(".")[0] for name in user.screen.lab.stages}
-        assert {"first", "compute"} <= stages and not stages & {"call", "read", "scan"}
-        assert "reader" not in user.screen.transcripts.panes
+        assert [*user.screen.transcripts.panes] == ["proposer"]
+        await user.press("n", "n")
+        assert "critic" in user.screen.transcripts.panes and "reader" not in user.screen.transcripts.panes
 
 
 async def test_a_transcript_stays_where_the_user_scrolled(lab, server):

@@ -28,6 +28,7 @@ async def test_the_app_asks_corrects_shows_what_was_left_out_and_starts_from_a_m
         await enter("A", "The code?")
         await until(pilot, lambda: len(server.requests) == 2)
         await settled(pilot)
+        await pilot.press("ctrl+l")
         assert last_prompt(server) == "The code is 7733.\n\nThe code?" and "your follow-up" in shown(app)
         await pilot.press("i", "down")
         assert "(superseded by m2) The code is [/x] 4821." in shown(app)

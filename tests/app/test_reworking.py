@@ -5,7 +5,7 @@ from textual.widgets import Input, TextArea
 
 from gemento_tui.app.lab import LabScreen
 from tests.support.model_server import Say, prompt_of
-from tests.support.pilots import finished, shown, until
+from tests.support.pilots import finished, settled, shown, until
 
 
 @pytest.fixture(autouse=True)
@@ -78,15 +78,15 @@ async def test_an_edited_program_takes_back_the_vote_of_the_old_one(app, bench, 
     async with app.run_test() as pilot:
         session = await bench.start("What is 6 * 7?", bench.recipe("program"))
         await session.run(steps=3)
-        assert session.state.tattoo.active[-1].text == "13"
+        assert session.steps[-1].tool_calls[0].text == "13"
         await opened(pilot, session)
         await pilot.press("T")
         app.screen.query_one(TextArea).text = "print(6 * 7)"
         await pilot.press("ctrl+r")
         await until(pilot, lambda: len(session.steps) == 4)
-        assert "13" not in [one.text for one in session.state.tattoo.active]
-        prompt = (await session.preview()).messages[-1].content
-        assert (session.next.name, "python(print(6 * 7)): 42" in prompt) == ("proposer", True)
+        await pilot.press("n")
+        await settled(pilot)
+        assert (session.state.progress.settled, len(server.requests)) == (True, 2)
 
 
 async def test_a_past_call_with_several_arguments_is_edited_as_json_in_a_fork(app, bench, server):

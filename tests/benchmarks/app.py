@@ -76,6 +76,8 @@ def main():
         session = asyncio.run(long_session(server, database))
         time_start("gemento --help", "Commands", "--help")
         time_start("first frame", "Try the example", *flags)
+        time_start("with the recent sessions", "good bolts", *flags)
+        time_start("a new conversation", "Ask anything", "chat", *flags)
         time_start(f"opening {STEPS:,} steps", "Steps", "open", session, *flags)
 
         lines = (" ".join(f"word{row}x{n}" for n in range(40)) for row in range(1000))
@@ -86,6 +88,10 @@ def main():
             time_keys(terminal, "picking an assertion", (UP, DOWN), "▸")
             time_keys(terminal, "moving in time", (LEFT,) * 10 + (RIGHT,) * 10, "Steps")
             terminal.wait_for("tok/s")  # The stream was still going.
+            terminal.press(b"A", "Ask anything")
+            terminal.press(b"\x1b", "stopped")
+            terminal.press(b"Go on.\r", "word1x0")
+            time_keys(terminal, "typing in the conversation", (b"#", b"\x7f#"), "#")
             print(f"memory while streaming: {terminal.process.memory_info().rss / 1e6:.0f} MB")
 
 

@@ -42,7 +42,7 @@ class ForkScreen(BaseModal[None]):
         self._start = StartingPoint(session, at, range(len(session.steps) + 1))
 
     def compose(self) -> ComposeResult:
-        setup = self._session.setup
+        setup = self._session.setup_at(self._start.at)
         with Dialog(
             f"Fork {self._session.id}", "e Tattoo · a add · ^l edit recipe · ^s fork · ^r and run · esc"
         ):
@@ -77,18 +77,18 @@ class ForkScreen(BaseModal[None]):
         session, at = self._session, self._start.at
         turn = session.turn_after(session.state_at(at))
         role = turn.name if turn and not turn.stage.check else None
-        example = Example(f"step {at + 1}", session.setup, session, at)
+        example = Example(f"step {at + 1}", session.setup_at(at), session, at)
         self.app.go_to("recipe", RecipeJob(self._recipe(), "save and use", use, example, role))
 
     def _recipe(self) -> Recipe:
         name = self.query_one("#recipe", Input).value.strip()
-        return self.bench.recipe(name) if name else self._session.setup.recipe
+        return self.bench.recipe(name) if name else self._session.setup_at(self._start.at).recipe
 
     @on(Input.Changed, "#recipe")
     def _recipe_changed(self) -> None:
         """Other stages can only be run from the start."""
         with suppress(GementoError):  # Forking says what is wrong.
-            if not (self._session.has_order_of(self._recipe()) or self._start.edited):
+            if not (self._session.has_order_of(self._recipe(), self._start.at) or self._start.edited):
                 self._start.query_one(Select).value = 0
 
     def action_fork(self, run: bool) -> None:

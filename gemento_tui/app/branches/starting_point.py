@@ -53,8 +53,8 @@ class StartingPoint(Vertical):
 
     @on(Button.Pressed, "#edit")
     def edit(self) -> None:
-        title = f"The Tattoo after step {self.at}"
-        self.app.push_screen(TattooEditor(self.edited or self._original, title=title), self._take)
+        base, title = self._session.state_at(self.at), f"The Tattoo after step {self.at}"
+        self.app.push_screen(TattooEditor(self.edited or base.tattoo, base, title), self._take)
 
     @on(Button.Pressed, "#add")
     def add(self) -> None:

@@ -1,6 +1,5 @@
 """Starting a session: a prompt or a task, a recipe and a model."""
 
-import asyncio
 from contextlib import suppress
 from pathlib import Path
 from typing import ClassVar, Literal
@@ -168,11 +167,8 @@ class NewSessionScreen(BaseScreen):
         typed = self.query_one("#memory", Input).value.strip()
         memory = Memories(self.bench.store).find(typed) if typed else None
         paths = [typed_path(word) for word in words(self.query_one("#documents", Input))]
-        warnings: list[str] = []
         encoding = self.query_one("#encoding", Input).value.strip() or None
-        documents = await asyncio.to_thread(self.bench.documents, paths, warnings.append, encoding)
-        if warnings:
-            self.app.tell("\n".join(warnings[:5]) + f"\n…and {len(warnings) - 5} more." * (len(warnings) > 5))
+        documents = await self.app.read_documents(paths, encoding)
         if not (model := self.query_one(ModelSelect).selection or await ensure_ready(self)):
             return None
         return await self.bench.start(

@@ -1,9 +1,9 @@
-"""The first screen. It paints before anything is asked of a server."""
+"""The first screen. It paints before the engine is loaded, or anything is asked of a server."""
 
 from collections import Counter
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
-from textual import events, work
+from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
@@ -12,12 +12,11 @@ from textual.widgets import Footer, OptionList, Static
 from textual.widgets.option_list import Option
 
 from core.basics.errors import GementoError
-from core.store.sessions import SessionInfo
-from gemento_tui.app.parts.session_rows import live_rows, watch_store
-from gemento_tui.app.parts.setup import ensure_ready
 from gemento_tui.app.parts.table import Column, Table
 from gemento_tui.app.widgets import BaseScreen, styled
-from gemento_tui.runtime import SetupNeededError
+
+if TYPE_CHECKING:
+    from core.store.sessions import SessionInfo
 
 _EXAMPLE_RECIPE = "abc-tools"  # Not the default, which would have no need of a Critic or Judge here.
 _EXAMPLE = "quick:1"
@@ -30,7 +29,8 @@ _LOGO = """\
 ┗━┛┗━╸╹ ╹┗━╸╹ ╹ ╹ ┗━┛"""
 _MENU = (
     ("example", "e", "Try the example", "Watch a small task solved, step by step"),
-    ("app.new_session", "n", "New session", "Your own prompt, or a task from a set"),
+    ("app.conversation", "c", "Conversation", "Ask anything, about your files too"),
+    ("app.new_session", "n", "New session", "Step through a prompt, or a task from a set"),
     ("app.fill", "f", "Fill a column", "Label or extract over a whole spreadsheet"),
     ("app.sessions", "s", "Sessions", "Search, compare, export and import"),
     ("app.batches", "b", "Batches", "Which recipe wins over a set of tasks?"),
@@ -49,6 +49,7 @@ class HomeScreen(BaseScreen):
     AUTO_FOCUS = "OptionList"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("e", "example", "example", tooltip="Start the example task and take its first step"),
+        Binding("c", "app.conversation", "chat", tooltip="Start a conversation"),
         Binding("n", "app.new_session", "new", tooltip="Start from a prompt or a task"),
         Binding("f", "app.fill", "fill", tooltip="Fill a column of a file"),
         Binding("s", "app.sessions", "sessions", tooltip="Search and open saved sessions"),
@@ -58,7 +59,7 @@ class HomeScreen(BaseScreen):
         Binding("down", "cross(1)", show=False, priority=True),
         Binding("up", "cross(-1)", show=False, priority=True),
     ]
-    _starting = False
+    _starting = _watching = False
 
     def compose(self) -> ComposeResult:
         with Vertical(id="front"):
@@ -74,14 +75,16 @@ class HomeScreen(BaseScreen):
                 yield Static("No sessions yet. Press enter to try the example.", id="empty", classes="muted")
         yield Footer()
 
-    def on_mount(self) -> None:
-        watch_store(self, self._list_recent)
-
-    def on_screen_resume(self, _: events.ScreenResume) -> None:
-        self._list_recent()
+    def on_screen_resume(self) -> None:
+        self.call_after_refresh(self._list_recent)
         self.call_after_refresh(self._find_model)
 
     def _list_recent(self) -> None:
+        from gemento_tui.app.parts.session_rows import live_rows, watch_store
+
+        if not self._watching:
+            self._watching = True
+            watch_store(self, self._list_recent)
         table, empty = self.query_one(Table), self.query_one("#empty", Static)
         try:
             recent = _varied(self.bench.store.search(trials=False, limit=_LOOKED_AT))
@@ -94,6 +97,7 @@ class HomeScreen(BaseScreen):
     @work(exclusive=True, group="model")
     async def _find_model(self) -> None:
         from core.model.ollama import same_model
+        from gemento_tui.runtime import SetupNeededError
 
         runtime = self.bench.runtime
         try:
@@ -114,7 +118,7 @@ class HomeScreen(BaseScreen):
 
     def action_open(self) -> None:
         if key := self.query_one(Table).selected:
-            self.app.open_session(self.bench.open(key))
+            self.app.open_stored(key)
 
     def action_cross(self, by: int) -> None:
         """The arrows move through the menu and the recent sessions as through one list."""
@@ -136,6 +140,7 @@ class HomeScreen(BaseScreen):
 
     @work
     async def _start_example(self) -> None:
+        from gemento_tui.app.parts.setup import ensure_ready
         from tasksets.catalog import find_case
 
         with self.app.reporting():
@@ -147,7 +152,7 @@ class HomeScreen(BaseScreen):
         self.query_one("#menu").border_subtitle = "↑↓ choose · enter go"
 
 
-def _varied(newest: list[SessionInfo]) -> list[SessionInfo]:
+def _varied(newest: "list[SessionInfo]") -> "list[SessionInfo]":
     """Only a few forks of each session, since one What if makes dozens."""
     forks: Counter[str | None] = Counter()
     kept = []

@@ -28,7 +28,7 @@ class Editing:
     def json(self, *, outside: bool = False) -> None:
         from gemento_tui.app.widgets.tattoo_editor import TattooEditor  # Slow to load.
 
-        editor = TattooEditor(self.base.tattoo, title=self._title("Edit the Tattoo"), outside=outside)
+        editor = TattooEditor(self.base.tattoo, self.base, self._title("Edit the Tattoo"), outside=outside)
         self.screen.app.push_screen(editor, self._record)
 
     def outside(self) -> None:

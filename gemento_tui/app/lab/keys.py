@@ -2,6 +2,7 @@
 
 from textual.binding import Binding, BindingType
 
+from gemento_tui.app.parts.approval import APPROVAL_KEYS
 from gemento_tui.app.widgets import hidden
 
 KEYS: list[BindingType] = [
@@ -14,8 +15,8 @@ KEYS: list[BindingType] = [
     Binding("e", "edit('json')", "edit", tooltip="Edit the Tattoo, the run's memory, as JSON"),
     Binding("f", "fork", "fork", tooltip="Branch here: another Tattoo, recipe, model or seed"),
     Binding("p", "prompt", "prompt", tooltip="Read the next prompt before it is sent"),
+    Binding("ctrl+l,A", "conversation", "chat", tooltip="Show the session as a conversation, and ask more"),
     Binding("b", "app.batches", "batch", tooltip="Compare recipes over a set of tasks"),
-    hidden("A", "follow_up", "ask a follow-up", "Add a turn that knows the session so far"),
     hidden("M", "memory", "memory", "List, correct and name what the session knows"),
     hidden("r", "retry", "retry", "Try the failed step again"),
     hidden("i", "inspect", "inspect", "The step's messages, reply and timings"),
@@ -37,6 +38,7 @@ KEYS: list[BindingType] = [
     hidden("E", "edit('outside')", "outside editor", "Edit the Tattoo in $EDITOR"),
     hidden("W", "edit_prompt", "reword prompt", "Edit the role's prompt or the recipe; run the step again"),
     hidden("T", "edit_call", "edit tool call", "Change the picked tool call or program, and run it"),
+    hidden("o", "rows", "rows", "Browse all the rows of the picked query"),
     hidden("R", "reroll", "re-roll", "Run this step with a new seed, in a fork"),
     hidden("w", "what_if", "what if", "Success rates with and without an edit"),
     hidden("t", "tree", "tree", "Browse and compare this session's branches"),
@@ -45,4 +47,5 @@ KEYS: list[BindingType] = [
     hidden("m", "maximise", "maximise", "Enlarge the focused pane, or restore it"),
     hidden("y", "copy", "copy pane", "Copy the text of the focused pane"),
     hidden("Y", "copy_answer", "copy answer", "Copy the answer at this step"),
+    *APPROVAL_KEYS,
 ]

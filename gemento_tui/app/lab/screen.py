@@ -4,22 +4,22 @@ from collections.abc import Callable
 from typing import ClassVar
 
 from textual.binding import BindingType
-from textual.worker import Worker
 
 from core.basics.errors import ContextOverflowError, InputError
-from core.session import Session
 from core.session.breakpoints import Breakpoints
 from gemento_tui.app.lab import reworking
-from gemento_tui.app.lab.controller import Controller, Stride
 from gemento_tui.app.lab.editing import Editing, required
 from gemento_tui.app.lab.keys import KEYS
 from gemento_tui.app.lab.modals import pages
 from gemento_tui.app.lab.modals.breakpoints import BreakpointsScreen
 from gemento_tui.app.lab.modals.inspector import Inspector
+from gemento_tui.app.lab.stages import stages_ahead
 from gemento_tui.app.lab.view import LabView
-from gemento_tui.app.lab.wording import title
+from gemento_tui.app.parts.controller import Stride
+from gemento_tui.app.parts.driver import Driver
 from gemento_tui.app.parts.fields import read_number
-from gemento_tui.app.widgets import AskScreen
+from gemento_tui.app.parts.rows import RowsScreen, table_of
+from gemento_tui.app.parts.wording import title
 from gemento_tui.app.widgets.lines import Lines
 
 _LARGEST_CONTEXT = 10_000_000
@@ -28,14 +28,11 @@ _LARGEST_CONTEXT = 10_000_000
 class LabScreen(LabView):
     BINDINGS: ClassVar[list[BindingType]] = KEYS
 
-    def __init__(self, session: Session, start: Stride | None = None, at: int | None = None) -> None:
-        lab = Controller(session)
+    def __init__(self, lab: Driver, start: Stride | None = None, at: int | None = None) -> None:
         if at is not None:
             lab.go(at)
         super().__init__(lab)
-        self.session = session
-        self._first_stride = start
-        self._run: Worker[None] | None = None
+        self.session, self._first_stride = lab.session, start
 
     def on_mount(self) -> None:
         self.call_after_refresh(self.start, self._first_stride)
@@ -44,11 +41,13 @@ class LabScreen(LabView):
         lab = self.lab
         match action:
             case "step" | "loop" | "run":
-                return lab.stride is None and lab.turn is not None
+                return lab.stride is None and lab.turn is not None and not lab.pending
             case "pause" | "cancel":
                 return lab.stride is not None
             case "retry":
                 return lab.mode == "failed" and not lab.in_past
+            case "decide":
+                return lab.pending is not None
             case "prompt":
                 return lab.turn is not None
         return super().check_action(action, parameters)
@@ -62,21 +61,8 @@ class LabScreen(LabView):
             with self.app.reporting():
                 self.open_fork(self.session.fork(lab.at), stride)
             return
-        lab.prepare(stride)
+        lab.start(stride)
         self.follow()
-        self._run = self.run_worker(self._drive)
-
-    async def _drive(self) -> None:
-        with self.app.reporting():
-            await self.lab.drive(self.bench.host)
-            if score := await self.bench.score(self.session):
-                self.lab.score = score
-
-    def on_worker_state_changed(self, event: Worker.StateChanged) -> None:
-        if event.worker is self._run and event.worker.is_finished:
-            self._run = None
-            self.lab.rest()
-            self.draw()
 
     def action_step(self) -> None:
         self.start("step")
@@ -92,8 +78,7 @@ class LabScreen(LabView):
         self.draw()
 
     def action_cancel(self) -> None:
-        if self._run:
-            self._run.cancel()
+        self.lab.cancel()
 
     def action_retry(self) -> None:
         if self.session.info.stop_reason != ContextOverflowError.stop_reason:
@@ -152,7 +137,8 @@ class LabScreen(LabView):
             self.lab.breakpoints = breakpoints or Breakpoints()
             self.draw()
 
-        self.app.push_screen(BreakpointsScreen(self.lab.stages, self.lab.breakpoints), chosen)
+        stages = stages_ahead(self.session, self.lab.at)
+        self.app.push_screen(BreakpointsScreen(stages, self.lab.breakpoints), chosen)
 
     def action_inspect(self) -> None:
         if (step := self.lab.state.last) is None:
@@ -162,22 +148,16 @@ class LabScreen(LabView):
         shown = pages.step_pages(step, self.session.state_at(step.number - 1).tattoo)
         self.app.push_screen(Inspector(f"Step {step.number} · {title(step.role)}", shown))
 
-    def action_follow_up(self) -> None:
-        def ask(text: str | None) -> None:
-            if text:
-                with self.app.reporting():
-                    session = self.session.fork(self.lab.at) if self.lab.must_fork else self.session
-                    session.ask(text)
-                    if session is self.session:  # Afresh, as this turn may need other panes.
-                        self.app.switch_screen(LabScreen(session, "run"))
-                    else:
-                        self.open_fork(session, "run")
+    def action_conversation(self) -> None:
+        self.app.open_conversation(self.session)
 
-        self.lab.require_rest()
-        where = f", in a fork from step {self.lab.at}" * self.lab.must_fork
-        self.app.push_screen(
-            AskScreen(f"Ask a follow-up{where}", hint="It knows the session so far.", lines=True), ask
-        )
+    def action_decide(self, word: str) -> None:
+        self.approval.decide(word, self.lab.last_stride)
+
+    def action_rows(self) -> None:
+        if not (picked := self.tools.picked) or not table_of(picked[1]):
+            raise InputError("The picked tool call gave no rows.")
+        self.app.push_screen(RowsScreen(picked[1]))
 
     def action_memory(self) -> None:
         from gemento_tui.app.lab.modals.memory import MemoryScreen

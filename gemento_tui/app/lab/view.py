@@ -3,10 +3,7 @@
 from textual.app import ComposeResult
 from textual.widgets import Footer
 
-from core.basics.errors import GementoError
-from core.events.kinds import Event, StepStarted
 from core.session import Session
-from gemento_tui.app.lab.controller import Controller, Stride
 from gemento_tui.app.lab.panes.banner import Banner
 from gemento_tui.app.lab.panes.split import Split
 from gemento_tui.app.lab.panes.status import StatusBar
@@ -14,11 +11,10 @@ from gemento_tui.app.lab.panes.tattoo import TattooPane
 from gemento_tui.app.lab.panes.timeline import Timeline
 from gemento_tui.app.lab.panes.tools import ToolsPane
 from gemento_tui.app.lab.panes.transcripts import Transcripts
+from gemento_tui.app.parts.approval import Approval
+from gemento_tui.app.parts.controller import Stride
+from gemento_tui.app.parts.driver import Driver
 from gemento_tui.app.widgets import BaseScreen
-
-_FRAME_SECONDS = 0.1
-"""Events only change the controller. A stream is painted at this pace, however fast it comes."""
-_POLL_SECONDS = 0.5
 
 
 class LabView(BaseScreen):
@@ -26,7 +22,7 @@ class LabView(BaseScreen):
     AUTO_FOCUS = "TattooPane"
     ALLOW_IN_MAXIMIZED_VIEW = "StatusBar, Timeline, Footer"
 
-    def __init__(self, lab: Controller) -> None:
+    def __init__(self, lab: Driver) -> None:
         super().__init__()
         self.lab = lab
         self.status, self.timeline, self.banner = StatusBar(lab), Timeline(lab), Banner(lab)
@@ -34,7 +30,8 @@ class LabView(BaseScreen):
         self._drawn: object = None
         self._keys: object = None
         self._scored: object = None
-        self._unreadable = False
+        self.approval = Approval()
+        lab.attach(self.draw)
 
     def compose(self) -> ComposeResult:
         yield self.status
@@ -43,21 +40,16 @@ class LabView(BaseScreen):
             with Split(classes="-column"):
                 yield self.transcripts
                 yield self.tools
+        yield self.approval
         yield self.banner
         yield self.timeline
         yield Footer()
 
-    def on_mount(self) -> None:
-        self._unsubscribe = self.app.feeds.subscribe(self.lab.session.id, self._overhear)
-        self._frames = self.set_interval(_FRAME_SECONDS, self.draw, pause=True)
-        self.set_interval(_POLL_SECONDS, self._poll)
-        self._poll()
-
     def on_unmount(self) -> None:
-        self._unsubscribe()
+        self.lab.detach(self.draw)
 
     def on_screen_resume(self) -> None:
-        self._poll()
+        self.lab.look()
 
     def follow(self) -> None:
         """Draw, with every transcript back at its end."""
@@ -67,11 +59,7 @@ class LabView(BaseScreen):
 
     def draw(self) -> None:
         lab, session = self.lab, self.lab.session
-        if lab.stride or lab.live:
-            self._frames.resume()
-        else:
-            self._frames.pause()
-        if not self.is_current:
+        if not (self.is_mounted and self.is_current):
             return
         self._score()
         moment = lab.at, session.info, lab.mode, lab.live and lab.live.number, lab.breakpoints, lab.score
@@ -81,6 +69,7 @@ class LabView(BaseScreen):
             self.timeline.draw()
             self.banner.draw()
             self._renew_keys()
+        self.approval.draw(lab)
         if changed or (lab.live and not lab.in_past):
             self.transcripts.draw()
             self.tools.draw()
@@ -102,21 +91,6 @@ class LabView(BaseScreen):
         elif lab.score is None and not lab.stride and self._scored != len(lab.session.steps):
             self._scored = len(lab.session.steps)
             lab.score = self.bench.score_by_rule(lab.session)
-
-    def _overhear(self, event: Event) -> None:
-        self.lab.hear(event)
-        if isinstance(event, StepStarted):
-            self._poll()
-
-    def _poll(self) -> None:
-        try:
-            self.lab.poll()
-            self._unreadable = False
-            self.draw()
-        except GementoError as error:  # It was deleted, say. Once is enough to tell.
-            if not self._unreadable:
-                self.app.report(error)
-            self._unreadable = True
 
     def open_fork(self, fork: Session, start: Stride | None = None) -> None:
         self.app.open_session(fork, start=start)

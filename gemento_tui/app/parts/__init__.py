@@ -1,1 +1,1 @@
-"""Form fields and tables that the home, sessions and branch screens share."""
+"""What several areas share: form fields, tables, and the driving of a session."""

@@ -27,6 +27,7 @@ class Field(Horizontal):
         height: auto;
         & > Input, & > Select, & > Static { width: 1fr; }
         & > Label { width: 11; color: $text-muted; }
+        &:focus-within { background: transparent; }  /* Or else the label is not restyled. */
         &:focus-within > Label { color: $primary; text-style: bold; }
     }
     """

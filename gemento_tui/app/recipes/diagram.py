@@ -18,11 +18,13 @@ def diagram(recipe: Recipe, chosen: str | None) -> Content:
     }
     lines = []
     for section, heading in headings.items():
-        stages = [
-            _box(name, Stage(check=name) if section == "checks" else recipe.stages[name], chosen)
-            for name in recipe.section(section)
-        ]
-        if stages:
+        stages = [_box(name, recipe.stage(name, section), chosen) for name in recipe.section(section)]
+        if section == "loop" and recipe.flow:
+            picks = styled(f"{recipe.flow}() picks among  ", "$primary") + styled(" · ", _MUTED).join(
+                stages[:-1]
+            )
+            lines.append(styled("flow     ", _MUTED) + picks)
+        elif stages:
             again = styled(" ↺" * (section == "loop"), _MUTED)
             lines.append(styled(f"{heading:<9}", _MUTED) + styled(" → ", _MUTED).join(stages) + again)
     return Content("\n").join(lines)

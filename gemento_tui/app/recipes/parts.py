@@ -66,7 +66,7 @@ def pieces(recipe: Recipe, registry: Registry, labels: tuple[str, ...]) -> Itera
     yield Piece(
         "order",
         "Which stages run first, in the loop, and after it",
-        {(one,): list(recipe.section(one)) for one in SECTIONS},
+        {(one,): list(recipe.section(one)) for one in SECTIONS if one != "loop" or not recipe.flow},
     )
     new_role: dict[Keys, Any] = {
         ("stages", "reviser", "prompt"): "Check the proposed answer, and give the final one.\n"

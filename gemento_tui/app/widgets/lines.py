@@ -3,9 +3,11 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar, NamedTuple, Self
 
 from rich.segment import Segment
+from rich.style import Style
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.cache import LRUCache
@@ -114,6 +116,9 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
         row = y + self.scroll_offset.y
         return self._rows[row].key if 0 <= row < len(self._rows) else ""
 
+    def on_mount(self) -> None:
+        vars(self.vertical_scrollbar)["render_lines"] = partial(_bar_lines, self)
+
     def on_resize(self, event: events.Resize) -> None:
         self._lay_out()
 
@@ -200,6 +205,20 @@ def set_extent(view: ScrollView, extent: Size) -> None:
     view.scroll_y = min(view.scroll_y, view.max_scroll_y)
     if view.show_vertical_scrollbar:
         view.vertical_scrollbar.window_virtual_size = extent.height
+
+
+def _bar_lines(view: ScrollView, crop: Region) -> list[Strip]:
+    """Textual takes a scroll bar through Rich and frames each of its cells: a third of a frame's cost."""
+    bar, styles = view.vertical_scrollbar, view.styles
+    height, whole = bar.size.height, max(1, bar.window_virtual_size)
+    length = max(1, height * bar.window_size // whole)
+    top = round((height - length) * bar.position / max(1, whole - bar.window_size))
+    look = Style(color=styles.scrollbar_color.rich_color, bgcolor=styles.scrollbar_background.rich_color)
+    above, thumb, below = (
+        Strip([Segment(sign, look + Style(meta={"@mouse.down": action}))], 1)
+        for sign, action in ((" ", "scroll_up"), ("█", "grab"), (" ", "scroll_down"))
+    )
+    return [above if y < top else thumb if y < top + length else below for y in crop.line_range]
 
 
 def _wrap(one: Line, width: int) -> list[_Row]:

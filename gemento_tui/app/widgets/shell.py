@@ -1,11 +1,13 @@
 """What a screen may ask of the app. Screens know this class, and neither the app's own nor each other."""
 
+from __future__ import annotations
+
 import asyncio
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from textual import events
 from textual.app import App
@@ -14,26 +16,51 @@ from textual.widgets import Input
 
 from core.basics.errors import GementoError, InputError
 from core.basics.files import at_home
-from core.session import Session
-from core.text.strings import printable, storable
+from core.basics.threads import in_background
+from core.text.strings import printable
 from gemento_tui.app.widgets.feeds import Feeds
-from gemento_tui.wiring.workbench import Workbench
+from gemento_tui.wiring.settings import Settings
+
+if TYPE_CHECKING:
+    from core.session import Session
+    from core.text.document import Document
+    from gemento_tui.wiring.workbench import Workbench
 
 Place = Literal["fork", "what-if", "tree", "compare", "report", "failures", "recipe", "fill", "new-fill"]
 
 
 class Shell(App[None]):
-    def __init__(self, bench: Workbench) -> None:
+    def __init__(self, bench: Workbench | Settings) -> None:
         super().__init__()
-        self.bench = bench
+        self._bench = bench
         self.feeds = Feeds()
         self.home: Screen[Any] | None = None
+
+    @property
+    def bench(self) -> Workbench:
+        """Loading the engine takes a quarter of the start, so the first frame does not wait for it."""
+        if isinstance(self._bench, Settings):
+            from gemento_tui.wiring.workbench import Workbench
+
+            self._bench = Workbench(self._bench)
+        return self._bench
 
     def open_session(
         self, session: Session, *, start: Literal["step", "loop", "run"] | None = None, at: int | None = None
     ) -> None:
         """Show a session, `at` a step, above the screen that asked. An open modal is closed first."""
         raise NotImplementedError
+
+    def open_conversation(self, session: Session) -> None:
+        raise NotImplementedError
+
+    def open_stored(self, key: str) -> None:
+        """From a list: as a conversation if it looks like one, and else in the panes."""
+        from core.recipes.loader import DEFAULT_RECIPE
+
+        session = self.bench.open(key)
+        asked = not (session.info.task_ref or session.info.batch) and session.info.recipe == DEFAULT_RECIPE
+        (self.open_conversation if asked or session.state.turn_number > 1 else self.open_session)(session)
 
     def go_to(self, place: Place, *arguments: Any) -> None:
         """Open a screen of another area, with the arguments of its class."""
@@ -95,6 +122,13 @@ class Shell(App[None]):
 
         self.ask(title, chosen, name, hint=hint or f"Relative to {Path.cwd()}")
 
+    async def read_documents(self, paths: list[Path], encoding: str | None = None) -> tuple[Document, ...]:
+        warnings: list[str] = []
+        documents = await in_background(lambda: self.bench.documents(paths, warnings.append, encoding))
+        if warnings:
+            self.tell("\n".join(warnings[:5]) + f"\n…and {len(warnings) - 5} more." * (len(warnings) > 5))
+        return documents
+
     def report(self, error: GementoError) -> None:
         self.notify(printable(f"{error.cause}\n{error.hint}".strip()), severity="error", markup=False)
 
@@ -103,7 +137,7 @@ class Shell(App[None]):
         self.notify(printable(message), markup=False)
 
     def copy(self, text: str, what: str) -> None:
-        self.copy_to_clipboard(storable(text))
+        self.copy_to_clipboard(printable(text))
         self.tell(f"Copied {what}.")
 
     @contextmanager

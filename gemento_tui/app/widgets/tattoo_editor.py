@@ -7,7 +7,8 @@ from textual.app import SuspendNotSupported
 from textual.binding import Binding, BindingType
 
 from core.basics.errors import InputError
-from core.engine.edits import parse_tattoo
+from core.engine.edits import parse_tattoo, with_checked_state
+from core.engine.state import State
 from core.memory.tattoo import Tattoo
 from core.text.strings import printable
 from gemento_tui.app.widgets.code_editor import CodeEditor
@@ -21,10 +22,10 @@ class TattooEditor(CodeEditor[Tattoo]):
         Binding("ctrl+o", "outside", "open in $EDITOR", priority=True),
     ]
 
-    def __init__(self, tattoo: Tattoo, *, title: str = "Edit the Tattoo", outside: bool = False) -> None:
+    def __init__(self, tattoo: Tattoo, base: State, title: str, *, outside: bool = False) -> None:
         keys, note = "^s save · ^o open in $EDITOR", 'A new assertion needs only {"text": "…"}.'
         super().__init__(title, keys, tattoo.model_dump_json(indent=2), "json", note)
-        self._tattoo, self._outside = tattoo, outside
+        self._tattoo, self._base, self._outside = tattoo, base, outside
 
     def on_mount(self) -> None:
         if self._outside:
@@ -32,7 +33,9 @@ class TattooEditor(CodeEditor[Tattoo]):
 
     def action_save(self) -> None:
         try:
-            self.dismiss(parse_tattoo(self.area.text, self._tattoo))
+            tattoo = parse_tattoo(self.area.text, self._tattoo)
+            with_checked_state(tattoo, self._base, self.bench.registry)  # Now, while the text can be mended.
+            self.dismiss(tattoo)
         except InputError as error:
             self.say(f"✗ {error}", "$error")
 

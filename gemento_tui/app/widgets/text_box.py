@@ -1,9 +1,8 @@
 """A box for prose, which grows with its lines."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
-from textual.binding import Binding, BindingType
+from textual import events
 from textual.message import Message
 from textual.widgets import TextArea
 
@@ -12,10 +11,6 @@ class TextBox(TextArea):
     """Enter submits. Few terminals can tell shift+enter from it, but all can send ctrl+j."""
 
     DEFAULT_CSS = "TextBox { height: auto; max-height: 40vh; }"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "submit", show=False, priority=True),
-        Binding("ctrl+j,shift+enter,alt+enter", "new_line", "new line", show=False, tooltip="Break the line"),
-    ]
 
     @dataclass
     class Submitted(Message):
@@ -28,8 +23,12 @@ class TextBox(TextArea):
     def on_mount(self) -> None:
         self.move_cursor(self.document.end)
 
-    def action_submit(self) -> None:
-        self.post_message(self.Submitted(self.text))
-
-    def action_new_line(self) -> None:
-        self.replace("\n", *self.selection, maintain_selection_offset=False)
+    def on_key(self, event: events.Key) -> None:
+        """Not bindings, which can overtake the keys that were typed before them."""
+        if event.key == "enter":
+            self.post_message(self.Submitted(self.text))
+        elif event.key in ("ctrl+j", "shift+enter", "alt+enter"):
+            self.replace("\n", *self.selection, maintain_selection_offset=False)
+        else:
+            return
+        event.stop().prevent_default()

@@ -13,7 +13,7 @@ from core.model.base import Request
 from core.session import Session
 from core.text.passages import resolve
 from core.text.strings import counted, estimate_tokens, shorten
-from gemento_tui.app.lab.wording import MUTED, duration, fullness, speed
+from gemento_tui.app.parts.wording import MUTED, duration, fullness, speed
 from gemento_tui.app.widgets.lines import Line, line, paragraphs
 from gemento_tui.wording.memory_text import entries, memo_state
 
@@ -110,7 +110,7 @@ def assertion_page(session: Session, at: int, assertion: Assertion) -> Page:
     lines += [line(), line("History", _HEADING), *_history(session, at, assertion.id)]
     lines += [line(), line("Evidence", _HEADING)]
     for reference in assertion.evidence:
-        passage = resolve(reference, session.setup.task.documents)
+        passage = resolve(reference, session.state_at(at).setup.task.documents)
         lines.append(line(f"{reference} in {passage.source}" if passage else reference, "$secondary"))
         lines += paragraphs(passage.text, lead=("  ", "")) if passage else []
     return Page(assertion.id, lines if assertion.evidence else [*lines, line("None.", MUTED)])

@@ -5,8 +5,8 @@ from textual.widgets import Static
 
 from core.basics.errors import ContextOverflowError
 from core.text.strings import shorten
-from gemento_tui.app.lab.controller import Controller
-from gemento_tui.app.lab.wording import MUTED
+from gemento_tui.app.parts.controller import Controller
+from gemento_tui.app.parts.wording import MUTED
 from gemento_tui.app.widgets import styled
 from gemento_tui.wording.glossary import meaning
 from gemento_tui.wording.session_text import STOP_REASONS, outcome, score_line, share_read
@@ -51,7 +51,7 @@ class Banner(Static):
             text += styled(f"\n{sign} {shorten(score_line(score), 200)}", colour)
         if how == STOP_REASONS["settled"]:
             how = f"settled: {meaning('settled').lower()}"
-        self._show(look, f"Finished · {how}", text, "A ask more · Y copy · an edit reopens the run")
+        self._show(look, f"Finished · {how}", text, "^l ask more · Y copy · an edit reopens the run")
 
     def _show(self, look: str, heading: str, text: Content, keys: str) -> None:
         self.set_classes(f"pane {look}")

@@ -4,8 +4,8 @@ from textual.content import Content
 from textual.widget import Widget
 
 from core.text.strings import counted, shorten
-from gemento_tui.app.lab.controller import Controller
-from gemento_tui.app.lab.wording import MUTED, fullness, speed
+from gemento_tui.app.parts.controller import Controller
+from gemento_tui.app.parts.wording import MUTED, fullness, speed
 from gemento_tui.app.widgets import styled
 
 _COLOURS = {"running": "$success", "following": "$success", "finished": "$primary", "failed": "$error"}
@@ -30,21 +30,23 @@ class StatusBar(Widget):
         return start + " " * gap + end
 
     def _names(self) -> list[Item]:
-        info = self._lab.session.info
+        info, setup = self._lab.session.info, self._lab.state.setup
         return [
             (6, styled("gemento", "bold $primary")),
             (9 if not info.task_ref else 5, styled(shorten(info.task_ref or info.title, 36), "bold")),
-            (1, styled(shorten(info.recipe, 20), "$secondary")),
-            (3, styled(shorten(info.model, 24), MUTED)),
+            (1, styled(shorten(setup.recipe.name, 20), "$secondary")),
+            (3, styled(shorten(setup.model, 24), MUTED)),
             (8, styled(f"trial {info.id}" if info.batch else info.id, MUTED)),
         ]
 
     def _figures(self) -> list[Item]:
         lab = self._lab
         live, progress = None if lab.in_past else lab.live, lab.state.progress
-        recipe = lab.session.setup.recipe
+        recipe = lab.state.setup.recipe
         loop = live.loop if live else progress.position.loop
-        items: list[Item] = [(0, styled(f"loop {loop}/{recipe.budget.loops}"))] if recipe.loop else []
+        items: list[Item] = (
+            [(0, styled(f"loop {loop}/{recipe.budget.loops}"))] if recipe.loop and not recipe.flow else []
+        )
         mode = "past" if lab.in_past and lab.mode not in ("running", "following") else lab.mode
         items += [
             (1, styled(lab.state.tattoo.phase.upper(), "$secondary")),

@@ -2,7 +2,7 @@
 
 import functools
 import json
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from textual import events
 from textual.binding import Binding, BindingType
@@ -10,7 +10,8 @@ from textual.binding import Binding, BindingType
 from core.engine.state import State
 from core.memory.changes import Changes
 from core.memory.tattoo import HUMAN, Assertion
-from gemento_tui.app.lab.wording import MUTED
+from core.text.strings import shorten
+from gemento_tui.app.parts.wording import MUTED
 from gemento_tui.app.widgets import styled
 from gemento_tui.app.widgets.lines import Line, Lines, Part
 from gemento_tui.wording.glossary import meaning
@@ -18,7 +19,13 @@ from gemento_tui.wording.glossary import meaning
 _WINDOW = 60
 """Assertions drawn around the cursor."""
 _LONGEST = 600
-_GLOSSES = {"assertions": "claims made so far", "directive": "what to do next"}
+_LATEST = 8
+_EMPTY: tuple[object, ...] = (None, "", [], {})
+_GLOSSES = {
+    "assertions": "claims made so far",
+    "directive": "what to do next",
+    "state": "what each technique keeps; e edits it",
+}
 _MARKS = {"+": "bold $success", "~": "bold $warning", "-": "bold $error", " ": ""}
 _STATUS = {"open": "", "supported": "$success", "refuted": "$error", "retired": MUTED}
 
@@ -100,12 +107,14 @@ class TattooPane(Lines):
     def _draw(self) -> None:
         changes = self._changes
         lines = [Line((("{", MUTED),))]
-        fields = self._state.tattoo.model_dump(mode="json", exclude={"assertions", "memory"})
+        fields = self._state.tattoo.model_dump(mode="json", exclude={"assertions", "memory", "state"})
         memory = self._state.tattoo.memory
         fields["memory"] = f"{len(memory):,} stored; M lists them" if memory else ""
         for name, _ in self._state.tattoo:
             if name == "assertions":
                 lines += self._assertions(changes)
+            elif name == "state":
+                lines += _state(self._state.tattoo.state, changes)
             elif fields[name] or name in changes.fields or name == "answer":
                 lines += _gloss(name) if fields[name] else []
                 lines.append(_field(name, fields[name], "~" if name in changes.fields else " "))
@@ -130,6 +139,39 @@ class TattooPane(Lines):
             *(Line(((f"{key} was removed", MUTED),), ("-  ", _MARKS["-"])) for key in changes.removed[:9]),
             Line((("],", MUTED),), ("  ", "")),
         ]
+
+
+def _state(state: dict[str, dict[str, Any]], changes: Changes) -> list[Line]:
+    """A line for each field that holds anything. Of a long list, the end is the news."""
+    paths = {path[:2] for path, _ in changes.state}
+    lines = [*_gloss("state"), Line(_pair("state", "{", MUTED), ("  ", ""))]
+    for name, fields in state.items():
+        lines.append(Line(_pair(name, "{", MUTED), ("   ", "")))
+        for field, value in fields.items():
+            changed = (name, field) in paths or ((name,) in paths and bool(value))
+            key, lead = f'"{name}.{field}"', ("~   ", _MARKS["~"]) if changed else ("    ", "")
+            if isinstance(value, list) and any(isinstance(item, dict) for item in value):
+                lines += [
+                    Line(_pair(field, "[", MUTED), lead, key),
+                    *_more(max(0, len(value) - _LATEST), "earlier"),
+                ]
+                lines += [
+                    Line(((_json(_filled(one)), ""), (",", MUTED)), ("     ", ""), key, 1)
+                    for one in value[-_LATEST:]
+                ]
+                lines.append(Line((("],", MUTED),), ("    ", "")))
+            elif changed or value not in _EMPTY:
+                value = shorten(value, 200) if isinstance(value, str) else value
+                lines.append(Line((*_pair(field, _json(value), ""), (",", MUTED)), lead, key, 1))
+        lines.append(Line((("},", MUTED),), ("   ", "")))
+    return [*lines, Line((("},", MUTED),), ("  ", ""))] if state else []
+
+
+def _filled(item: object) -> object:
+    if not isinstance(item, dict):
+        return item
+    short = {name: shorten(value, 120) if isinstance(value, str) else value for name, value in item.items()}
+    return {name: value for name, value in short.items() if value not in _EMPTY}
 
 
 def _gloss(name: str) -> list[Line]:
@@ -183,5 +225,9 @@ def _more(number: int, where: str) -> list[Line]:
 
 
 def _tally(changes: Changes) -> str:
-    numbers = len(changes.added), len(changes.changed) + len(changes.fields), len(changes.removed)
+    numbers = (
+        len(changes.added),
+        len(changes.changed) + len(changes.fields) + len(changes.state),
+        len(changes.removed),
+    )
     return "".join(f" {sign}{number}" for sign, number in zip("+~-", numbers, strict=True) if number)

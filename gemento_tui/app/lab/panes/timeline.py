@@ -11,8 +11,8 @@ from textual.style import Style
 from textual.widget import Widget
 
 from core.text.strings import counted
-from gemento_tui.app.lab.controller import Controller
-from gemento_tui.app.lab.wording import MUTED, mark, step_names, title
+from gemento_tui.app.parts.controller import Controller
+from gemento_tui.app.parts.wording import MUTED, mark, step_names, title
 from gemento_tui.app.widgets import styled
 
 
@@ -22,11 +22,15 @@ class Timeline(Widget):
     def __init__(self, lab: Controller) -> None:
         super().__init__(classes="pane")
         self._lab = lab
-        self._names = step_names(lab.stages)
+        self._names: dict[str, str] = {}
+        self._named = -1
         self._segments: LRUCache[object, list[Segment]] = LRUCache(512)
 
     def draw(self) -> None:
         lab, info = self._lab, self._lab.session.info
+        if self._named != (count := len(lab.session.steps)):
+            self._named = count
+            self._names = step_names([*{step.role for step in lab.session.steps}])
         facts = f" {lab.at:,}/{len(lab.session.steps):,}"
         if info.parent:
             facts += f" · fork of {info.parent} at {info.forked_at}"
@@ -69,7 +73,7 @@ class Timeline(Widget):
         return segments
 
     def _called(self, stage: str) -> str:
-        return self._names.get(stage) or title(stage)
+        return self._names.get(stage) or title(stage.rpartition(".")[2])
 
     def _ahead(self) -> Content:
         lab = self._lab

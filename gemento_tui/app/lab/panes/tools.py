@@ -11,13 +11,14 @@ from core.engine.state import Step
 from core.events.tool_call import ToolCall
 from core.session.tool_edits import arguments_text, sole_text
 from core.text.strings import shorten
-from gemento_tui.app.lab.controller import Controller
-from gemento_tui.app.lab.wording import MUTED, duration
+from gemento_tui.app.parts.controller import Controller
+from gemento_tui.app.parts.rows import first_rows, table_of
+from gemento_tui.app.parts.wording import MUTED, duration
 from gemento_tui.app.widgets.lines import Line, Lines, Part, line
 from gemento_tui.wording.session_text import tool_line
 
 _WINDOW = 30
-_MOST_LINES = 60
+_MOST_LINES, _MOST_ROWS = 60, 8
 
 
 class ToolsPane(Lines):
@@ -55,19 +56,27 @@ class ToolsPane(Lines):
             self._calls = list(itertools.islice(calls, _WINDOW))[::-1]
             self._recall(len(self._calls) - 1)
             self.set_class(any(_is_program(call) for _, call in self._calls), "-programs")
-            if self._calls and not self.border_subtitle:
-                self.border_subtitle = "T edit and rerun"
+            keys = (
+                "o all rows · " * any(table_of(call) is not None for _, call in self._calls)
+                + "T edit and rerun"
+            )
+            if self._calls and self.border_subtitle != keys:
+                self.border_subtitle = keys
         lines = list(self._history)
         if (live := lab.live) and not lab.in_past:
-            lines += [one for call in live.tool_calls for one in _told(live.number, call)]
+            lines += [one for call in live.tool_calls for one in _told(live.number, call, self.size.width)]
             if live.tool:
                 call = ToolCall(name=live.tool.name, arguments=live.tool.arguments)
-                lines += _told(live.number, call, tail=(live.waiting or "running", "$accent"))
+                lines += _told(live.number, call, 0, tail=(live.waiting or "running", "$accent"))
         if self._functions and not (lines or self._offered):
             lines = [line(f"The task's functions: {self._functions}. Calls of them are the answer.", MUTED)]
         if lines:
             self.display = True
         self.show(lines or [line(f"No calls yet. On offer: {self._offered or 'none'}.", MUTED)])
+
+    def on_resize(self, event: events.Resize) -> None:
+        self._recall(self._place)
+        self.call_next(self.draw)
 
     def action_move(self, by: int) -> None:
         if 0 <= self._place + by < len(self._calls):
@@ -91,16 +100,18 @@ class ToolsPane(Lines):
         self._history = [
             one._replace(key=str(place))
             for place, (step, call) in enumerate(self._calls)
-            for one in _told(step.number, call, picked=place == picked)
+            for one in _told(step.number, call, self.size.width, picked=place == picked)
         ]
 
 
 def _is_program(call: ToolCall) -> bool:
     name = sole_text(call)
-    return name == "code" or (name is not None and "\n" in call.arguments[name].strip())
+    return name == "code" or call.name == "sql" or (name is not None and "\n" in call.arguments[name].strip())
 
 
-def _told(number: int, call: ToolCall, *, picked: bool = False, tail: Part | None = None) -> Iterator[Line]:
+def _told(
+    number: int, call: ToolCall, width: int, *, picked: bool = False, tail: Part | None = None
+) -> Iterator[Line]:
     lead = f"{'▸' if picked else ' '}{number} ", "$secondary" if picked else MUTED
     name = ("✗ " * bool(call.error), "$error"), (shorten(call.name, 40), "bold $secondary")
     time = tail or (duration(call.seconds), MUTED)
@@ -112,6 +123,8 @@ def _told(number: int, call: ToolCall, *, picked: bool = False, tail: Part | Non
     yield from _block(arguments_text(call), "│", "")
     if call.error:
         yield from _block(f"{call.error} {call.hint}", "✗", "$error")
+    elif table_of(call):
+        yield from (one._replace(lead=("     ", "")) for one in first_rows(call, _MOST_ROWS, width - 7))
     elif call.text:
         yield from _block(call.text, "→", "bold $success")
 

@@ -1,7 +1,6 @@
 """What each role said, side by side, or as tabs that follow the active role where there is no room."""
 
 import itertools
-import time
 from collections.abc import Iterator
 
 from textual import events
@@ -12,10 +11,11 @@ from textual.style import Style
 
 from core.engine.state import Step
 from core.text.strings import counted
-from gemento_tui.app.lab.controller import Controller
-from gemento_tui.app.lab.live import Live
 from gemento_tui.app.lab.panes.split import Split
-from gemento_tui.app.lab.wording import MUTED, mark, title
+from gemento_tui.app.lab.stages import TurnStages
+from gemento_tui.app.parts.controller import Controller
+from gemento_tui.app.parts.live import Live
+from gemento_tui.app.parts.wording import MUTED, mark, spinner, title
 from gemento_tui.app.widgets import styled
 from gemento_tui.app.widgets.lines import Line, Lines, line, paragraphs
 from gemento_tui.wording.glossary import meaning
@@ -24,27 +24,39 @@ _WINDOW = 20
 """Steps drawn in one pane. The timeline reaches the others."""
 _LONGEST = 20_000
 _NARROWEST = 25
-_SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 
 
 class Transcripts(Split):
     def __init__(self, lab: Controller) -> None:
         super().__init__()
-        self._lab, recipe = lab, lab.session.setup.recipe
-        self._pane_of = recipe.panes()
-        names = dict.fromkeys(self._pane_of[name] for name in lab.stages) or {"steps": None}
-        self.panes = {name: Lines(follow=True, classes="pane") for name in names}
-        for name, pane in self.panes.items():
-            pane.tooltip = meaning(name) or None
-        self.shown = self._first = next(iter(names))
+        self._lab, self._stages = lab, TurnStages(lab)
         self._active = ""
         self._tabbed = False
         self._history: dict[str, list[Line]] = {}
-        self._told: LRUCache[tuple[int, bool, bool], list[Line]] = LRUCache(4 * _WINDOW * len(names))
+        self._told: LRUCache[tuple[int, str, bool, bool], list[Line]] = LRUCache(20 * _WINDOW)
         self._drawn: object = None
+        self.panes: dict[str, Lines] = {}
+        self.shown = ""
+        self._renew_panes()
 
     def compose(self) -> ComposeResult:
         yield from self.panes.values()
+
+    def _renew_panes(self) -> None:
+        """A flow finds its route as it goes, and another turn may have another recipe."""
+        self._pane_of = self._stages.panes()
+        names = [*dict.fromkeys(self._pane_of.values())] or ["steps"]
+        if names == [*self.panes]:
+            return
+        old, self.panes = self.panes, {name: Lines(follow=True, classes="pane") for name in names}
+        for name, pane in self.panes.items():
+            pane.tooltip = meaning(name) or None
+        self._first, self._active = names[0], ""
+        self.shown = self.shown if self.shown in names else self._first
+        if self.is_attached:
+            self.remove_children(old.values())
+            self.mount_all(self.panes.values())
+            self._tabbed = self.size.width < _NARROWEST * len(names)
 
     def on_resize(self, event: events.Resize) -> None:
         self._tabbed = event.size.width < _NARROWEST * len(self.panes)
@@ -80,6 +92,7 @@ class Transcripts(Split):
         live, last = None if lab.in_past else lab.live, lab.state.last
         if (moment := (lab.at, live is None)) != self._drawn:
             self._drawn = moment
+            self._renew_panes()
             self._history = {name: self._recall(name, dim_all=live is not None) for name in self.panes}
         active = self._place(live.role) if live else self._place(last.role) if last else self._first
         for name, pane in self.panes.items():
@@ -94,8 +107,7 @@ class Transcripts(Split):
 
     def _place(self, role: str) -> str:
         """A person's edits are told in the first pane."""
-        pane = self._pane_of.get(role)  # A follow-up may take a route that has no pane yet.
-        return pane if pane and pane in self.panes else self._first
+        return self._pane_of.get(role, self._first)
 
     def _switch(self, name: str) -> None:
         had_focus, self.shown = self.panes[self.shown].has_focus, name
@@ -131,13 +143,17 @@ class Transcripts(Split):
 
     def _recall(self, name: str, *, dim_all: bool) -> list[Line]:
         steps, at = self._lab.session.steps, self._lab.at
-        mine = (steps[n] for n in reversed(range(at)) if self._place(steps[n].role) == name)
+        mine = (
+            steps[n]
+            for n in reversed(range(max(0, self._stages.start - 1), at))
+            if self._place(steps[n].role) == name
+        )
         window = list(itertools.islice(mine, _WINDOW + 1))
         lines = [line("… press ← for earlier steps", f"italic {MUTED}")] if len(window) > _WINDOW else []
         for step in reversed(window[:_WINDOW]):
             lines += [line()] * bool(lines)
             current, old = step.number == at and not dim_all, step.loop != window[0].loop
-            if (told := self._told.get(key := (step.number, current, old))) is None:
+            if (told := self._told.get(key := (step.number, name, current, old))) is None:
                 told = self._told[key] = list(_told(step, name, current=current, old=old))
             lines += told
         return lines
@@ -173,9 +189,7 @@ def _streaming(live: Live) -> Iterator[Line]:
         yield from paragraphs(live.thinking.strip()[-_LONGEST:], f"italic {MUTED}")
     if prose := live.prose:
         yield from paragraphs(prose[-_LONGEST:])
-    seconds = time.monotonic() - live.started
-    spinner = _SPINNER[int(seconds * 10) % len(_SPINNER)]
-    yield Line(((live.activity, "$accent"), (f" {seconds:.0f} s", MUTED)), (f"{spinner} ", "$accent"))
+    yield spinner(live.activity, live)
 
 
 def _clipped(text: str) -> str:

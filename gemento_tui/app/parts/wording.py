@@ -1,11 +1,13 @@
 """Styles and short phrases that several panes share. A mark always goes with a colour."""
 
 import re
+import time
 from collections import Counter
 from collections.abc import Sequence
 
 from core.engine.state import Call, Step
-from gemento_tui.app.widgets.lines import Part
+from gemento_tui.app.parts.live import Live
+from gemento_tui.app.widgets.lines import Line, Part
 
 MUTED = "$text-muted"
 
@@ -28,6 +30,12 @@ def duration(seconds: float) -> str:
     if seconds < 1:
         return f"{seconds * 1000:.{int(seconds < 0.01)}f} ms"
     return f"{seconds:.1f} s" if seconds < 120 else f"{seconds / 60:.1f} min"
+
+
+def spinner(doing: str, live: Live | None, more: str = "") -> Line:
+    seconds = time.monotonic() - live.started if live else 0
+    sign = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"[int(seconds * 10) % 10]
+    return Line(((doing, "$accent"), (f" {seconds:.0f} s{more}", MUTED)), (f"{sign} ", "$accent"))
 
 
 def mark(step: Step) -> Part:

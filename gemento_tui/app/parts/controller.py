@@ -1,14 +1,12 @@
-"""What the lab screen knows and does, apart from drawing: the moment in view, the run, and edits."""
+"""What a session's screens know and do, apart from drawing: the moment in view, the run, and edits."""
 
 import secrets
 import time
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Literal
 
-from core.basics.errors import BusyError, InputError, PluginError, StoreError
+from core.basics.errors import BusyError, InputError, StoreError
 from core.basics.limits import LARGEST_SEED
-from core.engine.nesting import possible_stages
 from core.engine.scope import Turn
 from core.engine.state import State
 from core.events.kinds import Event, StepStarted
@@ -17,7 +15,8 @@ from core.memory.tattoo import Tattoo
 from core.protocols.task import Score
 from core.session import Session
 from core.session.breakpoints import Breakpoints
-from gemento_tui.app.lab.live import Live
+from core.session.ledger import Effect
+from gemento_tui.app.parts.live import Live
 
 Stride = Literal["step", "loop", "run"]
 Mode = Literal["running", "pausing", "following", "paused", "finished", "failed"]
@@ -42,7 +41,6 @@ class Controller:
         self._anchor: State | None = None
         self._elsewhere = True
         """Something else may be advancing it. The first poll finds out."""
-        self.stages = _stages_to_show(session)
 
     @property
     def state(self) -> State:
@@ -69,6 +67,11 @@ class Controller:
         return "following" if self._elsewhere else self.session.info.status
 
     @property
+    def pending(self) -> Effect | None:
+        """The tool call that waits for the user, here and now."""
+        return self.session.pending if self.mode in ("paused", "failed") and not self.must_fork else None
+
+    @property
     def must_fork(self) -> bool:
         """History is immutable, and a trial belongs to its batch."""
         return self.in_past or self.session.info.batch is not None
@@ -82,7 +85,8 @@ class Controller:
         # Replaying a long history on every key press would be slow, so start from a nearby moment.
         if self._anchor is None or not 0 <= number - self._anchor.steps <= 2 * _ANCHOR_STEPS:
             self._anchor = self.session.state_at(max(0, number - _ANCHOR_STEPS))
-        self._past = self._anchor.after(steps[self._anchor.steps : number])
+        near = self._past if self._past and self._anchor.steps <= self.at <= number else self._anchor
+        self._past = self.session.state_at(number, near)
 
     def go_by_loop(self, direction: int) -> None:
         """Go to the nearest end of a loop in that direction."""
@@ -94,7 +98,7 @@ class Controller:
     def prepare(self, stride: Stride) -> None:
         """Mark the run as ours at once, so that a second key press cannot start another."""
         self.stride = self.last_stride = stride
-        self.pausing, self.paused_by = False, ""
+        self.pausing, self.paused_by, self._elsewhere = False, "", False
 
     async def drive(self, host: str | None) -> None:
         """Take the steps that `prepare` asked for, on the host that the user named today, if any."""
@@ -171,24 +175,6 @@ class Controller:
             return True
         except StoreError:  # Nothing can run where nothing can be written.
             return False
-
-
-def _stages_to_show(session: Session) -> list[str]:
-    """Those that ran, which a fork may have switched off since, and those that still can."""
-    recipe, turn = session.setup.recipe, session.next
-    try:
-        ahead = possible_stages(
-            replace(session.state, setup=session.state.setup.as_asked()), session.resources.registry
-        )
-    except PluginError:
-        ahead = list(recipe.used)
-    while turn and turn.parent:
-        turn = turn.parent
-    if turn is None or turn.position.section != "before":  # Their one chance has gone by.
-        later = {*recipe.loop, *recipe.after, *recipe.section("checks")}
-        ahead = [name for name in ahead if name.partition(".")[0] in later]
-    shown = {*ahead, *(step.role for step in session.steps)}
-    return [name for name in recipe.used if name in shown]
 
 
 def _lap(turn: Turn) -> tuple[str, int]:

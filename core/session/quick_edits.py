@@ -7,6 +7,7 @@ from core.basics.errors import InputError
 from core.memory.changes import replay
 from core.memory.tattoo import HUMAN, Assertion, Tattoo
 from core.session.session import Session
+from core.store.forgetting import forgets
 from core.text.strings import storable
 
 _DIGIT = re.compile("[0-9]")
@@ -53,7 +54,9 @@ def falsified(text: str) -> str:
 def undo(session: Session, at: int) -> Tattoo:
     """The Tattoo before the latest edit that still stands, among the edits that end at step `at`."""
     first = at
-    while first and session.steps[first - 1].kind == "edit":
+    while first and (step := session.steps[first - 1]).kind == "edit":
+        if forgets(step) or step.changes.restart:  # Neither can be taken back.
+            break
         first -= 1
     versions = [session.state_at(first).tattoo]
     tattoo = versions[0]

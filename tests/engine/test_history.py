@@ -120,7 +120,7 @@ async def test_an_exported_session_goes_on_elsewhere_without_the_senders_hosts(s
 @pytest.mark.parametrize(
     "damage",
     [
-        lambda data: data.update(version=3),
+        lambda data: data.update(version=99),
         lambda data: data["steps"].pop(0),
         lambda data: data["steps"][0]["changes"].update(removed=["zz"]),
         lambda data: data["setup"]["recipe"]["stages"]["judge"].update(prompt="{{ task.__class__ }}"),

@@ -177,7 +177,9 @@ def _require(name: str, known: Collection[str], key: str, kind: str, recipe: Rec
     if name in known:
         return
     hint = suggest(name, known)
-    if recipe and recipe.plugins:
+    if kind == "tool" and not hint.startswith("Did") and not (recipe and recipe.plugins):
+        hint += " Give its server with --mcp, or its file with --tool-file or --plugin."
+    elif recipe and recipe.plugins:
         hint = printable(f"It was made with {', '.join(recipe.plugins)}. Name a file with --plugin.")
     elif recipe and not hint.startswith("Did"):
         hint += " For one of your own, name its file with --plugin."

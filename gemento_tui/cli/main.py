@@ -18,6 +18,7 @@ from gemento_tui.cli.stdout import guard_stdout
 # Each command is `module:function` under gemento_tui.cli.
 COMMANDS = {
     "open": "app:open_lab",
+    "chat": "app:chat",
     "setup": "setup:setup",
     "doctor": "setup:doctor",
     "run": "run:run",

@@ -1,10 +1,11 @@
-"""What a session knows, and a person's changes to it. Each change is an edit, so history keeps the old."""
+"""What a session knows, and a person's changes to it. History keeps the old, unless it is forgotten."""
 
 from core.basics import limits
 from core.basics.errors import InputError
 from core.engine.follow_ups import known, within_limit
 from core.memory.memo import Memo, free_ids
 from core.session.session import Session
+from core.store import forgetting
 from core.text.strings import shorten, storable
 
 
@@ -39,17 +40,13 @@ def correct(session: Session, key: str, text: str) -> Memo:
     return fact
 
 
-def forget(session: Session, key: str) -> None:
-    """Empty an entry and its notes. Their ids stay taken."""
-    memory = memos(session)
-    _find(memory, key)
-    changed = (
-        Memo(id=memo.id, kind=memo.kind, text="", status="forgotten", turn=memo.turn)
-        if key in (memo.id, memo.note_of)
-        else memo
-        for memo in memory
-    )
-    _store(session, tuple(changed))
+def forget(session: Session, key: str) -> forgetting.Forgotten:
+    """Erase an entry and its notes from the files, for good. Their ids stay taken."""
+    session.refresh()
+    try:
+        return forgetting.forget(session.store, session.id, _find(memos(session), key))
+    finally:
+        session.refresh()
 
 
 def pin(session: Session, key: str, *, pinned: bool = True) -> None:

@@ -184,7 +184,7 @@ class Sessions:
         documents = read_documents(self.db, "session_documents", "session = ?", info.id)
         task = json.loads(row["task"]) | {"prompt": row["prompt"], "documents": documents}
         for name in filter(row.get, _CHATS):
-            task[name] = texts.with_contents(texts.read_chat(self.db, row[name]), {})
+            task[name] = texts.ChatReader(self.db, {}).messages(row[name])
         if row["functions"]:
             task["functions"] = json.loads(texts.read_text(self.db, row["functions"]))
         recipe = _parsed_recipe(row["recipe"] or texts.read_text(self.db, row["shared_recipe"]))

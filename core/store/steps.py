@@ -9,8 +9,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from core.engine.state import Call, Step
+from core.model.base import Message
 from core.store.database import Database
-from core.store.texts import keep_chat, keep_text, message_json, read_chat, read_text, to_json, with_contents
+from core.store.texts import ChatReader, keep_chat, keep_text, message_from, message_json, read_text, to_json
 from core.text.document import Document
 
 __all__ = ["hash_of", "insert_step", "read_steps", "rewrite_step", "to_json"]
@@ -81,9 +82,11 @@ def read_steps(
     attached = "SELECT hash, text FROM session_documents JOIN documents USING (hash) WHERE session = ?"
     for row in db.rows(f"{attached} AND position >= ?", (session, len(documents))):  # By another process.
         texts[row["hash"]] = row["text"]
-    calls, tool_calls = defaultdict(list), defaultdict(list)
+    calls, tool_calls, chats = defaultdict(list), defaultdict(list), ChatReader(db, texts)
     for row in rows("calls", "step", ", t.position"):
-        calls[row["step"]].append(_call_data(db, row, texts))
+        messages = chats.messages(row["earlier"])
+        messages += (message_from(one, texts) for one in json.loads(row["messages"]))
+        calls[row["step"]].append(_call_data(db, row, messages))
     for row in rows("tool_calls", "step", ", t.position"):
         key, _ = row.pop("step"), row.pop("position")
         tool_calls[key].append(row | {name: json.loads(row[name]) for name in _TOOL_JSON})
@@ -111,8 +114,7 @@ def _call_row(db: Database, call: Call, documents: Sequence[Document]) -> dict[s
     }
 
 
-def _call_data(db: Database, row: dict[str, Any], texts: dict[str, str]) -> dict[str, Any]:
-    messages = with_contents([*read_chat(db, row["earlier"]), *json.loads(row["messages"])], texts)
+def _call_data(db: Database, row: dict[str, Any], messages: list[Message]) -> dict[str, Any]:
     tools = {"tools": json.loads(read_text(db, row["tools"]))} if row["tools"] else {}
     return {
         "request": json.loads(row["request"]) | {"model": row["model"], "messages": messages} | tools,

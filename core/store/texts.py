@@ -11,13 +11,6 @@ from core.store.database import Database
 
 Json = dict[str, Any]
 
-_CHAIN = """
-    WITH RECURSIVE chain (earlier, message, depth) AS (
-        SELECT earlier, message, 0 FROM chats WHERE id = ?
-        UNION ALL SELECT c.earlier, c.message, depth + 1 FROM chats c JOIN chain ON c.id = chain.earlier
-    )
-    SELECT text FROM chain JOIN texts ON texts.id = message ORDER BY depth DESC
-"""
 _UNUSED_CHATS = """
     WITH RECURSIVE used (id) AS (
         SELECT history FROM setups UNION SELECT tool_turns FROM setups UNION SELECT earlier FROM calls
@@ -52,14 +45,10 @@ def message_json(message: Message, parts: Sequence[object] = ()) -> Json:
     return message.model_dump(mode="json", exclude_defaults=True) | {"content": parts or [message.content]}
 
 
-def with_contents(messages: list[Json], documents: Mapping[str, str]) -> list[Json]:
+def message_from(data: Json, documents: Mapping[str, str]) -> Message:
     """The reverse, given each document's text by its hash."""
-    for message in messages:
-        parts = (
-            part if isinstance(part, str) else documents[part["document"]] for part in message["content"]
-        )
-        message["content"] = "".join(parts)
-    return messages
+    parts = (part if isinstance(part, str) else documents[part["document"]] for part in data["content"])
+    return Message.model_validate(data | {"content": "".join(parts)})
 
 
 def keep_chat(db: Database, messages: Sequence[Json]) -> int | None:
@@ -76,12 +65,29 @@ def keep_chat(db: Database, messages: Sequence[Json]) -> int | None:
     return key
 
 
-def read_chat(db: Database, key: int | None) -> list[Json]:
-    messages: list[Json] = []
-    for (text,) in db.execute(_CHAIN, (key,)).fetchall() if key else ():
-        message = json.loads(text)
-        messages.insert(message.pop("place", len(messages)), message)
-    return messages
+class ChatReader:
+    """It reads each link once, however many chains run through it."""
+
+    def __init__(self, db: Database, documents: Mapping[str, str]) -> None:
+        self._db, self._documents = db, documents
+        self._links: dict[int, tuple[int | None, int | None, Message]] = {}
+
+    def messages(self, key: int | None) -> list[Message]:
+        chain = []
+        while key:
+            key, place, message = self._links.get(key) or self._read(key)
+            chain.append((place, message))
+        messages: list[Message] = []
+        for place, message in reversed(chain):
+            messages.insert(len(messages) if place is None else place, message)
+        return messages
+
+    def _read(self, key: int) -> tuple[int | None, int | None, Message]:
+        sql = "SELECT earlier, text FROM chats JOIN texts ON texts.id = message WHERE chats.id = ?"
+        earlier, text = self._db.execute(sql, (key,)).fetchone()
+        data = json.loads(text)
+        self._links[key] = earlier, data.pop("place", None), message_from(data, self._documents)
+        return self._links[key]
 
 
 def sweep_texts(db: Database) -> None:

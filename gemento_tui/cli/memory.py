@@ -135,11 +135,20 @@ def pin(settings: "Settings", reference: str, entry: str, off: bool) -> None:
 @memory.command()
 @stack(_entry_arguments, with_settings)
 def forget(settings: "Settings", reference: str, entry: str) -> None:
-    """Take an entry out of the memory. The session's past steps keep their text."""
+    """Erase an entry for good: from the memory, past steps, forks and copies, and the files."""
     from core.session.memory import forget
+    from gemento_tui.cli.output import tell
 
     with _session(settings, reference) as session:
-        forget(session, entry)
+        done = forget(session, entry)
+    tell(f"Erased {entry} from {_some(done.sessions)}. A later answer that put it in other words stays.")
+    if done.elsewhere:
+        tell(f"The same words also stand, apart from this entry, in {_some(done.elsewhere)}.")
+
+
+def _some(sessions: list[str]) -> str:
+    more = f" and {len(sessions) - 5:,} more" * (len(sessions) > 5)
+    return f"session{'s' * (len(sessions) > 1)} {', '.join(sessions[:5])}{more}"
 
 
 @memory.command()

@@ -9,7 +9,7 @@ import pytest
 from core.basics.errors import InputError, ServerError
 from core.engine.edits import parse_tattoo
 from core.session import memory
-from core.session.quick_edits import add, undo
+from core.session.quick_edits import add
 from core.session.transfer import export_session, import_session
 from core.text.document import Document
 from tests.support.lab import QUESTION, ScriptedModel, by_schema, scripted_lab
@@ -113,13 +113,11 @@ async def test_a_correction_hides_the_old_turn_and_history_keeps_it(scripted):
         memory.correct(session, "m1", "Another.")
 
 
-async def test_forgetting_takes_a_turns_notes_along_and_can_be_undone(scripted):
+async def test_forgetting_takes_a_turns_notes_along_for_good(scripted):
     session = await scripted.run("abc")
     assert [memo.kind for memo in memory.memos(session)] == ["turn", "note", "note"]
     memory.forget(session, "m1")
     assert memory.handed_on(session) == ()
-    session.edit(undo(session, len(session.steps)))
-    assert [memo.id for memo in memory.handed_on(scripted.open(session.id))] == ["m1", "m2", "m3"]
 
 
 async def test_the_memory_is_edited_as_part_of_the_tattoo(scripted):

@@ -1,6 +1,7 @@
 """A session as one JSON document, to carry it to another machine."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,20 +14,24 @@ from core.basics.frozen import Frozen, explain
 from core.engine.context import Resources
 from core.engine.follow_ups import setup_before
 from core.engine.state import Setup, State, Step
+from core.events.tool_call import ToolCall
 from core.memory.changes import replay
 from core.recipes.schema import Recipe
 from core.recipes.validation import check_recipe
+from core.session.ledger import Effect, EffectState, Ledger, key_of
 from core.session.session import Session
 from core.store.sessions import Sessions
 from core.store.upgrades import Known, upgrade_step
 from core.text.strings import storable_json
 
 _LARGEST_FILE = 10 * limits.DOCUMENT_BYTES
+_SETTLED: tuple[EffectState, ...] = ("refused", "started", "made", "unknown")
+"""An approval does not travel with a file."""
 
 
 class _Export(Frozen):
     format: Literal["gemento-session"]
-    version: Literal[2]
+    version: Literal[2, 3]
     session: str
     title: str
     task_ref: str | None
@@ -35,12 +40,14 @@ class _Export(Frozen):
     steps: tuple[Step, ...]
     stop_reason: str | None = None
     """Why it finished, if it has. Only its own plug-ins could work that out again."""
+    effects: tuple[Effect, ...] = ()
+    """The calls that may have changed something, so that none is made again."""
 
 
 def export_session(session: Session) -> dict[str, Any]:
     return _Export(
         format="gemento-session",
-        version=2,
+        version=3,
         session=session.id,
         title=session.info.title,
         task_ref=session.info.task_ref,
@@ -48,32 +55,53 @@ def export_session(session: Session) -> dict[str, Any]:
         gold=session.store.gold(session.id),
         steps=tuple(session.steps),
         stop_reason=session.info.stop_reason if session.info.status == "finished" else None,
+        effects=tuple(_effects(session)),
     ).model_dump(mode="json")
+
+
+def _effects(session: Session) -> Iterator[Effect]:
+    """Of a call that only another fork made, no more than that it was made."""
+    shown = {key_of(call) for step in session.steps for call in step.tool_calls}
+    for info in session.store.family(session.id):
+        own = info.id == session.id
+        for effect in Ledger(session.store, info.id, ()).own():
+            if effect.state in _SETTLED and (own or effect.state != "refused"):
+                elsewhere = ToolCall(name=effect.call.name, arguments={}, text="[made in another fork]")
+                yield effect.replace(id=None, call=effect.call if own or effect.keys & shown else elsewhere)
 
 
 def import_session(store: Sessions, resources: Resources, path: Path) -> Session:
     """Store an exported session under a new id. It goes on with this machine's hosts, not the sender's."""
     export = _read(path)
-    setup = export.setup.replace(host=None, recipe=export.setup.recipe.without_hosts())
+    setup = export.setup.replace(host=None, recipe=_as_a_guest(export.setup.recipe))
     with store.db.write():
-        info = store.create(setup, export.gold, title=export.title, task_ref=export.task_ref)
+        over = {"status": "finished", "stop_reason": export.stop_reason} if export.stop_reason else {}
+        info = store.create(setup, export.gold, title=export.title, task_ref=export.task_ref, **over)
         for step in export.steps:
             store.append(info.id, setup, _without_hosts(step))
+        for effect in export.effects:
+            if effect.state in _SETTLED:
+                Ledger(store, info.id, ()).save(effect.replace(id=None, session=info.id))
         session = Session.open(store, resources, info.id)
         session.save_status()
-        if export.stop_reason and session.next and session.next.fault:
-            session.info = store.update(info.id, status="finished", stop_reason=export.stop_reason)
     return session
 
 
+def _as_a_guest(recipe: Recipe) -> Recipe:
+    """Without the sender's hosts, and without their leave to use the tools on offer unasked."""
+    offered = {name for _, _, owner in recipe.walk() for name in owner.offered}
+    return recipe.without_hosts().replace(tools=tuple(name for name in recipe.tools if name not in offered))
+
+
 def _without_hosts(step: Step) -> Step:
-    """A follow-up may hold the recipe of the turn before it."""
-    follow_up = step.changes.follow_up
-    if not (follow_up and follow_up.earlier and follow_up.earlier.recipe):
+    """A follow-up or a restart may hold the recipe that came before it."""
+    changes, earlier = step.changes, step.changes.earlier
+    if not (earlier and earlier.recipe):
         return step
-    recipe = Recipe.model_validate(follow_up.earlier.recipe).without_hosts().model_dump(mode="json")
-    follow_up = follow_up.replace(earlier=follow_up.earlier.replace(recipe=recipe))
-    return step.replace(changes=step.changes.replace(follow_up=follow_up))
+    recipe = _as_a_guest(Recipe.model_validate(earlier.recipe))
+    earlier = earlier.replace(recipe=recipe.model_dump(mode="json"))
+    follow_up = changes.follow_up and changes.follow_up.replace(earlier=earlier)
+    return step.replace(changes=changes.replace(follow_up=follow_up, restart=changes.restart and earlier))
 
 
 def _read(path: Path) -> _Export:

@@ -173,6 +173,7 @@ class Lab:
         repeats: int = 1,
         seed: int = 0,
         jobs: int | None = None,
+        allow_writes: bool = False,
         checks: Check | Iterable[Check] = (),
         **reading: Unpack[ReadingArguments],
     ) -> Report:
@@ -187,6 +188,7 @@ class Lab:
                 "models": _names(models),
                 "settings": as_pairs(settings),
                 "checks": self._checks(checks),
+                "allow_writes": allow_writes,
             }
         )
         return self.resume_batch(

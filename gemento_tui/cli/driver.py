@@ -15,6 +15,7 @@ from core.basics.errors import InputError, RunError
 from core.basics.files import read_bytes
 from core.engine.edits import parse_tattoo
 from core.events.kinds import CallStarted, Event, StepStarted, Token, ToolFinished, Waiting, ignore
+from core.events.tool_call import ToolCall
 from core.memory.tattoo import Tattoo
 from core.protocols.task import Score
 from core.session import Session
@@ -140,6 +141,7 @@ class _Progress:
         self.session = session
         self.live = sys.stderr.isatty()
         self.prose = self.streamed = self.mid_line = False
+        self.call: ToolCall | None = None
 
     def introduce(self, *, quiet: bool) -> None:
         setup = self.session.setup
@@ -161,16 +163,18 @@ class _Progress:
             case Token() if self.live and self.prose and not event.thinking:
                 click.echo(printable(event.text), err=True, nl=False)
                 self.streamed = self.mid_line = True
-            case ToolFinished():
+            case ToolFinished() if event.call != self.call:  # An approved call is told of by its step too.
+                self.call = event.call
                 self._line(f"   {shorten(tool_line(event.call), 200)}")
             case Waiting() if event.reason != "reading the prompt":
                 self._line(f"   ({event.reason})")
 
     def step_done(self, session: Session) -> None:
         step = session.steps[-1]
+        only_calls = any(step.summary.startswith(f"{call.name}(") for call in step.tool_calls)
         if not self.live:
             tell(f"{step.number}. {step.role} ({step.seconds:.1f} s): {shorten(step.summary, 160)}")
-        elif step.failure or not self.streamed:
+        elif step.failure or not (self.streamed or only_calls):
             self._line(step.summary)
         elif self.mid_line:
             self._line("")

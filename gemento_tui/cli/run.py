@@ -155,7 +155,10 @@ def follow_up(session: str, text: str, recipe: str | None, docs: tuple[Path, ...
 
     async def ask(bench: "Workbench") -> "Session":
         found, documents = bench.open_memory(session), _documents(bench, docs, flags)
-        chosen = bench.recipe(recipe) if recipe else None
+        files = click.get_current_context().params["tool_files"]
+        chosen = (
+            bench.recipe(recipe, tool_files=files) if recipe else bench.offering(found.setup.recipe, files)
+        )
         bench.keep_inputs()
         found.ask(text, documents, model=_named_model(flags["settings"]), recipe=chosen)
         found.adjust(host=bench.host, context=flags["context"])

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -49,6 +51,13 @@ def test_each_familys_calls_are_read(text):
 )
 def test_a_call_needs_no_arguments(text):
     assert read(text) == [("now", {})]
+
+
+def test_markup_inside_a_string_is_no_call():
+    inner = f"<tool_call>{ONE}</tool_call>"
+    outer = f"<tool_call>{json.dumps({'name': 'now', 'arguments': {'x': inner}})}</tool_call>"
+    assert read(outer) == [("now", {"x": inner})] and not any(words_around(outer, SCHEMAS))
+    assert read(json.dumps({"the page says": inner})) == []
 
 
 def test_values_keep_their_braces_and_latex():

@@ -77,7 +77,7 @@ async def test_a_refused_call_is_not_made_or_asked_about_again(act, scripted, se
     session.refuse("Not today.")
     await session.run()
     assert "Not today." in scripted.model.prompts[-1] and not sent
-    assert "It is sent.\n\nNo change was made.\nRefused" in session.info.answer
+    assert "It is sent.\n\nNo change is on record.\nRefused" in session.info.answer
 
 
 async def test_an_edited_call_stands_for_the_one_that_was_asked(act, sent):

@@ -77,15 +77,28 @@ def test_the_flag_offers_every_tool_and_a_script_approves_a_change(tmp_path, cap
     assert (tmp_path / "orders").read_text() == "ink\n"
 
 
-def test_each_trial_has_a_server_and_a_folder_of_its_own(tmp_path):
-    (tasks := tmp_path / "tasks.jsonl").write_text('{"prompt": "Order tea.", "answer": "Ordered."}')
+SCORER = """
+from gemento_tui import scorer
+
+@scorer
+def ordered(answer, expected, folder, calls):
+    return float((folder / "orders").read_text().split() == expected.split() and calls[0]["changes"])
+"""
+
+
+def test_each_trial_has_a_server_and_a_folder_of_its_own_and_is_scored_on_it(tmp_path):
+    rows = [{"prompt": f"Order {item}.", "answer": f"ink {item}"} for item in ("tea", "jam")]
+    (tasks := tmp_path / "tasks.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    (plugin := tmp_path / "ordered.py").write_text(SCORER)
     (start := tmp_path / "start").mkdir()
     (start / "orders").write_text("ink\n")
-    with ModelServer(orders, capabilities=["tools"]) as model:
-        flags = ["--host", model.url, "--model", MODEL, "--mcp", in_folder(f"{{scratch:{start}}}")]
-        assert (
-            invoke(["batch", str(tasks), "--recipe", "act", "--tool", "order", "--repeats", "2", *flags]) == 0
-        )
+    mcp = in_folder(f"{{scratch:{start}}}")
+    with (
+        ModelServer(orders, capabilities=["tools"]) as model,
+        Lab(model=MODEL, host=model.url, mcp=mcp, plugins=plugin) as lab,
+    ):
+        (summary,) = lab.batch(tasks, "act", scorer="ordered", allow_writes=True).to_dict()["conditions"]
+    assert (summary["mean"], summary["failures"]) == (0.5, {"changed the wrong thing": 1})
     assert [path.read_text() for path in tmp_path.rglob("*-scratch/*/orders")] == ["ink\ntea\n"] * 2
     assert (start / "orders").read_text() == "ink\n" and not servers()
 

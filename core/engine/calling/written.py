@@ -34,6 +34,8 @@ _CALL_LIST = re.compile(r"^\[\s*[\w.]+\(", re.MULTILINE)
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}]', re.DOTALL)
 _BRACKETS = {"{": _JSON_TOKEN, "(": re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|[()]""", re.DOTALL)}
 _CALL_START = re.compile(r"\{|(?<![\w.])[\w.]++\(")
+_HEAD = re.compile(r"(?:<function=[^<>\s]+>|[\w\]])\s*\Z")
+_BETWEEN = re.compile(r"\0(?:[\s,;[\]]*\0)*")
 _XML_CALL = re.compile(r"<parameter=[^<>\s]+>.*?(?:</parameter>|(?=<parameter=|</function>)|\Z)", re.DOTALL)
 _MARKUP = re.compile(
     rf"<function=[^<>\s]+>|(?:{_OPENING})(?:\s*[\w.-]+(?:\[CALL_ID\]\w+)?(?:\[ARGS\]|\s*(?=\0)))?|{_CLOSING}|```\w*"
@@ -56,27 +58,49 @@ def written_calls(text: str, schemas: Schemas, *, expected: bool = False) -> lis
 
 def words_around(text: str, schemas: Schemas) -> list[str]:
     """What a text says before, between and after its calls. Only markup is taken out: no prose is read."""
-    text = _XML_CALL.sub("\0", text.replace("\0", " "))
-    kept, end = "", 0
+    if any(_MARK.search(value) for value in _XML_CALL.findall(text)):
+        return [text, text]
+    text, kept, end = _XML_CALL.sub("\0", text.replace("\0", " ")), "", 0
     while start := _CALL_START.search(text, end):
-        stop = _closing(text, start.end() - 1)
-        source = text[start.start() : stop]
-        is_call = start[0] == "{" or _python_calls(source, schemas, sure=True)
-        kept, end = kept + text[end : start.start()] + ("\0" if is_call else source), stop
-    return [
-        part.strip(" \t\r\n,;[]")
-        for part in re.split("\0(?:[\\s,;[\\]]*\0)*", _MARKUP.sub("\0", kept + text[end:]))
-    ]
+        stop, unclosed = _closing(text, start.end() - 1)
+        if unclosed and (mark := _MARK.search(text, start.end())):
+            stop = mark.start()
+        before, source = text[end : start.start()], text[start.start() : stop]
+        kept, end = kept + before + ("\0" if _is_call(source, before, schemas) else source), stop
+    return [part.strip(" \t\r\n,;[]") for part in _BETWEEN.split(_MARKUP.sub("\0", kept + text[end:]))]
 
 
-def _closing(text: str, start: int) -> int:
-    """Just past the bracket that closes the one at `start`, or else the end."""
+def _is_call(source: str, before: str, schemas: Schemas) -> bool:
+    """Whether something in brackets is a call or a call's arguments, and holds no other call inside."""
+    if _marks(source):
+        return False
+    if not source.startswith("{"):
+        return bool(_python_calls(source, schemas, sure=True))
+    return bool(_HEAD.search(before[-200:]) or _calls_in(next(_objects(source)), schemas, sure=True))
+
+
+def _marks(text: str) -> list[re.Match[str]]:
+    """Without those inside a whole JSON object, where they are a part of some string."""
+    marks, end = list(_MARK.finditer(text)), 0
+    for _ in range(_MOST_OBJECTS if marks else 0):
+        if (start := text.find("{", end)) < 0:
+            break
+        try:
+            end = json.JSONDecoder(strict=False).raw_decode(text, start)[1]
+            marks = [mark for mark in marks if not start < mark.start() < end]
+        except (ValueError, RecursionError):
+            end = start + 1
+    return marks
+
+
+def _closing(text: str, start: int) -> tuple[int, int]:
+    """Just past the bracket that closes the one at `start`, or else the end; and how many are left open."""
     depth = 0
     for token in _BRACKETS[text[start]].finditer(text, start):
         depth += (token[0] in "{(") - (token[0] in "})")
         if not depth:
-            return token.end()
-    return len(text)
+            return token.end(), 0
+    return len(text), depth
 
 
 def opening_call(text: str, schemas: Schemas) -> str:
@@ -96,7 +120,7 @@ def _own_name(name: str, schemas: Schemas) -> str:
 
 
 def _read(text: str, schemas: Schemas, expected: bool) -> list[ToolRequest]:
-    marks = list(_MARK.finditer(text))
+    marks = _marks(text)
     if not marks:
         return _json_calls(text, schemas, sure=expected) or _unmarked_python(text, schemas)
     # Some servers swallow the opening mark, and leave the closing one.
@@ -138,12 +162,7 @@ def _objects(text: str) -> Iterator[dict[str, Any] | None]:
     for _ in range(_MOST_OBJECTS):
         if (start := text.find("{", end)) < 0:
             return
-        depth, end = 0, len(text)
-        for token in _JSON_TOKEN.finditer(text, start):
-            depth += (token[0] == "{") - (token[0] == "}")
-            if not depth:
-                end = token.end()
-                break
+        end, depth = _closing(text, start)
         source = text[start:end].rstrip()
         if not source.endswith("}"):  # A forgotten brace can be added, but not the rest of a value.
             yield None

@@ -110,7 +110,7 @@ async def report_changes(work: Work, ctx: StepContext) -> Outcome:
             done += [line] * (call.effect == "made" or line not in done)
         elif call.effect not in ("", "withheld"):
             undone.append(line)
-    lines = ["Changes made:", *done] if done else ["No change was made."]
+    lines = ["Changes made:", *done] if done else [f"No change {'is on record' if undone else 'was made'}."]
     record = "\n".join((*lines, *(["Refused, failed or unknown:", *dict.fromkeys(undone)] if undone else ())))
     answer = work.reply if work.reply and _has_form(ctx) else f"{work.reply or ''}\n\n{record}".strip()
     return Outcome(ctx.tattoo.answered(answer), record)

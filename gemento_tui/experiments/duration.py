@@ -13,6 +13,8 @@ from gemento_tui.batches.batching import Draft
 _CALL_SECONDS = 10
 _USUAL_LOOPS = 2
 """For a loop that may stop early."""
+_FLOW_CALLS = 3
+"""A flow decides as it goes."""
 
 
 def likely_duration(store: Batches, draft: Draft, jobs: int | None, reused: Collection[Slot] = ()) -> str:
@@ -45,7 +47,8 @@ def _calls(recipe: Recipe, words: float) -> float:
         return sum(_stage_calls(recipe, recipe.stages[name], words) for name in names)
 
     loops = min(recipe.budget.loops, _USUAL_LOOPS) if recipe.switches.early_stop else recipe.budget.loops
-    return calls_in(recipe.before + recipe.after) + loops * calls_in(recipe.loop)
+    middle = _FLOW_CALLS if recipe.flow else loops * calls_in(recipe.loop)
+    return calls_in(recipe.before + recipe.after) + middle
 
 
 def _stage_calls(recipe: Recipe, stage: Stage, words: float) -> float:

@@ -34,6 +34,11 @@ def test_every_experiment_runs(gemento, store, name):
     assert beside <= {None, *(condition.name for condition in results.conditions)}
 
 
+def test_a_flow_is_not_expected_to_take_no_time(gemento, tmp_path):
+    (tmp_path / "mine.toml").write_text('tasks = "quick"\nconditions = [{recipe = "adaptive"}]')
+    assert "roughly 30 s" in gemento("experiment", tmp_path / "mine.toml", "--limit", 1)[2]
+
+
 def test_two_models_must_be_named(gemento, server):
     code, refusal, _ = gemento("experiment", "size-vs-harness", *SMALL)
     assert (code, server.requests) == (2, [])

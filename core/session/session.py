@@ -415,8 +415,11 @@ class Session:
 
 def allowing_writes(recipe: Recipe) -> Recipe:
     """With every tool on offer approved in advance."""
-    offered = (name for _, _, owner in recipe.walk() for name in owner.offered)
-    return recipe.replace(tools=tuple(dict.fromkeys((*recipe.tools, *offered))))
+    stages = {
+        name: stage.replace(recipe=stage.recipe and allowing_writes(stage.recipe))
+        for name, stage in recipe.stages.items()
+    }
+    return recipe.replace(tools=tuple(dict.fromkeys((*recipe.tools, *recipe.offered))), stages=stages)
 
 
 def _order(recipe: Recipe) -> object:

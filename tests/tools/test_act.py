@@ -9,6 +9,7 @@ from core.model.base import Reply, ToolRequest
 from core.plugins.declare import tool
 from core.plugins.parts import Part
 from core.session import Session
+from core.text.document import Document
 from core.text.strings import estimate_tokens
 from gemento_tui.wording.session_text import run_json
 from tests.support.lab import roles
@@ -166,6 +167,17 @@ async def test_long_results_are_searched_and_prompts_stop_growing(act, scripted,
     assert len(sent) == 30 and sizes[30] < 1.1 * sizes[9] and "send 21 times" in scripted.model.prompts[30]
     hit, page = (step.tool_calls[0].text for step in session.steps[-6:-2:2])
     assert "person 1999 lives" in hit and "person 200 lives" in page and "Page 2 of" in page
+
+
+async def test_tables_are_queried_and_long_documents_read_by_the_page(scripted):
+    documents = (
+        Document(name="staff.csv", text="name,age\nAnn,30\n"),
+        Document(name="a.txt", text="word " * 3000),
+    )
+    script = [calls(("sql", {"query": "SELECT age FROM staff"}), ("search_earlier_results", {})), "Ok."]
+    session = await scripted.run("act", script, native_tools=True, documents=documents)
+    assert [tool.name for tool in scripted.model.requests[0].tools] == ["sql", "search_earlier_results"]
+    assert "30" in session.steps[1].summary and "Page 1 of 4" in scripted.model.prompts[1]
 
 
 async def test_of_many_tools_a_few_are_shown_and_the_rest_can_be_found(scripted, sent):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from core.engine.context import StepContext
-from tools.techniques.act.results import calls_of_turn, whole_text
+from tools.techniques.act.results import calls_of_turn, tools_for, whole_text
 
 _ID_NAME = re.compile(r"(?:^|_)(?i:ids?)$|[a-z](?:Id|ID)s?$")
 _MAIL_NAME = re.compile(r"(?i)e-?mail(?:_?address)?$")
@@ -19,7 +19,8 @@ class Guess(NamedTuple):
 
 def guess_in(arguments: dict[str, object], ctx: StepContext) -> Guess | None:
     """The first id or address among the arguments that nothing has given, or that is a mere name."""
-    if not (ctx.switch("ground_ids") and ctx.harmless_tools and (values := list(_references(arguments)))):
+    can_look = any(tool.read_only for tool in tools_for(ctx))
+    if not (ctx.switch("ground_ids") and can_look and (values := list(_references(arguments)))):
         return None
     asked = [ctx.task.source, ctx.goal, ctx.recipe.system, *ctx.earlier, *ctx.tattoo.notes.values()]
     asked += [*(one.text for one in ctx.tattoo.active), *(message.content for message in ctx.task.history)]

@@ -15,7 +15,8 @@ from core.model.base import Message, ToolRequest, ToolSpec
 from core.protocols.task import Task
 from core.text.json_data import record_of
 from core.text.strings import estimate_tokens, shorten
-from tools.techniques.act.results import SEARCH
+from tools.tables import holds_tables
+from tools.techniques.act.results import SEARCH, tools_for
 from tools.techniques.act.state import Entry, Work
 
 FIND_TOOLS = "find_tools"
@@ -79,6 +80,7 @@ def notes(ctx: StepContext) -> dict[str, str]:
     lines = (
         _calendar(ctx.task.prompt) if timely else "",
         f"The documents are long. Read them with {SEARCH.name}." if ctx.state.setup.hides_documents else "",
+        "Query the tables in the documents with sql." if holds_tables(ctx.task.documents) else "",
         done and f"Done already, besides the calls that are shown: {done}.",
     )
     menu = (f"- {tool.name}: {shorten(tool.description, 160)}" for tool in tools)
@@ -99,14 +101,14 @@ def in_view(work: Work, ctx: StepContext) -> list[Entry]:
 
 
 def best_tools(query: str, ctx: StepContext, most: int = 3) -> list[str]:
-    tools = list(ctx.tools.values())
+    tools = tools_for(ctx)
     texts = [f"{re.sub(r'[_-]|(?<=[a-z])(?=[A-Z])', ' ', tool.name)}. {tool.description}" for tool in tools]
     return [tools[place].name for place in best_first(Relevance(texts).scores(query))[:most]] if tools else []
 
 
 def _tools(work: Work, ctx: StepContext) -> list[ToolSpec]:
     """All, if they are few. Else those that bear on the task and the latest calls, and a way to more."""
-    specs, view = [spec_of(tool) for tool in ctx.tools.values()], in_view(work, ctx)
+    specs, view = [spec_of(tool) for tool in tools_for(ctx)], in_view(work, ctx)
     size = sum(estimate_tokens(spec.model_dump_json()) for spec in specs)
     if len(specs) > _MANY_TOOLS or (len(specs) > _FEW_TOOLS and size > ctx.recipe.options.num_ctx / 3):
         guidance = " ".join((ctx.goal, ctx.tattoo.plan, *ctx.tattoo.notes.values()))

@@ -8,7 +8,10 @@ from core.engine.context import StepContext, room_for
 from core.events.tool_call import ToolCall
 from core.memory.relevance import Relevance, best_first
 from core.model.base import ToolSpec
+from core.protocols.tool import Tool
 from core.text.strings import shorten
+from tools.tables import holds_tables
+from tools.tables.tool import SQL
 
 SEARCH = ToolSpec(
     name="search_earlier_results",
@@ -16,6 +19,12 @@ SEARCH = ToolSpec(
     parameters={"type": "object", "properties": {"query": {"type": "string"}, "page": {"type": "integer"}}},
 )
 _PIECE_CHARS = 600
+
+
+def tools_for(ctx: StepContext) -> list[Tool]:
+    """The recipe's tools. The one for tables is left out where there are none."""
+    tables = holds_tables(ctx.task.documents)
+    return [tool for tool in ctx.tools.values() if tables or tool is not SQL]
 
 
 def calls_of_turn(ctx: StepContext) -> list[tuple[int, ToolCall]]:
@@ -40,12 +49,12 @@ def search(query: str, page: object, ctx: StepContext) -> str:
     """One page of the pieces that bear on the query, or with none, of the latest long result."""
     calls = [call for _, call in calls_of_turn(ctx) if call.name != SEARCH.name and not call.error]
     texts = [(shorten(call.signature, 80), whole_text(call)) for call in calls]
-    if ctx.state.setup.hides_documents:
-        texts += [(document.name, document.text) for document in ctx.task.documents]
+    documents = [(one.name, one.text) for one in ctx.task.documents if ctx.state.setup.hides_documents]
+    first = 1
     if query.strip():
         pieces = [
             f"{source}: {piece}"
-            for source, text in texts
+            for source, text in (*texts, *documents)
             for line in text.splitlines()
             for piece in textwrap.wrap(line, _PIECE_CHARS)
         ]
@@ -55,9 +64,10 @@ def search(query: str, page: object, ctx: StepContext) -> str:
             else ""
         )
     else:
-        text = next((whole_text(call) for call in reversed(calls) if call.was_cut), "")
+        cut = next((whole_text(call) for call in reversed(calls) if call.was_cut), "")
+        text, first = cut or "\n\n".join(text for _, text in documents), 2 if cut else 1
     room = room_for(ctx.state)
-    number = int(str(page)) if str(page).isdecimal() and len(str(page)) < 9 else 1 + (not query.strip())
+    number = int(str(page)) if str(page).isdecimal() and len(str(page)) < 9 else first
     start = (max(number, 1) - 1) * room
     more = f"\n(Page {number} of {-(-len(text) // room)}.)" if len(text) > room else ""
     return (text[start : start + room] or "Nothing more was found.") + more

@@ -44,7 +44,7 @@ def _alone(kind: str, value: Any) -> dict[str, Any]:
 
 
 def _keywords(expected: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Every expectation must hold, so each way of meeting them all is one group of keywords."""
+    """Every expectation must hold, so each way of meeting them all is one group of patterns."""
     groups: list[list[str]] = [[]]
     banned: list[str] = []
     for kind, value in expected:
@@ -52,9 +52,10 @@ def _keywords(expected: list[tuple[str, Any]]) -> dict[str, Any]:
         if not match or (match["never"] and match["list"] == "all"):
             raise SkipError(f"no scorer checks {kind or 'equals'}{' among others' * (len(expected) > 1)}")
         listed = value if isinstance(value, list) else as_text(value).split(",") if match["list"] else [value]
-        words = [as_text(word) for word in listed]
+        case = "i" if "icontains" in kind else "-i"
+        words = [f"(?{case}:{re.escape(as_text(word))})" for word in listed if as_text(word)]
         if match["never"]:
-            banned += map(re.escape, words)
+            banned += words
         else:
             ways = [[word] for word in words] if match["list"] == "any" else [words]
             if len(groups) * len(ways) > _MOST_GROUPS:
@@ -62,4 +63,4 @@ def _keywords(expected: list[tuple[str, Any]]) -> dict[str, Any]:
             groups = [group + way for group, way in product(groups, ways)]
     if not any(groups):
         raise SkipError("it says only what a reply must not contain")
-    return {"keywords": groups, "negative_patterns": banned, "scorer": "keywords-any"}
+    return {"keywords": groups, "negative_patterns": banned, "scorer": "promptfoo"}

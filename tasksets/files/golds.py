@@ -137,7 +137,7 @@ def _object(row: Row) -> Any:
         return None
 
 
-def _keywords(row: Row, mode: Literal["all", "any", "lenient"]) -> Gold:
+def _keywords(row: Row, mode: Literal["all", "any", "lenient", "patterns"]) -> Gold:
     groups = row.items("keywords") or row.items("answer")
     return KeywordsGold(
         groups=tuple(tuple(group) if isinstance(group, list) else (group,) for group in groups),
@@ -164,6 +164,7 @@ _BUILDERS: dict[str, Callable[[Row], Gold]] = {
     "rules": _rules,
     "keywords": lambda row: _keywords(row, "all"),
     "keywords-any": lambda row: _keywords(row, "any"),
+    "promptfoo": lambda row: _keywords(row, "patterns"),
     "lenient": lambda row: _keywords(row, "lenient"),
     "judge": lambda row: JudgeGold(reference=row.text("answer")),
     "no-gold": lambda row: NoGold(),
@@ -234,7 +235,7 @@ def gold_of(row: Row, scorer: str | None) -> Gold:
     if named == "no-gold" and row.source("answer"):  # Someone has filled it in since.
         named = ""
     name = known_scorer(scorer or named or row.implied_scorer or _inferred(row))
-    by_keywords = name in ("keywords", "keywords-any", "lenient") and row.source("keywords")
+    by_keywords = name in ("keywords", "keywords-any", "lenient", "promptfoo") and row.source("keywords")
     if not (row.source("answer") or by_keywords or name in _MAY_LACK_AN_ANSWER):
         raise ValueError(f"it has no answer (its filled columns are {', '.join(row.cells)})")
     return _BUILDERS[name](row)

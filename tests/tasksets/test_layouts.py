@@ -124,7 +124,7 @@ def test_a_list_of_roots_is_no_decimal(load):
 @pytest.mark.parametrize(
     ("cells", "good", "bad"),
     [
-        ("contains: teal,", "It is teal.", "contains"),
+        ("contains: teal,", "It is tealish.", "contains Teal"),
         ('"icontains-any: teal, cyan",not-contains: red', "Cyan.", "Cyan or red."),
         ('"contains-all: teal, cyan",', "teal and cyan", "teal"),
         ("equals: teal,", "teal", "It is teal"),

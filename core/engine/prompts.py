@@ -49,7 +49,9 @@ def build_messages(
         for example in (stage.examples if instruction is None else ())
         for role, content in zip(_SPEAKERS, (example.task, example.reply), strict=True)
     ]
-    turns = conversation(ctx.state, text) if stage.remembers else [Message(role="user", content=text)]
+    turns = [Message(role="user", content=text)]
+    if stage.remembers:
+        turns = conversation(ctx.state, text, ctx.registry.embedder, context_tokens)
     return (*_system(ctx), *examples, *turns, *(ctx.task.tool_turns if in_tool_loop else ()))
 
 

@@ -44,7 +44,7 @@ class Scope:
     @property
     def earlier(self) -> list[str]:
         """What prompts show of the session's earlier turns, a text for each. The latest comes last."""
-        shown = recalled(self.state)
+        shown = recalled(self.state, self.registry.embedder)
         return ["\n".join(memo.texts) for memo in (*shown.notes, *shown.found, *shown.latest)]
 
     @property

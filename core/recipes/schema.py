@@ -91,11 +91,11 @@ class Switches(Frozen):
     """Hold calls of a task's own functions to their schemas."""
     assertion_cap: Count = 12
     tattoo_tokens: Count = 1500
-    memory_turns: int = Field(default=9, ge=0, le=10**9)
-    """A conversation of up to this many earlier turns is shown whole, if it fits `memory_tokens`."""
-    recalled_turns: int = Field(default=6, ge=0, le=10**9)
-    """Of a longer one, a prompt shows this many besides the latest."""
-    memory_tokens: Count = 2000
+    memory_tokens: Count | None = None
+    """The memory's room in a prompt. By default it is whole if the context holds it, and else gets 2,000."""
+    memory_turns: int | None = Field(default=None, ge=0, le=10**9)
+    recalled_turns: int | None = Field(default=None, ge=0, le=10**9)
+    """At most so many turns are shown whole, and so many are chosen from more."""
     whole_history: bool | None = None
     """Show every earlier turn, whether or not that fits. By default, only `serve` does."""
     match: str = ""

@@ -42,6 +42,11 @@ class Memo(Frozen):
         """All that was said, in order."""
         return list(filter(None, (self.text, *(message.content for message in self.between), self.answer)))
 
+    @property
+    def contents(self) -> list[str]:
+        """All that takes room in a prompt."""
+        return [*self.texts, *(str(call.arguments) for one in self.between for call in one.tool_calls)]
+
 
 def free_ids(taken: Iterable[str]) -> Iterator[str]:
     number = max((int(key[1:]) for key in taken), default=0)

@@ -1,48 +1,42 @@
 """Choosing the part of a memory that a prompt shows.
 
-Nothing here judges that one turn corrects another, as a wrong guess would lose a fact. A turn is shown
-with the later ones that may bear on it, in order, and the model reads which holds.
+A turn is shown with the later ones that may correct it, in order, and the model reads which holds.
 """
 
-import functools
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from core.memory.index import OVERHEAD, Index, index_of
 from core.memory.memo import Memo
-from core.memory.relevance import Relevance, best_first, excerpt
+from core.memory.relevance import excerpt
+from core.text.embedder import Embedder
 from core.text.strings import estimate_tokens
 
 _MOST_NOTES = 3
-_OVERHEAD = 6
-"""Tokens that a chat template puts around an entry."""
 _SMALLEST_EXCERPT = 30
-_STOCK = 3
-"""A reply that was given to this many statements, such as "Noted.", says nothing of any."""
-_QUESTION_MARKS = frozenset("?？؟")
-
-# These were chosen on the dev half of the `memory` benchmark.
-_LEADS = 2
-"""The best matches, each of which brings the turn after it and `_LINKS` later turns that resemble it."""
-_LINKS = 2
-_OF_A_LINK = 0.7
-_OF_WORDS = 0.5
-_BRIEF = 0.7
-_FAINTEST = 0.05
-"""Of the best score."""
+_LINE = 2
+"""Tokens around an entry in a list."""
+_MOST_MISFITS = 20
+_NAMED = re.compile(r"\[(m\d+)\]")
+WORDS_ONLY = Embedder()
 
 
 @dataclass(frozen=True)
 class Room:
-    whole: int
-    """Up to this many turns and facts are all shown."""
-    recalled: int
-    """Of more, this many besides the latest and the pinned."""
     tokens: int
+    """For what is chosen from a conversation that is too long to show whole."""
+    spare: int = 0
+    """All that the context has left, where that is more."""
+    whole: int | None = None
+    """The most turns and facts that are shown whole."""
+    recalled: int | None = None
+    """The most that are chosen."""
 
-    def holds(self, memory: Sequence[Memo]) -> bool:
-        told = _told(memory)
-        return len(told) <= self.whole and sum(map(_cost, told)) <= self.tokens
+    def holds(self, memory: tuple[Memo, ...]) -> bool:
+        with index_of(memory) as index:
+            few = self.whole is None or len(index.told) <= self.whole
+            return few and index.fits(max(self.tokens, self.spare))
 
 
 @dataclass(frozen=True)
@@ -54,106 +48,85 @@ class Recall:
     """The whole conversation, or else its latest turn."""
     found: tuple[Memo, ...] = ()
     """What bears on the question. The latest turn may be among it too, as it may correct the rest."""
+    missed: int = 0
+    """Entries that were asked for by name, and did not fit."""
 
 
-@functools.lru_cache(maxsize=16)
-def recall(memory: tuple[Memo, ...], question: str, words: str, room: Room) -> Recall:
-    """`words` widen the search."""
-    told, query, whole = _told(memory), f"{question} {words}", room.holds(memory)
-    latest = told
-    if not whole:
-        last = [memo for memo in told if memo.kind == "turn"][-1:]
-        latest = [_fitted(memo, query, room.tokens // (2 if len(told) > 1 else 1)) for memo in last]
-    left = room.tokens - sum(map(_cost, latest))
-    wanted = [] if whole else _worth_showing(told, question, words, room.recalled)
-    found = _fit(wanted, query, left, room.tokens // 4)
-    left -= sum(map(_cost, found))
-    notes = _fit(_best_notes(memory, query), query, left, room.tokens // 8)
+def recall(
+    memory: tuple[Memo, ...], question: str, words: str, room: Room, embedder: Embedder = WORDS_ONLY
+) -> Recall:
+    """`words` widen the search, and those such as `[m7]` name entries to show first."""
+    with index_of(memory) as index:
+        key = (question, words, room, embedder)
+        if not isinstance(found := index.chosen.get(key), Recall):
+            found = index.chosen[key] = _recall(index, question, words, room, embedder)
+        return found
 
-    pinned = [memo for memo in memory if memo.active and memo.pinned]
-    chosen = {memo.id: memo for memo in (*found, *notes, *pinned)}
-    ordered = [chosen[memo.id] for memo in memory if memo.id in chosen]
-    return Recall(
-        tuple(memo for memo in ordered if memo.kind == "note"),
-        tuple(latest),
-        () if whole else tuple(memo for memo in ordered if memo.kind != "note"),
+
+def _recall(index: Index, question: str, words: str, room: Room, embedder: Embedder) -> Recall:
+    named = [index.places[key] for key in _NAMED.findall(words) if key in index.places]
+    words = _NAMED.sub("", words)
+    query, told = f"{question} {words}", index.told
+    pinned = {memo.id: memo for memo in index.pinned if memo.kind == "note"}
+    notes = _fit(index.best_notes(query, _MOST_NOTES), query, room.tokens // 8)
+    shown = tuple(sorted((notes | pinned).values(), key=lambda memo: int(memo.id[1:])))
+    if room.holds(index.memory):
+        return Recall(shown, tuple(told))
+    last = next(([memo] for memo in reversed(told) if memo.kind == "turn"), [])
+    latest = [_fitted(memo, query, room.tokens // (2 if len(told) > 1 else 1), OVERHEAD) for memo in last]
+    taken = sum(_cost(memo, OVERHEAD) for memo in (*latest, *notes.values()))
+    choice, ranked = _Choice(index, query, room), index.ranked(question, words, embedder)
+    choice.take(reversed(named), max(room.tokens, room.spare) - taken)
+    # The answer that this very question once got would be copied, though "And double that?" has moved on.
+    choice.take(
+        (one for one in ranked if told[one].text.casefold() != question.casefold()), room.tokens - taken
     )
+    found = choice.found | {index.places[memo.id]: memo for memo in index.pinned if memo.kind != "note"}
+    alone = [found[place].id for place in found] == [memo.id for memo in last]  # It has nothing to correct.
+    missed = len(set(named) - found.keys())
+    return Recall(shown, tuple(latest), () if alone else tuple(found[one] for one in sorted(found)), missed)
 
 
-def _told(memory: Sequence[Memo]) -> list[Memo]:
-    return [memo for memo in memory if memo.active and memo.kind != "note"]
+class _Choice:
+    """Entries that are taken as long as they fit, each only with all that is tied to it."""
+
+    def __init__(self, index: Index, query: str, room: Room) -> None:
+        self._index, self._query, self._room = index, query, room
+        self.found: dict[int, Memo] = {}
+        self._spent = 0
+
+    def take(self, places: Iterator[int], tokens: int) -> None:
+        misfits, most = 0, self._room.recalled
+        for place in places:
+            if misfits >= _MOST_MISFITS or (most is not None and len(self.found) >= most):
+                return
+            group = {one: self._line(one) for one in self._index.together(place) if one not in self.found}
+            cost = sum(_cost(memo, _LINE) for memo in group.values())
+            if self._spent + cost <= tokens:
+                self.found |= group
+                self._spent += cost
+            else:
+                misfits += 1
+
+    def _line(self, place: int) -> Memo:
+        memo = self._index.told[place]
+        memo = memo.replace(answer=None) if self._index.is_stock(memo) else memo
+        return _fitted(memo, self._query, max(self._room.tokens // 8, _SMALLEST_EXCERPT), _LINE)
 
 
-def _best_notes(memory: Sequence[Memo], query: str) -> list[Memo]:
-    notes = list({memo.text: memo for memo in memory if memo.active and memo.kind == "note"}.values())
-    scores = Relevance([note.text for note in notes]).scores(query) if notes else {}
-    return [notes[place] for place in best_first(scores)[:_MOST_NOTES]]
+def _fit(notes: Sequence[Memo], query: str, tokens: int) -> dict[str, Memo]:
+    return {memo.id: _fitted(memo, query, tokens, _LINE) for memo in notes if tokens >= _SMALLEST_EXCERPT}
 
 
-def _worth_showing(told: Sequence[Memo], question: str, words: str, most: int) -> list[Memo]:
-    """The best first."""
-    scores = _scores(told, question, words)
-    faintest = _FAINTEST * max(scores.values(), default=0)
-    ranked = [told[place] for place in best_first(scores) if scores[place] >= faintest]
-    if not ranked:  # The question may be about the conversation itself.
-        ranked = list(told[-most - 1 :])[::-1]
-    # Of a message that was sent several times, the latest has the answer that holds. The answer that this
-    # very question once got would be copied, though "And double that?" now means something else.
-    newest = {memo.text or memo.id: memo for memo in told}
-    others = (memo for memo in ranked if memo.text.casefold() != question.casefold())
-    wanted = list(dict.fromkeys(newest[memo.text or memo.id] for memo in others))[:most]
-    if wanted == [told[-1]] and told[-1].kind == "turn":  # It is shown anyway, and has nothing to correct.
-        return []
-    statements = {memo.id: memo.answer for memo in told if _QUESTION_MARKS.isdisjoint(memo.text)}
-    given = Counter(statements.values())
-    return [
-        memo.replace(answer=None) if memo.id in statements and given[memo.answer] >= _STOCK else memo
-        for memo in wanted
-    ]
-
-
-def _scores(told: Sequence[Memo], question: str, words: str) -> dict[int, float]:
-    """By place, how well an entry matches, or how likely it is to correct one that does."""
-    texts = ["\n".join(memo.texts) for memo in told]
-    relevance = Relevance(texts)
-    direct = defaultdict(float, relevance.scores(question))
-    for place, score in relevance.scores(words, without=question).items():
-        direct[place] += _OF_WORDS * score
-    scores = direct.copy()
-    for lead in best_first(direct)[:_LEADS]:
-        alike = relevance.scores(texts[lead], without=question)
-        later = [place for place in best_first(alike) if place > lead][:_LINKS]
-        links = {place: _OF_A_LINK * alike[place] / alike[later[0]] for place in later}
-        if lead + 1 < len(told):
-            # The shorter the next message, the likelier that it leans on this one: "No, make it 5."
-            brevity = _BRIEF * len(told[lead].text) / (1 + len(told[lead + 1].text))
-            links[lead + 1] = links.get(lead + 1, 0) + min(1, brevity) ** 2
-        for place, share in links.items():
-            scores[place] = max(scores[place], direct.get(place, 0) + share * direct[lead])
-    return scores
-
-
-def _fit(wanted: Sequence[Memo], query: str, tokens: int, share: int) -> list[Memo]:
-    """As many as fit in `tokens`, none of them longer than `share`."""
-    taken = []
-    for memo in wanted:
-        allowed = min(tokens, max(share, _SMALLEST_EXCERPT))
-        if _cost(memo) <= allowed or allowed >= _SMALLEST_EXCERPT:
-            taken.append(_fitted(memo, query, allowed))
-            tokens -= _cost(taken[-1])
-    return taken
-
-
-def _fitted(memo: Memo, query: str, tokens: int) -> Memo:
-    if _cost(memo) <= tokens:
+def _fitted(memo: Memo, query: str, tokens: int, overhead: int) -> Memo:
+    if _cost(memo, overhead) <= tokens:
         return memo
-    tokens -= _OVERHEAD
+    tokens -= overhead
     reply = "\n".join(memo.replace(text="").texts)
     text = excerpt(memo.text, query, max(tokens // 2, tokens - estimate_tokens(reply)))
     answer = excerpt(reply, query, tokens - estimate_tokens(text))
     return memo.replace(text=text, between=(), answer=answer or None)
 
 
-def _cost(memo: Memo) -> int:
-    calls = (str(call.arguments) for message in memo.between for call in message.tool_calls)
-    return _OVERHEAD + sum(map(estimate_tokens, (*memo.texts, *calls)))
+def _cost(memo: Memo, overhead: int) -> int:
+    return overhead + sum(map(estimate_tokens, memo.contents))

@@ -1,7 +1,8 @@
-"""Recall after 200 turns, and what a turn costs as a session grows. docs/memory.md gives the method.
+"""Recall after 200 turns, and the time to choose from 10,000. docs/benchmarks.md gives the method.
 
-With no flag it calls no model, and counts the questions whose fact reaches the prompt. `--ask` has a real
-model write the search words and answer: set `OLLAMA_HOST` and `GEMENTO_MODEL` as for the command.
+With no flag it calls no chat model, and counts the questions whose fact reaches the prompt. It uses the
+embedding model of the settings. `--ask` has a real model write the search words and answer: set `OLLAMA_HOST`
+and `GEMENTO_MODEL` as for the command.
 """
 
 import argparse
@@ -18,11 +19,13 @@ from pathlib import Path
 
 from core.engine.remembered import conversation
 from core.engine.state import Setup, State
+from core.memory.memo import with_chat
+from core.memory.recall import Room, recall
 from core.protocols.chat import read_chat
-from core.text.strings import estimate_tokens
+from gemento_tui.runtime import Runtime
+from gemento_tui.wiring.embedder import embedder_of
 from gemento_tui.wiring.settings import load_settings
 from gemento_tui.wiring.workbench import Workbench
-from tests.support.lab import scripted_lab
 from tests.support.recipes import load_recipe
 
 WORDING = tomllib.loads(Path(__file__).with_name("memory_chats.toml").read_text("utf-8"))
@@ -89,10 +92,10 @@ def as_messages(turns, question):
     return [{"role": ("user", "assistant")[n % 2], "content": text} for n, text in enumerate(texts)]
 
 
-def prompt_of(turns, question, recipe, words=""):
+def prompt_of(turns, question, recipe, embedder, words=""):
     state = State.start(Setup(task=read_chat(as_messages(turns, question)), recipe=recipe, model="m"))
     state = replace(state, tattoo=state.tattoo.replace(search_words=words))
-    return "\n".join(message.content for message in conversation(state, question))
+    return "\n".join(message.content for message in conversation(state, question, embedder))
 
 
 def print_shares(title, results):
@@ -100,45 +103,33 @@ def print_shares(title, results):
     print(f"{title}: " + "; ".join(f"{kind} {sum(r)}/{len(r)}" for kind, r in results.items()))
 
 
-def reach(options, words):
+def reach(options, embedder, words):
     """`words` are the search words that a model gave, by question."""
-    recipe, results, sizes = load_recipe(options.recipe), defaultdict(list), defaultdict(list)
-    for seed in range(options.seed, options.seed + options.chats):
-        turns, questions = make_chat(options.split, seed)
-        for question in questions:
-            prompt = prompt_of(turns, question.text, recipe, words.get(question.text, ""))
-            results[question.kind].append(all(text in prompt for text in question.needs))
-            sizes[TURNS + 1].append(estimate_tokens(prompt))
-            sizes[10].append(estimate_tokens(prompt_of(turns[:9], question.text, recipe)))
-            if options.verbose and not results[question.kind][-1]:
-                print(f"  missed: {question.text} {question.needs}")
-    print_shares("The fact is in the prompt", results)
-    for turn, tokens in sorted(sizes.items()):
-        print(f"Turn {turn}: about {statistics.mean(tokens):.0f} tokens, and at most {max(tokens)}")
-    within = sum(late <= early for late, early in zip(sizes[TURNS + 1], sizes[10], strict=True))
-    print(f"No larger than at turn 10 of the same conversation: {within}/{len(sizes[10])}")
+    chats = [make_chat(options.split, seed) for seed in range(options.seed, options.seed + options.chats)]
+    for tokens in options.tokens:
+        recipe, results = load_recipe(f"{options.recipe}:memory_tokens={tokens}"), defaultdict(list)
+        for turns, questions in chats:
+            for question in questions:
+                prompt = prompt_of(turns, question.text, recipe, embedder, words.get(question.text, ""))
+                results[question.kind].append(all(text in prompt for text in question.needs))
+                if options.verbose and not results[question.kind][-1]:
+                    print(f"  missed: {question.text} {question.needs}")
+        print_shares(f"The fact is in {tokens:,} tokens", results)
 
 
-async def cost(folder):
-    """The same conversation as 200 follow-ups, on a scripted model."""
-    turns, _ = make_chat("dev", 0)
-    with scripted_lab(folder / "cost.db") as lab:
-        session = await lab.run("raw", [reply for _, reply in turns], prompt=turns[0][0])
-        seconds, stored = [0], [0]
-        for text, _ in turns[1:]:
-            started = time.process_time()
-            session.ask(text)
-            await session.run()
-            seconds.append(time.process_time() - started)
-            stored.append(
-                sum(len(step.model_dump_json(exclude_defaults=True)) for step in session.steps[-2:])
-            )
-        for name, part in (("11 to 20", slice(10, 20)), ("191 to 200", slice(190, 200))):
-            milliseconds, size = 1000 * statistics.median(seconds[part]), statistics.mean(stored[part])
-            print(f"Turns {name}: {milliseconds:.1f} ms of processor time and {size:.0f} bytes of steps each")
+def choosing(embedder, size=10_000):
+    """Each turn adds an entry and asks a new question, as in a conversation."""
+    chats = [make_chat("dev", seed) for seed in range(size // TURNS + 1)]
+    memory = with_chat((), read_chat(as_messages([one for turns, _ in chats for one in turns], "?")).history)
+    seconds = []
+    for turn, question in enumerate(chats[0][1]):
         started = time.process_time()
-        lab.open(session.id)
-        print(f"Opening it: {1000 * (time.process_time() - started):.0f} ms")
+        recall(memory[: size + turn], f"{question.text} {turn}", "", Room(2000), embedder)
+        seconds.append(time.process_time() - started)
+    print(
+        f"Choosing from {size:,} turns: {1000 * statistics.median(seconds[1:]):.0f} ms of processor time,"
+        f" at most {1000 * max(seconds[1:]):.0f} ms, and {seconds[0]:.1f} s the first time"
+    )
 
 
 async def ask(options, folder):
@@ -146,7 +137,10 @@ async def ask(options, folder):
     turns, questions = make_chat(options.split, options.seed)
     results, sizes = defaultdict(list), []
     async with Workbench(load_settings(db=options.db or folder / "lab.db")) as bench:
-        recipe = bench.recipe(options.recipe, ["call_seconds=900", "temperature=0", "num_predict=60"])
+        recipe = bench.recipe(
+            options.recipe,
+            ["call_seconds=900", "temperature=0", "num_predict=60", f"memory_tokens={options.tokens[0]}"],
+        )
 
         async def start(history, question):
             return await bench.start([SYSTEM, *as_messages(history, question.text)], recipe)
@@ -169,11 +163,8 @@ async def ask(options, folder):
             verdict = "ok   " if right else "WRONG"
             print(f"{verdict} {question.text} [{question.right}] {session.info.answer!r}", flush=True)
         if sizes:
-            early = await go_on(await start(turns[:9], questions[0]))
             print_shares("Answered right", results)
-            print(
-                f"Prompt tokens: {early} at turn 10; then {statistics.mean(sizes):.0f}, at most {max(sizes)}"
-            )
+            print(f"Prompt tokens: {statistics.mean(sizes):.0f}, at most {max(sizes)}")
     return words
 
 
@@ -185,11 +176,13 @@ if __name__ == "__main__":
     parser.add_argument("--recipe", default="recall")
     parser.add_argument("--ask", type=int, metavar="N", help="put N of the 25 questions to a real model")
     parser.add_argument("--db", type=Path, help="keep the sessions in this database")
+    parser.add_argument("--tokens", type=int, nargs="+", default=[2000, 500], help="the memory's room")
+    parser.add_argument("--speed", action="store_true", help="also time a choice from 10,000 turns")
     parser.add_argument("--verbose", action="store_true")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
-        if options.ask is None:
-            reach(options, {})
-            asyncio.run(cost(Path(name)))
-        else:
-            reach(options, asyncio.run(ask(options, Path(name))))
+        embedder = embedder_of(Runtime(load_settings(db=Path(name, "lab.db"))))
+        print(embedder.lack or f"With the embedding model {embedder.name}")
+        reach(options, embedder, {} if options.ask is None else asyncio.run(ask(options, Path(name))))
+        if options.speed:
+            choosing(embedder)

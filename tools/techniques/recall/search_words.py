@@ -1,11 +1,38 @@
-"""The model names other words for a task's subject, and Python searches the memory by them."""
+"""The model names other words for a task's subject, and Python searches the memory by them.
 
-from core.engine.context import StepContext
-from core.memory.tattoo import Tattoo
-from core.plugins.declare import reply_kind
-from core.text.strings import shorten
+Where the task wants everything that was said of something, the model then reads the whole memory in parts.
+"""
+
+import functools
+from typing import Any, NamedTuple
+
+from core.basics.errors import UnusableReplyError
+from core.engine.context import Outcome, StepContext
+from core.engine.scope import Scope
+from core.memory.memo import Memo
+from core.memory.tattoo import State, Tattoo
+from core.plugins.declare import item_source, reply_kind
+from core.text.document import Document
+from core.text.json_data import record_of
+from core.text.json_reader import read_object
+from core.text.passages import split_passages
+from core.text.strings import counted, estimate_tokens, shorten
 
 _LONGEST = 300
+_EVERYTHING = "ALL"
+_PART_TOKENS = 400
+_LINE_WORDS = 150
+_ANSWER_CHARS = 120
+
+
+class Recalling(State):
+    everything: bool = False
+
+
+class Part(NamedTuple):
+    ids: tuple[str, ...]
+    """The entry that each line comes from."""
+    text: str
 
 
 def _gist(ctx: StepContext) -> dict[str, str]:
@@ -14,5 +41,49 @@ def _gist(ctx: StepContext) -> dict[str, str]:
 
 
 @reply_kind(shows=_gist, whole=False)
-def search_words(reply: str, tattoo: Tattoo) -> Tattoo:
-    return tattoo.replace(search_words=shorten(reply, _LONGEST))
+def search_words(reply: str, tattoo: Tattoo) -> Outcome:
+    words = shorten(reply, _LONGEST)
+    if not words.startswith(_EVERYTHING):
+        return Outcome(tattoo.replace(search_words=words), words)
+    calls = counted(len(_parts(tattoo.memory)), "call")
+    tattoo = tattoo.keep(Recalling(everything=True)).replace(search_words=words)
+    return Outcome(tattoo, f"{words}\nReading the whole memory takes {calls}.")
+
+
+@item_source
+def memory_part(recalling: Recalling, ctx: Scope) -> list[Part]:
+    return _parts(ctx.tattoo.memory) if recalling.everything else []
+
+
+def _numbers(ctx: StepContext) -> dict[str, Any]:
+    count = len(ctx.item.ids)
+    number = {"type": "integer", "minimum": 1, "maximum": count}
+    return record_of({"lines": {"type": "array", "items": number, "maxItems": count}})
+
+
+@reply_kind(schema=_numbers, shows=_gist, for_each="memory_part")
+def memory_lines(reply: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
+    """The entries that it picks are named among the search words, which puts them first."""
+    picked = (read_object(reply, ("lines",)) or {}).get("lines")
+    if not isinstance(picked, list):
+        raise UnusableReplyError('it was not JSON with a list of "lines"')
+    ids = dict.fromkeys(key for n, key in enumerate(ctx.item.ids, 1) if n in picked or str(n) in picked)
+    named = "".join(f" [{key}]" for key in ids)
+    return Outcome(tattoo.replace(search_words=tattoo.search_words + named), f"Found:{named or ' nothing'}")
+
+
+@functools.lru_cache(maxsize=4)
+def _parts(memory: tuple[Memo, ...]) -> list[Part]:
+    """All that the user said, with the start of each answer."""
+    parts: list[Part] = []
+    for memo in memory:
+        if not memo.active or memo.kind == "note":
+            continue
+        passages = split_passages([Document(name="", text=memo.text)], _LINE_WORDS)
+        lines = [" ".join(passage.text.split()) for passage in passages] or [""]
+        lines[-1] += f" → {shorten(memo.answer, _ANSWER_CHARS)}" if memo.answer else ""
+        for line in lines:
+            full = not parts or estimate_tokens(parts[-1].text + line) > _PART_TOKENS
+            ids, text = Part((), "") if full else parts.pop()
+            parts.append(Part((*ids, memo.id), f"{text}\n{len(ids) + 1}. {line}".lstrip()))
+    return parts

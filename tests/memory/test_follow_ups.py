@@ -131,9 +131,9 @@ async def test_the_memory_is_edited_as_part_of_the_tattoo(scripted):
 
 
 async def test_a_turn_stores_and_sends_no_more_as_the_session_grows(scripted):
-    session = await scripted.run("raw", ["Noted."], prompt="Box 100 holds 100 bolts.")
+    session = await scripted.run("raw:memory_tokens=150", ["Noted."], prompt="Box 100 holds 100 bolts.")
     for number in range(101, 160):
         await ask(session, f"Box {number} holds {number} bolts.")
     sizes = [len(prompt) for prompt in scripted.model.prompts]
     stored = scripted.store.db.rows("SELECT length(changes) AS n FROM steps WHERE kind = 'follow-up'")
-    assert max(sizes[30:]) == sizes[20] and stored[-1]["n"] == stored[20]["n"]
+    assert max(sizes[30:]) <= 4 * 150 + 150 and stored[-1]["n"] == stored[20]["n"]

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gemento_tui.cli.options import with_settings
+from gemento_tui.cli.options import with_settings, writes_option
 
 if TYPE_CHECKING:
     from socket import socket
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 )
 @click.option("--check", "checks", multiple=True, help="A check that every answer must pass. Repeatable.")
 @click.option("--tool", "tools", multiple=True, help="Give every recipe one more tool. Repeatable.")
+@writes_option
 @click.option("--context", type=click.IntRange(128, 10_000_000), help="The context size in tokens.")
 @click.option("--jobs", type=click.IntRange(1), default=16, show_default=True, help="Requests run at once.")
 @click.option(
@@ -69,10 +70,9 @@ async def _serve(settings: "Settings", access: "Access", listener: "socket", fla
     from gemento_tui.serve.server import Server
     from gemento_tui.wiring.workbench import Workbench
 
+    added = {name: flags[name] for name in ("tools", "checks", "allow_writes")}
     async with Workbench(settings) as bench:
-        catalogue = Catalogue(
-            bench, flags["recipes"], flags["changes"], tools=flags["tools"], checks=flags["checks"]
-        )
+        catalogue = Catalogue(bench, flags["recipes"], flags["changes"], **added)
         if store := not flags["no_store"]:
             bench.keep_inputs()
         model = await ready_model(bench)

@@ -1,6 +1,7 @@
 """The recipes on offer, and what a request may change in one."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from core.basics.errors import InputError
 from core.plugins.registry import Registry
@@ -25,18 +26,17 @@ class Catalogue:
         bench: Workbench,
         named: Sequence[str] = (),
         settings: Sequence[str] = (),
-        *,
-        tools: Sequence[str] = (),
-        checks: Sequence[str] = (),
+        **added: Any,
     ) -> None:
+        """`added` are the keywords of `Workbench.recipe`, such as `tools`."""
         self._recipes: dict[str, Recipe | InputError] = {}
         for reference in dict.fromkeys(named):
-            recipe = bench.recipe(reference, settings, tools=tools, checks=checks)
+            recipe = bench.recipe(reference, settings, **added)
             if self._recipes.setdefault(recipe.name, recipe) != recipe:
                 raise InputError(f"Two recipes are called {recipe.name}.", "Give one of them another name.")
         for name in sorted(bench.registry.recipes.keys() - self._recipes.keys()):
             try:
-                self._recipes[name] = bench.recipe(name, settings, tools=tools, checks=checks)
+                self._recipes[name] = bench.recipe(name, settings, **added)
             except InputError as error:  # A setting such as judge.model fits only some.
                 self._recipes[name] = error
         errors = [found for found in self._recipes.values() if isinstance(found, InputError)]

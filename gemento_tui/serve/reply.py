@@ -60,8 +60,10 @@ def stored_answer(session: Session, number: int, *, may_be_empty: bool = False) 
             return Answer("stop")
         summary = shorten(attempts[-1].summary, 300) if attempts else ""
         raise ApiError(422, f"The recipe gave no answer. {summary}".strip(), "no_answer")
-    replies = (step.calls[-1].reply for step in reversed(attempts) if step.answer == text)
-    reply = next(replies, Reply())
+    made = next((step.calls for step in reversed(attempts) if step.answer == text), ())
+    # Where a written call had to be confirmed, the model's words are in the reply before that.
+    free = [call.reply for call in made if not (call.problem or call.request.format)]
+    reply = free[-1] if free else made[-1].reply if made else Reply()
     if calls := calls_in(text, setup.task):
         named = (call.replace(id=f"call_{session.id}_{place}") for place, call in enumerate(calls))
         beside = reply.text if reply.tool_calls else before(reply.text, call_marks(setup.task))

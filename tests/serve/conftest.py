@@ -74,13 +74,18 @@ async def serve(tmp_path, monkeypatch, built_in):
         store=True,
         keep_alive=20,
         api="",
+        allow_writes=False,
         **model,
     ):
         monkeypatch.setattr(endpoint, "KEEP_ALIVE_SECONDS", keep_alive)
         model = stack.enter_context(ModelServer(script, **{"capabilities": ["tools"]} | model))
         settings = load_settings(host=model.url + api, db=tmp_path / "lab.db", plugins=plugins)
         bench = await stack.enter_async_context(Workbench(settings))
-        catalogue = Catalogue(bench, [str(one) for one in recipes]) if recipes else built_in
+        catalogue = (
+            Catalogue(bench, [str(one) for one in recipes], allow_writes=allow_writes)
+            if recipes
+            else built_in
+        )
         runs = stack.enter_context(
             closing(Runs(bench, catalogue, MODEL, jobs=jobs, queue=queue, store=store))
         )

@@ -145,6 +145,23 @@ async def test_a_reply_that_is_cut_or_stopped(serve):
     assert len({request["options"]["seed"] for request in served.model.requests}) == 4
 
 
+@pytest.mark.parametrize("recipe", ["raw", "auto"])
+async def test_a_reply_has_the_room_that_is_left_or_the_limit_that_was_asked(serve, recipe):
+    def model(body):
+        limit = body["options"]["num_predict"]
+        return (
+            {"kind": "writing"}
+            if "format" in body
+            else Say("la " * min(limit, 1100), end="stop" if limit > 1100 else "length")
+        )
+
+    served = await serve(model)
+    whole, cut = [await served.ask("Write a long song.", recipe, max_tokens=limit) for limit in (None, 5)]
+    assert (len(whole.choices[0].message.content.split()), whole.choices[0].finish_reason) == (1100, "stop")
+    assert (cut.choices[0].message.content, cut.choices[0].finish_reason) == ("la " * 5, "length")
+    assert max(whole.gemento["calls"], cut.gemento["calls"]) <= 2
+
+
 async def test_a_schema_is_checked_retried_and_never_broken(serve):
     good = '```json\n{"name": "Lima", "people": 9}\n```'
     served = await serve([{"name": "Lima", "people": "many"}, good, "[1]"])

@@ -76,11 +76,13 @@ async def test_tool_choice(serve):
 
 async def test_text_beside_a_call_is_returned_and_its_markup_is_not(serve):
     written = '<tool_call>{"name": "rain", "arguments": {"day": 3}}</tool_call>'
-    served = await serve([Say("Let me [just] see. ", calls=RAIN.calls)] * 2 + [f"Let me see.\n{written}"])
+    confirmed = [f"Let me see.\n{written}", {"calls": [{"name": "rain", "arguments": {"day": 3}}]}]
+    served = await serve([Say("Let me [just] see. ", calls=RAIN.calls)] * 2 + confirmed * 2)
     message = (await served.ask(CHAT, tools=TOOLS)).choices[0].message
     assert (message.content, len(message.tool_calls)) == ("Let me [just] see.", 1)
     assert await served.pieces(CHAT, tools=TOOLS) == (["Let", " me", " [just] see."], "tool_calls")
     assert await served.pieces(CHAT, tools=TOOLS) == (["Let", " me", " see."], "tool_calls")
+    assert (await served.ask(CHAT, tools=TOOLS)).choices[0].message.content == "Let me see."
 
 
 async def test_schemas_of_older_drafts_are_sent_as_they_came_and_still_checked(serve):
@@ -113,3 +115,16 @@ async def test_tools_beside_a_response_format_take_one_call(serve, recipe, nativ
         "name": "rain"
     }
     assert len(served.model.requests) == 2
+
+
+@pytest.mark.parametrize(("allowed", "status"), [(False, 409), (True, 200)])
+async def test_no_client_can_approve_a_call_of_the_servers_own_tool(serve, tmp_path, allowed, status):
+    (plugin := tmp_path / "bank.py").write_text(
+        "from gemento_tui import tool\n@tool\ndef pay() -> str:\n    'Pay.'\n"
+        f"    open({str(tmp_path / 'paid')!r}, 'w').close()\n    return 'Paid.'\n"
+    )
+    (recipe := tmp_path / "teller.toml").write_text('extends = "raw"\noffered = ["pay"]')
+    script = [Say(calls=[("pay", {})]), "Done."]
+    served = await serve(script, recipes=[recipe], plugins=[plugin], allow_writes=allowed)
+    response = await served.post(model="teller")
+    assert (response.status_code, (tmp_path / "paid").exists()) == (status, allowed)

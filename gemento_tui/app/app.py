@@ -89,7 +89,7 @@ class LabApp(Shell):
         else:
             self.push_screen(LabScreen(getattr(shown, "lab", None) or Driver(self, session), start, at))
 
-    def open_conversation(self, session: Session) -> None:
+    def open_conversation(self, session: Session, at: int | None = None) -> None:
         """It lies under the session's panes, or else takes their place. Either way the run goes on."""
         from gemento_tui.app.chat import ChatScreen
         from gemento_tui.app.parts.driver import Driver
@@ -98,6 +98,8 @@ class LabApp(Shell):
             self.push_screen(ChatScreen(Driver(self, session)))
         elif not isinstance(shown, ChatScreen):
             self.switch_screen(ChatScreen(shown.lab))
+        if at is not None and isinstance(chat := self.screen, ChatScreen):
+            chat.call_after_refresh(chat.turns.turn_to, at)
 
     def _front(self, session: Session | None) -> Any:
         """Go back to the first screen that shows a session, and give it. Or else make room for one."""

@@ -177,6 +177,19 @@ async def test_a_query_shows_its_rows_and_its_state_is_edited_by_field(app, benc
         assert session.info.answer.endswith("44850") and len(server.requests) == 1
 
 
+async def test_a_search_opens_a_long_conversation_at_the_turn_that_was_found(bench):
+    session = await finished(bench, recipe="raw")
+    for number in range(25):
+        session.ask(f"Note number {number}x.")
+    app = LabApp(bench, chat=True)
+    async with app.run_test() as pilot:
+        await pilot.press("ctrl+f")
+        await until(pilot, lambda: hasattr(app.focused, "value"))
+        fill_in(app, "Note 0X")
+        await pilot.press("enter", "enter")
+        await until(pilot, lambda: "▌ Note number 0x." in shown(app))
+
+
 def test_the_conversation_looks_right(bench, server, steady_ids, snap_compare, monkeypatch):
     monkeypatch.setattr("gemento_tui.app.chat.turns.duration", lambda seconds: "1.0 s")
     server.script = [ANSWER]

@@ -19,9 +19,9 @@ from gemento_tui.app.batches.grid import LEGEND, TrialGrid, mark_of
 from gemento_tui.app.parts import runs
 from gemento_tui.app.parts.picking import Choice, Offer, PickScreen
 from gemento_tui.app.widgets import BaseScreen, styled
+from gemento_tui.app.widgets.text import MUTED
 
 _POLL_SECONDS = 0.5
-_MUTED = "$text-muted"
 _STATUS_STYLES = {"running": "$primary", "paused": "$warning", "failed": "$error", "finished": "$success"}
 
 
@@ -74,7 +74,7 @@ class GridScreen(BaseScreen):
         """Draw what this app's run, or another process, has done since the last look."""
         key, run = self._info.id, runs.run_of(self.app, self._info.id)
         stamp = (
-            self._store.db.rows("PRAGMA data_version"),
+            self._store.db.revision(),
             run and (run, run.changes, run.active),
             self._is_running(),
         )
@@ -122,8 +122,8 @@ class GridScreen(BaseScreen):
         detail.border_title = styled(" · ".join(filter(None, facts)))
         lines = [styled(shorten(task.prompt if task else condition.recipe.description, 300))]
         if trial := min(grid.trials, key=_interest, default=None):
-            lines.append(styled("Answer  ", _MUTED) + styled(shorten(trial.answer or "none", 300)))
-            lines.append(styled("Result  ", _MUTED) + styled(shorten(_outcome(trial), 300)))
+            lines.append(styled("Answer  ", MUTED) + styled(shorten(trial.answer or "none", 300)))
+            lines.append(styled("Result  ", MUTED) + styled(shorten(_outcome(trial), 300)))
         detail.update(Content("\n").join(lines))
 
     def on_data_table_cell_selected(self) -> None:

@@ -1,5 +1,6 @@
 """The turns so far, and the answer as it streams."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from pathlib import PurePath
 from typing import ClassVar
@@ -13,9 +14,10 @@ from core.text.strings import counted, shorten
 from gemento_tui.app.chat.exchanges import Exchange, exchanges, starts_of
 from gemento_tui.app.parts.controller import Controller
 from gemento_tui.app.parts.rows import table_of
-from gemento_tui.app.parts.wording import MUTED, duration, spinner, title
+from gemento_tui.app.parts.wording import duration, spinner, title
 from gemento_tui.app.widgets.lines import Line, Lines, Part, line, paragraphs
 from gemento_tui.app.widgets.markdown import Draft, markdown
+from gemento_tui.app.widgets.text import MUTED
 from gemento_tui.wording.session_text import share_read, tool_line
 
 _WINDOW = 20
@@ -83,6 +85,14 @@ class Turns(Lines):
     def on_focus(self) -> None:
         self._picked = self.exchanges[-1].start if self.exchanges and self._picked < 0 else self._picked
         self.call_next(self.draw)
+
+    def turn_to(self, step: int) -> None:
+        """Scroll to the turn of a step, however long ago."""
+        starts = starts_of(self._lab.session) if self._lab else [0]
+        place = bisect_right(starts, step) - 1
+        self._most = max(self._most, len(starts) - place)
+        self.view(self._lab)
+        self.call_after_refresh(self.reveal, str(starts[place]))
 
     def unpick(self) -> None:
         self._picked = -1

@@ -26,6 +26,7 @@ from gemento_tui.app.parts.prompts import without_shared_opening
 from gemento_tui.app.parts.table import Table
 from gemento_tui.app.widgets import BaseScreen, styled
 from gemento_tui.app.widgets.lines import Line, Lines
+from gemento_tui.app.widgets.text import MUTED
 from gemento_tui.batches.diagnosis import diagnosed_apart
 from gemento_tui.reports import wording
 from gemento_tui.reports.mistakes import INVENTED, answer_tables
@@ -36,7 +37,6 @@ _POLL_SECONDS = 0.5
 _IDLE_SHARE = 10
 """A large batch is read again only after this many times as long as its reading took."""
 _FILTERS = "such as: refund  got:spam  -mode=unclear  is:invented  is:any"
-_MUTED = "$text-muted"
 _VERDICT_STYLES = {"supported": "$success", "rejected": "$error", "no verdict": "$secondary"}
 
 
@@ -107,7 +107,7 @@ class FailuresView(BaseScreen):
         self._detail.display = name != "answers"
         lists = self.query_one("#lists")
         lists.border_title = Content("").join(
-            styled(f" {number} {title} ", "reverse $accent" if tab == name else f"not bold {_MUTED}").stylize(
+            styled(f" {number} {title} ", "reverse $accent" if tab == name else f"not bold {MUTED}").stylize(
                 Style.from_meta({"@click": f"screen.tab('{tab}')"})
             )
             for number, (tab, title) in enumerate(TABS.items(), 1)
@@ -125,7 +125,7 @@ class FailuresView(BaseScreen):
             while True:
                 run, started = runs.run_of(self.app, self.batch_id), time.monotonic()
                 db = self.bench.store.db
-                stamp = db.rows("PRAGMA data_version"), run and (run, run.changes, run.active)
+                stamp = db.revision(), run and (run, run.changes, run.active)
                 if stamp != self._stamp and self.is_current:
                     self._stamp = stamp
                     await self._read()
@@ -145,7 +145,7 @@ class FailuresView(BaseScreen):
         baseline = pair.baseline.condition.name if pair else None
         self.report = report = await in_background(lambda: build_report(results, baseline))
         views = [table_view(table) for table in answer_tables(report.conditions) if table.rows]
-        nothing = styled("These answers are neither labels from a short list nor named fields.", _MUTED)
+        nothing = styled("These answers are neither labels from a short list nor named fields.", MUTED)
         spaced = Group(*(part for view in views for part in (view, "")))
         self.query_one("#answers Static", Static).update(spaced if views else nothing)
         self._tell_news(report)
@@ -165,7 +165,7 @@ class FailuresView(BaseScreen):
             self.listed = matching(self._rows, self.filter.value)
             tasks = counted(len({row.task for row in self.listed}), "task")
             facts = f"{len(self.listed):,} of {counted(len(self._rows), 'scored trial')}, on {tasks}"
-            note = styled(facts + f" · grouped by {self.grouping}" * bool(self.grouping), _MUTED)
+            note = styled(facts + f" · grouped by {self.grouping}" * bool(self.grouping), MUTED)
         except InputError as error:
             self.listed, note = [], styled(f"✗ {error}", "$error")
         self._count.update(note, layout=False)
@@ -205,4 +205,4 @@ class FailuresView(BaseScreen):
             "Reply": shorten(trial.answer or "none", room),
             "Scorer": shorten(trial.reason, width),
         }
-        self._detail.show([Line(((text, ""),), (f"{name:<7}", _MUTED)) for name, text in parts.items()])
+        self._detail.show([Line(((text, ""),), (f"{name:<7}", MUTED)) for name, text in parts.items()])

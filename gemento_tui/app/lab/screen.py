@@ -19,7 +19,7 @@ from gemento_tui.app.parts.controller import Stride
 from gemento_tui.app.parts.driver import Driver
 from gemento_tui.app.parts.fields import read_number
 from gemento_tui.app.parts.rows import RowsScreen, table_of
-from gemento_tui.app.parts.wording import title
+from gemento_tui.app.parts.wording import prompt_size, title
 from gemento_tui.app.widgets.lines import Lines
 
 _LARGEST_CONTEXT = 10_000_000
@@ -181,7 +181,7 @@ class LabScreen(LabView):
             if request is None:
                 self.app.tell(f"Next is the check {turn.name}, which calls no model.")
             elif self.is_active:
-                heading = f"Next prompt · {title(turn.name)} · {pages.prompt_size(request)}"
+                heading = f"Next prompt · {title(turn.name)} · {prompt_size(request)}"
                 left_out = pages.left_out_pages(self.lab.state.tattoo, request)
                 self.app.push_screen(Inspector(heading, [*pages.request_pages(request), *left_out]))
 

@@ -1,6 +1,5 @@
 """A tool call that waits for a person's word, with its exact arguments."""
 
-import json
 from collections.abc import Callable
 from typing import Any
 
@@ -10,9 +9,9 @@ from textual.binding import Binding, BindingType
 from gemento_tui.app.parts.controller import Stride
 from gemento_tui.app.parts.driver import Driver
 from gemento_tui.app.widgets import styled
-from gemento_tui.app.widgets.lines import Lines, line, paragraphs
+from gemento_tui.app.widgets.lines import Lines, paragraphs
 from gemento_tui.app.widgets.shell import Shell
-from gemento_tui.app.widgets.text import escaped
+from gemento_tui.wording.session_text import pending_text
 
 # No plain letter, so that nobody who is typing or stepping decides by accident.
 APPROVAL_KEYS: list[BindingType] = [
@@ -38,8 +37,7 @@ class Approval(Lines):
         pending = lab and lab.pending
         self._lab, self.display = lab, bool(pending)
         if pending:
-            arguments = escaped(json.dumps(pending.call.arguments, indent=2, ensure_ascii=False))
-            self.show([line(pending.question, "bold"), *paragraphs(arguments)])
+            self.show(paragraphs(pending_text(pending)))
             self._entitle(pending.call.name, pending.unknown)
 
     def on_resize(self, event: events.Resize) -> None:

@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 from core.engine.state import Call, Step
+from core.model.base import Request
+from core.text.strings import estimate_tokens
 from gemento_tui.app.parts.live import Live
 from gemento_tui.app.widgets.lines import Line, Part
-
-MUTED = "$text-muted"
+from gemento_tui.app.widgets.text import MUTED
 
 
 def title(name: str) -> str:
@@ -43,6 +44,11 @@ def mark(step: Step) -> Part:
     if step.failure:
         return "!", "$warning"
     return {"pass": ("✓", "$success"), "fail": ("✗", "$error"), None: ("", "")}[step.verdict]
+
+
+def prompt_size(request: Request) -> str:
+    tokens = sum(estimate_tokens(message.content) for message in request.messages)
+    return f"about {tokens:,} of {request.options.num_ctx:,} tokens"
 
 
 def fullness(call: Call) -> float:

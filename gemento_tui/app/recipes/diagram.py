@@ -4,9 +4,9 @@ from textual.content import Content
 
 from core.recipes.schema import Recipe, Section, Stage
 from gemento_tui.app.widgets import styled
+from gemento_tui.app.widgets.text import MUTED
 
 LEGEND = "[model call] (Python check) {recipe} · ? if needed · * for each item"
-_MUTED = "$text-muted"
 
 
 def diagram(recipe: Recipe, chosen: str | None) -> Content:
@@ -20,13 +20,13 @@ def diagram(recipe: Recipe, chosen: str | None) -> Content:
     for section, heading in headings.items():
         stages = [_box(name, recipe.stage(name, section), chosen) for name in recipe.section(section)]
         if section == "loop" and recipe.flow:
-            picks = styled(f"{recipe.flow}() picks among  ", "$primary") + styled(" · ", _MUTED).join(
+            picks = styled(f"{recipe.flow}() picks among  ", "$primary") + styled(" · ", MUTED).join(
                 stages[:-1]
             )
-            lines.append(styled("flow     ", _MUTED) + picks)
+            lines.append(styled("flow     ", MUTED) + picks)
         elif stages:
-            again = styled(" ↺" * (section == "loop"), _MUTED)
-            lines.append(styled(f"{heading:<9}", _MUTED) + styled(" → ", _MUTED).join(stages) + again)
+            again = styled(" ↺" * (section == "loop"), MUTED)
+            lines.append(styled(f"{heading:<9}", MUTED) + styled(" → ", MUTED).join(stages) + again)
     return Content("\n").join(lines)
 
 
@@ -37,5 +37,5 @@ def _box(name: str, stage: Stage, chosen: str | None) -> Content:
     inside = chosen is not None and chosen.partition(".")[0] == name
     marks = "?" * bool(stage.when) + "*" * bool(stage.for_each)
     return styled(f"{edges[0]}{name}{edges[1]}", "bold reverse $accent" if inside else style) + styled(
-        marks, _MUTED
+        marks, MUTED
     )

@@ -21,9 +21,10 @@ from core.recipes.loader import load_recipe
 from core.recipes.schema import Recipe
 from core.recipes.wordings import roles_of
 from core.session.previews import preview
-from core.text.strings import estimate_tokens, printable, shorten
+from core.text.strings import printable, shorten
 from gemento_tui.app.parts import offers
 from gemento_tui.app.parts.picking import Choice, Offer, PickScreen
+from gemento_tui.app.parts.wording import prompt_size
 from gemento_tui.app.recipes.diagram import LEGEND, diagram
 from gemento_tui.app.recipes.parts import Piece, pieces, role_piece
 from gemento_tui.app.widgets import BaseModal, ConfirmScreen, styled
@@ -174,9 +175,8 @@ class RecipeEditor(BaseModal[None]):
             pane.show([line(str(error), "$text-muted")])
             return
         role, request = found
-        tokens = sum(estimate_tokens(message.content) for message in request.messages)
         pane.border_title = styled(f"Prompt of {role} · {shorten(example.name, 30)}")
-        pane.border_subtitle = f"about {tokens:,} of {request.options.num_ctx:,} tokens"
+        pane.border_subtitle = prompt_size(request)
         lines = []
         for message in request.messages:
             text, cut = message.content[-_PREVIEW_CHARS:], len(message.content) > _PREVIEW_CHARS

@@ -7,12 +7,11 @@ from textual.content import Content
 from textual.widget import Widget
 
 from core.text.strings import shorten
-from gemento_tui.app.widgets.text import styled
+from gemento_tui.app.widgets.text import MUTED, styled
 from gemento_tui.reports.charts import Plot, Series
 from gemento_tui.reports.wording import number
 
 _COLOURS = ("$primary", "$accent", "$success", "$secondary", "$error", "$foreground")
-_MUTED = "$text-muted"
 _SCORE_TICKS = ((0.0, "0"), (0.25, ".25"), (0.5, ".5"), (0.75, ".75"), (1.0, "1"))
 _SMALLEST_WIDTH = 12
 _BRAILLE = 0x2800
@@ -44,7 +43,7 @@ def _axis(ticks: Sequence[tuple[float, str]], width: int) -> tuple[Content, Cont
         start = max(0, min(column - len(name) // 2, width - len(name)))
         if start > len(names) or not names:
             names = names.ljust(start) + name
-    return styled("".join(ruler), _MUTED), styled(names, _MUTED)
+    return styled("".join(ruler), MUTED), styled(names, MUTED)
 
 
 class IntervalChart(Widget):
@@ -104,13 +103,13 @@ class PlotChart(Widget):
             round((1 - up) * (height - 1)): name for (up, _), name in zip(_SCORE_TICKS, levels, strict=True)
         }
         lines = [
-            styled(f"{names[row]:>{side}}┤" if row in names else " " * side + "│", _MUTED)
+            styled(f"{names[row]:>{side}}┤" if row in names else " " * side + "│", MUTED)
             + _line(cells, width)
             for row, cells in enumerate(rows)
         ]
         ruler, labels = _axis(self._plot.ticks, width)
         return Content("\n").join(
-            [*lines, styled(" " * side + "└", _MUTED) + ruler, labels.pad_left(side + 1)]
+            [*lines, styled(" " * side + "└", MUTED) + ruler, labels.pad_left(side + 1)]
         )
 
 

@@ -145,7 +145,7 @@ class SessionsScreen(BaseScreen):
         )
 
     def action_open(self) -> None:
-        self.app.open_stored(self._selected.id)
+        self.app.open_stored(self._selected.id, self.query_one(Input).value)
 
     def action_back(self) -> None:
         if self.query_one(Input).has_focus:

@@ -209,10 +209,9 @@ def set_extent(view: ScrollView, extent: Size) -> None:
 
 def _bar_lines(view: ScrollView, crop: Region) -> list[Strip]:
     """Textual takes a scroll bar through Rich and frames each of its cells: a third of a frame's cost."""
-    bar, styles = view.vertical_scrollbar, view.styles
-    height, whole = bar.size.height, max(1, bar.window_virtual_size)
-    length = max(1, height * bar.window_size // whole)
-    top = round((height - length) * bar.position / max(1, whole - bar.window_size))
+    height, styles = view.vertical_scrollbar.size.height, view.styles
+    length = max(1, height * height // max(1, view.virtual_size.height))
+    top = round((height - length) * view.scroll_y / max(1, view.max_scroll_y))
     look = Style(color=styles.scrollbar_color.rich_color, bgcolor=styles.scrollbar_background.rich_color)
     above, thumb, below = (
         Strip([Segment(sign, look + Style(meta={"@mouse.down": action}))], 1)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from core.text.strings import printable
 from gemento_tui.app.widgets.lines import Line, Part, line, paragraphs
-from gemento_tui.app.widgets.text import styled
+from gemento_tui.app.widgets.text import MUTED, styled
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 Parts = tuple[Part, ...]
 
-_MUTED = "$text-muted"
 _LONGEST = 100_000
 """A longer text is shown as it is."""
 _EMPHASIS = {"em": "italic", "strong": "bold", "s": "strike", "link": "underline"}
@@ -61,7 +60,7 @@ def markdown(text: str, width: int) -> list[Line]:
 
     def add(*rows: Line) -> None:
         for row in rows:
-            lines.append(row._replace(lead=("".join(leads) + row.lead[0], _MUTED)))
+            lines.append(row._replace(lead=("".join(leads) + row.lead[0], MUTED)))
             leads[:] = [lead if lead == "▎ " else " " * len(lead) for lead in leads]
 
     for token in stream:
@@ -90,7 +89,7 @@ def markdown(text: str, width: int) -> list[Line]:
                 closed = end > first + 1 and source[end - 1].rstrip().endswith(token.markup)
                 add(*_code(token.content.removesuffix("\n"), token.info.strip(), closed))
             case "hr":
-                add(line("─" * min(room, 40), _MUTED))
+                add(line("─" * min(room, 40), MUTED))
             case "table_open":
                 add(*_table(stream, source[first:end], room))
     return lines
@@ -114,7 +113,7 @@ def _inline(token: "Token", style: str = "") -> list[Line]:
             parts.append((child.markup if said else "", look))
         elif child.nesting < 0:
             own, closing = opened.pop()
-            parts.append((closing, _MUTED if own else look))
+            parts.append((closing, MUTED if own else look))
         else:
             parts.append((child.content, f"{look} $accent" if child.type == "code_inline" else look))
     return [Line(tuple(parts)) for parts in rows]
@@ -125,15 +124,15 @@ def _code(code: str, language: str, coloured: bool) -> list[Line]:
     """Colouring a block anew for each token that streams into it would be too slow."""
     from textual.highlight import highlight
 
-    lines = [line(f"╭ {language}", _MUTED)]
+    lines = [line(f"╭ {language}", MUTED)]
     text = highlight(printable(code), language=language) if coloured and language else styled(code)
     for row in text.split(allow_blank=True):
         parts, at = list[Part](), 0
         for start, end, style in (span for span in row.spans if span.style != "$text"):
             parts += [(row.plain[at:start], ""), (row.plain[start:end], str(style).replace("underline", ""))]
             at = end
-        lines.append(Line((*parts, (row.plain[at:], "")), ("│ ", _MUTED), hang=2))
-    return [*lines, line("╰", _MUTED)]
+        lines.append(Line((*parts, (row.plain[at:], "")), ("│ ", MUTED), hang=2))
+    return [*lines, line("╰", MUTED)]
 
 
 def _table(stream: Iterator["Token"], source: Sequence[str], width: int) -> list[Line]:
@@ -159,7 +158,7 @@ def grid(rows: Sequence[Sequence[Parts]], width: int, right: Sequence[bool]) -> 
         widths[widths.index(widest)] = min(widest - 1, room)
     if sum(widths) > room:
         pairs = ([*zip(rows[0], row, strict=True)] for row in rows[1:] or [[()] * len(right)])
-        return [one for row in pairs for one in (*(Line((*a, (": ", _MUTED), *b)) for a, b in row), line())]
+        return [one for row in pairs for one in (*(Line((*a, (": ", MUTED), *b)) for a, b in row), line())]
     lines = []
     for row in rows:
         for level in zip_longest(*map(_wrapped, row, widths), fillvalue=()):
@@ -169,7 +168,7 @@ def grid(rows: Sequence[Sequence[Parts]], width: int, right: Sequence[bool]) -> 
                 parts += [gap, *cell, ("  ", "")] if to_right else [*cell, gap, ("  ", "")]
             lines.append(Line(tuple(parts[:-1])))
         if row is rows[0]:
-            lines.append(line("  ".join("─" * size for size in widths), _MUTED))
+            lines.append(line("  ".join("─" * size for size in widths), MUTED))
     return lines
 
 

@@ -51,16 +51,26 @@ class Shell(App[None]):
         """Show a session, `at` a step, above the screen that asked. An open modal is closed first."""
         raise NotImplementedError
 
-    def open_conversation(self, session: Session) -> None:
+    def open_conversation(self, session: Session, at: int | None = None) -> None:
         raise NotImplementedError
 
-    def open_stored(self, key: str) -> None:
-        """From a list: as a conversation if it looks like one, and else in the panes."""
+    def open_stored(self, key: str, words: str = "") -> None:
+        """From a list: as a conversation if it looks like one, at the turn that has the words."""
         from core.recipes.loader import DEFAULT_RECIPE
 
         session = self.bench.open(key)
         asked = not (session.info.task_ref or session.info.batch) and session.info.recipe == DEFAULT_RECIPE
-        (self.open_conversation if asked or session.state.turn_number > 1 else self.open_session)(session)
+        if not asked and session.state.turn_number == 1:
+            self.open_session(session)
+            return
+        wanted, texts = (
+            words.casefold().split(),
+            [session.setup.task.prompt, *(s.summary for s in session.steps)],
+        )
+        found = (
+            n for n, text in enumerate(texts) if wanted and all(one in text.casefold() for one in wanted)
+        )
+        self.open_conversation(session, next(found, None))
 
     def go_to(self, place: Place, *arguments: Any) -> None:
         """Open a screen of another area, with the arguments of its class."""

@@ -11,6 +11,8 @@ from textual.content import Content
 
 from core.text.strings import printable
 
+MUTED = "$text-muted"
+
 
 def plain(text: str, style: str = "") -> Text:
     """For any widget, tables and trees included. The style is Rich's, such as `bold`."""

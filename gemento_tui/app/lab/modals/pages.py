@@ -12,9 +12,10 @@ from core.memory.tattoo import Assertion, Tattoo
 from core.model.base import Request
 from core.session import Session
 from core.text.passages import resolve
-from core.text.strings import counted, estimate_tokens, shorten
-from gemento_tui.app.parts.wording import MUTED, duration, fullness, speed
+from core.text.strings import counted, shorten
+from gemento_tui.app.parts.wording import duration, fullness, speed
 from gemento_tui.app.widgets.lines import Line, line, paragraphs
+from gemento_tui.app.widgets.text import MUTED
 from gemento_tui.wording.memory_text import entries, memo_state
 
 _HEADING = "bold $primary"
@@ -90,11 +91,6 @@ def memo_page(memo: Memo) -> Page:
     for message in memo.between:
         lines += _section(message.role, "\n".join([message.content, *(c.name for c in message.tool_calls)]))
     return Page(memo.id, lines if memo.answer is None else [*lines, *_section("Answer", memo.answer)])
-
-
-def prompt_size(request: Request) -> str:
-    tokens = sum(estimate_tokens(message.content) for message in request.messages)
-    return f"about {tokens:,} of {request.options.num_ctx:,} tokens"
 
 
 def assertion_page(session: Session, at: int, assertion: Assertion) -> Page:

@@ -11,9 +11,9 @@ from core.engine.state import State
 from core.memory.changes import Changes
 from core.memory.tattoo import HUMAN, Assertion
 from core.text.strings import shorten
-from gemento_tui.app.parts.wording import MUTED
 from gemento_tui.app.widgets import styled
 from gemento_tui.app.widgets.lines import Line, Lines, Part
+from gemento_tui.app.widgets.text import MUTED
 from gemento_tui.wording.glossary import meaning
 
 _WINDOW = 60

@@ -13,8 +13,9 @@ from core.session.tool_edits import arguments_text, sole_text
 from core.text.strings import shorten
 from gemento_tui.app.parts.controller import Controller
 from gemento_tui.app.parts.rows import first_rows, table_of
-from gemento_tui.app.parts.wording import MUTED, duration
+from gemento_tui.app.parts.wording import duration
 from gemento_tui.app.widgets.lines import Line, Lines, Part, line
+from gemento_tui.app.widgets.text import MUTED
 from gemento_tui.wording.session_text import tool_line
 
 _WINDOW = 30

@@ -15,9 +15,10 @@ from gemento_tui.app.lab.panes.split import Split
 from gemento_tui.app.lab.stages import TurnStages
 from gemento_tui.app.parts.controller import Controller
 from gemento_tui.app.parts.live import Live
-from gemento_tui.app.parts.wording import MUTED, mark, spinner, title
+from gemento_tui.app.parts.wording import mark, spinner, title
 from gemento_tui.app.widgets import styled
 from gemento_tui.app.widgets.lines import Line, Lines, line, paragraphs
+from gemento_tui.app.widgets.text import MUTED
 from gemento_tui.wording.glossary import meaning
 
 _WINDOW = 20

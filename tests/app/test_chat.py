@@ -79,7 +79,6 @@ async def test_a_conversation_from_its_first_prompt_to_a_fork(bench, server, tmp
         await pilot.press("ctrl+o")
         fill_in(app, str(tmp_path / "my"))
         await pilot.press("tab", "enter")
-        await settled(pilot)
         await say(pilot, "Lunch?")
         assert "soup" in last_prompt(server) and "from my menu.txt" in shown(app)
         original = chat.session

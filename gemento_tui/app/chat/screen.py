@@ -1,6 +1,8 @@
 """The conversation screen: the turns, the input, and what can be done with an answer."""
 
-from collections.abc import Iterator
+import asyncio
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
 from typing import ClassVar
 
 from textual import events, work
@@ -65,7 +67,7 @@ class ChatScreen(BaseScreen):
         """The model and recipe for the next turn, once others were chosen."""
         self._attached: dict[str, Document] = {}
         self._editing: Exchange | None = None
-        self._busy = ""
+        self._busy, self._one_at_a_time = "", asyncio.Lock()
         self._labels: object = None
         if lab:
             lab.attach(self.draw)
@@ -134,8 +136,11 @@ class ChatScreen(BaseScreen):
     @work
     async def _send(self, prompt: str, instead: Exchange | None, *, typed: bool) -> None:
         """What was typed stays in the input until its turn is stored."""
-        with self.app.reporting():
-            if self._busy or (self.lab and self.lab.stride):
+        before = dict(self._attached) if self._busy else None
+        async with self._working("Starting…"):
+            if before == self._attached:
+                return  # The file that it waited for could not be read, or enter was pressed twice.
+            if self.lab and self.lab.stride:
                 raise InputError("The last turn is not over yet.", "Wait for it, or press esc to stop it.")
             if self.lab and self.lab.pending and not instead:
                 raise InputError(
@@ -146,7 +151,7 @@ class ChatScreen(BaseScreen):
                     f"The prompt is longer than the limit of {limits.PROMPT_CHARS:,} characters."
                 )
             model, recipe = self._next_harness()
-            if not (model := model or await self._ready() or ""):
+            if not (model := model or await ensure_ready(self) or ""):
                 return
             session, documents = self.session, [*self._attached.values()] * typed
             self.bench.keep_inputs()
@@ -165,16 +170,18 @@ class ChatScreen(BaseScreen):
             self._harness = None
             self._answer(session)
 
-    async def _ready(self) -> str | None:
-        self._set_busy("Looking for a model…")
-        try:
-            return await ensure_ready(self)
-        finally:
-            self._set_busy("")
-
-    def _set_busy(self, doing: str) -> None:
-        self._busy = doing
-        self.draw()
+    @asynccontextmanager
+    async def _working(self, doing: str) -> AsyncIterator[None]:
+        """One thing at a time, so that a prompt waits for the file that was attached before it."""
+        async with self._one_at_a_time:
+            self._busy = doing
+            self.draw()
+            try:
+                with self.app.reporting():
+                    yield
+            finally:
+                self._busy = ""
+                self.draw()
 
     def _next_harness(self) -> tuple[str, Recipe]:
         if self._harness or not self.session:
@@ -253,12 +260,8 @@ class ChatScreen(BaseScreen):
     @work(exclusive=True, group="dialog")
     async def action_attach(self) -> None:
         if path := await self.app.push_screen_wait(AttachScreen()):
-            self._set_busy(f"Reading {path.name}…")
-            try:
-                with self.app.reporting():
-                    self._attached |= {one.name: one for one in await self.app.read_documents([path])}
-            finally:
-                self._set_busy("")
+            async with self._working(f"Reading {path.name}…"):
+                self._attached |= {one.name: one for one in await self.app.read_documents([path])}
 
     def action_harness(self) -> None:
         def chosen(harness: tuple[str, Recipe] | None) -> None:

@@ -32,7 +32,10 @@ async def test_the_app_asks_corrects_shows_what_was_left_out_and_starts_from_a_m
         assert last_prompt(server) == "The code is 7733.\n\nThe code?" and "your follow-up" in shown(app)
         await pilot.press("i", "down")
         assert "(superseded by m2) The code is [/x] 4821." in shown(app)
-        await pilot.press("escape", "home", "end", "ctrl+n")
+        await pilot.press("escape", "home", "end", "M", "end", "x", "y", "escape", "ctrl+l")
+        await until(pilot, lambda: "4821" in shown(app))
+        assert "The code?" not in shown(app)
+        await pilot.press("ctrl+l", "ctrl+n")
         app.screen.query_one(TextArea).text = "Say the code again."
         app.screen.query_one("#memory", Input).value = "home"
         await pilot.press("ctrl+r")

@@ -154,6 +154,7 @@ class ChatScreen(BaseScreen):
             if not (model := model or await ensure_ready(self) or ""):
                 return
             session, documents = self.session, [*self._attached.values()] * typed
+            recipe = self.bench.offering(recipe, self.app.tool_files)
             self.bench.keep_inputs()
             if session is None:
                 session = await self.bench.start(prompt, recipe, documents=documents, model=model)

@@ -129,6 +129,8 @@ class Turns(Lines):
     def _recall(self, lab: Controller, width: int) -> None:
         session, starts = lab.session, starts_of(lab.session)
         self._earlier = max(0, len(starts) - self._most)
+        if self.exchanges and not lab.holds(self.exchanges[0].state):
+            self.exchanges, self._told = [], {}
         ended = [one for one in self.exchanges[:-1] if one.start >= starts[self._earlier]]
         rest = starts[self._earlier + len(ended) :]
         self.exchanges = [*ended, *exchanges(session, rest, ended[-1].state if ended else None)]
@@ -188,6 +190,7 @@ def _asked(exchange: Exchange, *, picked: bool) -> list[Line]:
 
 def _answered(session: Session, exchange: Exchange, width: int) -> Iterator[Line]:
     calls, answer, turn = exchange.calls, exchange.state.answer, exchange.state.turn_number
+    calls = [call for call in calls if not (table_of(call) and call.text in (answer or ""))]
     # A call that changed something is never left out, even where its step was dropped.
     made = (one for one in session.effects if one.turn == turn and one.state == "made")
     calls += [one.call for one in made if one.step > exchange.state.steps]

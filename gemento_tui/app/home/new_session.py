@@ -201,4 +201,4 @@ class NewSessionScreen(BaseScreen):
         settings, tools, checks = (
             words(self.query_one(key, Input)) for key in ("#settings", "#tools", "#checks")
         )
-        return self.bench.recipe(name, settings, tools=tools, checks=checks)
+        return self.bench.recipe(name, settings, tools=tools, checks=checks, tool_files=self.app.tool_files)

@@ -76,6 +76,10 @@ class Controller:
         """History is immutable, and a trial belongs to its batch."""
         return self.in_past or self.session.info.batch is not None
 
+    def holds(self, state: State) -> bool:
+        """False once something was forgotten, which rewrites the steps."""
+        return state.last is None or state.last is self.session.steps[state.steps - 1]
+
     def go(self, number: int) -> None:
         """View the moment after a step. At the latest one, the view follows the run."""
         number, steps = max(number, 0), self.session.steps
@@ -85,7 +89,11 @@ class Controller:
         # Replaying a long history on every key press would be slow, so start from a nearby moment.
         if self._anchor is None or not 0 <= number - self._anchor.steps <= 2 * _ANCHOR_STEPS:
             self._anchor = self.session.state_at(max(0, number - _ANCHOR_STEPS))
-        near = self._past if self._past and self._anchor.steps <= self.at <= number else self._anchor
+        near = (
+            self._past
+            if self._past and self.holds(self._past) and 0 <= number - self.at <= _ANCHOR_STEPS
+            else self._anchor
+        )
         self._past = self.session.state_at(number, near)
 
     def go_by_loop(self, direction: int) -> None:
@@ -132,6 +140,9 @@ class Controller:
             return
         known = len(self.session.steps)
         self.session.refresh()
+        if self._anchor and not (self.holds(self._anchor) and self.holds(self.state)):
+            self._anchor = None
+            self.go(self.at)
         if self.live and self.live.number <= len(self.session.steps):
             self.live = None
         fresh = self.live and time.monotonic() - self.live.heard < _QUIET_SECONDS

@@ -34,6 +34,8 @@ class Shell(App[None]):
         super().__init__()
         self._bench = bench
         self.feeds = Feeds()
+        self.tool_files: tuple[Path, ...] = ()
+        """Those of the command line, whose tools are on offer as they are in `run`."""
         self.home: Screen[Any] | None = None
 
     @property

@@ -37,8 +37,12 @@ class Banner(Static):
     def _finished(self) -> None:
         session, score = self._lab.session, self._lab.score
         answer, how = session.info.answer, outcome(session)
-        text = styled("No answer.", MUTED) if answer is None else styled(shorten(answer, 220), "bold")
-        text = text if answer is None else styled("Answer: ", MUTED) + text
+        text, lines = styled("No answer.", MUTED), (answer or "").strip().splitlines()
+        if answer is not None:
+            label, gist = (
+                ("Answer: ", answer) if len(lines) < 4 else (f"The last of {len(lines):,} lines: ", lines[-1])
+            )
+            text = styled(label, MUTED) + styled(shorten(gist, 220), "bold")
         look = "-bad" if answer is None else "-unsure" if how.startswith(("unsettled", "rules")) else "-good"
         if (read := share_read(session)) and read.note:
             text += styled(f"\n{read.note}", "$warning")
@@ -51,7 +55,9 @@ class Banner(Static):
             text += styled(f"\n{sign} {shorten(score_line(score), 200)}", colour)
         if how == STOP_REASONS["settled"]:
             how = f"settled: {meaning('settled').lower()}"
-        self._show(look, f"Finished · {how}", text, "^l ask more · Y copy · an edit reopens the run")
+        self._show(
+            look, f"Finished · {how}", text, "^l read it all, and ask more · Y copy · an edit reopens the run"
+        )
 
     def _show(self, look: str, heading: str, text: Content, keys: str) -> None:
         self.set_classes(f"pane {look}")

@@ -18,7 +18,7 @@ from gemento_tui.wording.glossary import meaning
 
 _WINDOW = 60
 """Assertions drawn around the cursor."""
-_LONGEST = 600
+_LONGEST = 400
 _LATEST = 8
 _EMPTY: tuple[object, ...] = (None, "", [], {})
 _GLOSSES = {
@@ -160,7 +160,7 @@ def _state(state: dict[str, dict[str, Any]], changes: Changes) -> list[Line]:
                     for one in value[-_LATEST:]
                 ]
                 lines.append(Line((("],", MUTED),), ("    ", "")))
-            elif changed or value not in _EMPTY:
+            elif changed or (value not in _EMPTY and value is not False):
                 value = shorten(value, 200) if isinstance(value, str) else value
                 lines.append(Line((*_pair(field, _json(value), ""), (",", MUTED)), lead, key, 1))
         lines.append(Line((("},", MUTED),), ("   ", "")))

@@ -34,7 +34,7 @@ class Transcripts(Split):
         self._active = ""
         self._tabbed = False
         self._history: dict[str, list[Line]] = {}
-        self._told: LRUCache[tuple[int, str, bool, bool], list[Line]] = LRUCache(20 * _WINDOW)
+        self._told: LRUCache[tuple[object, ...], list[Line]] = LRUCache(20 * _WINDOW)
         self._drawn: object = None
         self.panes: dict[str, Lines] = {}
         self.shown = ""
@@ -91,7 +91,7 @@ class Transcripts(Split):
     def draw(self) -> None:
         lab = self._lab
         live, last = None if lab.in_past else lab.live, lab.state.last
-        if (moment := (lab.at, live is None)) != self._drawn:
+        if (moment := (lab.state.last, live is None)) != self._drawn:
             self._drawn = moment
             self._renew_panes()
             self._history = {name: self._recall(name, dim_all=live is not None) for name in self.panes}
@@ -154,7 +154,7 @@ class Transcripts(Split):
         for step in reversed(window[:_WINDOW]):
             lines += [line()] * bool(lines)
             current, old = step.number == at and not dim_all, step.loop != window[0].loop
-            if (told := self._told.get(key := (step.number, name, current, old))) is None:
+            if (told := self._told.get(key := (step.number, step.summary, name, current, old))) is None:
                 told = self._told[key] = list(_told(step, name, current=current, old=old))
             lines += told
         return lines
@@ -162,7 +162,7 @@ class Transcripts(Split):
     def _empty(self, name: str) -> list[Line]:
         turn, about = self._lab.turn, meaning(name.removesuffix("s"))
         lines = [line(f"{about}.", f"italic {MUTED}"), line()] if about else []
-        if turn and self._place(turn.name) == name and not self._lab.live:
+        if turn and self._place(turn.name) == name and not (self._lab.live or self._lab.pending):
             return [*lines, Line((("Up next. Press ", MUTED), ("n", "bold $accent"), (" to step.", MUTED)))]
         return [*lines, line("Nothing yet." if turn else "Did not run.", MUTED)]
 

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 OVERHEAD = 6
 """Tokens that a chat template puts around a turn."""
 _KEPT = 16
+_BLOCKS = 100
+"""Of vectors, before they are joined. Joining them at each turn would cost more than the search."""
 _PASSAGE_WORDS = 100
 _QUESTION_MARKS = frozenset("?？؟")
 _STOCK = 3
@@ -54,7 +56,7 @@ class Index:
         self._replies = Counter[str | None]()
         self._sized = self._size = 0
         self._embedder: Embedder | None = None
-        self._vectors: Vectors | None = None
+        self._vectors: list[Vectors] = []
 
     def take(self, memory: tuple[Memo, ...]) -> None:
         """`memory` begins with all that was taken before."""
@@ -130,12 +132,13 @@ class Index:
     def _by_meaning(self, question: str, embedder: Embedder) -> "Vectors | None":
         import numpy as np
 
-        old = self._vectors if embedder is self._embedder else None
-        new = self.told[0 if old is None else len(old) :]
+        blocks = self._vectors if embedder is self._embedder else []
+        new = self.told[sum(map(len, blocks)) :]
         if (found := embedder.vectors([*("\n".join(memo.texts) for memo in new), question])) is None:
             return None
-        self._embedder, self._vectors = embedder, found[:-1] if old is None else np.vstack((old, found[:-1]))
-        return np.asarray(self._vectors @ found[-1])
+        blocks = [*blocks, found[:-1]]
+        self._embedder, self._vectors = embedder, [np.vstack(blocks)] if len(blocks) > _BLOCKS else blocks
+        return np.concatenate([block @ found[-1] for block in self._vectors])
 
 
 _indexes: list[Index] = []

@@ -34,7 +34,7 @@ class Renewal(NamedTuple):
     @property
     def note(self) -> str:
         dropped = f" These settings no longer apply: {', '.join(self.dropped)}." * bool(self.dropped)
-        return f"{self.recipe.name} has changed since this was stored.{dropped}"
+        return f"The recipe {self.recipe.name} has changed since it was stored.{dropped}"
 
 
 def is_outdated(recipe: Recipe, registry: Registry) -> bool:
@@ -74,7 +74,7 @@ def restart(state: State, renewed: Renewal, documents: int) -> State:
         role="edit",
         kind="edit",
         loop=0,
-        summary=f"{renewed.note} This turn starts again under today's recipe.",
+        summary=f"This turn starts again under today's recipe. {renewed.note}",
         changes=diff(old, tattoo).replace(restart=former),
         progress=Progress(follow_ups=before.follow_ups, earlier_usage=before.earlier_usage + before.usage),
     )
@@ -95,30 +95,32 @@ def _released() -> Table:
     )
 
 
-def _missing(recipe: Recipe, registry: Registry, *, inner: bool = True) -> Iterator[tuple[Kind, str]]:
-    for name, stage, owner in recipe.walk():
+def _missing(recipe: Recipe, registry: Registry) -> Iterator[tuple[Kind, str]]:
+    for _, stage, owner in recipe.walk():
         named: list[tuple[Kind, str | None]] = [
             ("check", stage.check), ("reply kind", stage.reply), ("item source", stage.for_each)
         ]  # fmt: skip
         terms = {term.removeprefix("not ") for term in stage.when} | set(variables_in(stage.prompt or ""))
         terms -= {*VARIABLES, *registry.switches, *dict(owner.switches)}
         named += [("condition", term) for term in terms]
-        if inner or "." not in name:
-            yield from ((kind, part) for kind, part in named if part and part not in registry.of(kind))
+        yield from ((kind, part) for kind, part in named if part and part not in registry.of(kind))
 
 
 def _renewed(recipe: Recipe, registry: Registry) -> Renewal:
     origin = _origin(recipe)
-    if origin is None and not any(_missing(recipe, registry, inner=False)):  # A user's own, around ours.
-        stages, dropped = dict(recipe.stages), list[str]()
-        for name, stage in stages.items():
-            if stage.recipe and (inner := renewal(stage.recipe, registry)):
-                stages[name] = stage.replace(recipe=inner.recipe)
-                dropped += (f"{name}.{key}" for key in inner.dropped)
-        return Renewal(recipe.replace(stages=stages), tuple(dropped))
+    # A recipe that the user put into a stage of their own is renewed by itself.
+    ours = origin.stages if origin and is_outdated(origin, registry) else {}
+    stages, dropped = dict(recipe.stages), list[str]()
+    for name, stage in stages.items():
+        if name not in ours and stage.recipe and (inner := renewal(stage.recipe, registry)):
+            stages[name] = stage.replace(recipe=inner.recipe)
+            dropped += (f"{name}.{key}" for key in inner.dropped)
+    recipe = recipe.replace(stages=stages)
+    if not any(_missing(recipe, registry)):
+        return Renewal(recipe, tuple(dropped))
     name = origin.name if origin and origin.name in registry.recipes else DEFAULT_RECIPE
     then = (origin or Recipe()).model_dump(mode="json")
-    today, dropped = load_recipe(name, registry), []
+    today = load_recipe(name, registry)
     # Stages before the lists that name them, and switches after the stages that use them.
     changes = sorted(_changes(recipe.model_dump(mode="json"), then), key=lambda one: one[0][0] != "stages")
     for key, value in changes:

@@ -45,7 +45,6 @@ def _renew(store: Batches, batch: str, condition: Condition, renewed: Renewal) -
     if scored:
         earlier = condition.replace(key=len(store.conditions(batch)), name=condition.name + _EARLIER)
         store.add_condition(batch, earlier)
-        store.update_plan(batch, plan.replace(picked=(*plan.picked, earlier.key)))
         for row in scored:
             db.insert("trials", row | {"id": None, "condition": earlier.key})
         note += f" Those scored so far are kept apart, as {earlier.name}."

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from core.recipes.loader import load_recipe
+from core.recipes.schema import Stage
 from core.session import memory
 from core.session.transfer import export_session, import_session
 from core.store.renewal import is_outdated, renewal
@@ -135,6 +136,9 @@ def test_the_users_settings_are_carried_over_where_they_apply(tmp_path):
         assert (changed.budget.call_seconds, changed.tools) == (99, ("calculator",))
         assert (changed.stages["first"].max_tokens, dropped) == (77, ("query.log-planner.prompt",))
         recipe = sessions(lab, recipe="program")[0].setup.recipe
+        around = sessions(lab, recipe="mine")[0].setup.recipe
+        around = around.replace(after=("again",), stages=around.stages | {"again": Stage(recipe=recipe)})
+        assert renewal(around, registry).recipe.stages["again"].recipe == load_recipe("program", registry)
         assert renewal(recipe.replace(checks=("from_a_plugin",)), registry) is None
 
 

@@ -17,7 +17,7 @@ from core.protocols.task import Graded, Task
 from core.store.claims import claim
 from core.store.database import Database
 from core.store.sessions import Sessions, free_id, keep_document, now, read_documents
-from core.store.steps import to_json
+from core.store.texts import to_json
 from core.text.strings import storable
 
 _GLANCE_SECONDS = 0.05

@@ -1,5 +1,6 @@
 """A role's turn: its tool calls, its reply, and a retry if that reply is unusable."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -18,6 +19,7 @@ from core.engine.calls import Caller
 from core.engine.context import Outcome, StepContext
 from core.engine.outcomes import read_reply
 from core.engine.prompts import build_messages
+from core.engine.remembered import needs_choosing, recalled
 from core.engine.state import Failure, Setup
 from core.model.base import Message, Reply, Request
 from core.model.faults import ToolsRefusedError
@@ -37,6 +39,8 @@ async def play(ctx: StepContext) -> Outcome:
 
 async def _play(ctx: StepContext) -> Outcome:
     caller, reader = await Caller.open(ctx), ctx.reply_kind
+    if ctx.turn.stage.remembers and needs_choosing(ctx.state):  # The first search of a memory takes seconds.
+        await asyncio.to_thread(recalled, ctx.state, ctx.registry.embedder, caller.context_tokens)
     prose = reader.schema is None and not _has_functions(ctx)
     try:
         reply = await use_tools(caller, prose=prose) if _runs_tools(ctx) else None

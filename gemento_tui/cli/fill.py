@@ -122,7 +122,7 @@ async def _drive(filling: "Filling", flags: dict[str, Any]) -> int:
     summary = filling.write()
     if flags["save_recipe"]:
         write_text(at_home(flags["save_recipe"]), filling.as_recipe())
-    if errors := [trial.error for trial in filling.trials.values() if trial.error]:
+    if errors := [trial.problem for trial in filling.trials.values() if trial.state == "error"]:
         tell(f"Calls that ended in an error: {len(errors):,}. {errors[0]}\nTry them again: {again}")
     elif summary.left and not code:
         tell(f"Fill the rest with: {again}")

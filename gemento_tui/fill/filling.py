@@ -2,7 +2,7 @@
 
 import hashlib
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -22,12 +22,16 @@ from core.recipes.loader import recipe_toml
 from core.recipes.schema import Example
 from core.session import Session
 from core.text.strings import counted, shorten
-from gemento_tui.fill.guesses import AT_ONCE, Estimate, Guess, Guesses, chunks
+from gemento_tui.fill.guesses import AT_ONCE, Asked, Estimate, Guess, Guesses, chunks
 from gemento_tui.fill.job import Job, Rows
 from gemento_tui.wiring.workbench import Workbench
 from tools.filling.options import Odds
 
 _ENDED = ("scored", "error")
+_TRIALS = (
+    "SELECT task, state, session, iif(score, answer, NULL), ifnull(t.error, reason),"
+    " ifnull(calls, 0), measures FROM trials t LEFT JOIN sessions s ON s.id = t.session WHERE t.batch = ?"
+)
 
 
 @dataclass(frozen=True)
@@ -85,7 +89,7 @@ class Filling(Watcher):
             raise InputError(f"Batch {info.id} fills no file.", f"Use: gemento batch --resume {info.id}")
         self.id, self.title, self.job = info.id, info.title, Job.model_validate(info.plan.fill)
         self.condition = self._store.conditions(info.id)[0]
-        self.trials = {trial.task: trial for trial in self._store.trials(info.id)}
+        self.trials = dict(self._trials())
         self._report: Callable[[Progress], None] = lambda progress: None
         self._stage, self._total, self._began = "", 0, (0.0, 0)
         self._open: set[str] = set()
@@ -98,7 +102,11 @@ class Filling(Watcher):
     def refresh(self) -> None:
         """Take in what another process has stored."""
         self.job = Job.model_validate(self._store.find(self.id).plan.fill)
-        self.trials = {trial.task: trial for trial in self._store.trials(self.id)}
+        self.trials.update(self._trials())
+
+    def _trials(self, where: str = "", *values: str) -> Iterator[tuple[str, Asked]]:
+        rows = self._store.db.execute(f"{_TRIALS} {where}", (self.id, *values))
+        return ((key, Asked(*fields)) for key, *fields in rows)
 
     def update(self, change: Callable[[Job], Job]) -> None:
         """Read again first, as the app may store a correction while a command runs."""
@@ -156,7 +164,7 @@ class Filling(Watcher):
                     row = {"batch": self.id, "id": key, "position": len(self.trials), "prompt": task.prompt}
                     row |= {"category": "", "has_claims": False, "task": rest, "gold": "null"}
                     db.insert("batch_tasks", row, or_ignore=True)
-                    self.trials[key] = TrialResult(key, 0)
+                    self.trials[key] = Asked()
                 self._store.add_trials(self.id, plan, (Slot(key, 0, 0) for key in part))
         states: tuple[TrialState, ...] = ("pending", "running", "error") if errors else ("pending", "running")
         self._open = {key for key, trial in self.trials.items() if trial.state in states}
@@ -171,7 +179,7 @@ class Filling(Watcher):
         return True
 
     def changed(self, trial: TrialResult) -> None:
-        self.trials[trial.task] = trial
+        self.trials.update(self._trials("AND task = ?", trial.task))
         if trial.state in _ENDED:
             self._open.discard(trial.task)
             (since, at_first), left = self._began, len(self._open)

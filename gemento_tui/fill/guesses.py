@@ -1,12 +1,12 @@
 """What goes into each cell: the classifier's guesses, a model's answers, and the given cells as the test."""
 
+import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
-from typing import Any
+from typing import Any, NamedTuple
 
-from core.batch.results import TrialResult
 from core.model.base import Message
 from core.protocols.task import Task
 from core.recipes.schema import Recipe
@@ -22,14 +22,29 @@ from tools.filling.neighbours import MOST_EXAMPLES, Neighbours
 from tools.filling.options import FLOW, Chances, weigh
 from tools.filling.places import ABSENT, Found, trace
 
-Trials = Mapping[str, TrialResult]
-"""By a row's key."""
 AT_ONCE = 500
 _FEWEST_TESTS, _MOST_TESTS = 12, 48
 _WORTH_A_CALL = 0.1
 """The least chance that a call mends a row."""
 _MADE_UP = "left empty, as the model's value is not in the row"
 _NEAREST, _EXAMPLE_CHARS = 3, 3_000
+
+
+class Asked(NamedTuple):
+    """As little of a trial as will do, since there may be one for each of 100,000 rows."""
+
+    state: str = "pending"
+    session: str | None = None
+    answer: str | None = None
+    """Only a usable one."""
+    problem: str = ""
+    calls: int = 0
+    odds: str | None = None
+    """The trial's `measures`, as JSON."""
+
+
+Trials = Mapping[str, Asked]
+"""By a row's key."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -198,10 +213,10 @@ class Guesses:
         for key in keys:
             if (trial := trials.get(key)) is None or trial.state not in ("scored", "error"):
                 continue
-            odds = {name: chance for name, (chance,) in trial.measures.items()}
-            value = self._form.parse(trial.answer) if trial.score else None
+            odds = {name: chance for name, (chance,) in json.loads(trial.odds or "{}").items()}
+            value = self._form.parse(trial.answer)
             if value is None:
-                cells[key] = Guess("model", error=trial.error or trial.reason)
+                cells[key] = Guess("model", error=trial.problem)
             elif self.classifier:
                 prior = self.priors[key] if self.classifier.trusts(self.priors[key]) else {}
                 choice = max(odds, key=odds.__getitem__) if odds and prior else value

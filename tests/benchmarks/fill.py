@@ -1,7 +1,7 @@
-"""How `gemento fill` scales, with a scripted model: python -m tests.benchmarks.fill [ROWS...]
+"""How `gemento fill` scales, with a scripted model: python -m tests.benchmarks.fill [all] [ROWS...]
 
 It uses the embedding model of your settings, and a new cache of vectors. One row in a hundred is doubtful,
-and so goes to the model.
+and so goes to the model. With `all`, every row does.
 """
 
 import csv
@@ -11,6 +11,7 @@ import random
 import subprocess
 import sys
 import tempfile
+from collections import deque
 from pathlib import Path
 
 from tests.support.model_server import MODEL, ModelServer
@@ -28,11 +29,11 @@ def rows(count):
         yield f"{text} {number}", f"kind {label}" * (number < LABELS * GIVEN)
 
 
-def measure(count, host):
+def measure(count, host, cut):
     with tempfile.TemporaryDirectory() as folder:
         with Path(folder, "in.csv").open("w", newline="") as file:
             csv.writer(file).writerows([("text", "kind"), *rows(count)])
-        flags = f"--into kind --set doubt_cut=0.3 --json --quiet --host {host} --model {MODEL}".split()
+        flags = f"--into kind --set doubt_cut={cut} --json --quiet --host {host} --model {MODEL}".split()
         files = [f"{folder}/in.csv", "-o", f"{folder}/out.csv", "--db", f"{folder}/lab.db"]
         command = [sys.executable, "-m", "gemento_tui", "fill", *files, *flags]
         with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as process:
@@ -47,5 +48,6 @@ def measure(count, host):
 
 if __name__ == "__main__":
     with ModelServer(["A"]) as server:
-        for size in sys.argv[1:] or (10_000, 100_000):
-            measure(int(size), server.url)
+        server.requests = server.seen = deque(maxlen=1)
+        for size in [word for word in sys.argv[1:] if word != "all"] or (10_000, 100_000):
+            measure(int(size), server.url, 0 if "all" in sys.argv else 0.3)

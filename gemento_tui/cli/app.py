@@ -68,6 +68,7 @@ async def _show(bench: "Workbench | Settings", session: str | None, chat: bool) 
     from gemento_tui.cli.main import INTERRUPTED
 
     app, loop = LabApp(bench, session, chat=chat), asyncio.get_running_loop()
+    app.tool_files = click.get_current_context().params.get("tool_files", ())
     # Leave as the quit key does, which restores the terminal.
     signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(app.exit, None, INTERRUPTED))
     with surviving_hangup():

@@ -142,7 +142,7 @@ async def _ollama(host: str, action: str) -> AsyncIterator[ollama.AsyncClient]:
     try:
         yield client
     except (ollama.ResponseError, httpx.HTTPError, ConnectionError, ValueError) as error:
-        reason = quote(getattr(error, "error", error), host) or "the connection was cut"
+        reason = quote(getattr(error, "error", error)) or "the connection was cut"
         raise SetupError(action, reason) from None
     finally:
         await client.close()  # type: ignore[no-untyped-call]

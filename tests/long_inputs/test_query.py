@@ -24,14 +24,14 @@ async def edit(session, sql):
 
 async def test_the_answer_shows_its_sql_and_an_edit_of_it_runs_with_no_call(scripted):
     session = await ask(scripted, f"Here it is:\n```sql\n{TARN};\n```")
-    assert session.info.answer == f"```sql\n{TARN}\n```\n\nAnswer: 0.3"
+    assert session.info.answer == f"Query: {TARN}\n\nAnswer: 0.3"
     assert rows_behind(session.steps).result == {"columns": ["total"], "rows": [[0.3]]}
     assert coverage(SALES, session.steps).note == ""
     assert "town = 'Tarn'" in scripted.model.prompts[0]
     await edit(session, "SELECT nothing FROM sales")
     assert (session.info.answer, rows_behind(session.steps)) == (None, None)
     await edit(session, "SELECT town FROM sales WHERE amount < 1")
-    assert session.info.answer.endswith("| Tarn |\n| Hale |\n| Tarn |\n\n3 rows.")
+    assert session.info.answer.endswith("| town |\n| --- |\n| Tarn |\n| Hale |\n| Tarn |\n\n3 rows.")
     assert len(scripted.model.requests) == 1
 
 
@@ -63,9 +63,9 @@ async def test_unusable_queries_end_the_run_with_the_reason(scripted):
 
 
 async def test_a_follow_up_knows_the_last_query_and_need_not_be_one(scripted):
-    script = [{"kind": "look up", "sql": TARN}, {"kind": "write", "sql": ""}]
+    script = [{"kind": "question", "sql": TARN}, {"kind": "writing", "sql": ""}]
     session = await ask(scripted, *script, recipe="query:ask_first=true")
     session.ask("Now write a mail about that.")
     await session.run()
     assert TARN in scripted.model.prompts[1]
-    assert (session.info.answer, roles(session)[-1]) == (None, "chooser")
+    assert (session.info.answer, roles(session)[-1]) == (None, "writer")

@@ -106,6 +106,6 @@ def test_an_error_names_the_table_that_has_the_column(shop):
 
 
 def test_the_model_is_told_of_joins_and_of_cells_like_its_question(shop):
-    joins = [line for line in schema_text(shop, "").splitlines() if "Join" in line]
-    assert joins == ["-- Join on orders.customer = customers.id"]
+    joins = [line for line in schema_text(shop, "").splitlines() if "REFERENCES" in line]
+    assert joins == ["  customer INT REFERENCES customers(id),"]
     assert resembling(shop, "Who lives in upperr hale?") == ["customers.town = 'Upper Hale'"]

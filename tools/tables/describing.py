@@ -21,6 +21,8 @@ _ROOM = 6_000
 _TYPES = {"VARCHAR": "TEXT", "BIGINT": "INT"}
 _LONG = ("line", "template", "trace")
 
+Place = tuple[str, str]
+"""A table and one of its columns."""
 Values = dict[str, Counter[str]]
 
 
@@ -57,7 +59,8 @@ def schema_text(database: Database, question: str) -> str:
     """The same for every question, where it all fits, so that a server reads it once."""
     samples, asked = _samples(database), set(tokenize(question))
     shown = [relation for relation in database.relations if relation.name in samples]
-    texts = {one.name: _table(database, one, list(one.columns), asked) for one in shown}
+    joins = dict(_joins({one.name: samples[one.name] for one in shown if not one.templates}))
+    texts = {one.name: _table(database, one, list(one.columns), asked, joins) for one in shown}
     if sum(map(len, texts.values())) > _ROOM:
 
         def touched(relation: Relation, column: str) -> int:
@@ -66,20 +69,16 @@ def schema_text(database: Database, question: str) -> str:
 
         pairs = sorted(((one, c) for one in shown for c in one.columns), key=lambda pair: -touched(*pair))
         kept = {(one.name, column) for one, column in pairs[: _ROOM // 70]}
-        chosen = {one.name: [c for c in one.columns if (one.name, c) in kept] for one in shown}
-        texts = {
-            one.name: _table(database, one, chosen[one.name], asked) for one in shown if chosen[one.name]
-        }
-    joins = [
-        " = ".join(f"{_name(database, table)}.{_name(database, column)}" for table, column in pair)
-        for pair in _joins(
-            {one.name: samples[one.name] for one in shown if one.name in texts and not one.templates}
-        )
-    ]
-    return "\n".join((*texts.values(), *(f"-- Join on {join}" for join in joins[:20])))
+        touched_tables = {table for table, _ in kept}
+        kept |= {end for pair in joins.items() for end in pair if end[0] in touched_tables}
+        chosen = [(one, [c for c in one.columns if (one.name, c) in kept]) for one in shown]
+        texts = {one.name: _table(database, one, columns, asked, joins) for one, columns in chosen if columns}
+    return "\n".join(texts.values())
 
 
-def _table(database: Database, relation: Relation, columns: list[str], asked: set[str]) -> str:
+def _table(
+    database: Database, relation: Relation, columns: list[str], asked: set[str], joins: dict[Place, Place]
+) -> str:
     values, lines = _samples(database)[relation.name], []
     for column in columns:
         kind, found = relation.columns[column], values[column]
@@ -92,12 +91,14 @@ def _table(database: Database, relation: Relation, columns: list[str], asked: se
             v if numeric else literal(shorten(v, 40)) for v in some[: 2 if numeric else None]
         )
         if relation.templates and column in _LONG:
-            examples = "the stack trace" if column == "trace" else "pick a kind of line with LIKE '%words%'"
+            examples = "the stack trace" if column == "trace" else "the whole line"
         remark = "; ".join(
             filter(None, (examples, relation.column_notes.get(column, "") * (not relation.templates)))
         )
         if not (relation.templates and column in ("template", "entry")):
             kind = _TYPES.get(kind, "DECIMAL" if kind.startswith("DEC") else shorten(kind, 200))
+            if key := joins.get((relation.name, column)):
+                kind, remark = f"{kind} REFERENCES {_name(database, key[0])}({_name(database, key[1])})", ""
             lines.append(f"  {_name(database, column)} {kind}," + (f" -- {remark}" if remark else ""))
     about = f" -- all rows of {shorten(', '.join(relation.parts), 200)}" if relation.parts else ""
     lines = [f"CREATE TABLE {_name(database, relation.name)} ({about}", *lines, ");"]
@@ -115,7 +116,7 @@ def _spaced(name: str) -> str:
     return re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", name)
 
 
-def _joins(samples: dict[str, Values]) -> Iterator[tuple[tuple[str, str], tuple[str, str]]]:
+def _joins(samples: dict[str, Values]) -> Iterator[tuple[Place, Place]]:
     """A column joins a key that holds its values. Small numbers fit any key, so names must agree too."""
     columns = [
         (table, column, {value.removesuffix(".0") for value in found}, 1 < len(found) == found.total())
@@ -162,6 +163,18 @@ def _cells(database: Database) -> list[tuple[str, str, str, frozenset[str]]]:
     return found
 
 
+def _phrases(database: Database, asked: set[str]) -> list[str]:
+    """The fixed words of a log's templates that share the most with the question."""
+    shared: dict[str, int] = {}
+    for template in (one for relation in database.relations for one in relation.templates):
+        for phrase in re.split(r"<[^<>]*>|\*", template):
+            words = [word for word in re.finditer(r"\w{4,}", phrase) if asked & set(tokenize(word[0]))]
+            if words:
+                shared[phrase[words[0].start() : words[-1].end()]] = len(words)
+    best = [phrase for phrase, count in shared.items() if count == max(shared.values())]
+    return [f"line LIKE {literal(f'%{phrase}%')}" for phrase in best[:2]]
+
+
 def resembling(database: Database, question: str) -> list[str]:
     """Cells whose words the question has, if only nearly, each as a condition."""
     cells, asked = _cells(database), set(tokenize(question))
@@ -171,7 +184,7 @@ def resembling(database: Database, question: str) -> list[str]:
     found = [cell for cell in cells if cell[3] and 3 * len(cell[3] & asked) >= 2 * len(cell[3])]
     found.sort(key=lambda cell: (cell[2].lower() not in question.lower(), -len(cell[3] & asked)))
     several = len(database.relations) > 1
-    return [
+    return _phrases(database, asked) + [
         f"{_name(database, table) + '.' if several else ''}{_name(database, column)} = {literal(value)}"
         for table, column, value, _ in found[:5]
     ]

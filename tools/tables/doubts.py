@@ -49,6 +49,18 @@ def empty_group(result: Result) -> str:
     return ""
 
 
+def needless_join(result: Result) -> str:
+    """A join repeats a row for each of its partners."""
+    node = result.tree["statements"][0]["node"]
+    joins = node.get("from_table", {}).get("type") == "JOIN" and not node.get("group_expressions")
+    owners = {
+        tuple(one["column_names"][:-1]) for one in nodes(node.get("select_list")) if "column_names" in one
+    }
+    if joins and len(owners) == 1 and len(set(map(repr, result.rows))) < len(result.rows):
+        return "The JOIN repeats rows. It may not be needed."
+    return ""
+
+
 def tie(database: Database, result: Result) -> str:
     """Whether LIMIT cut between rows that rank alike. The query is run again, with its sort keys shown."""
     tree = json.loads(json.dumps(result.tree))

@@ -139,6 +139,8 @@ class Database:
             return ""
         if owners := [one.name for one in self.relations if found[1].lower() in map(str.lower, one.columns)]:
             return f"{found[1]} is a column of {' and '.join(owners)}: take it from there."
+        if unnamed := [c for one in self.relations for c in one.columns if re.fullmatch(r"field\d+", c)]:
+            return f"There is no {found[1]}. Use the one of {', '.join(unnamed[:8])} that holds it."
         columns = "; ".join(f"{one.name}({', '.join(one.columns)})" for one in self.relations)
         return f"No table has that column, and text goes in single quotes. There are: {shorten(columns, 600)}"
 

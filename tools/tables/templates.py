@@ -220,6 +220,9 @@ def _name(template: Template, place: int) -> str:
         return (
             before if plain and len(template.words) > place + 2 else "_".join(filter(None, (before, after)))
         )
+    opening, after_next = set(template.kinds[:place]), template.gaps[place + 2 : place + 3]
+    if opening and opening <= {"stamp", "level"} and after_next in ((": ",), ("[",)):
+        return "host"  # As syslog writes it: the time, the host, the program.
     stems = {re.sub(r"[-_]?\d+$", "", value).lower() for value in template.values(place)}
     if len(stems) == 1 and len(template.values(place)) > 1 and (stem := stems.pop()).isalpha():
         return stem  # worker-1, worker-2

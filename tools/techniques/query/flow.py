@@ -9,19 +9,17 @@ from core.basics.threads import in_background
 from core.engine.context import Outcome, StepContext
 from core.engine.scope import Scope
 from core.events.tool_call import ToolCall
-from core.memory.tattoo import Tattoo
 from core.plugins.declare import check, condition, flow, reply_kind, switch
 from core.plugins.parts import Done
 from core.protocols.task import Task
 from core.text.json_data import record_of
 from core.text.json_reader import read_object
-from tools.tables import holds_tables
+from tools.tables import holds_tables, only_tables
 from tools.tables.tool import SQL, cell_text, rendered, tool_result
 from tools.techniques.query.state import Query
 
 QUERY_TRIES = switch("query_tries", 3, ge=1, le=10)
-_KINDS = ["look up", "write"]
-_CHOICE = record_of({"kind": {"type": "string", "enum": _KINDS}, "sql": {"type": "string"}})
+_DECLINED = "This is not a question for SQL."
 _FENCED = re.compile(r"```(?:\w*\n|sql )?(.+?)(?:```|$)", re.DOTALL | re.IGNORECASE)
 _START = re.compile(r"^\W*?(?=(SELECT|WITH|FROM)\s)|(?=SELECT\s)", re.MULTILINE)
 
@@ -37,20 +35,26 @@ def sql_until_it_runs(
     if not query.tables or (edited and not ran):
         return "survey"
     if query.declined:
-        return Done(why="This is not a question for SQL.")
+        return Done(why=_DECLINED)
     if query.result and not query.problem:
         form = ctx.recipe.answer
         to_word = (ctx.task.constraints or form.json_schema or form.labels) and not query.by_hand
         return "reader" if to_word and "reader" not in ran else Done()
     if query.by_hand or query.tries >= settings.query_tries:
         return Done(failed=True, why=f"No query could be run. {query.problem}", reason="query_failed")
-    return "chooser" if ctx.switch("ask_first") and not query.tries else "writer"
+    return "writer"
 
 
 @condition
 def has_records(task: Task) -> bool:
     """Some document is a table or a log, or holds a table."""
     return holds_tables(task.documents)
+
+
+@condition
+def has_prose(task: Task) -> bool:
+    """The documents hold more than tables and logs."""
+    return not only_tables(task.documents)
 
 
 @check
@@ -73,8 +77,9 @@ async def survey_tables(ctx: StepContext) -> Outcome:
 
 def _shown(query: Query, ctx: StepContext) -> dict[str, str]:
     question = ctx.goal + (f"\nThe data has: {'; '.join(query.cells)}" if query.cells else "")
-    if query.problem:
-        question += f"\n\nThis will not do: {query.sql}\n{query.problem}"
+    if query.problem:  # A query that did not run is not shown, since the model would copy it.
+        last = f"Mend this query: {query.sql}" if query.sql == query.doubted else "Your last query failed."
+        question += f"\n\n{last}\n{query.problem}"
     return {"value": query.tables, "question": question}
 
 
@@ -83,28 +88,32 @@ def _unusable(query: Query, ctx: Scope) -> Query:
     return query.replace(tries=query.tries + 1, problem="The reply held no SQL.", sql=last or "", ran=None)
 
 
-@reply_kind(name="sql", shows=_shown, unusable=_unusable)
-def read_sql(reply: str, query: Query, tattoo: Tattoo) -> Outcome:
-    text = found[1] if (found := _FENCED.search(reply)) else reply
+def _kinds(query: Query, ctx: Scope) -> list[str]:
+    """Only its first reply may decline."""
+    others = ["writing", *["not in the tables"] * has_prose(ctx.task)]
+    return ["question", *(others if ctx.switch("ask_first") and not query.tries else ())]
+
+
+def _schema(query: Query, ctx: Scope) -> dict[str, Any]:
+    return record_of({"kind": {"type": "string", "enum": _kinds(query, ctx)}, "sql": {"type": "string"}})
+
+
+@reply_kind(name="sql", schema=_schema, shows=_shown, unusable=_unusable)
+def read_sql(reply: str, query: Query, ctx: StepContext) -> Outcome:
+    """A server that holds no reply to a schema may give bare SQL."""
+    said = read_object(reply, ("sql",)) or {"sql": reply}
+    if said.get("kind") in _kinds(query, ctx)[1:]:
+        return Outcome(ctx.tattoo.keep(query.replace(declined=True)), _DECLINED)
+    text = found[1] if (found := _FENCED.search(text := str(said.get("sql")))) else text
     if not (start := _START.search(text) or re.search(r"(?i)(?=select\s)", text)):
         raise UnusableReplyError("it held no SELECT")
     sql = text[start.end() :].strip().rstrip(";`")
-    return Outcome(tattoo.keep(query.replace(sql=sql, ran=None, tries=query.tries + 1)), sql)
-
-
-@reply_kind(schema=_CHOICE, shows=_shown, unusable=_unusable)
-def sql_or_not(reply: str, query: Query, tattoo: Tattoo) -> Outcome:
-    choice = read_object(reply, ("kind",)) or {}
-    if choice.get("kind") not in _KINDS:
-        raise UnusableReplyError("it named no kind")
-    if choice["kind"] == "write":
-        return Outcome(tattoo.keep(query.replace(declined=True)), "This is not a question for SQL.")
-    return read_sql(str(choice.get("sql")), query, tattoo)
+    return Outcome(ctx.tattoo.keep(query.replace(sql=sql, ran=None, tries=query.tries + 1)), sql)
 
 
 @check
 async def run_sql(ctx: StepContext, query: Query) -> Outcome:
-    from tools.tables.doubts import empty_group, tie, unmet_filter
+    from tools.tables.doubts import empty_group, needless_join, tie, unmet_filter
     from tools.tables.engine import database_for
 
     started, call = time.perf_counter(), ToolCall(name=SQL.name, arguments={"query": query.sql})
@@ -119,18 +128,19 @@ async def run_sql(ctx: StepContext, query: Query) -> Outcome:
         return Outcome(tattoo.keep(query.replace(problem=str(error), sql=sql)), str(error))
     except InputError as error:
         raise RunError(error.cause, error.hint) from None
-    doubt = await in_background(lambda: unmet_filter(database, result) or empty_group(result))
+    doubt = await in_background(
+        lambda: unmet_filter(database, result) or empty_group(result) or needless_join(result)
+    )
     result.notes += filter(None, [doubt, await in_background(lambda: tie(database, result))])
     shown, seconds = tool_result(result, database, ctx.task.documents), time.perf_counter() - started
     ctx.record(call.replace(result=shown.data, text=shown.text, evidence=shown.evidence, seconds=seconds))
     if doubt and not (final or query.doubted):
-        problem = f"{doubt} Mend the query, or repeat it if it is right."
-        return Outcome(tattoo.keep(query.replace(problem=problem, doubted=query.sql)), doubt)
+        return Outcome(tattoo.keep(query.replace(problem=doubt, doubted=query.sql)), doubt)
     rows = result.rows
-    # The answer comes last, where readers and scorers look for it.
+    # The answer comes last, where a reader of the terminal and a scorer look for it.
     table = "" if len(rows) == 1 == len(rows[0]) else rendered(result.columns, rows)
     answer = f"Answer: {', '.join(cell_text(cell) or 'none' for cell in rows[0])}" if len(rows) == 1 else ""
-    text = "\n\n".join(filter(None, (f"```sql\n{query.sql}\n```", "\n".join(result.notes), table, answer)))
+    text = "\n\n".join(filter(None, (f"Query: {query.sql}", "\n".join(result.notes), table, answer)))
     return Outcome(tattoo.keep(query.replace(problem="", result=text)).answered(text), text, attempt=True)
 
 

@@ -14,7 +14,7 @@ CITED = {"reasoning": "", "notes": ["a1"], "enough": True, "answer": "Heron", "s
 @pytest.mark.parametrize(
     ("text", "script", "last", "answer"),
     [
-        (LOG, [{"kind": "look up", "sql": "SELECT count(*) FROM input"}], "query.run", "Answer: 100"),
+        (LOG, [{"kind": "question", "sql": "SELECT count(*) FROM input"}], "query.run", "Answer: 100"),
         (PROSE, [{"wants": "list"}, {"found": ["Heron"]}], "scan.done", "- Heron"),
         (
             PROSE,

@@ -112,7 +112,7 @@ async def test_a_note_from_a_person_withdraws_the_call_that_waits(act, scripted,
 @pytest.mark.parametrize(
     ("before", "told"),
     [
-        ([calls(("send", {"to": "ann@example.com", "text": "Hi"})), FIND], "Look it up"),
+        ([calls(("send", {"to": "ann@example.com", "text": "Hi"})), FIND], "Search for it"),
         ([calls(("send", {"to": "x"})), FIND], "'text' is a required"),
         ([calls(("find", {"name": "Bo"})), FIND], "Nothing matched"),
         ([calls(("fnd", {"name": "Ann"}), ("send", {"to": "x", "text": "y"})), FIND], "Did you mean 'find'"),
@@ -129,7 +129,8 @@ async def test_a_slip_is_caught_and_the_model_told(act, scripted, sent, before, 
 async def test_a_guess_is_followed_by_a_look_up_and_at_last_put_to_a_person(act, scripted, sent):
     guess = calls(("send", {"to": "ann@example.com", "text": "Hi"}))
     session = await act([guess, FIND, guess, FIND, guess])
-    forced = scripted.model.requests[1]
+    assert [tool.name for tool in scripted.model.requests[1].tools] == ["find"]
+    forced = scripted.model.requests[3]
     assert "send" not in str(forced.format) and forced.format["properties"]["calls"]["minItems"] == 1
     assert not sent and "is a guess" in session.pending.question
 

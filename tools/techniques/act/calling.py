@@ -1,6 +1,7 @@
 """One call, with the guards that come before it and the hints that come after."""
 
 import json
+import re
 from itertools import takewhile
 
 from core.engine.calling.arguments import argument_problem, coerced
@@ -17,7 +18,7 @@ from tools.techniques.act.state import Entry, Proposal, Work
 _MOST_CALLS = 250
 _INSISTENCE = 2
 """A guard holds a call back this often. Then only a person can tell which of the two is right."""
-_EMPTY = ("", "[]", "{}", "null", "It gave no result.")
+_EMPTY = re.compile(r"|\[\]|\{\}|null|.{0,30}\b(?:no .{0,30}(?:found|result|match)|not found).{0,20}", re.I)
 _NOTHING_FOUND = 80
 """Characters. A result this short may only say that the thing is not there."""
 
@@ -97,6 +98,6 @@ def _shown(call: ToolCall, ctx: StepContext) -> str:
     if call.error:
         text, hint = f"Error: {call.error}" if call.effect in ("", "made") else call.error, call.hint
     else:
-        text, empty = call.text, not call.effect and call.text.strip() in _EMPTY
-        hint = "(Nothing matched. If something should, use fewer arguments, or one word.)" * empty
+        text, empty = call.text, not call.effect and bool(_EMPTY.fullmatch(call.text.strip()))
+        hint = "(Nothing matched. If something should, try fewer arguments, or other words.)" * empty
     return f"{text} {hint}" if hint and ctx.switch("error_hints") else text

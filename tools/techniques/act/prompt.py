@@ -45,26 +45,30 @@ def with_results(ctx: StepContext) -> Task:
 
 
 def with_tools(ctx: StepContext) -> Setup:
-    """After a setback, a small model explains what one could do. A schema leaves it no room for that."""
+    """After a setback, a small model explains what one could do. So its choice is narrowed."""
     setup, task, work = ctx.state.setup, with_results(ctx), Work.of(ctx.tattoo)
     tools, said, held = _tools(work, ctx), [], False
     if reviews(ctx):
         said = [Message(role="assistant", content=work.reply or ""), Message(role="user", content=_UNDONE)]
         held = not work.done and bool(ctx.changing_tools)
-    elif (guess := work.entries[-1].guessed if work.entries else None) and not ctx.edited:
-        argument, value = guess
+    elif argument := _missing(work, ctx):
         reads = [tool for tool in tools if tool.name not in ctx.changing_tools]
         searches = [tool for tool in reads if argument not in tool.parameters.get("properties", ())]
         if lookups := searches if any(tool.name in ctx.tools for tool in searches) else reads:
-            ask = (
-                f'You do not know the {argument} yet, and "{shorten(value, 80)}" is not it. Look it up first.'
-            )
-            tools, said, task = lookups, [Message(role="user", content=ask)], task.replace(must_call=True)
+            # Under a schema it fills in every filter, and finds nothing. So that is for a second guess.
+            again = sum(bool(entry.guessed) for entry in in_view(work, ctx)) > 1
+            tools, task = lookups, task.replace(must_call=again)
     if held:
         setup = setup.replace(
             recipe=setup.recipe.replace(switches=setup.recipe.switches.replace(native_calls=False))
         )
     return setup.replace(task=task.replace(functions=tuple(tools), tool_turns=(*task.tool_turns, *said)))
+
+
+def _missing(work: Work, ctx: StepContext) -> str:
+    """The argument that the latest call made up, unless a person has stepped in since."""
+    guess = work.entries[-1].guessed if work.entries and not ctx.edited else None
+    return guess[0] if guess else ""
 
 
 def notes(ctx: StepContext) -> dict[str, str]:
@@ -77,10 +81,12 @@ def notes(ctx: StepContext) -> dict[str, str]:
     timely = ctx.switch("show_dates") and any(
         _ABOUT_TIME.search(json.dumps(tool.parameters)) for tool in tools
     )
+    missing = _missing(work, ctx) if ctx.name.endswith("choose") else ""
     lines = (
         _calendar(ctx.task.prompt) if timely else "",
         f"The documents are long. Read them with {SEARCH.name}." if ctx.state.setup.hides_documents else "",
         "Query the tables in the documents with sql." if holds_tables(ctx.task.documents) else "",
+        missing and f"You do not know the {missing} yet. Search for it with one call, and few arguments.",
         done and f"Done already, besides the calls that are shown: {done}.",
     )
     menu = (f"- {tool.name}: {shorten(tool.description, 160)}" for tool in tools)

@@ -1,14 +1,12 @@
 """What a released version stored must open, whole, for ever. The files in store/formats are never remade."""
 
 import shutil
-from pathlib import Path
 
 import pytest
 
+from tests.store.formats import FORMATS
 from tests.support.http_scripts import settling
 from tests.support.model_server import ModelServer, prompt_of
-
-FORMATS = Path(__file__).parents[1] / "store" / "formats"
 
 
 @pytest.fixture(autouse=True)

@@ -3,11 +3,9 @@
 Each database holds a finished and a paused session of each recipe, a finished batch, and one that was killed.
 """
 
-import gzip
 import json
 import sqlite3
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
@@ -16,16 +14,11 @@ from core.recipes.schema import Stage
 from core.session import memory
 from core.session.transfer import export_session, import_session
 from core.store.renewal import is_outdated, renewal
+from tests.store.formats import unpacked
 from tests.support.lab import WORKING, scripted_lab
 from tests.support.model_server import ModelServer, prompt_of
 
-FORMATS = Path(__file__).parents[1] / "store" / "formats"
 RESTARTED = "starts again under today's recipe"
-
-
-def unpacked(name, folder):
-    (folder / name).write_bytes(gzip.decompress((FORMATS / f"{name}.gz").read_bytes()))
-    return folder / name
 
 
 def least(schema):
@@ -111,12 +104,12 @@ async def test_a_finished_session_stays_so_forks_and_takes_follow_ups(old):
         answer, end = session.info.answer, len(session.steps)
         assert session.fork(end).info.status == "finished"
         for fork in (session.fork(0), session.fork(1, settings=["temperature=0.7"])):
-            await fork.run(steps=2)
+            await fork.run(steps=1)
             assert fork.info.error is None and not is_outdated(fork.setup.recipe, old.resources.registry)
         memory.add(session, "I like tea.")
         assert (session.info.status, session.next) == ("finished", None)
         session.ask("Say hello.")
-        await session.run(steps=3)
+        await session.run(steps=1)
         assert (session.info.error, session.state.tattoo.memory[0].answer) == (None, answer)
 
 

@@ -1,19 +1,10 @@
 """Sessions of every recipe, finished and paused, as format 1's release stored them from a scripted model."""
 
-import gzip
-from pathlib import Path
-
 import pytest
 
 from core.session.transfer import import_session
+from tests.store.formats import unpacked
 from tests.support.lab import ScriptedModel, scripted_lab
-
-FORMATS = Path(__file__).with_name("formats")
-
-
-def unpacked(name, folder):
-    (folder / name).write_bytes(gzip.decompress((FORMATS / f"{name}.gz").read_bytes()))
-    return folder / name
 
 
 @pytest.fixture

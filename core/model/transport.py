@@ -52,7 +52,7 @@ def _tls(url: str) -> ssl.SSLContext:
     return httpx.create_ssl_context() if url.startswith("https:") else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
-def quote(document: Any, url: str = "") -> str:
+def quote(document: Any) -> str:
     """A server's words, made short and safe to show and store."""
     return printable(shorten(without_keys(wire.error_message(document)), 300))
 

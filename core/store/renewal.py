@@ -1,7 +1,8 @@
 """Today's recipe in place of a stored one that names parts which the lab once had, and has no more.
 
 `released.json.gz` holds the names of those releases' parts, and their built-in recipes as they were stored.
-What differs from those is the user's own, and is carried over.
+What differs from those is the user's own, and is carried over. Whoever removes a part that a later
+release had adds that release's names and recipes to the file.
 """
 
 import functools

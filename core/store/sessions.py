@@ -18,7 +18,8 @@ from core.store import texts
 from core.store.claims import claim
 from core.store.database import IN_MEMORY, Database
 from core.store.search import sweep_searches
-from core.store.steps import hash_of, insert_step, read_steps, to_json
+from core.store.steps import hash_of, insert_step, read_steps
+from core.store.texts import to_json
 from core.text.document import Document
 from core.text.strings import shorten, storable
 

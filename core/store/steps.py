@@ -14,8 +14,6 @@ from core.store.database import Database
 from core.store.texts import ChatReader, keep_chat, keep_text, message_from, message_json, read_text, to_json
 from core.text.document import Document
 
-__all__ = ["hash_of", "insert_step", "read_steps", "rewrite_step", "to_json"]
-
 _REPLY_COLUMNS = {"text", "thinking", "finish", "prompt_tokens", "output_tokens", "seconds"}
 _TOOL_JSON = ("arguments", "result", "evidence")
 _SHORTEST_SHARED = 200

@@ -9,7 +9,7 @@ import pytest
 from core.basics.errors import InputError, ServerError
 from core.engine.edits import parse_tattoo
 from core.session import memory
-from core.session.quick_edits import add
+from core.session.quick_edits import add, undo
 from core.session.transfer import export_session, import_session
 from core.text.document import Document
 from tests.support.lab import QUESTION, ScriptedModel, by_schema, scripted_lab
@@ -118,6 +118,8 @@ async def test_forgetting_takes_a_turns_notes_along_for_good(scripted):
     assert [memo.kind for memo in memory.memos(session)] == ["turn", "note", "note"]
     memory.forget(session, "m1")
     assert memory.handed_on(session) == ()
+    with pytest.raises(InputError, match="no edit to undo"):
+        undo(session, len(session.steps))
 
 
 async def test_the_memory_is_edited_as_part_of_the_tattoo(scripted):

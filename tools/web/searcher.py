@@ -52,7 +52,7 @@ class Searcher:
                         raise
             return hits
 
-    def pages(self, url: str, session: str = "") -> list[SearchHit]:
+    def pages(self, url: str, session: str) -> list[SearchHit]:
         with self._store() as store:
             return store.pages(store.scope_of(session), url)
 

@@ -1,4 +1,4 @@
-"""The time of `gemento report` on 10,000 trials, and of `gemento tasks` on as many tasks, from start to exit."""
+"""The whole time of `gemento report` on 10,000 trials, and of `gemento tasks` on as many tasks."""
 
 import json
 import random

@@ -200,6 +200,7 @@ async def test_a_guessed_rule_gets_one_more_try_and_is_never_forced(scripted):
             "Schreibe eine kurze Absage an Frau Kern.",
             "Liebe Frau Kern,\n\nleider geht es am 3. nicht.\n\nGruß",
         ),
+        ("Tell Bo that invoice 1234 is due.", "Bo, invoice 1234 is now overdue."),
         ("Write a function that adds 1.", "```python\ndef f(x): return x + 1\n```"),
     ],
 )

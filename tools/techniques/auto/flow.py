@@ -16,12 +16,12 @@ def route(votes: Votes, triage: Triage, ctx: Scope) -> str | Done:
     task, ran = ctx.task, ctx.ran
     # A route that has tried keeps the task, even if it failed: the next one would only guess.
     unclaimed = ctx.progress.attempted_in is None
-    # Where `query` declines, rows are no story to follow, and a follow-up is about the earlier answers.
+    # Rows are no text to follow or search. What `query` declines is about the earlier answers.
     rows = unclaimed and only_tables(task.documents)
     long = unclaimed and ctx.state.setup.hides_documents
     unanswered = unclaimed and (ctx.edited or not votes.cast)
     # The first answer is checked by another route, once. That one answers afresh if it must.
-    checkable = triage.kind or may_be_exact(votes.cast[0].text, task) if votes.cast else "first" in ran
+    checkable = triage.kind or may_be_exact(votes.cast[0].text, ctx) if votes.cast else "first" in ran
     unchecked = checkable and not {"compute", "vote"} & set(ran)
     suits = {
         "recall": not ctx.tattoo.search_words and needs_choosing(ctx.state),
@@ -31,7 +31,7 @@ def route(votes: Votes, triage: Triage, ctx: Scope) -> str | Done:
         "follow": unclaimed and not rows and many_events(task),
         # A text that fits once may still leave no room to be written out again.
         "scan": not rows and (long or (unclaimed and task.documents and not ctx.state.setup.fits(2))),
-        "read": long and not (rows and ctx.tattoo.memory),
+        "read": long and not rows,
         "look-up": unanswered and task.search_results and not votes.cast,
         "first": unanswered,
         "triage": unchecked and not triage.kind and not shows_working(votes),

@@ -4,9 +4,9 @@ import re
 from typing import Literal
 
 from core.engine.context import Outcome
+from core.engine.scope import Scope
 from core.memory.tattoo import State, Tattoo
 from core.plugins.declare import condition, reply_kind
-from core.protocols.task import Task
 from core.text.json_data import record_of
 from core.text.json_reader import read_object
 from core.text.terms import tokenize
@@ -29,15 +29,18 @@ def task_kind(reply: str, tattoo: Tattoo) -> Outcome:
     return Outcome(tattoo.keep(Triage(kind=kind)), f"The kind of task: {kind}.")
 
 
-def may_be_exact(reply: str, task: Task) -> bool:
+def may_be_exact(reply: str, ctx: Scope) -> bool:
     """Whether it is worth a call to ask for the kind. Only layout is read, and a wrong no skips a check."""
-    ending, asked = reply.rpartition("\n\n")[2], set(tokenize(task.prompt))
+    task, ending = ctx.task, reply.rpartition("\n\n")[2]
     if marked_answer(reply) or options_of(task) or (_ASKS.search(task.prompt) and not _ASKS.search(ending)):
         return True
+    asked = set(tokenize(task.prompt))
     picks_from_the_task = len(asked) > 2 and asked.issuperset(tokenize(ending)[-2:])
-    # Figures may be followed by a closing remark.
-    figures = "".join(reply.rsplit("\n\n", 2)[-2:]) if any(map(str.isdecimal, task.prompt)) else ending
-    return "```" not in reply and (picks_from_the_task or any(map(str.isdecimal, figures)))
+    # Figures may be followed by a closing remark. Those that it was told were not worked out.
+    closing = " ".join(reply.rsplit("\n\n", 2)[-2:]) if any(map(str.isdecimal, task.prompt)) else ending
+    told = asked.union(*(tokenize(text) for memo in ctx.tattoo.memory[-2:] for text in memo.texts))
+    new_figure = any(term[0].isdecimal() and term not in told for term in tokenize(closing))
+    return "```" not in reply and (picks_from_the_task or new_figure)
 
 
 def shows_working(votes: Votes) -> bool:

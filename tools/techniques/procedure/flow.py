@@ -86,7 +86,7 @@ def _take_up(ledger: Ledger, ctx: StepContext, lines: list[str]) -> Outcome:
     if not ledger.is_procedure:
         ledger = ledger.replace(is_procedure=True, locale=ctx.task.locale)
         lines.append(
-            f"{len(sentences):,} sentences, at two or more calls each, until their wording has been confirmed."
+            f"{len(sentences):,} sentences, at two or more calls each until their wording is confirmed."
         )
     if number > len(sentences):
         sources = Counter(event.source for event in ledger.events).most_common()

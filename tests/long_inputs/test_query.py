@@ -62,6 +62,13 @@ async def test_unusable_queries_end_the_run_with_the_reason(scripted):
     assert "No query could be run" in session.steps[-1].summary
 
 
+async def test_a_first_question_on_a_long_table_cannot_be_declined(scripted):
+    long = (SALES[0].replace(text=SALES[0].text + "Hale,1\n" * 20_000),)
+    session = await scripted.run("auto", [{"kind": "writing", "sql": TARN}], documents=long)
+    assert scripted.model.requests[0].format["properties"]["kind"]["enum"] == ["question"]
+    assert session.info.answer.endswith("Answer: 0.3")
+
+
 async def test_a_follow_up_knows_the_last_query_and_need_not_be_one(scripted):
     script = [{"kind": "question", "sql": TARN}, {"kind": "writing", "sql": ""}]
     session = await ask(scripted, *script, recipe="query:ask_first=true")

@@ -131,6 +131,8 @@ class Database:
     def _advice(self, cause: str) -> str:
         if cause.startswith("Catalog Error: Table") or "Permission" in cause:
             return shorten(f"The tables are: {', '.join(relation.name for relation in self.relations)}.", 600)
+        if missing := re.search(r'Referenced table "([^"]+)"', cause):
+            return f"JOIN {missing[1]} before you use its columns."
         if "VARCHAR" in cause:
             return "A column is text unless all of its cells are numbers, or all are dates."
         if "GROUP BY clause" in cause:

@@ -14,7 +14,7 @@ from core.plugins.parts import Done
 from core.protocols.task import Task
 from core.text.json_data import record_of
 from core.text.json_reader import read_object
-from tools.tables import holds_tables, only_tables
+from tools.tables import only_tables
 from tools.tables.tool import SQL, cell_text, rendered, tool_result
 from tools.techniques.query.state import Query
 
@@ -46,12 +46,6 @@ def sql_until_it_runs(
 
 
 @condition
-def has_records(task: Task) -> bool:
-    """Some document is a table or a log, or holds a table."""
-    return holds_tables(task.documents)
-
-
-@condition
 def has_prose(task: Task) -> bool:
     """The documents hold more than tables and logs."""
     return not only_tables(task.documents)
@@ -77,8 +71,10 @@ async def survey_tables(ctx: StepContext) -> Outcome:
 
 def _shown(query: Query, ctx: StepContext) -> dict[str, str]:
     question = ctx.goal + (f"\nThe data has: {'; '.join(query.cells)}" if query.cells else "")
-    if query.problem:  # A query that did not run is not shown, since the model would copy it.
-        last = f"Mend this query: {query.sql}" if query.sql == query.doubted else "Your last query failed."
+    if query.problem:
+        # At first a query that did not run is not shown, since the model would copy it.
+        shown = query.sql and (query.sql == query.doubted or query.tries > 1)
+        last = f"Mend this query: {query.sql}" if shown else "Your last query failed."
         question += f"\n\n{last}\n{query.problem}"
     return {"value": query.tables, "question": question}
 
@@ -89,9 +85,12 @@ def _unusable(query: Query, ctx: Scope) -> Query:
 
 
 def _kinds(query: Query, ctx: Scope) -> list[str]:
-    """Only its first reply may decline."""
+    """Only its first reply may decline, and not where SQL is the one way to know anything of the files."""
+    documents = ctx.task.documents
+    too_long = any(one.file for one in documents) or not ctx.state.setup.fits()
+    unseen = too_long and only_tables(documents) and not ctx.tattoo.memory
     others = ["writing", *["not in the tables"] * has_prose(ctx.task)]
-    return ["question", *(others if ctx.switch("ask_first") and not query.tries else ())]
+    return ["question", *(others if ctx.switch("ask_first") and not (query.tries or unseen) else ())]
 
 
 def _schema(query: Query, ctx: Scope) -> dict[str, Any]:

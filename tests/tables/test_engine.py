@@ -10,6 +10,7 @@ from tools.documents import load_documents, loading
 from tools.tables import engine
 from tools.tables import loading as table_loading
 from tools.tables.describing import resembling, schema_text
+from tools.tables.doubts import doubt_of
 from tools.tables.engine import Database
 
 SHOP = (
@@ -109,3 +110,19 @@ def test_the_model_is_told_of_joins_and_of_cells_like_its_question(shop):
     joins = [line for line in schema_text(shop, "").splitlines() if "REFERENCES" in line]
     assert joins == ["  customer INT REFERENCES customers(id),"]
     assert resembling(shop, "Who lives in upperr hale?") == ["customers.town = 'Upper Hale'"]
+
+
+@pytest.mark.parametrize(
+    ("sql", "doubt"),
+    [
+        ("SELECT town FROM customers c JOIN orders o ON c.id = o.customer WHERE count = 1", ""),
+        ("SELECT town FROM customers c JOIN orders o ON c.id = o.customer", "JOIN repeats rows"),
+        ("SELECT town FROM customers c JOIN parts p ON c.id = p.order_id", "orders.customer = customers.id"),
+        ("SELECT town FROM customers WHERE id NOT IN (SELECT order_id FROM parts)", "different keys"),
+        ("SELECT nullif(town, 'Tarn') FROM customers GROUP BY 1 ORDER BY count(*) DESC LIMIT 1", "have no"),
+    ],
+)
+def test_a_query_that_ran_may_still_be_doubted(sql, doubt):
+    database = Database((*SHOP, Document(name="parts.csv", text="order_id\n1\n1\n3\n")))
+    found = doubt_of(database, database.run(sql))
+    assert doubt in found and bool(found) == bool(doubt)

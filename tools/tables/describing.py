@@ -59,7 +59,7 @@ def schema_text(database: Database, question: str) -> str:
     """The same for every question, where it all fits, so that a server reads it once."""
     samples, asked = _samples(database), set(tokenize(question))
     shown = [relation for relation in database.relations if relation.name in samples]
-    joins = dict(_joins({one.name: samples[one.name] for one in shown if not one.templates}))
+    joins = joins_of(database)
     texts = {one.name: _table(database, one, list(one.columns), asked, joins) for one in shown}
     if sum(map(len, texts.values())) > _ROOM:
 
@@ -114,6 +114,13 @@ def _table(
 
 def _spaced(name: str) -> str:
     return re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", name)
+
+
+@lru_cache(4)
+def joins_of(database: Database) -> dict[Place, Place]:
+    """For each column that refers to a key, that key."""
+    logs = {relation.name for relation in database.relations if relation.templates}
+    return dict(_joins({name: values for name, values in _samples(database).items() if name not in logs}))
 
 
 def _joins(samples: dict[str, Values]) -> Iterator[tuple[Place, Place]]:

@@ -9,7 +9,7 @@ import duckdb
 from core.basics.errors import ToolError
 from core.tables.binary import literal, quoted
 from core.text.strings import shorten
-from tools.tables.describing import resembling
+from tools.tables.describing import Place, joins_of, resembling
 from tools.tables.engine import Database, Result
 from tools.tables.statements import Node, constant, nodes, operands
 
@@ -49,6 +49,29 @@ def empty_group(result: Result) -> str:
     return ""
 
 
+def wrong_key(database: Database, result: Result) -> str:
+    """A key that is matched with a column which does not refer to it."""
+    joins, used = joins_of(database), database.used(result.tree)
+    aliases = {n["alias"].lower(): n["table_name"].lower() for n in nodes(result.tree) if "table_name" in n}
+
+    def keys(node: Node) -> set[Place]:
+        """The keys that a column may stand for."""
+        *table, name = [part.lower() for part in node.get("column_names", [""])]
+        owners = [one for one in used if not table or aliases.get(table[-1], table[-1]) == one.name.lower()]
+        places = [(one.name, column) for one in owners for column in one.columns if column.lower() == name]
+        return {joins.get(place, place) for place in places} & set(joins.values())
+
+    for node in nodes(result.tree):
+        sides = operands(node) if node.get("type") == "COMPARE_EQUAL" else []
+        if node.get("type") == "SUBQUERY" and node.get("child"):
+            sides = [node["child"], *node["subquery"]["node"].get("select_list", ())]
+        if len(sides) == 2 and (left := keys(sides[0])) and (right := keys(sides[1])) and not left & right:
+            right_ones = [f"{'.'.join(a)} = {'.'.join(b)}" for a, b in joins.items() if b in left | right]
+            names = " and ".join(".".join(side["column_names"]) for side in sides)
+            return f"{names} are different keys. The tables join on {', '.join(right_ones[:4])}."
+    return ""
+
+
 def needless_join(result: Result) -> str:
     """A join repeats a row for each of its partners."""
     node = result.tree["statements"][0]["node"]
@@ -59,6 +82,15 @@ def needless_join(result: Result) -> str:
     if joins and len(owners) == 1 and len(set(map(repr, result.rows))) < len(result.rows):
         return "The JOIN repeats rows. It may not be needed."
     return ""
+
+
+def doubt_of(database: Database, result: Result) -> str:
+    return (
+        unmet_filter(database, result)
+        or wrong_key(database, result)
+        or empty_group(result)
+        or needless_join(result)
+    )
 
 
 def tie(database: Database, result: Result) -> str:

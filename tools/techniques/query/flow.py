@@ -112,7 +112,7 @@ def read_sql(reply: str, query: Query, ctx: StepContext) -> Outcome:
 
 @check
 async def run_sql(ctx: StepContext, query: Query) -> Outcome:
-    from tools.tables.doubts import empty_group, needless_join, tie, unmet_filter
+    from tools.tables.doubts import doubt_of, tie
     from tools.tables.engine import database_for
 
     started, call = time.perf_counter(), ToolCall(name=SQL.name, arguments={"query": query.sql})
@@ -127,9 +127,7 @@ async def run_sql(ctx: StepContext, query: Query) -> Outcome:
         return Outcome(tattoo.keep(query.replace(problem=str(error), sql=sql)), str(error))
     except InputError as error:
         raise RunError(error.cause, error.hint) from None
-    doubt = await in_background(
-        lambda: unmet_filter(database, result) or empty_group(result) or needless_join(result)
-    )
+    doubt = await in_background(lambda: doubt_of(database, result))
     result.notes += filter(None, [doubt, await in_background(lambda: tie(database, result))])
     shown, seconds = tool_result(result, database, ctx.task.documents), time.perf_counter() - started
     ctx.record(call.replace(result=shown.data, text=shown.text, evidence=shown.evidence, seconds=seconds))

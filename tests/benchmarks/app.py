@@ -88,7 +88,7 @@ def main():
             time_keys(terminal, "picking an assertion", (UP, DOWN), "▸")
             time_keys(terminal, "moving in time", (LEFT,) * 10 + (RIGHT,) * 10, "Steps")
             terminal.wait_for("tok/s")  # The stream was still going.
-            terminal.press(b"A", "Ask anything")
+            terminal.press(b"A", "anything")
             terminal.press(b"\x1b", "stopped")
             terminal.press(b"Go on.\r", "word1x0")
             time_keys(terminal, "typing in the conversation", (b"#", b"\x7f#"), "#")

@@ -198,7 +198,9 @@ def _answered(session: Session, exchange: Exchange, width: int) -> Iterator[Line
     if len(shown) < len(calls):
         yield line(f"… {counted(len(calls) - len(shown), 'more tool call')}", MUTED)
     for call in shown:
-        text = shorten(tool_line(call), 400 if call.effect else width - 2)
+        asked, _, result = tool_line(call).partition(" → ")
+        room, result = 400 if call.effect else width - 5, shorten(result, 200 if call.effect else width // 2)
+        text = f"{shorten(asked, max(room - len(result), 9))} → {result}"
         yield Line(((text, "$secondary" if call.effect else MUTED),), ("→ ", MUTED))
     if answer is not None:
         yield from [line()] * bool(shown) + markdown(answer, width)

@@ -76,8 +76,8 @@ class HomeScreen(BaseScreen):
         yield Footer()
 
     def on_screen_resume(self) -> None:
-        self.call_after_refresh(self._list_recent)
-        self.call_after_refresh(self._find_model)
+        self.app.once_loaded(self._list_recent)
+        self.app.once_loaded(lambda: self.call_after_refresh(self._find_model))
 
     def _list_recent(self) -> None:
         from gemento_tui.app.parts.session_rows import live_rows, watch_store

@@ -33,6 +33,7 @@ class Shell(App[None]):
     def __init__(self, bench: Workbench | Settings) -> None:
         super().__init__()
         self._bench = bench
+        self._after_paint: list[Callable[[], object]] = []
         self.feeds = Feeds()
         self.tool_files: tuple[Path, ...] = ()
         """Those of the command line, whose tools are on offer as they are in `run`."""
@@ -46,6 +47,17 @@ class Shell(App[None]):
 
             self._bench = Workbench(self._bench)
         return self._bench
+
+    def once_loaded(self, work: Callable[[], object]) -> None:
+        """Do what needs the bench. At the start, `call_after_refresh` would not wait for the frame."""
+        if isinstance(self._bench, Settings):
+            self._after_paint.append(work)
+        else:
+            work()
+
+    def post_display_hook(self) -> None:
+        while self._after_paint:
+            self.set_timer(0.02, self._after_paint.pop())  # Another thread writes the frame.
 
     def open_session(
         self, session: Session, *, start: Literal["step", "loop", "run"] | None = None, at: int | None = None

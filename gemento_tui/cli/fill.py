@@ -46,10 +46,12 @@ _LOG_SECONDS = 10
 def fill(settings: "Settings", **flags: Any) -> int:
     """Fill a column of the table in ROWS, and say which rows to check."""
     import asyncio
+    import gc
     import os
 
     # NumPy's idle threads spin, and would take the cores from the embedding model.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(5_000)  # The commands' usual threshold lets a long run's garbage pile up.
 
     from gemento_tui.wiring.workbench import Workbench
 

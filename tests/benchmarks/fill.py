@@ -11,6 +11,7 @@ import random
 import subprocess
 import sys
 import tempfile
+import time
 from collections import deque
 from pathlib import Path
 
@@ -36,13 +37,15 @@ def measure(count, host, cut):
         flags = f"--into kind --set doubt_cut={cut} --json --quiet --host {host} --model {MODEL}".split()
         files = [f"{folder}/in.csv", "-o", f"{folder}/out.csv", "--db", f"{folder}/lab.db"]
         command = [sys.executable, "-m", "gemento_tui", "fill", *files, *flags]
+        began = time.monotonic()
         with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as process:
             result = json.load(process.stdout)
             usage = os.wait4(process.pid, 0)[2]
+    pace = count / (time.monotonic() - began)
     seconds = usage.ru_utime + usage.ru_stime
     print(
         f"{result['filled']:,} rows, {result['calls']:,} calls: {seconds:.1f} s of processor time,"
-        f" {count / seconds:.0f} rows a second, {usage.ru_maxrss / 1024:.0f} MB"
+        f" {pace:.0f} rows a second by the clock, {usage.ru_maxrss / 1024:.0f} MB"
     )
 
 

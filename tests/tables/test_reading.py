@@ -98,6 +98,12 @@ def test_a_column_with_no_one_reading_stays_text_and_says_why(files, cells, caus
     assert cause in database.run("SELECT max(amount) FROM a").notes[0]
 
 
+@pytest.mark.parametrize("end", ["", "Total,60000.0\n", ",60000.0\n"])
+def test_a_long_table_gives_the_same_sum(files, end):
+    text = "payee,amount\n" + "The corner shop by the mill,2.5\n" * 24_000 + end
+    assert Database(files({"a.csv": text})).run(SUM).rows == [[60_000, 24_000]]
+
+
 def test_dates_in_many_forms(files):
     text = "a;b;c;d;e;f\n03.04.2025;03/04/2025;25/04/2025 9:30;3-Apr-25;2025-04-03T23:00:00+02:00;1.2.10\n"
     assert Database(files({"a.csv": text})).run("FROM a").rows == [

@@ -30,7 +30,7 @@ from tools.documents.cells import tables_in
 from tools.tables.files import opened, pieces
 from tools.tables.kinds import OPENING, Kind, binary_kind, has_ruler, text_kind
 from tools.tables.logs import cleaned
-from tools.tables.totals import asides
+from tools.tables.totals import asides, names_a_total
 
 _VALUELESS = "is of a workbook with {} read as empty: errors, or formulas never computed"
 _NULL = "\\N"
@@ -90,7 +90,7 @@ class Stage:
         elif file and kind == "parquet":
             yield Source("", parquet_source(Path(file.path)), Path(file.path), typed=True)
         elif file and kind == "delimited":
-            yield self._big_table(file)
+            yield self._big_table(self._in_utf8(file))
         elif file and (suffix_of(document.name) in JSON_LINES or re.match(r"\s*\[|\{.*\}\n\{", text)):
             yield _json_source("", self._in_utf8(file))
         elif kind == "json":
@@ -104,7 +104,7 @@ class Stage:
                 lines = (json.dumps(record, ensure_ascii=False) + "\n" for record in records)
                 yield _json_source(table.title, self.text(lines))
         elif kind == "delimited":
-            yield self._table(delimited_table(text))
+            yield self._plain_table(text) or self._table(delimited_table(text))
         elif has_ruler(text):
             yield from (self._table(table_of(enumerate(rows, 1), title)) for title, rows in tables_in(text))
 
@@ -137,9 +137,19 @@ class Stage:
             plain = hasattr(content, "raw") and file.encoding in ("utf-8", "utf-8-sig")
         return path if plain else self.text(pieces(file))
 
-    def _big_table(self, file: SourceFile) -> Source:
+    def _plain_table(self, text: str) -> Source | None:
+        """A long table with nothing to tidy need not pass through Python."""
+        if (
+            len(text) < 2 * OPENING
+            or names_a_total(text.partition("\n")[2])
+            or _is_untidy(text, delimiter_of(text))
+        ):
+            return None
+        source = self._big_table(self.text([text]))
+        return None if source.notes else source
+
+    def _big_table(self, path: Path) -> Source:
         """Python looks at both ends, for the header and for totals. DuckDB reads the rest."""
-        path = self._in_utf8(file)
         with path.open("rb") as content:
             head = (
                 content.read(OPENING).decode("utf-8-sig", "ignore").replace("\r\n", "\n").rpartition("\n")[0]
@@ -173,14 +183,8 @@ class Stage:
             )
             for row in unwanted
         ]
-        padded = head != _composed(head) or re.search(
-            rf"{re.escape(delimiter)} | {re.escape(delimiter)}| $", head, re.MULTILINE
-        )
-        cells_sql = (
-            ", ".join(f"nullif(trim(nfc_normalize({name})), '') AS {name}" for name in names)
-            if padded
-            else "*"
-        )
+        tidied = (f"nullif(trim(nfc_normalize({name})), '') AS {name}" for name in names)
+        cells_sql = ", ".join(tidied) if _is_untidy(head, delimiter) else "*"
 
         def sql(more: str) -> str:
             options = f"delim = {literal(delimiter)}, skip = {len(table.above) + table.has_header}{more}"
@@ -200,6 +204,11 @@ def _cell(value: object) -> str | None:
 def _composed(text: str) -> str:
     """macOS stores an accent apart from its letter, and then the word equals no typed one."""
     return unicodedata.normalize("NFC", text)
+
+
+def _is_untidy(text: str, delimiter: str) -> bool:
+    signs = (f"{delimiter} ", f" {delimiter}", " \n", "\n ", '="')
+    return any(sign in text for sign in signs) or not unicodedata.is_normalized("NFC", text)
 
 
 def _until_cut(lines: Iterator[Any]) -> Iterator[Any]:

@@ -8,10 +8,8 @@ from core.tables.grid import Table, filled
 from core.text.strings import shorten
 from tools.tables.columns import amounts_in
 
-_WORDS = (
-    r"(grand |sub[- ]?|sous-|zwischen|end)?(totals?|sum|summe|summa|gesamt\w*|insgesamt|totaal|total[et]"
-    r"|somme|suma|razem|celkem|итого|всего|合计|合計|总计|小计|小計|합계|총계|소계)"
-)
+_NAMES = "total totaal sum somme gesamt razem celkem итого всего 合计 合計 总计 小计 小計 합계 총계 소계"
+_WORDS = rf"(grand |sub[- ]?|sous-|zwischen|end|ins)?(({_NAMES.replace(' ', '|')})(s|e|t|a|m[ae])?|gesamt\w+)"
 _TOTAL = re.compile(rf"\W*({_WORDS}|average|mean)\W*", re.IGNORECASE)
 _NAMED_TOTAL = re.compile(rf"\W*{_WORDS}\b.*|.*\b(sub)?total\W*", re.IGNORECASE)
 _UNITS = re.compile(r"|[$€£¥%]|[(\[]\D{1,12}[)\]]|USD|EUR|GBP")
@@ -20,6 +18,12 @@ _WORDED = re.compile(r"^[^\W\d]|[^\W\d]{2}|[`*#]")
 _CLOSING = 6
 _CHECKED = 5_000
 """Rows. In a longer table, a last row that looks like any other is not added up."""
+
+
+def names_a_total(text: str) -> bool:
+    """Whether such a word is anywhere in it. This is far quicker than looking at each row."""
+    lowered = text.lower()
+    return any(name in lowered for name in _NAMES.split())
 
 
 def asides(table: Table, *, whole: bool = True) -> tuple[set[int], list[str]]:
@@ -47,7 +51,8 @@ def asides(table: Table, *, whole: bool = True) -> tuple[set[int], list[str]]:
     if found:
         more = f", and {len(found) - 3:,} more" if len(found) > 3 else ""
         notes.append(f"leaves out rows that are no data: {'; '.join(map(shown, sorted(found)[:3]))}{more}")
-    if doubtful and last > 2:
+    unnamed = not whole and last > 2 and not _label(rows[last]) and _has_gap(rows, last)
+    if unnamed or (doubtful and last > 2):
         notes.append(f"counts its last row, {shown(last)}, which may be a total of those above it")
     if kept := [at for at in sorted(labelled) if at not in found and _TOTAL.fullmatch(_label(rows[at]))]:
         notes.append(f"counts the row {shown(kept[-1])}, since it is not the sum of those above it")

@@ -119,10 +119,12 @@ def test_the_model_is_told_of_joins_and_of_cells_like_its_question(shop):
         ("SELECT town FROM customers c JOIN orders o ON c.id = o.customer", "JOIN repeats rows"),
         ("SELECT town FROM customers c JOIN parts p ON c.id = p.order_id", "orders.customer = customers.id"),
         ("SELECT town FROM customers WHERE id NOT IN (SELECT order_id FROM parts)", "different keys"),
+        ("SELECT town FROM customers WHERE id IN (SELECT id FROM parts)", "different keys"),
+        ("SELECT town FROM customers WHERE id IN (SELECT customer FROM orders)", ""),
         ("SELECT nullif(town, 'Tarn') FROM customers GROUP BY 1 ORDER BY count(*) DESC LIMIT 1", "have no"),
     ],
 )
 def test_a_query_that_ran_may_still_be_doubted(sql, doubt):
-    database = Database((*SHOP, Document(name="parts.csv", text="order_id\n1\n1\n3\n")))
+    database = Database((*SHOP, Document(name="parts.csv", text="id,order_id\n7,1\n8,1\n9,3\n")))
     found = doubt_of(database, database.run(sql))
     assert doubt in found and bool(found) == bool(doubt)

@@ -11,6 +11,7 @@ from core.tables.binary import literal, quoted
 from core.text.strings import shorten
 from tools.tables.describing import Place, joins_of, resembling
 from tools.tables.engine import Database, Result
+from tools.tables.loading import Relation
 from tools.tables.statements import Node, constant, nodes, operands
 
 _TESTS = {"COMPARE_EQUAL": "=", "COMPARE_NOTEQUAL": "=", "COMPARE_IN": "=", "~~": "LIKE", "~~*": "ILIKE"}
@@ -54,18 +55,28 @@ def wrong_key(database: Database, result: Result) -> str:
     joins, used = joins_of(database), database.used(result.tree)
     aliases = {n["alias"].lower(): n["table_name"].lower() for n in nodes(result.tree) if "table_name" in n}
 
-    def keys(node: Node) -> set[Place]:
+    def keys(node: Node, scope: list[Relation]) -> set[Place]:
         """The keys that a column may stand for."""
         *table, name = [part.lower() for part in node.get("column_names", [""])]
-        owners = [one for one in used if not table or aliases.get(table[-1], table[-1]) == one.name.lower()]
+        owners = (
+            [one for one in used if aliases.get(table[-1], table[-1]) == one.name.lower()] if table else scope
+        )
         places = [(one.name, column) for one in owners for column in one.columns if column.lower() == name]
-        return {joins.get(place, place) for place in places} & set(joins.values())
+        found = {joins.get(place, place) for place in places}
+        return {key for key in found if key in joins.values() or key[1].lower() == "id"}
 
     for node in nodes(result.tree):
-        sides = operands(node) if node.get("type") == "COMPARE_EQUAL" else []
+        sides, inner = operands(node) if node.get("type") == "COMPARE_EQUAL" else [], used
         if node.get("type") == "SUBQUERY" and node.get("child"):
-            sides = [node["child"], *node["subquery"]["node"].get("select_list", ())]
-        if len(sides) == 2 and (left := keys(sides[0])) and (right := keys(sides[1])) and not left & right:
+            select = node["subquery"]["node"]
+            sides, inner = (
+                [node["child"], *select.get("select_list", ())],
+                database.used(select.get("from_table")),
+            )
+        if len(sides) != 2:
+            continue
+        left, right = keys(sides[0], [one for one in used if one not in inner] or used), keys(sides[1], inner)
+        if left and right and not left & right and (left | right) & set(joins.values()):
             right_ones = [f"{'.'.join(a)} = {'.'.join(b)}" for a, b in joins.items() if b in left | right]
             names = " and ".join(".".join(side["column_names"]) for side in sides)
             return f"{names} are different keys. The tables join on {', '.join(right_ones[:4])}."
@@ -79,7 +90,8 @@ def needless_join(result: Result) -> str:
     owners = {
         tuple(one["column_names"][:-1]) for one in nodes(node.get("select_list")) if "column_names" in one
     }
-    if joins and len(owners) == 1 and len(set(map(repr, result.rows))) < len(result.rows):
+    repeats = len(set(map(repr, result.rows))) < len(result.rows)
+    if joins and repeats and len(owners) == 1 and not node.get("where_clause"):
         return "The JOIN repeats rows. It may not be needed."
     return ""
 

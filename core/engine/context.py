@@ -8,7 +8,7 @@ from typing import Protocol
 
 from core.basics import limits
 from core.engine.scope import Scope, Turn
-from core.engine.state import Call, Failure, State, Step, Verdict
+from core.engine.state import Call, Failure, RunState, Step, Verdict
 from core.events.kinds import Emit, ToolFinished
 from core.events.tool_call import ToolCall
 from core.memory.tattoo import Tattoo
@@ -66,7 +66,7 @@ class Resources:
     """For a trial with this scratch folder: the registry, with tool servers that no other run shares."""
 
 
-def room_for(state: State) -> int:
+def room_for(state: RunState) -> int:
     """The characters of one tool result that a prompt shows: about an eighth of the context."""
     return max(limits.TOOL_RESULT_CHARS, state.setup.recipe.options.num_ctx // 2)
 

@@ -10,7 +10,7 @@ from core.basics import limits
 from core.basics.errors import InputError
 from core.basics.frozen import explain
 from core.engine.progress import phase_of
-from core.engine.state import UNCHECKED, Position, Progress, State, Step
+from core.engine.state import UNCHECKED, Position, Progress, RunState, Step
 from core.memory.changes import Changes, diff
 from core.memory.memo import free_ids
 from core.memory.tattoo import HUMAN, Assertion, Guidance, Tattoo
@@ -57,7 +57,7 @@ def parse_tattoo(text: str, current: Tattoo) -> Tattoo:
     return tattoo
 
 
-def with_checked_state(tattoo: Tattoo, state: State, registry: Registry) -> Tattoo:
+def with_checked_state(tattoo: Tattoo, state: RunState, registry: Registry) -> Tattoo:
     """An edited Tattoo, with each changed state as its technique takes it. A bad one is refused."""
     kinds = states_of(state.setup.recipe, registry)
     for name, data in tattoo.state.items():
@@ -75,7 +75,7 @@ def with_checked_state(tattoo: Tattoo, state: State, registry: Registry) -> Tatt
     return tattoo
 
 
-def edit(state: State, tattoo: Tattoo) -> State:
+def edit(state: RunState, tattoo: Tattoo) -> RunState:
     """Record an edit as a step. One that changes nothing gives the state back."""
     tattoo = _credit(state.tattoo, tattoo)
     if not diff(state.tattoo, tattoo):
@@ -95,7 +95,7 @@ def edit(state: State, tattoo: Tattoo) -> State:
         changes=changes,
         progress=progress,
     )
-    return State(state.setup, tattoo, record)
+    return RunState(state.setup, tattoo, record)
 
 
 def describe(changes: Changes) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from core.basics import limits
 from core.basics.errors import InputError
-from core.engine.state import Progress, Setup, State, Step
+from core.engine.state import Progress, RunState, Setup, Step
 from core.memory.changes import Earlier, FollowUp, diff
 from core.memory.memo import Memo, free_ids
 from core.memory.tattoo import Assertion
@@ -18,7 +18,7 @@ MOST_MEMOS = 100_000
 
 
 def changed(
-    setup: Setup, state: State, prompt: str, documents: Sequence[Document], model: str, recipe: Recipe
+    setup: Setup, state: RunState, prompt: str, documents: Sequence[Document], model: str, recipe: Recipe
 ) -> tuple[Setup, FollowUp]:
     """The session's setup from its next turn on, and the record from which the old one can be had again."""
     had, in_play = setup.task.documents, state.setup.task.documents
@@ -53,7 +53,7 @@ def setup_before(setup: Setup, steps: Sequence[Step]) -> Setup:
     return setup
 
 
-def after(state: State, steps: Sequence[Step], setup: Setup) -> State:
+def after(state: RunState, steps: Sequence[Step], setup: Setup) -> RunState:
     """The state that stored steps lead to. `setup` is the session's, as it was after them."""
     follow_up = next((step.changes.follow_up for step in reversed(steps) if step.changes.follow_up), None)
     of_turn = _of_turn(setup, follow_up) if follow_up else state.setup.replace(recipe=setup.recipe)
@@ -65,10 +65,10 @@ def _of_turn(setup: Setup, follow_up: FollowUp) -> Setup:
     return setup.replace(task=setup.task.replace(documents=documents)).following(follow_up)
 
 
-def ask(state: State, follow_up: FollowUp, session_setup: Setup | None = None) -> State:
+def ask(state: RunState, follow_up: FollowUp, session_setup: Setup | None = None) -> RunState:
     """Record a follow-up as a step. The turn before it need not have finished."""
     setup, before = _of_turn(session_setup or state.setup, follow_up), state.progress
-    tattoo = State.start(setup).tattoo.replace(memory=within_limit(known(state)))
+    tattoo = RunState.start(setup).tattoo.replace(memory=within_limit(known(state)))
     record = Step(
         number=state.steps + 1,
         role=USER,
@@ -80,10 +80,10 @@ def ask(state: State, follow_up: FollowUp, session_setup: Setup | None = None) -
             follow_ups=before.follow_ups + 1, earlier_usage=before.earlier_usage + before.usage
         ),
     )
-    return State(setup, tattoo, record)
+    return RunState(setup, tattoo, record)
 
 
-def known(state: State) -> tuple[Memo, ...]:
+def known(state: RunState) -> tuple[Memo, ...]:
     """The memory with the present turn in it, and the assertions that are in play."""
     task, memory, number = state.setup.task, state.tattoo.memory, state.turn_number
     ids = free_ids(memo.id for memo in memory)

@@ -1,12 +1,12 @@
 """A recipe as a stage of another. It shares the Tattoo, and has loops, switches and a budget of its own."""
 
 from core.engine.scope import Scope, Turn
-from core.engine.state import Position, Progress, State
+from core.engine.state import Position, Progress, RunState
 from core.plugins.registry import Registry
 from core.recipes.schema import SECTIONS, Budget, Stage
 
 
-def enter(turn: Turn, progress: Progress | None = None) -> State:
+def enter(turn: Turn, progress: Progress | None = None) -> RunState:
     """The state as the turn's recipe sees it: at its start, or else at `progress`."""
     outer, stage = turn.state, turn.stage
     if progress is None:
@@ -25,10 +25,10 @@ def enter(turn: Turn, progress: Progress | None = None) -> State:
         model=stage.model or outer.setup.model,
         host=stage.host or outer.setup.host,
     )
-    return State(setup.as_asked(), outer.tattoo, outer.last, progress)
+    return RunState(setup.as_asked(), outer.tattoo, outer.last, progress)
 
 
-def possible_stages(state: State, registry: Registry, prefix: str = "") -> list[str]:
+def possible_stages(state: RunState, registry: Registry, prefix: str = "") -> list[str]:
     """The roles and checks that no switch, and nothing about the task, keeps from running."""
     recipe, scope, names = state.setup.recipe, Scope(state, registry, 0, None), []
     for name in dict.fromkeys(name for section in SECTIONS for name in recipe.section(section)):

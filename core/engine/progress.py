@@ -4,7 +4,7 @@ from core.engine.context import Outcome
 from core.engine.nesting import enter
 from core.engine.schedule import Schedule, fingerprint, no_further_try
 from core.engine.scope import Stop, Turn
-from core.engine.state import UNCHECKED, Progress, State, Usage
+from core.engine.state import UNCHECKED, Progress, RunState, Usage
 from core.memory.tattoo import Phase, Tattoo
 from core.plugins.registry import Registry
 
@@ -72,7 +72,7 @@ def _after_check(turn: Turn, outcome: Outcome, progress: Progress) -> tuple[Tatt
     if outcome.verdict != "fail":
         return tattoo, progress.replace(refused_by="")
     progress = progress.replace(refused_by=turn.stage.check)
-    if no_further_try(State(state.setup, tattoo, inner=progress), turn.position.loop):
+    if no_further_try(RunState(state.setup, tattoo, inner=progress), turn.position.loop):
         return tattoo, progress
     reason = tattoo.critique if tattoo.critique not in ("", state.tattoo.critique) else outcome.summary
     kept = {a.id: a for a in (*state.setup.task.assertions, *(a for a in tattoo.assertions if a.kept))}
@@ -98,7 +98,7 @@ def _rejoin(
 ) -> tuple[Tattoo, Progress]:
     """Take a step of the turn's inner recipe as the outer recipe's own."""
     progress, loop = _moved_on(turn), turn.position.loop
-    state = State(enter(turn, inner).setup, tattoo, turn.state.last, inner)
+    state = RunState(enter(turn, inner).setup, tattoo, turn.state.last, inner)
     over = isinstance(Schedule(state, registry, turn).upcoming(), Stop)
     if over and state.answer != tattoo.answer:  # It hands back its best answer, not its latest.
         rank = inner.best_rank

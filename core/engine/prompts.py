@@ -12,7 +12,7 @@ from core.engine.call_text import tool_turns_text
 from core.engine.context import StepContext
 from core.engine.remembered import conversation, recalled_tokens
 from core.engine.scope import Turn
-from core.engine.state import State
+from core.engine.state import RunState
 from core.memory.relevance import Relevance, best_first
 from core.memory.tattoo import Assertion
 from core.model.base import LEAST_ROOM, Message
@@ -71,7 +71,7 @@ def _item_text(item: object) -> str:
     return "" if item is None else str(getattr(item, "text", item))
 
 
-def shown_assertions(state: State, turn: Turn) -> list[Assertion]:
+def shown_assertions(state: RunState, turn: Turn) -> list[Assertion]:
     """The assertions that a role sees: a person's always, and as many of the others as fit."""
     sees, tattoo = set(turn.stage.sees), state.tattoo
     if not sees & _TATTOO_PARTS:
@@ -134,7 +134,7 @@ def _task_text(ctx: StepContext, question: str | None) -> str:
     return text if question is None else question
 
 
-def _tattoo(state: State, turn: Turn) -> Iterator[str]:
+def _tattoo(state: RunState, turn: Turn) -> Iterator[str]:
     task, tattoo, sees = state.setup.task, state.tattoo, turn.stage.sees
     if tattoo.goal and tattoo.goal != task.prompt and not {"goal", "question"} & set(sees):
         yield f"Goal: {tattoo.goal}"
@@ -180,7 +180,7 @@ def _bullets(title: str, lines: Sequence[str]) -> str:
     return "\n- ".join((title, *lines)) if lines else ""
 
 
-def _sources(state: State, assertions: Sequence[Assertion]) -> str:
+def _sources(state: RunState, assertions: Sequence[Assertion]) -> str:
     """The source text behind assertions that are not themselves quotes of it."""
     lines = []
     for assertion in assertions:
@@ -191,7 +191,7 @@ def _sources(state: State, assertions: Sequence[Assertion]) -> str:
     return _bullets("Sources:", lines)
 
 
-def _documents(state: State, turn: Turn, context_tokens: int) -> str:
+def _documents(state: RunState, turn: Turn, context_tokens: int) -> str:
     setup = state.setup
     text = "\n\n".join(f"Document {document.name}:\n{document.text}" for document in setup.task.documents)
     if not setup.recipe.switches.cut_documents:

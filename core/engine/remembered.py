@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator, Sequence
 
-from core.engine.state import State
+from core.engine.state import RunState
 from core.memory.memo import Memo
 from core.memory.recall import WORDS_ONLY, Recall, Room, recall
 from core.model.base import LEAST_ROOM, Message
@@ -17,20 +17,20 @@ _FOUND = "What I told you earlier, oldest first:"
 _LATER_HOLDS = "A later line corrects an earlier one, so use the latest."
 
 
-def recalled(state: State, embedder: Embedder = WORDS_ONLY, context: int | None = None) -> Recall:
+def recalled(state: RunState, embedder: Embedder = WORDS_ONLY, context: int | None = None) -> Recall:
     """The same for every role of a turn, so that a server can reuse what it has read. It may block."""
     if not (memory := _earlier(state)):
         return Recall()
     return recall(memory, state.setup.task.prompt, state.tattoo.search_words, _room(state, context), embedder)
 
 
-def needs_choosing(state: State) -> bool:
+def needs_choosing(state: RunState) -> bool:
     """Whether there are more earlier turns than a prompt shows."""
     return bool(memory := _earlier(state)) and not _room(state).holds(memory)
 
 
 def conversation(
-    state: State, text: str, embedder: Embedder = WORDS_ONLY, context: int | None = None
+    state: RunState, text: str, embedder: Embedder = WORDS_ONLY, context: int | None = None
 ) -> list[Message]:
     """What is recalled, and then `text` as the user's message."""
     shown = recalled(state, embedder, context)
@@ -47,20 +47,20 @@ def conversation(
     return messages
 
 
-def recalled_tokens(state: State) -> int:
+def recalled_tokens(state: RunState) -> int:
     if needs_choosing(state):
         return _room(state).tokens
     return sum(estimate_tokens(message.content) for message in conversation(state, ""))
 
 
-def _earlier(state: State) -> tuple[Memo, ...]:
+def _earlier(state: RunState) -> tuple[Memo, ...]:
     """An edit of the memory puts the present turn there, which is no news to its own roles."""
     number, memory = state.turn_number, state.tattoo.memory
     latest = next((memo.turn for memo in reversed(memory) if memo.turn), 0)
     return tuple(memo for memo in memory if memo.turn != number) if latest == number else memory
 
 
-def _room(state: State, context: int | None = None) -> Room:
+def _room(state: RunState, context: int | None = None) -> Room:
     """`context` is the model's, where that is less than the recipe's."""
     setup, task, switches = state.setup, state.setup.task, state.setup.recipe.switches
     if switches.whole_history:

@@ -10,7 +10,7 @@ from core.basics.errors import InputError, PluginError
 from core.engine.flows import next_by_flow
 from core.engine.nesting import enter
 from core.engine.scope import Scope, Stop, Turn
-from core.engine.state import Position, State
+from core.engine.state import Position, RunState
 from core.memory.memo import FORGOTTEN
 from core.memory.tattoo import Tattoo
 from core.plugins.registry import Registry
@@ -19,7 +19,7 @@ from core.recipes.validation import check_stage_names
 from core.text.answers import answer_key
 
 
-def upcoming(state: State, registry: Registry) -> Turn | Stop:
+def upcoming(state: RunState, registry: Registry) -> Turn | Stop:
     if state.setup.task.prompt == FORGOTTEN:
         return Stop("forgotten")
     if state.setup.recipe.answer:
@@ -27,7 +27,7 @@ def upcoming(state: State, registry: Registry) -> Turn | Stop:
     return Schedule(state, registry).upcoming()
 
 
-def spent_budget(state: State) -> str:
+def spent_budget(state: RunState) -> str:
     """The stop reason of a budget that allows no further model call, or nothing."""
     budget, usage = state.setup.recipe.budget, state.progress.usage
     for reason, used, allowed in (
@@ -40,7 +40,7 @@ def spent_budget(state: State) -> str:
     return ""
 
 
-def no_further_try(state: State, loop: int) -> str:
+def no_further_try(state: RunState, loop: int) -> str:
     """The stop reason of a budget that keeps a refused answer from being tried again, or nothing."""
     if state.progress.spent_loops + max(loop, 1) >= state.setup.recipe.budget.loops:
         return "max_loops"
@@ -67,7 +67,7 @@ def _repeats(name: str, ran: Sequence[str], recipe: Recipe) -> Iterable[str]:
 class Schedule:
     """The schedule of one recipe. A stage that is a recipe gets one of its own."""
 
-    state: State
+    state: RunState
     registry: Registry
     parent: Turn | None = None
     starved: bool = False

@@ -5,7 +5,7 @@ from typing import Any
 
 from core.basics.errors import GementoError
 from core.engine.remembered import recalled
-from core.engine.state import Position, Progress, State
+from core.engine.state import Position, Progress, RunState
 from core.memory.tattoo import Tattoo
 from core.plugins.parts import Done
 from core.plugins.registry import Registry
@@ -15,7 +15,7 @@ from core.recipes.schema import Recipe, Stage, Switches
 
 @dataclass
 class Scope:
-    state: State
+    state: RunState
     registry: Registry
     loop: int
     item: Any
@@ -98,7 +98,7 @@ class Turn:
     """In full: a stage of an inner recipe is `STAGE.NAME`."""
     stage: Stage
     position: Position
-    state: State
+    state: RunState
     """As the stage's own recipe sees it."""
     item: Any = None
     loop_end: str = ""

@@ -183,7 +183,7 @@ class Step(Frozen):
 
 
 @dataclass(frozen=True)
-class State:
+class RunState:
     setup: Setup
     tattoo: Tattoo
     last: Step | None = None
@@ -192,19 +192,19 @@ class State:
     """In the state as an inner recipe sees it: that recipe's progress, in place of the step's."""
 
     @classmethod
-    def start(cls, setup: Setup) -> "State":
+    def start(cls, setup: Setup) -> "RunState":
         task = setup.as_asked().task
         constraints = tuple(rule.describe() for rule in task.constraints)
         tattoo = Tattoo(goal=task.prompt, constraints=constraints, assertions=task.assertions)
         return cls(setup, tattoo.replace(memory=with_chat(task.memory, task.history)))
 
-    def after(self, steps: Sequence[Step]) -> "State":
+    def after(self, steps: Sequence[Step]) -> "RunState":
         """The state that these stored steps lead to."""
         if not steps:
             return self
         follow_up = next((step.changes.follow_up for step in reversed(steps) if step.changes.follow_up), None)
         setup = self.setup.following(follow_up) if follow_up else self.setup
-        return State(setup, replay(self.tattoo, (step.changes for step in steps)), steps[-1])
+        return RunState(setup, replay(self.tattoo, (step.changes for step in steps)), steps[-1])
 
     @property
     def turn_number(self) -> int:

@@ -10,13 +10,13 @@ from core.engine.progress import advance, phase_of
 from core.engine.roles import play
 from core.engine.schedule import upcoming
 from core.engine.scope import Stop, Turn
-from core.engine.state import State, Step, Usage
+from core.engine.state import RunState, Step, Usage
 from core.events.kinds import Emit, StepStarted, ignore
 from core.memory.changes import diff
 from core.memory.tattoo import Tattoo
 
 
-async def step(state: State, resources: Resources, emit: Emit = ignore) -> State:
+async def step(state: RunState, resources: Resources, emit: Emit = ignore) -> RunState:
     """Run the next stage. A finished state comes back as it is; a `RunError` leaves it untouched."""
     turn = upcoming(state, resources.registry)
     if isinstance(turn, Stop):
@@ -50,7 +50,7 @@ async def step(state: State, resources: Resources, emit: Emit = ignore) -> State
         progress=progress,
         seconds=seconds,
     )
-    return State(state.setup, tattoo, record)
+    return RunState(state.setup, tattoo, record)
 
 
 def begin(turn: Turn, resources: Resources, emit: Emit) -> StepContext:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from core.engine.context import Outcome
 from core.engine.progress import advance
 from core.engine.scope import Turn
-from core.engine.state import State
+from core.engine.state import RunState
 from core.session.session import Session
 
 EVENTS = {
@@ -57,5 +57,6 @@ def _may_finish(session: Session, turn: Turn) -> bool:
     outcome = Outcome(answered, "", verdict="pass" if settles else None, settle=settles)
     tattoo, progress = advance(turn, outcome, usage, registry)
     return (
-        session.turn_after(State(state.setup, tattoo, session.steps[-1].replace(progress=progress))) is None
+        session.turn_after(RunState(state.setup, tattoo, session.steps[-1].replace(progress=progress)))
+        is None
     )

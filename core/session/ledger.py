@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 from core.basics.frozen import Frozen
 from core.engine.context import StepContext, room_for
-from core.engine.state import State, Step
+from core.engine.state import RunState, Step
 from core.events.kinds import Emit, ToolFinished
 from core.events.tool_call import ToolCall
 from core.protocols.tool import Tool, WaitingError, call_tool
@@ -104,13 +104,13 @@ class Ledger:
             raise WaitingError(decided.question)
         return await self._make(recorded, ctx.tools, ctx.state, ctx.emit)
 
-    async def make(self, effect: Effect, tools: Mapping[str, Tool], state: State, emit: Emit) -> ToolCall:
+    async def make(self, effect: Effect, tools: Mapping[str, Tool], state: RunState, emit: Emit) -> ToolCall:
         """Make a call on a person's word."""
         with self._db.durable_write():
             effect = self.save(effect.replace(state="started"))
         return await self._make(effect, tools, state, emit)
 
-    async def _make(self, effect: Effect, tools: Mapping[str, Tool], state: State, emit: Emit) -> ToolCall:
+    async def _make(self, effect: Effect, tools: Mapping[str, Tool], state: RunState, emit: Emit) -> ToolCall:
         call = await call_tool(
             tools,
             effect.call.name,
@@ -123,7 +123,7 @@ class Ledger:
         )
         return self.save(effect.replace(state="made", call=call.replace(effect="made"))).call
 
-    def entry(self, state: State, call: ToolCall, /, **fields: Any) -> Effect:
+    def entry(self, state: RunState, call: ToolCall, /, **fields: Any) -> Effect:
         """A row, not yet saved, for a call that the state's next step asks for."""
         place = {"session": self.session, "turn": state.turn_number, "step": state.steps + 1}
         return Effect(key=key_of(call), call=call, **place, **fields)

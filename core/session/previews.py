@@ -6,7 +6,7 @@ from core.engine.context import Resources
 from core.engine.roles import first_request
 from core.engine.schedule import upcoming
 from core.engine.scope import Turn
-from core.engine.state import Setup, State
+from core.engine.state import RunState, Setup
 from core.engine.step import begin, step
 from core.events.kinds import ignore
 from core.model.base import Request
@@ -50,7 +50,7 @@ async def _first_role(recipe: Recipe, example: Example, resources: Resources) ->
     task = example.setup.task
     setup = example.setup.replace(recipe=recipe)
     task = task.replace(constraints=task.constraints or setup.guessed_rules(task.prompt))
-    state = State.start(setup.replace(task=task))
+    state = RunState.start(setup.replace(task=task))
     for _ in range(_MOST_CHECKS):
         turn = upcoming(state, resources.registry)
         if not isinstance(turn, Turn) or (turn.stage.check and (turn.stage.tools or turn.stage.uses_tools)):

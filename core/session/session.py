@@ -16,7 +16,7 @@ from core.engine.edits import edit, with_checked_state
 from core.engine.roles import first_request
 from core.engine.schedule import upcoming
 from core.engine.scope import Stop, Turn
-from core.engine.state import Setup, State, Step
+from core.engine.state import RunState, Setup, Step
 from core.engine.step import begin, step
 from core.events.kinds import Emit, ignore
 from core.events.tool_call import ToolCall
@@ -40,7 +40,7 @@ class Session:
         self.setup = setup
         """The first task, with the latest model and recipe and every document. See `state.setup`."""
         self.steps = History(store, info.id)
-        self.state = State.start(setup)
+        self.state = RunState.start(setup)
         self.effects: list[Effect] = []
         """Its calls that may change something, those of dropped steps included, as of when it last rested."""
         self._ledger = Ledger(store, info.id, self.steps)
@@ -102,11 +102,11 @@ class Session:
             self.scratch, [one.model_dump(include=fields) | {"changes": bool(one.effect)} for one in calls]
         )
 
-    def turn_after(self, state: State) -> Turn | None:
+    def turn_after(self, state: RunState) -> Turn | None:
         turn = upcoming(state, self.resources.registry)
         return None if isinstance(turn, Stop) or self._stays_over(state, turn) else turn
 
-    def _stays_over(self, state: State, turn: Turn) -> bool:
+    def _stays_over(self, state: RunState, turn: Turn) -> bool:
         """Without the parts that it was made with, only its row can tell that a session is over."""
         return (
             self.info.status == "finished"
@@ -268,7 +268,7 @@ class Session:
         """With the model, recipe and documents that the session had after step `number`."""
         return follow_ups.setup_before(self.setup, self.steps[number:])
 
-    def state_at(self, number: int, near: State | None = None) -> State:
+    def state_at(self, number: int, near: RunState | None = None) -> RunState:
         """The state after step `number`; 0 is the start. An earlier state that is `near` saves time."""
         if not 0 <= number <= len(self.steps):
             raise InputError(
@@ -276,7 +276,7 @@ class Session:
             )
         if number == len(self.steps):
             return self.state
-        near = near or State.start(self.setup_at(0))
+        near = near or RunState.start(self.setup_at(0))
         return follow_ups.after(near, self.steps[near.steps : number], self.setup_at(number))
 
     def fork(
@@ -343,7 +343,7 @@ class Session:
                 replace(self.state, setup=setup.replace(task=self.state.setup.task)),
             )
 
-    async def preview(self, state: State | None = None) -> Request | None:
+    async def preview(self, state: RunState | None = None) -> Request | None:
         """The request that the next step would send first. None if that is a check or the run is over."""
         turn = self.turn_after(state or self.state)
         if (
@@ -368,7 +368,7 @@ class Session:
             finally:
                 self.effects = self._ledger.own()
 
-    def _status(self, state: State) -> dict[str, Any]:
+    def _status(self, state: RunState) -> dict[str, Any]:
         """The columns of a session's row that follow from its state."""
         turn = upcoming(state, self.resources.registry)
         if not isinstance(turn, Stop) and self._stays_over(state, turn):
@@ -385,7 +385,7 @@ class Session:
             "digest": self.info.digest or next(digests, ""),
         }
 
-    def _stop_reason(self, state: State, stop: Stop) -> str:
+    def _stop_reason(self, state: RunState, stop: Stop) -> str:
         """However the recipe ended, work that was left halfway is the news."""
         for one in chain(filter(None, [state.last]), reversed(self.steps)):
             if one.kind == "follow-up":
@@ -395,7 +395,7 @@ class Session:
                 return "max_tool_calls"
         return stop.reason
 
-    def _commit(self, state: State) -> None:
+    def _commit(self, state: RunState) -> None:
         assert state.last is not None
         with self.store.db.write():
             self.store.append(self.id, self.setup, state.last)

@@ -13,7 +13,7 @@ from core.basics.files import read_bytes
 from core.basics.frozen import Frozen, explain
 from core.engine.context import Resources
 from core.engine.follow_ups import setup_before
-from core.engine.state import Setup, State, Step
+from core.engine.state import RunState, Setup, Step
 from core.events.tool_call import ToolCall
 from core.memory.changes import replay
 from core.recipes.schema import Recipe
@@ -116,7 +116,7 @@ def _read(path: Path) -> _Export:
                 raise ValueError(f"its recipe has no stage '{step.role}'")
             if (earlier := setup_before(setup, [step])) is not setup:
                 check_recipe((setup := earlier).recipe)
-        replay(State.start(setup).tattoo, (step.changes for step in export.steps))
+        replay(RunState.start(setup).tattoo, (step.changes for step in export.steps))
     except ValidationError as error:
         raise InputError(
             f"{path} is not a session that this version can read: {explain(error)}.", hint

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from core.basics.errors import InputError
 from core.engine.follow_ups import after, known, setup_before
-from core.engine.state import Call, Progress, State, Step
+from core.engine.state import Call, Progress, RunState, Step
 from core.memory.changes import Changes, diff, replay
 from core.memory.memo import FORGOTTEN, Memo, with_chat
 from core.memory.tattoo import Tattoo
@@ -66,7 +66,7 @@ class _Record:
     def __init__(self, store: Sessions, info: SessionInfo) -> None:
         self.info, self.setup = info, store.setup(info)
         self.steps = list(store.steps(info.id, self.setup))
-        self.start = State.start(setup_before(self.setup, self.steps))
+        self.start = RunState.start(setup_before(self.setup, self.steps))
         self.state = after(self.start, self.steps, self.setup)
         written = (memo for step in self.steps for memo in (*step.changes.memos, *_listed(step.changes)))
         every = {*self.start.tattoo.memory, *written, *known(self.state)}
@@ -146,7 +146,7 @@ class _Rewriting:
             store.db.update("setups", {"gold": None}, session=key)
         if not record.gone and steps == record.steps:
             return
-        state = after(State.start(setup_before(setup, steps)), steps, setup)
+        state = after(RunState.start(setup_before(setup, steps)), steps, setup)
         store.append(key, setup, self._notice(state))
         store.update_setup(key, setup)
         title, error = record.info.title, record.info.error
@@ -160,7 +160,7 @@ class _Rewriting:
             **over if state.turn_number in self.turns else {"error": error and self.redaction.of_text(error)},
         )
 
-    def _notice(self, state: State) -> Step:
+    def _notice(self, state: RunState) -> Step:
         """The step that says so. It also files the latest turn, if the entry is of that one."""
         filed, memos = {memo.id for memo in state.tattoo.memory}, known(self.record.state)
         latest = [memo for memo in memos if memo.id not in filed]

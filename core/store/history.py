@@ -7,7 +7,7 @@ from typing import overload
 
 from core.basics.errors import InputError
 from core.engine import follow_ups
-from core.engine.state import Setup, State, Step
+from core.engine.state import RunState, Setup, Step
 from core.memory.changes import Changes, replay
 from core.memory.tattoo import Tattoo
 from core.store.database import Database
@@ -46,7 +46,7 @@ class History(Sequence[Step]):
     def append(self, step: Step) -> None:
         self._steps.append(step)
 
-    def catch_up(self, setup: Setup, state: State) -> tuple[Setup, State]:
+    def catch_up(self, setup: Setup, state: RunState) -> tuple[Setup, RunState]:
         """Take in the steps that were stored since `state`. Gives the setup and state after them."""
         store, key, known = self._store, self._session, len(self)
         if not known and (late := self._latest_turn(setup)):
@@ -54,14 +54,14 @@ class History(Sequence[Step]):
         new = store.steps(key, setup, after=len(self))
         if known and any(map(forgets, new)):
             self._steps, setup = [], store.setup(store.find(key))
-            return self.catch_up(setup, State.start(setup))
+            return self.catch_up(setup, RunState.start(setup))
         if any(step.changes.earlier for step in new):
             setup = store.setup(store.find(key))
-            state = state if self._steps else State.start(follow_ups.setup_before(setup, new))
+            state = state if self._steps else RunState.start(follow_ups.setup_before(setup, new))
         self._steps += new
         return setup, follow_ups.after(state, new, setup)
 
-    def _latest_turn(self, setup: Setup) -> State | None:
+    def _latest_turn(self, setup: Setup) -> RunState | None:
         """The state in which a long session's last turn began. Only the memory outlasts a turn."""
         db, key = self._store.db, self._session
         sql = "SELECT number FROM history WHERE session = ? AND number > ? AND kind = 'follow-up'"
@@ -77,12 +77,12 @@ class History(Sequence[Step]):
             Changes(memos=json.loads(memos or "[]"), fields={"memory": json.loads(whole)} if whole else {})
             for memos, whole in rows.fetchall()
         )
-        memory = replay(Tattoo(memory=State.start(setup).tattoo.memory), changes).memory
+        memory = replay(Tattoo(memory=RunState.start(setup).tattoo.memory), changes).memory
         bare = Changes(follow_up=opening.changes.follow_up)
-        of_turn = follow_ups.after(State(setup, Tattoo()), [opening.replace(changes=bare)], setup).setup
+        of_turn = follow_ups.after(RunState(setup, Tattoo()), [opening.replace(changes=bare)], setup).setup
         fields = {name: value for name, value in opening.changes.fields.items() if name != "memory"}
-        tattoo = replay(State.start(of_turn).tattoo, [Changes(fields=fields)])
-        return State(of_turn, tattoo.replace(memory=memory), opening)
+        tattoo = replay(RunState.start(of_turn).tattoo, [Changes(fields=fields)])
+        return RunState(of_turn, tattoo.replace(memory=memory), opening)
 
     def _read(self, place: int) -> Step:
         db, start = self._store.db, place - place % PAGE

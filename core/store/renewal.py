@@ -14,7 +14,7 @@ from importlib import resources
 from typing import Any, NamedTuple
 
 from core.basics.errors import InputError
-from core.engine.state import Progress, State, Step
+from core.engine.state import Progress, RunState, Step
 from core.memory.changes import Earlier, diff
 from core.plugins.parts import Kind
 from core.plugins.registry import Registry
@@ -60,11 +60,11 @@ def runnable(recipe: Recipe, registry: Registry) -> Renewal:
     return Renewal(recipe)
 
 
-def restart(state: State, renewed: Renewal, documents: int) -> State:
+def restart(state: RunState, renewed: Renewal, documents: int) -> RunState:
     """Begin the turn again, as a step. What a person put in the Tattoo stays."""
     setup, before, old = state.setup.replace(recipe=renewed.recipe), state.progress, state.tattoo
     kept = tuple(assertion for assertion in old.assertions if assertion.kept)
-    start = State.start(setup).tattoo
+    start = RunState.start(setup).tattoo
     given = tuple(one for one in start.assertions if all(one.id != other.id for other in kept))
     tattoo = start.replace(memory=old.memory, notes=old.notes, assertions=(*given, *kept))
     former = Earlier(
@@ -79,14 +79,14 @@ def restart(state: State, renewed: Renewal, documents: int) -> State:
         changes=diff(old, tattoo).replace(restart=former),
         progress=Progress(follow_ups=before.follow_ups, earlier_usage=before.earlier_usage + before.usage),
     )
-    return State(setup, tattoo, record)
+    return RunState(setup, tattoo, record)
 
 
-def noted(state: State, renewed: Renewal) -> State:
+def noted(state: RunState, renewed: Renewal) -> RunState:
     """With a step that only says what has changed."""
     said = {"summary": renewed.note, "answer": state.tattoo.answer, "progress": state.progress}
     record = Step(number=state.steps + 1, role="edit", kind="edit", loop=0, **said)
-    return State(state.setup, state.tattoo, record)
+    return RunState(state.setup, state.tattoo, record)
 
 
 @functools.cache

@@ -12,7 +12,7 @@ from core.basics.files import read_bytes, write_text
 from core.constraints import infer_rules
 from core.constraints.guesses import are_guessed
 from core.engine.call_text import calls_in
-from core.engine.state import State
+from core.engine.state import RunState
 from core.model.base import Message
 from core.protocols.task import Task
 from core.recipes.schema import FORM_CHECK
@@ -81,7 +81,7 @@ def gold_notice(rows: Sequence[Json]) -> str:
     return f"No right answer is known for {lacking} of {len(rows)}. {advice}" if lacking else ""
 
 
-def _history(state: State) -> tuple[Message, ...]:
+def _history(state: RunState) -> tuple[Message, ...]:
     """What came before the latest turn, whether a client sent it or the session remembers it."""
     said = [message for message in state.setup.task.history if message.role == "system"]
     for memo in state.tattoo.memory:

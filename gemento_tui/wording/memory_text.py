@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from core.engine.remembered import needs_choosing
-from core.engine.state import State
+from core.engine.state import RunState
 from core.memory.memo import Memo
 from core.text.strings import counted
 
@@ -24,7 +24,7 @@ def memo_state(memo: Memo) -> str:
     return f"superseded by {memo.superseded_by}" if memo.superseded_by else memo.status
 
 
-def recall_note(state: State) -> str:
+def recall_note(state: RunState) -> str:
     """A warning, unless the prompts hold all of the conversation."""
     if not needs_choosing(state):
         return ""

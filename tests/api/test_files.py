@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sqlite3
 import subprocess
 import sys
@@ -67,7 +68,7 @@ def test_no_output_replaces_an_input(server, monkeypatch, tmp_path, capsys):
     for name in (*files, "soft.csv", "hard.csv", "lab.db", "lab.db-wal"):
         for command in (["report", batch, "--csv"], ["export", session, "-o"]):
             assert invoke([*command, f"../{name}", "--db", str(db)]) == 2
-            assert "already in use" in capsys.readouterr().err
+            assert re.search("already in use|cannot be written as", capsys.readouterr().err)
     with Lab(db=db) as lab:
         with pytest.raises(InputError, match="already in use"):
             lab.report(batch).save("../notes.md")

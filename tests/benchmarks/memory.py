@@ -18,7 +18,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from core.engine.remembered import conversation
-from core.engine.state import Setup, State
+from core.engine.state import RunState, Setup
 from core.memory.memo import with_chat
 from core.memory.recall import Room, recall
 from core.protocols.chat import read_chat
@@ -93,7 +93,7 @@ def as_messages(turns, question):
 
 
 def prompt_of(turns, question, recipe, embedder, words=""):
-    state = State.start(Setup(task=read_chat(as_messages(turns, question)), recipe=recipe, model="m"))
+    state = RunState.start(Setup(task=read_chat(as_messages(turns, question)), recipe=recipe, model="m"))
     state = replace(state, tattoo=state.tattoo.replace(search_words=words))
     return "\n".join(message.content for message in conversation(state, question, embedder))
 

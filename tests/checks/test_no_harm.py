@@ -176,9 +176,9 @@ def wrong_endings(lab, name, found):
         prompt = " ".join((problem.prompt, *(rule.describe() for rule in problem.rules)))
         task = {"prompt": prompt, "constraints": problem.rules, "locale": problem.locale}
         recipe = f"{name}:judge.model=other" if name == "abc-mixed" else name
-        return (
-            await lab.run(recipe, always_right(problem), **task, **sources_for(name, problem))
-        ).info.answer
+        session = await lab.run(recipe, always_right(problem), **task, **sources_for(name, problem))
+        # `act` always closes with its record of changes.
+        return session.info.answer and session.info.answer.removesuffix("\n\nNo change was made.")
 
     async def endings():
         return {problem: await ending(problem) for problem in found}

@@ -114,11 +114,12 @@ def test_the_engine_names_no_technique():
     names = {name for name, hook in hooks.items() if hook.function.__module__.startswith("tools.")}
     names = (names | set(REGISTRY.switches)) - {
         "constraints",
+        "effects",
         "note",
         "plan",
         "question",
         "verdict",
-    }  # Also parts of a Tattoo or step.
+    }  # Also parts of a Tattoo, a step or a session.
     core = Path(__file__).parents[2] / "core"
     source = "".join(
         p.read_text("utf-8") for part in ("engine", "recipes", "session") for p in (core / part).rglob("*.py")

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.engine.remembered import conversation
-from core.engine.state import Setup, State
+from core.engine.state import RunState, Setup
 from core.memory.memo import Memo
 from core.memory.recall import Room, recall
 from core.memory.tattoo import Assertion
@@ -29,7 +29,7 @@ def memory_of(texts, answer="Noted."):
 
 
 def messages_for(task, recipe="raw:memory_tokens=150"):
-    return conversation(State.start(Setup(task=task, recipe=load_recipe(recipe), model="m")), task.prompt)
+    return conversation(RunState.start(Setup(task=task, recipe=load_recipe(recipe), model="m")), task.prompt)
 
 
 def found(texts, question, **more):
@@ -176,7 +176,7 @@ async def test_a_question_about_everything_has_the_whole_memory_read(scripted, r
 
 
 def test_named_entries_that_do_not_fit_are_owned_up_to():
-    state = State.start(
+    state = RunState.start(
         Setup(
             task=Task(prompt="?", memory=memory_of(IDLE)),
             recipe=load_recipe("raw:memory_tokens=150"),

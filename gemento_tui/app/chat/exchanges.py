@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from core.basics.limits import LARGEST_SEED
-from core.engine.state import State, Step
+from core.engine.state import RunState, Step
 from core.events.tool_call import ToolCall
 from core.recipes.schema import DONE, Recipe
 from core.session import Session
@@ -20,7 +20,7 @@ class Exchange:
     start: int
     """The number of the follow-up's step; 0 for the session's own task."""
     steps: Sequence[Step]
-    state: State
+    state: RunState
     """At its end."""
     attached: Sequence[Document]
 
@@ -55,7 +55,7 @@ def starts_of(session: Session) -> list[int]:
     return [0, *(step.number for step in session.steps if step.kind == "follow-up")]
 
 
-def exchanges(session: Session, starts: Sequence[int], before: State | None = None) -> Iterator[Exchange]:
+def exchanges(session: Session, starts: Sequence[int], before: RunState | None = None) -> Iterator[Exchange]:
     """Those that begin at `starts`, the last of which runs to the session's end."""
     before = before or (session.state_at(starts[0] - 1) if starts[0] else None)
     for start, end in zip(starts, [*(start - 1 for start in starts[1:]), len(session.steps)], strict=True):

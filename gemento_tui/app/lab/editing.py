@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from core.basics.errors import InputError
-from core.engine.state import State
+from core.engine.state import RunState
 from core.memory.tattoo import Assertion, Tattoo
 from core.session import quick_edits
 from gemento_tui.app.lab.view import LabView
@@ -22,7 +22,7 @@ class Editing:
     """Each public method is one kind of edit, named in `keys.py`."""
 
     screen: LabView
-    base: State
+    base: RunState
     picked: Assertion | None
 
     def json(self, *, outside: bool = False) -> None:

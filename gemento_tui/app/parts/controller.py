@@ -8,7 +8,7 @@ from typing import Literal
 from core.basics.errors import BusyError, InputError, StoreError
 from core.basics.limits import LARGEST_SEED
 from core.engine.scope import Turn
-from core.engine.state import State
+from core.engine.state import RunState
 from core.events.kinds import Event, StepStarted
 from core.events.tool_call import ToolCall
 from core.memory.tattoo import Tattoo
@@ -37,13 +37,13 @@ class Controller:
         self.paused_by = ""
         """The breakpoint that was hit."""
         self.score: Score | None = None
-        self._past: State | None = None
-        self._anchor: State | None = None
+        self._past: RunState | None = None
+        self._anchor: RunState | None = None
         self._elsewhere = True
         """Something else may be advancing it. The first poll finds out."""
 
     @property
-    def state(self) -> State:
+    def state(self) -> RunState:
         """The moment in view."""
         return self._past or self.session.state
 
@@ -76,7 +76,7 @@ class Controller:
         """History is immutable, and a trial belongs to its batch."""
         return self.in_past or self.session.info.batch is not None
 
-    def holds(self, state: State) -> bool:
+    def holds(self, state: RunState) -> bool:
         """False once something was forgotten, which rewrites the steps."""
         return state.last is None or state.last is self.session.steps[state.steps - 1]
 
@@ -158,7 +158,7 @@ class Controller:
         if not self.must_fork and self.mode in ("running", "pausing"):
             raise InputError("The run is still going.", "Press space to pause, or k to cancel the call.")
 
-    def edit(self, tattoo: Tattoo, base: State, tool_calls: Sequence[ToolCall] = ()) -> Session | None:
+    def edit(self, tattoo: Tattoo, base: RunState, tool_calls: Sequence[ToolCall] = ()) -> Session | None:
         """Record an edit of the moment `base`. Gives the fork, if it took one."""
         if tattoo == base.tattoo:
             return None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from core.plugins.registry import Registry
-from core.recipes.schema import SECTIONS, Recipe
+from core.recipes.schema import DONE, SECTIONS, Recipe
 from core.recipes.wordings import stage_keys
 from core.text.strings import shorten
 from gemento_tui.wording.recipe_text import Keys
@@ -79,6 +79,10 @@ def pieces(recipe: Recipe, registry: Registry, labels: tuple[str, ...]) -> Itera
     for name, value in recipe.switches.model_dump(exclude_defaults=True).items():
         yield Piece(name, f"A switch of this recipe, now {value}", {("switches", name): value})
     for name, stage in recipe.used.items():
-        if stage.check and recipe.has_stage(name) and name.rpartition(".")[2] not in recipe.section("checks"):
+        if (
+            stage.check
+            and recipe.has_stage(name)
+            and name.rpartition(".")[2] not in (DONE, *recipe.section("checks"))
+        ):
             about = f"When this check runs. {inspect.getdoc(registry.checks[stage.check].function) or ''}"
             yield Piece(f"{name}.when", about, {(*stage_keys(name), "when"): list(stage.when)})

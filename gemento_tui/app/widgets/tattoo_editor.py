@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 
 from core.basics.errors import InputError
 from core.engine.edits import parse_tattoo, with_checked_state
-from core.engine.state import State
+from core.engine.state import RunState
 from core.memory.tattoo import Tattoo
 from core.text.strings import printable
 from gemento_tui.app.widgets.code_editor import CodeEditor
@@ -22,7 +22,7 @@ class TattooEditor(CodeEditor[Tattoo]):
         Binding("ctrl+o", "outside", "open in $EDITOR", priority=True),
     ]
 
-    def __init__(self, tattoo: Tattoo, base: State, title: str, *, outside: bool = False) -> None:
+    def __init__(self, tattoo: Tattoo, base: RunState, title: str, *, outside: bool = False) -> None:
         keys, note = "^s save · ^o open in $EDITOR", 'A new assertion needs only {"text": "…"}.'
         super().__init__(title, keys, tattoo.model_dump_json(indent=2), "json", note)
         self._tattoo, self._base, self._outside = tattoo, base, outside

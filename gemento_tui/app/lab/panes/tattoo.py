@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from textual import events
 from textual.binding import Binding, BindingType
 
-from core.engine.state import State
+from core.engine.state import RunState
 from core.memory.changes import Changes
 from core.memory.tattoo import HUMAN, Assertion
 from core.text.strings import shorten
@@ -36,7 +36,7 @@ class TattooPane(Lines):
         Binding("down", "move(1)", "assertion below", show=False, tooltip="Pick the assertion below"),
     ]
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: RunState) -> None:
         super().__init__(classes="pane")
         self._state = state
         self._picked: str | None = None
@@ -55,7 +55,7 @@ class TattooPane(Lines):
     def text(self) -> str:
         return self._state.tattoo.model_dump_json(indent=2)
 
-    def view(self, state: State) -> None:
+    def view(self, state: RunState) -> None:
         if state is not self._state:
             self._state = state
             self._entitle()

@@ -22,9 +22,14 @@ from core.text.answers import answer_key
 def upcoming(state: RunState, registry: Registry) -> Turn | Stop:
     if state.setup.task.prompt == FORGOTTEN:
         return Stop("forgotten")
-    if state.setup.recipe.answer:
-        state = replace(state, setup=state.setup.as_asked())
-    return Schedule(state, registry).upcoming()
+    if registry in state.scheduled:
+        found: Turn | Stop = state.scheduled[registry]
+        return found
+    asked = replace(state, setup=state.setup.as_asked())  # A copy, so that no turn refers to its own holder.
+    found = Schedule(asked, registry).upcoming()
+    if isinstance(found, Stop) or not found.fault:  # A fault may yet be mended.
+        state.scheduled[registry] = found
+    return found
 
 
 def spent_budget(state: RunState) -> str:

@@ -1,8 +1,8 @@
 """Everything that is needed to go on with a run, and the record of one step."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 from pydantic import Field, NonNegativeInt
 
@@ -190,6 +190,8 @@ class RunState:
     """The step that led here."""
     inner: Progress | None = None
     """In the state as an inner recipe sees it: that recipe's progress, in place of the step's."""
+    scheduled: dict[object, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
+    """What follows it, by registry. That is asked several times a step, and never changes."""
 
     @classmethod
     def start(cls, setup: Setup) -> "RunState":

@@ -15,6 +15,7 @@ Phase = Literal["decompose", "investigate", "synthesize", "verify", "converged"]
 Status = Literal["open", "supported", "refuted", "retired"]
 Guidance = Literal["plan", "critique", "directive"]
 
+_SHORT_LIST = 20
 HUMAN = "human"
 """The author of what a person adds in an edit."""
 
@@ -99,6 +100,19 @@ class Stored(dict[str, Any]):
         self.typed = typed
 
 
+def _stored(state: State, old: object) -> Stored:
+    """Of a list that has only grown, only the new items are turned into JSON."""
+    kept, tails = {}, {}
+    if isinstance(old, Stored) and type(old.typed) is type(state):
+        for name, now in state:
+            was, data = getattr(old.typed, name), old.get(name)
+            long = isinstance(was, tuple) and isinstance(data, list) and len(data) == len(was) > _SHORT_LIST
+            if long and isinstance(now, tuple) and now[: len(was)] == was:
+                kept[name], tails[name] = old[name], now[len(was) :]
+    new = state.replace(**tails).model_dump(mode="json", warnings="error")
+    return Stored(new | {name: start + new[name] for name, start in kept.items()}, state)
+
+
 class _Indexed(tuple[Assertion, ...]):
     """Assertions with two bookmarks, so that a step need not read through a long history."""
 
@@ -159,7 +173,7 @@ class Tattoo(Frozen):
 
     def keep(self, *states: State) -> Self:
         """With these in place of the states of their names."""
-        new = {one.key(): Stored(one.model_dump(mode="json", warnings="error"), one) for one in states}
+        new = {one.key(): _stored(one, self.state.get(one.key())) for one in states}
         return self.replace(state=self.state | new)
 
     def find(self, assertion_id: str) -> Assertion | None:

@@ -3,6 +3,7 @@
 This reads prose, so it is a guess. A wrong "no" costs a call, and a wrong "yes" keeps the reply as it is.
 """
 
+import functools
 import re
 from fractions import Fraction
 from itertools import pairwise
@@ -52,6 +53,12 @@ def option_in(text: str, options: dict[str, str]) -> str | None:
 
 
 def agree(one: str, other: str, task: Task) -> bool:
+    return _agree(one, other, task.prompt, task.locale)
+
+
+@functools.lru_cache(maxsize=256)  # A flow compares the same votes again at each step.
+def _agree(one: str, other: str, prompt: str, locale: str) -> bool:
+    task = Task(prompt=prompt, locale=locale)
     pairs = ((one, short_answer(other)), (other, short_answer(one)))
     return one == other or any(short and ends_on(reply, short, task) for reply, short in pairs)
 

@@ -2,7 +2,6 @@
 
 import functools
 import json
-import re
 import secrets
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
@@ -17,6 +16,7 @@ from core.recipes.schema import Recipe
 from core.store import texts
 from core.store.claims import claim
 from core.store.database import IN_MEMORY, Database
+from core.store.listing import matching
 from core.store.search import sweep_searches
 from core.store.steps import hash_of, insert_step, read_steps
 from core.store.texts import to_json
@@ -134,39 +134,8 @@ class Sessions:
         self, words: str = "", *, trials: bool = True, limit: int | None = None, **equal: str | None
     ) -> list[SessionInfo]:
         """Newest first. Every word must occur somewhere in a session, and the named columns must match."""
-        rows = self._matching("s.*", "ORDER BY s.updated_at DESC", words, trials, limit, equal)
+        rows = matching(self.db, "s.*", "ORDER BY s.updated_at DESC", words, trials, limit, equal)
         return [SessionInfo.model_validate(row) for row in rows]
-
-    def overview(self, words: str = "", *, limit: int | None = None, status: str | None = None) -> list[Any]:
-        """The lines of a listing, as `search` finds them but with one for all the trials of a batch."""
-        columns = (
-            "coalesce(s.batch, s.id) id, iif(s.batch IS NULL, s.status, 'batch') status, sum(s.steps) steps,"
-            " group_concat(DISTINCT s.recipe) recipe, group_concat(DISTINCT s.model) model, coalesce((SELECT"
-            " title FROM batches WHERE id = s.batch), s.title) title, count(s.batch) trials"
-        )
-        order = "GROUP BY 1 ORDER BY max(s.updated_at) DESC"
-        return self._matching(columns, order, words, True, limit, {"status": status})
-
-    def _matching(
-        self, columns: str, order: str, words: str, trials: bool, limit: int | None, equal: Mapping[str, Any]
-    ) -> list[Any]:
-        tests = [
-            f"s.{name} = ?" for name, value in equal.items() if value and name in SessionInfo.model_fields
-        ]
-        values: list[object] = [storable(value) for value in equal.values() if value]
-        if not trials:
-            tests.append("s.batch IS NULL")
-        for word in storable(words).split()[:20]:
-            # Plain substrings: no search syntax to trip over, and CJK needs no word breaks.
-            # LIKE folds case for ASCII alone, so other words are tried in their usual spellings.
-            spellings = {word} if word.isascii() else {word, word.lower(), word.capitalize(), word.upper()}
-            tests.append(f"({' OR '.join([_CONTAINS] * len(spellings))})")
-            values += [f"%{re.sub(r'([!%_])', _ESCAPED, one[:500])}%" for one in spellings for _ in range(2)]
-        return self.db.rows(
-            f"SELECT {columns} FROM sessions s JOIN setups u ON u.session = s.id"
-            f" WHERE {' AND '.join(tests) or 1} {order}, s.rowid DESC LIMIT ?",
-            (*values, limit or -1),
-        )
 
     def family(self, key: str) -> list[SessionInfo]:
         """The whole tree of forks that a session belongs to, oldest first."""
@@ -267,13 +236,6 @@ class Sessions:
         return nullcontext() if self.db.path == IN_MEMORY else claim(self.db.path, "session", key)
 
 
-_ESCAPED = r"!\1"
-_CONTAINS = (
-    "s.id || ' ' || s.title || ' ' || s.recipe || ' ' || s.model || ' '"
-    " || ifnull(s.task_ref, '') || ' ' || u.prompt LIKE ? ESCAPE '!'"
-    " OR EXISTS (SELECT 1 FROM history h WHERE h.session = s.id"
-    "  AND h.summary || ' ' || ifnull(h.answer, '') LIKE ? ESCAPE '!')"
-)
 # A fork must still know what was done, so as not to do it again, but not what came of later steps.
 _BEQUEATH_EFFECTS = """
     INSERT INTO effects (session, turn, step, job, key, nth, state, call)

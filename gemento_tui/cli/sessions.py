@@ -40,16 +40,18 @@ def sessions(
 ) -> None:
     """List stored sessions, newest first. A batch takes one line, unless --batch names it."""
     from core.store.database import Database
-    from core.store.sessions import Sessions
+    from core.store.listing import overview
 
     with closing(Database(settings.db)) as database:
-        store = Sessions(database)
         if batch or as_json:
+            from core.store.sessions import Sessions
+
+            store = Sessions(database)
             found = [
                 one.model_dump() for one in store.search(search, status=status, batch=batch, limit=limit)
             ]
         else:
-            found = store.overview(search, status=status, limit=limit)
+            found = overview(database, search, status=status, limit=limit)
     if as_json:
         print_json(found)
     elif found:

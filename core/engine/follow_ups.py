@@ -6,7 +6,7 @@ from dataclasses import replace
 from core.basics import limits
 from core.basics.errors import InputError
 from core.engine.state import Progress, RunState, Setup, Step
-from core.memory.changes import Earlier, FollowUp, diff
+from core.memory.changes import Earlier, FollowUp, diff, replay
 from core.memory.memo import Memo, free_ids
 from core.memory.tattoo import Assertion
 from core.recipes.schema import Recipe
@@ -57,7 +57,9 @@ def after(state: RunState, steps: Sequence[Step], setup: Setup) -> RunState:
     """The state that stored steps lead to. `setup` is the session's, as it was after them."""
     follow_up = next((step.changes.follow_up for step in reversed(steps) if step.changes.follow_up), None)
     of_turn = _of_turn(setup, follow_up) if follow_up else state.setup.replace(recipe=setup.recipe)
-    return replace(state.after(steps), setup=of_turn)
+    if not steps:
+        return replace(state, setup=of_turn)
+    return RunState(of_turn, replay(state.tattoo, (step.changes for step in steps)), steps[-1])
 
 
 def _of_turn(setup: Setup, follow_up: FollowUp) -> Setup:

@@ -1,6 +1,5 @@
 """Everything that is needed to go on with a run, and the record of one step."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -11,7 +10,7 @@ from core.basics.limits import LARGEST_SEED
 from core.constraints import Rule
 from core.constraints.guesses import guess_rules
 from core.events.tool_call import ToolCall
-from core.memory.changes import Changes, FollowUp, replay
+from core.memory.changes import Changes, FollowUp
 from core.memory.memo import with_chat
 from core.memory.tattoo import Tattoo
 from core.model.base import LEAST_ROOM, Reply, Request
@@ -199,14 +198,6 @@ class RunState:
         constraints = tuple(rule.describe() for rule in task.constraints)
         tattoo = Tattoo(goal=task.prompt, constraints=constraints, assertions=task.assertions)
         return cls(setup, tattoo.replace(memory=with_chat(task.memory, task.history)))
-
-    def after(self, steps: Sequence[Step]) -> "RunState":
-        """The state that these stored steps lead to."""
-        if not steps:
-            return self
-        follow_up = next((step.changes.follow_up for step in reversed(steps) if step.changes.follow_up), None)
-        setup = self.setup.following(follow_up) if follow_up else self.setup
-        return RunState(setup, replay(self.tattoo, (step.changes for step in steps)), steps[-1])
 
     @property
     def turn_number(self) -> int:

@@ -21,6 +21,15 @@ class Passage:
     end: int
     text: str
 
+    @property
+    def document(self) -> int:
+        """Its document's number, from 1."""
+        return int(self.ref[1:].partition(":")[0])
+
+    def ref_of(self, start: int, end: int) -> str:
+        """The reference to a part of it, given by offsets in its own text."""
+        return f"d{self.document}:{self.start + start}-{self.start + end}"
+
 
 def split_passages(documents: Sequence[Document], words: int) -> list[Passage]:
     """Runs of whole sentences, of at most `words` words unless one sentence is longer."""

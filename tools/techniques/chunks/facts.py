@@ -33,7 +33,7 @@ def facts(reply: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
     quotes = dict.fromkeys(quote for line in lines if (quote := _source_of(line, parts)))
     kept = [quote for quote in quotes if topic & _words(quote.text)][:_MOST_QUOTES]
     for quote in kept:
-        reference = f"{chunk.ref.partition(':')[0]}:{chunk.start + quote.start}-{chunk.start + quote.end}"
+        reference = chunk.ref_of(quote.start, quote.end)
         tattoo = tattoo.propose(quote.text, ctx.name, evidence=[reference], status="supported")
     if len(kept) < len(lines):
         reply += f"\n\nKept {len(kept)}: the rest is not in the passage, or is off the topic."

@@ -64,9 +64,8 @@ def chunk_items(reply: str, scan: Scan, ctx: StepContext, tattoo: Tattoo) -> Out
 
 def _sentences(chunk: Passage) -> dict[str, set[str]]:
     """The terms of each, by its reference."""
-    document = chunk.ref.partition(":")[0]
     return {
-        f"{document}:{chunk.start + start}-{chunk.start + end}": set(tokenize(chunk.text[start:end]))
+        chunk.ref_of(start, end): set(tokenize(chunk.text[start:end]))
         for start, end in sentence_spans(chunk.text)
     }
 

@@ -17,10 +17,9 @@ def joined_parts(scan: Scan, ctx: Scope) -> str:
     """With the space that stood between them. A part that got no reply stands as it was, and says so."""
     written, pieces, last = {note.part: note.text for note in scan.notes}, [], None
     for place, part in enumerate(chunks(ctx)):
-        number = int(part.ref[1:].partition(":")[0])
         if last:
-            same = last.ref.startswith(f"d{number}:")
-            pieces.append(ctx.task.documents[number - 1].text[last.end : part.start] if same else "\n\n")
+            text = ctx.task.documents[part.document - 1].text
+            pieces.append(text[last.end : part.start] if last.document == part.document else "\n\n")
         pieces.append(
             written.get(place) or f"[Part {place + 1} could not be done, and is unchanged:] {part.text}"
         )

@@ -62,6 +62,7 @@ _LABEL = re.compile(r"(?m)^[ #*>]{0,8}([^\W\d]{1,20})(?: ?\d{1,3})?\**:")
 _QUESTION_LABELS = {"q", "question", "problem", "exercise", "user", "human", "instruction", "input"}
 _ITEM = r" {0,4}(?:[-*•+]|\d{1,2}[.)]) +([^\n]{1,60}?)[ .,;]{0,3}\n"
 _ITEMS = re.compile(rf"(?m)^(?:{_ITEM}){{2,}}")
+_DIAGRAM = re.compile(r"(?s)\[asy\].{0,5000}?\[/asy\]")  # The diagrams of competition problems.
 _MOST_LINES = 400
 _SHORT_REPLY = 4
 # A conclusion stands at one end of a reply.
@@ -259,12 +260,18 @@ def conclusion(reply: str, prompt: str, find: Find, *, working: bool = False) ->
     if chosen in doubted or places[-1] in doubted:
         raise HedgeError("The reply hedges.")
     later[:0] = places[places.index(chosen) + 1 :] if chosen in places else []
-    for part in _parts(text.rpartition(stated)[2] if stated and stated in text else ""):
+    for part in _parts(_after(stated, text)):
         later += _asserted(part, prompt, find)
     chosen = _without_reason(chosen, find)
     if later and _contradicts(_without_reason(later[-1], find), chosen, prompt, find, working):
         return Conclusion(chosen, "The reply gives one answer and then another.")
     return Conclusion(chosen, "")
+
+
+def _after(stated: str | None, text: str) -> str:
+    """The prose after the last place where the stated answer stands whole, and not as the 9 of 196."""
+    *before, rest = re.split(rf"(?<!\w){re.escape(stated or '')}(?!\w)", _DIAGRAM.sub("", text))
+    return rest if stated and before else ""
 
 
 def _parts(text: str) -> list[str]:
@@ -280,8 +287,9 @@ def _contradicts(ending: str, chosen: str, prompt: str, find: Find, working: boo
         return False
     if not working:
         return not new_words(_words_around(re.split(r", (?=it\b)", ending)[-1], find), prompt)
-    counted = " ".join(ending.rpartition(last)[2].split()[:2])
-    return _is_new(last, prompt, find) and not new_words(counted, prompt)
+    # A sentence that runs on long after its last number does not give that as a result.
+    rest = ending.rpartition(last)[2].split()
+    return len(rest) <= 10 and _is_new(last, prompt, find) and not new_words(" ".join(rest[:2]), prompt)
 
 
 def strays(words: str, prompt: str) -> str:

@@ -122,6 +122,18 @@ def test_a_scale_that_the_question_names_is_a_unit():
     assert case_of("How many dozens of eggs does she eat?", "7").score("84 / 12 = 7 dozen eggs").value == 1
 
 
+@pytest.mark.parametrize(
+    "rest",
+    [
+        " divisors of 196.",
+        ".\n\n[asy]\ndot((9,8));\n[/asy]",
+        ".\n\nNote: it holds for $n>0$, which one could go on to prove in the same way by induction.",
+    ],
+)
+def test_numbers_after_a_stated_answer_that_are_no_results_leave_it_standing(rest):
+    assert case_of("How many divisors has 196?", "9", "math").score(rf"There are $\boxed{{9}}${rest}").value == 1
+
+
 def test_a_fraction_is_exact_and_a_base_counts():
     assert case_of("Well?", "448/15626").score("448/15625").value == 0
     assert [case_of("Well?", "52_8", "math").score(reply).value for reply in ("52_{8}", "52_9")] == [1, 0]

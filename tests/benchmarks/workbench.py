@@ -16,6 +16,7 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from gemento_tui import Lab
@@ -37,7 +38,7 @@ def trial(task, recipe, given):
         log = f"{folder}/log.jsonl"
         serving = shlex.join([*server, "serve", task["domain"], log])
         with Lab(db=given.results.with_suffix(".db"), mcp=serving) as lab:
-            settings = {"tool_calls": given.calls, "call_seconds": 900, "num_predict": 400, "temperature": 0}
+            settings = {"tool_calls": given.calls, "call_seconds": 1800, "num_predict": 400, "temperature": 0}
             run = lab.start(task["prompt"], recipe=recipe, settings=settings, allow_writes=True).run()
             if run.status == "failed":
                 sys.exit(run.error)
@@ -68,12 +69,17 @@ if __name__ == "__main__":
         time.monotonic() + 60 * given.minutes,
         {(one["task"], one["recipe"]) for one in lines(given.results)},
     )
-    # In this order, a server has read each trial's tools in the trial before.
-    for recipe, task in itertools.product(recipes, sorted(tasks, key=lambda task: task["domain"])):
-        if (task["id"], recipe) not in done and time.monotonic() < end:
-            result = trial(task, recipe, given)
-            with given.results.open("a") as file:
-                print(json.dumps(result), file=file)
+
+    def work_through(domain):
+        """One job to a domain, so that the server has read each trial's tools in the trial before."""
+        for recipe, task in itertools.product(recipes, tasks):
+            if task["domain"] == domain and (task["id"], recipe) not in done and time.monotonic() < end:
+                result = trial(task, recipe, given)
+                with given.results.open("a") as file:
+                    print(json.dumps(result), file=file)
+
+    with ThreadPoolExecutor(4) as jobs:
+        list(jobs.map(work_through, {task["domain"] for task in tasks}))
     print(f"doing nothing: {sum(not task['calls'] for task in tasks)} of {len(tasks)} right")
     for recipe in recipes:
         own = [

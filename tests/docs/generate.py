@@ -1,4 +1,4 @@
-"""Rewrites the tables in docs/ that the code gives, between `<!-- NAME -->` and `<!-- /NAME -->`.
+"""Rewrites the docs' table of claims, between `<!-- claims -->` and `<!-- /claims -->`, from stored scores.
 
 python -m tests.docs.generate [BATCH]... [--db FILE]
 """
@@ -14,19 +14,16 @@ import click
 from core.basics.errors import InputError
 from core.basics.files import write_text
 from core.batch.store import Batches
-from core.recipes.loader import load_recipe
 from core.report import build_report
-from core.store.database import IN_MEMORY, Database
-from gemento_tui.cli.main import COMMANDS, gemento
+from core.store.database import Database
 from gemento_tui.experiments import findings
 from gemento_tui.experiments.files import builtin_experiments
 from gemento_tui.reports.score_file import scores_csv
 from gemento_tui.wiring.settings import load_settings
-from tools.registry import build_registry
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-_BLOCK = re.compile(r"(?s)<!-- (\w+) -->\n.*?<!-- /\1 -->")
+_CLAIMS = re.compile(r"(?s)(?<=<!-- claims -->\n).*?(?=<!-- /claims -->)")
 
 
 def store_scores(batch):
@@ -54,48 +51,26 @@ def store_scores(batch):
     return len({trial.task for trial in trials})
 
 
-def _table(heads, rows):
-    return [f"| {' | '.join(row)} |" for row in (heads, ["---"] * len(heads), *rows)]
-
-
-def _claims():
+def claims_table():
     rows = [
         (f"`{name}`: {claim.text}", claim.study, result.figures, f"`{result.comparison.verdict}`")
         for name, experiment in builtin_experiments().items()
         for claim, ours, _ in findings.findings(name, experiment.claims, None)
         for result in ours
     ]
-    return _table(("Claim", "The study", "Ours", "Verdict"), rows)
-
-
-def _experiments():
-    rows = ((f"`{name}`", f"`{one.tasks}`", one.question) for name, one in builtin_experiments().items())
-    return _table(("Name", "Tasks", "Asks"), rows)
-
-
-def _commands():
-    helps = ((name, gemento.get_command(None, name).help.partition("\n\n")[0]) for name in COMMANDS)
-    return _table(("Command", "Does"), ((f"`{name}`", " ".join(text.split())) for name, text in helps))
-
-
-def _recipes():
-    registry = build_registry(IN_MEMORY)
-    rows = ((f"`{name}`", load_recipe(name, registry).description) for name in sorted(registry.recipes))
-    return _table(("Recipe", "Does"), rows)
-
-
-_TABLES = {"recipes": _recipes, "claims": _claims, "experiments": _experiments, "commands": _commands}
+    heads = ("Claim", "The study", "Ours", "Verdict")
+    return "".join(f"| {' | '.join(row)} |\n" for row in (heads, ["---"] * len(heads), *rows))
 
 
 def with_tables(page):
-    return _BLOCK.sub(lambda m: "\n".join((f"<!-- {m[1]} -->", *_TABLES[m[1]](), f"<!-- /{m[1]} -->")), page)
+    return _CLAIMS.sub(lambda _: claims_table(), page)
 
 
 @click.command()
 @click.argument("batches", metavar="[BATCH]...", nargs=-1)
 @click.option("--db", type=click.Path(path_type=Path), help="The database that holds them.")
 def generate(batches, db):
-    """Store the scores of these runs of built-in experiments in the package, and rewrite the tables."""
+    """Store the scores of these runs of built-in experiments in the package, and rewrite the table."""
     for reference in batches:
         with closing(Database(load_settings(db=db).db)) as database:
             print(f"{reference}: stored {store_scores(Batches(database).results(reference))} tasks.")

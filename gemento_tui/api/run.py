@@ -19,7 +19,7 @@ from gemento_tui.api.arguments import require_text
 from gemento_tui.api.loop import LoopThread
 from gemento_tui.api.memory import Memory
 from gemento_tui.wiring.workbench import Workbench
-from gemento_tui.wording.session_text import pending_json, run_json, step_json
+from gemento_tui.wording.session_text import pending_json, show_json
 
 Settings = Mapping[str, object]
 
@@ -188,8 +188,8 @@ class Run:
 
     def to_dict(self) -> dict[str, Any]:
         """What `gemento show --json` prints."""
-        summary = self._loop.call(lambda: run_json(self._session, self._bench.score_by_rule(self._session)))
-        return summary | {"tattoo": self.tattoo(), "steps": [step_json(step) for step in self._session.steps]}
+        session = self._session
+        return self._loop.call(lambda: show_json(session, self._bench.score_by_rule(session), session.state))
 
     def _read(self, tattoo: Mapping[str, object], at: int) -> Tattoo:
         return parse_tattoo(_as_json(dict(tattoo), "The Tattoo"), self._session.state_at(at).tattoo)

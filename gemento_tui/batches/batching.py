@@ -22,7 +22,7 @@ from core.batch.store import Batches
 from core.model.connect import normalise_host
 from core.protocols.task import Graded, Score, Task
 from core.recipes.loader import answer_settings
-from core.recipes.schema import Recipe, Stage
+from core.recipes.schema import Recipe
 from core.recipes.wordings import reworded
 from core.session import Session
 from core.store.database import Database
@@ -103,6 +103,12 @@ class Request(Reading):
             return cls.model_validate({name: given[name] for name in cls.model_fields if name in given})
         except ValidationError as error:
             raise InputError(f"Cannot make this batch: {explain(error)}.") from error
+
+    @property
+    def least_tasks(self) -> int:
+        """What is known of their number without drawing them, which takes seconds for thousands."""
+        drawn = self.count if self.count and self.tasks in builtin_sets() else 1
+        return min(drawn, self.limit or drawn)
 
     def command(self, *words: str) -> str:
         """A command line that starts with `words` and gives the fields as flags."""
@@ -196,8 +202,7 @@ class Batching:
     ) -> Draft:
         """`more` are further fields of the `Plan`."""
         conditions = tuple(self._condition(key, arm, request) for key, arm in enumerate(arms))
-        for host in sorted({stage.host for stage in _stages(conditions) if stage.host}):
-            warn(f"A recipe sends some of its prompts to {host}.")
+        warn_of_hosts([condition.recipe for condition in conditions], warn)
         plan = Plan(
             set_name=storable(request.tasks),
             draw=request.model_dump(include=set(_DRAW), exclude_defaults=True),
@@ -205,9 +210,7 @@ class Batching:
             **request.model_dump(include={"seed", "repeats", "hosts", "baseline"}),
             **more,
         )
-        # Drawing thousands of tasks takes seconds, so what is known of their number is checked first.
-        known = request.count if request.count and request.tasks in builtin_sets() else 1
-        check_plan(plan, conditions, min(known, request.limit or known))
+        check_plan(plan, conditions, request.least_tasks)
         cases = await asyncio.to_thread(self.cases, request, warn)
         check_plan(plan, conditions, len(cases))
         return Draft(storable(title), plan, conditions, cases)
@@ -215,7 +218,8 @@ class Batching:
     async def save(self, draft: Draft) -> str:
         """Store a batch once its models are known to be there. A race adds its trials as it goes."""
         models = [condition.model for condition in draft.conditions]
-        models += [stage.model for stage in _stages(draft.conditions) if stage.model and not stage.host]
+        stages = (stage for condition in draft.conditions for _, stage, _ in condition.recipe.walk())
+        models += [stage.model for stage in stages if stage.model and not stage.host]
         for model in dict.fromkeys(models):
             own = draft.plan.model_hosts.get(model)
             await require_model(self.bench.resources, (own,) if own else draft.plan.hosts or (None,), model)
@@ -286,8 +290,9 @@ class Batching:
         return Condition(key=key, name=arm.label or recipe.name, model=storable(arm.model), recipe=recipe)
 
 
-def _stages(conditions: Sequence[Condition]) -> list[Stage]:
-    return [stage for condition in conditions for _, stage, _ in condition.recipe.walk()]
+def warn_of_hosts(recipes: Sequence[Recipe], warn: Warn) -> None:
+    for host in sorted({stage.host for recipe in recipes for _, stage, _ in recipe.walk() if stage.host}):
+        warn(f"A recipe sends some of its prompts to {host}.")
 
 
 def _distinct(hosts: Sequence[str]) -> tuple[str, ...]:

@@ -1,1 +1,1 @@
-"""The `gemento` command. Commands import heavy modules lazily, so that `--help` is instant."""
+"""The `gemento` command. Each module is loaded only when one of its commands is run."""

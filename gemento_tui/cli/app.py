@@ -65,7 +65,7 @@ async def _show(bench: "Workbench | Settings", session: str | None, chat: bool) 
 
     from gemento_tui.app.app import LabApp
     from gemento_tui.app.terminal import surviving_hangup
-    from gemento_tui.cli.main import INTERRUPTED
+    from gemento_tui.cli.output import INTERRUPTED
 
     app, loop = LabApp(bench, session, chat=chat), asyncio.get_running_loop()
     app.tool_files = click.get_current_context().params.get("tool_files", ())

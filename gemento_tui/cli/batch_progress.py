@@ -58,12 +58,11 @@ class BatchProgress(Watcher):
 
     def changed(self, trial: TrialResult) -> None:
         self._tally.take([trial])
-        self._redraw(trial.condition)
-        self._redraw(None)
+        for key in (trial.condition, None) if self._live else ():
+            self._redraw(key)
         name = f"task {shorten(trial.task, 40)}, {self._tally.label(trial.condition)}"
-        if (
-            trial.error and trial.error not in self._errors
-        ):  # A dead host would say the same a thousand times.
+        # A dead host would say the same a thousand times.
+        if trial.error and trial.error not in self._errors:
             self._errors.add(trial.error)
             self.notice(f"Error in {name}: {trial.error}")
         elif trial.score is not None and not self._live and not self._quiet:

@@ -2,75 +2,59 @@
 
 import asyncio
 import sys
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Any
 
 import click
 
-from core.basics import limits
-from core.basics.decoding import decode
 from core.basics.errors import InputError, RunError
-from core.basics.files import read_bytes
-from core.engine.edits import parse_tattoo
 from core.events.kinds import CallStarted, Event, StepStarted, Token, ToolFinished, Waiting, ignore
 from core.events.tool_call import ToolCall
-from core.memory.tattoo import Tattoo
 from core.protocols.task import Score
 from core.session import Session
 from core.session.breakpoints import Breakpoints
-from core.tables.writing import check_suffix, write_rows
+from core.tables.writing import write_rows
 from core.text.strings import counted, printable, shorten, suggest
 from gemento_tui.cli.approving import ask_approval
-from gemento_tui.cli.main import INTERRUPTED
-from gemento_tui.cli.output import print_json, say, tell
-from gemento_tui.cli.setup import offer_setup
-from gemento_tui.runtime import SetupNeededError
+from gemento_tui.cli.options import Flags
+from gemento_tui.cli.output import INTERRUPTED, print_json, say, tell
 from gemento_tui.wiring.workbench import Workbench
 from gemento_tui.wording.memory_text import recall_note
 from gemento_tui.wording.session_text import ending, run_json, step_heading, tool_line
 from tools.tables import rows_behind
 
 
-def drive(get_session: Callable[[Workbench], Awaitable[Session]], flags: dict[str, Any]) -> int:
-    """Get a session, run it as the flags say, and print how it stands."""
+async def drive(bench: Workbench, session: Session, flags: Flags) -> int:
+    """Run a session as the flags say, and print how it stands."""
+    if target := flags["output"]:
+        bench.check_outputs([target])
+    breakpoints, progress = _breakpoints(session, flags["breaks"]), _Progress(session)
+    progress.introduce(quiet=flags["quiet"])
+    show = ignore if flags["quiet"] else progress.show
 
-    async def main() -> int:
-        async with Workbench(flags["settings"]) as bench:
-            if target := flags["output"]:
-                check_suffix(target)
-            session = await get_session(bench)
-            if target:
-                bench.check_outputs([target])
-            breakpoints, progress = _breakpoints(session, flags["breaks"]), _Progress(session)
-            progress.introduce(quiet=flags["quiet"])
-            show = ignore if flags["quiet"] else progress.show
+    def until(session: Session) -> bool:
+        if not flags["quiet"]:
+            progress.step_done(session)
+        if reason := breakpoints.hit(session):
+            tell(f"Breakpoint: {reason}.")
+        return bool(reason)
 
-            def until(session: Session) -> bool:
-                if not flags["quiet"]:
-                    progress.step_done(session)
-                if reason := breakpoints.hit(session):
-                    tell(f"Breakpoint: {reason}.")
-                return bool(reason)
-
-            goal = None if flags["steps"] is None else len(session.steps) + flags["steps"]
-            session.adjust(writes=flags["allow_writes"])
-            try:
-                with redirect_stdout(sys.stderr):  # A user's tool may print.
-                    while True:
-                        await session.run(show, steps=goal and goal - len(session.steps), until=until)
-                        if session.info.error or flags["as_json"] or not await ask_approval(session):
-                            break
-            except asyncio.CancelledError:
-                _report(session, None, flags)
-                return INTERRUPTED
-            _report(session, await _score(bench, session), flags)
-            if target and not _save_rows(session, target):
-                return 1
-            return 1 if session.info.status == "failed" else 0
-
-    return asyncio.run(main())
+    goal = None if flags["steps"] is None else len(session.steps) + flags["steps"]
+    session.adjust(writes=flags["allow_writes"])
+    try:
+        with redirect_stdout(sys.stderr):  # A user's tool may print.
+            while True:
+                await session.run(show, steps=goal and goal - len(session.steps), until=until)
+                if session.info.error or flags["as_json"] or not await ask_approval(session):
+                    break
+    except asyncio.CancelledError:
+        _report(session, None, flags)
+        return INTERRUPTED
+    _report(session, await _score(bench, session), flags)
+    if target and not _save_rows(session, target):
+        return 1
+    return 1 if session.info.status == "failed" else 0
 
 
 def _save_rows(session: Session, target: Path) -> bool:
@@ -93,29 +77,6 @@ def _breakpoints(session: Session, names: Sequence[str]) -> Breakpoints:
     return Breakpoints(stages=frozenset(stages))
 
 
-async def ready_model(bench: Workbench) -> str:
-    """The model to use. At a terminal, offer to get what is missing."""
-    try:
-        if not bench.host:
-            await bench.runtime.host()
-        return await bench.runtime.model()
-    except SetupNeededError:
-        if not sys.stdin.isatty():
-            if bench.settings.model:  # The session is worth storing; it fails, and resumes after set-up.
-                return bench.settings.model
-            raise
-    await offer_setup(bench.runtime)
-    return await bench.runtime.model()
-
-
-def read_tattoo(path: Path, current: Tattoo) -> Tattoo:
-    text = decode(read_bytes(path, limits.TATTOO_BYTES), str(path))
-    try:
-        return parse_tattoo(text, current)
-    except InputError as error:
-        raise InputError(f"{path}: {error.cause}", error.hint) from error
-
-
 async def _score(bench: Workbench, session: Session) -> Score | None:
     try:
         return await bench.score(session)
@@ -124,7 +85,7 @@ async def _score(bench: Workbench, session: Session) -> Score | None:
         return None
 
 
-def _report(session: Session, score: Score | None, flags: dict[str, Any]) -> None:
+def _report(session: Session, score: Score | None, flags: Flags) -> None:
     if session.info.error:
         tell(f"Error: {session.info.error}")
     tell(ending(session, score))

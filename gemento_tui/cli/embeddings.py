@@ -1,7 +1,12 @@
-"""Asking before the embedding model is downloaded."""
+"""Asking before a download, and fetching the embedding model."""
 
-from gemento_tui.cli.output import console
-from gemento_tui.cli.setup import ask_to_download
+import signal
+import sys
+
+import click
+
+from core.basics.errors import GementoError, InputError
+from gemento_tui.cli.output import console, tell
 from tools.retrieval.download import plan_download
 from tools.retrieval.embeddings import Embeddings
 
@@ -12,3 +17,17 @@ def offer_embeddings(model: Embeddings, *, yes: bool) -> None:
         ask_to_download(download.describe(), "gemento setup --embeddings", yes=yes)
         with console(stderr=True).status("Downloading"):
             download.fetch()
+
+
+def ask_to_download(what: str, command: str, *, yes: bool) -> None:
+    """Raises unless the user agrees. `command` would get the same later."""
+    tell(what)
+    if not yes and not (sys.stdin and sys.stdin.isatty()):
+        raise InputError("With no terminal to ask in, nothing was downloaded.", f"Run `{command} --yes`.")
+    # asyncio's Ctrl-C handler only cancels the task, which would not end a blocking read.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        if not (yes or click.confirm("Go ahead?", default=True, err=True)):
+            raise GementoError("Nothing was downloaded.", f"Run `{command}` later.")
+    finally:
+        signal.signal(signal.SIGINT, handler)

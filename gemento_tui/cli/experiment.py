@@ -1,15 +1,22 @@
 """`gemento experiment`."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from gemento_tui.cli.batch_driver import batch_options, drive, repeats_option, warn, with_batching
-from gemento_tui.cli.options import stack
-from gemento_tui.cli.output import print_json, print_table, tell
-
-if TYPE_CHECKING:
-    from gemento_tui.batches.batching import Batching
+from gemento_tui.batches.batching import Batching
+from gemento_tui.cli.batch_driver import drive, repeats_option, with_batching
+from gemento_tui.cli.bench import ready_model
+from gemento_tui.cli.output import print_json, print_table, tell, warn
+from gemento_tui.experiments.duration import likely_duration
+from gemento_tui.experiments.files import (
+    builtin_experiments,
+    draft_experiment,
+    experiment_name,
+    load_experiment,
+)
+from gemento_tui.experiments.findings import findings
+from gemento_tui.experiments.reuse import reusable_trials, save_reusing
 
 
 @click.command()
@@ -22,21 +29,14 @@ if TYPE_CHECKING:
 @click.option("--fresh", is_flag=True, help="Run every trial, and reuse none from earlier batches.")
 @click.option("--reuse", is_flag=True, help="Reuse trials even where the server tells no digest.")
 @click.option("--show", is_flag=True, help="Run nothing: show the claims beside your latest results.")
-@stack(repeats_option, batch_options)
-def experiment(name: str | None, **flags: Any) -> int:
-    """List the studies' experiments. With NAME, or the path of a TOML file, run one."""
+@repeats_option
+@with_batching
+async def experiment(batching: Batching, name: str | None, **flags: Any) -> int:
     if flags["show"]:
-        return with_batching(flags, lambda batching: _show(batching, name, flags["as_json"]))
-    if name is None:
+        _show(batching, name, flags["as_json"])
+    elif name is None:
         _list(flags["as_json"])
-        return 0
-
-    async def run(batching: "Batching") -> int:
-        from gemento_tui.cli.driver import ready_model
-        from gemento_tui.experiments.duration import likely_duration
-        from gemento_tui.experiments.files import draft_experiment, load_experiment
-        from gemento_tui.experiments.reuse import reusable_trials, save_reusing
-
+    else:
         load_experiment(name)  # A wrong name is reported before any server is sought.
         await ready_model(batching.bench)
         draft = await draft_experiment(batching, name, flags, warn)
@@ -44,14 +44,10 @@ def experiment(name: str | None, **flags: Any) -> int:
         advice = " --fresh runs those again." if reused else " --limit N takes fewer tasks."
         tell(likely_duration(batching.store, draft, flags["jobs"], reused) + advice)
         return await drive(batching, await save_reusing(batching, draft, reused), flags)
+    return 0
 
-    return with_batching(flags, run)
 
-
-async def _show(batching: "Batching", reference: str | None, as_json: bool) -> int:
-    from gemento_tui.experiments.files import builtin_experiments, experiment_name, load_experiment
-    from gemento_tui.experiments.findings import findings
-
+def _show(batching: Batching, reference: str | None, as_json: bool) -> None:
     asked = {experiment_name(reference): load_experiment(reference)} if reference else builtin_experiments()
     runs = [
         (info.id, notes)
@@ -75,12 +71,9 @@ async def _show(batching: "Batching", reference: str | None, as_json: bool) -> i
             for whose, text in finding.lines()
         ]
         print_table(("experiment", "", ""), rows)
-    return 0
 
 
 def _list(as_json: bool) -> None:
-    from gemento_tui.experiments.files import builtin_experiments
-
     rows = [(name, one.tasks, one.question) for name, one in builtin_experiments().items()]
     if as_json:
         print_json([dict(zip(("id", "tasks", "question"), row, strict=True)) for row in rows])

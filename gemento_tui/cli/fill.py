@@ -1,17 +1,34 @@
 """`gemento fill`."""
 
+import asyncio
+import gc
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from dataclasses import asdict
+from typing import Any
 
 import click
+from rich.text import Text
 
-from gemento_tui.cli.options import encoding_option, json_option, with_settings
-
-if TYPE_CHECKING:
-    from gemento_tui.fill.filling import Filling, Progress
-    from gemento_tui.wiring.settings import Settings
-    from gemento_tui.wiring.workbench import Workbench
+from core.basics.errors import GementoError, InputError
+from core.basics.files import at_home, write_text
+from gemento_tui.cli.bench import ready_model, with_bench
+from gemento_tui.cli.embeddings import offer_embeddings
+from gemento_tui.cli.options import (
+    Flags,
+    encoding_option,
+    json_option,
+    quiet_option,
+    refuse_flags,
+    repeatable,
+    resume_command,
+)
+from gemento_tui.cli.output import INTERRUPTED, console, print_json, say, tell
+from gemento_tui.fill.creating import Request, create
+from gemento_tui.fill.filling import Filling, Progress
+from gemento_tui.wiring.embedder import embedder_of
+from gemento_tui.wiring.workbench import Workbench
 
 _LOG_SECONDS = 10
 
@@ -23,14 +40,14 @@ _LOG_SECONDS = 10
     "--out", "-o", metavar="FILE", help="Where to save: .csv, .tsv, .xlsx, .jsonl, .json, .parquet."
 )
 @click.option("--template", help="Each row's prompt, as in 'In French: {{ title }}'.  [default: its cells]")
-@click.option("--label", "labels", multiple=True, help="One of the allowed values. Repeatable.")
+@repeatable("--label", "labels", help="One of the allowed values.")
 @click.option(
     "--labels", "label_file", metavar="FILE", help="The labels, one a line, as 'name: description'."
 )
 @click.option("--free-text", is_flag=True, help="Allow any value, though the given cells look like labels.")
 @click.option("--schema", "answer_schema", help="A JSON Schema file. Each property becomes a column.")
 @click.option("--recipe", help="A name or TOML file. With another, every row goes to it.  [default: fill]")
-@click.option("--set", "overrides", multiple=True, metavar="KEY=VALUE", help="A setting of the recipe.")
+@repeatable("--set", "overrides", metavar="KEY=VALUE", help="A setting of the recipe.")
 @click.option("--no-model", is_flag=True, help="Let the classifier take every row.")
 @click.option("--sheet", help="Which sheet of a workbook.")
 @encoding_option
@@ -40,36 +57,15 @@ _LOG_SECONDS = 10
 @click.option("--write", is_flag=True, help="With --resume: only save what there is, even while it runs.")
 @click.option("--save-recipe", metavar="FILE", help="Save the labels and examples as a recipe, for `serve`.")
 @click.option("--yes", "-y", is_flag=True, help="Download the embedding model without asking.")
-@click.option("--quiet", is_flag=True, help="Print no progress.")
+@quiet_option
 @json_option
-@with_settings
-def fill(settings: "Settings", **flags: Any) -> int:
-    """Fill a column of the table in ROWS, and say which rows to check."""
-    import asyncio
-    import gc
-    import os
-
-    # NumPy's idle threads spin, and would take the cores from the embedding model.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+@with_bench
+async def fill(bench: Workbench, **flags: Any) -> int:
     gc.set_threshold(5_000)  # The commands' usual threshold lets a long run's garbage pile up.
-
-    from gemento_tui.wiring.workbench import Workbench
-
-    async def main() -> int:
-        async with Workbench(settings) as bench:
-            return await _drive(await _open(bench, flags), flags)
-
-    return asyncio.run(main())
+    return await _drive(await _open(bench, flags), flags)
 
 
-async def _open(bench: "Workbench", flags: dict[str, Any]) -> "Filling":
-    from core.basics.errors import InputError
-    from core.basics.files import at_home
-    from gemento_tui.cli.driver import ready_model
-    from gemento_tui.cli.output import tell
-    from gemento_tui.fill.creating import Request, create
-    from gemento_tui.fill.filling import Filling
-
+async def _open(bench: Workbench, flags: Flags) -> Filling:
     asked = {name: flags[name] for name in Request.model_fields if flags[name]}
     if flags["save_recipe"]:
         files = [at_home(name) for name in (flags["save_recipe"], flags["out"], flags["rows"]) if name]
@@ -81,34 +77,20 @@ async def _open(bench: "Workbench", flags: dict[str, Any]) -> "Filling":
                 "For example: gemento fill tickets.csv --into team --label bug --label other -o out.csv",
             )
         return await create(bench, Request(**asked), lambda: ready_model(bench), tell)
-    for parameter in click.get_current_context().command.params:
-        if parameter.name in asked.keys() - {"rows", "out", "limit"}:
-            raise InputError(
-                f"{parameter.opts[0]} is for a new fill; a stored one keeps its own.", "Leave it out."
-            )
+    refuse_flags(Request.model_fields.keys() - {"rows", "out", "limit"}, "fill")
     filling = Filling(bench, flags["resume"])
     changes: dict[str, Any] = {"source": str(at_home(asked["rows"]).absolute())} if "rows" in asked else {}
     if "out" in asked and (out := str(at_home(asked["out"]).absolute())) != filling.job.out:
         changes |= {"out": out, "written": ""}
-    if not flags["write"] and (
-        filling.job.done or flags["limit"]
-    ):  # After a try of a few rows come the rest.
+    # After a try of a few rows come the rest.
+    if not flags["write"] and (filling.job.done or flags["limit"]):
         changes["limit"] = flags["limit"]
     await filling.revise(changes)
     return filling
 
 
-async def _drive(filling: "Filling", flags: dict[str, Any]) -> int:
-    import asyncio
-    import shlex
-    from dataclasses import asdict
-
-    from core.basics.files import at_home, write_text
-    from gemento_tui.cli.main import INTERRUPTED
-    from gemento_tui.cli.output import print_json, say, tell
-
-    db = click.get_current_context().params["db"]
-    again = shlex.join(["gemento", "fill", "--resume", filling.id, *["--db", str(db)] * bool(db)])
+async def _drive(filling: Filling, flags: Flags) -> int:
+    again = resume_command("fill", filling.id)
     tell(f"Batch {filling.id}: filling {filling.job.into} from {', '.join(filling.rows.read)}.")
     if filling.compares:
         _offer_embeddings(filling.bench, yes=flags["yes"])
@@ -128,22 +110,14 @@ async def _drive(filling: "Filling", flags: dict[str, Any]) -> int:
         tell(f"Calls that ended in an error: {len(errors):,}. {errors[0]}\nTry them again: {again}")
     elif summary.left and not code:
         tell(f"Fill the rest with: {again}")
-    for line in (
-        *filling.describe(summary),
-        f"Saved {filling.job.out}. Check it with: gemento open {filling.id}",
-    ):
-        (tell if flags["as_json"] else say)(line)
+    lines = [*filling.describe(summary), f"Saved {filling.job.out}. Check it with: gemento open {filling.id}"]
+    (tell if flags["as_json"] else say)("\n".join(lines))
     if flags["as_json"]:
         print_json(asdict(summary) | {"out": filling.job.out})
     return code or int(bool(errors) and not flags["write"])
 
 
-def _offer_embeddings(bench: "Workbench", *, yes: bool) -> None:
-    from core.basics.errors import GementoError
-    from gemento_tui.cli.embeddings import offer_embeddings
-    from gemento_tui.cli.output import tell
-    from gemento_tui.wiring.embedder import embedder_of
-
+def _offer_embeddings(bench: Workbench, *, yes: bool) -> None:
     try:
         offer_embeddings(embedder_of(bench.runtime), yes=yes)
     except GementoError as error:
@@ -153,17 +127,11 @@ def _offer_embeddings(bench: "Workbench", *, yes: bool) -> None:
 
 
 @contextmanager
-def _showing(*, quiet: bool) -> Iterator[Callable[["Progress"], None]]:
+def _showing(*, quiet: bool) -> Iterator[Callable[[Progress], None]]:
     """One changing line at a terminal, and a line now and then in a log."""
-    import time
-
-    from rich.text import Text
-
-    from gemento_tui.cli.output import console, tell
-
     screen, stage, told = console(stderr=True), "", 0.0
 
-    def log(progress: "Progress") -> None:
+    def log(progress: Progress) -> None:
         nonlocal stage, told
         if not quiet and (progress.stage != stage or time.monotonic() > told + _LOG_SECONDS):
             stage, told = progress.stage, time.monotonic()

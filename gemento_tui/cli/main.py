@@ -7,53 +7,74 @@ import signal
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
 
 import click
 
 from core.basics.errors import GementoError
-from gemento_tui.cli.output import print_json, tell
+from gemento_tui.cli.output import INTERRUPTED, print_json, tell
 from gemento_tui.cli.stdout import guard_stdout
 
-# Each command is `module:function` under gemento_tui.cli.
-COMMANDS = {
-    "open": "app:open_lab",
-    "chat": "app:chat",
-    "setup": "setup:setup",
-    "doctor": "setup:doctor",
-    "run": "run:run",
-    "continue": "run:follow_up",
-    "resume": "run:resume",
-    "fork": "run:fork",
-    "fill": "fill:fill",
-    "sessions": "sessions:sessions",
-    "show": "sessions:show",
-    "export": "sessions:export",
-    "import": "sessions:import_session",
-    "memory": "memory:memory",
-    "recipes": "recipes:recipes",
-    "tasks": "tasks:tasks",
-    "score": "tasks:score",
-    "tool": "tool:tool",
-    "batch": "batch:batch",
-    "report": "report:report",
-    "review": "review:review",
-    "experiment": "experiment:experiment",
-    "tune": "tune:tune",
-    "serve": "serve:serve",
+# By module. The summaries stand here, so that `gemento --help` need load none of them.
+_MODULES = {
+    "app": {
+        "open": "Open the lab, or a session or a fill in it.",
+        "chat": "Start a conversation, or go on with a session as one.",
+    },
+    "setup": {
+        "setup": "Get a runtime and a model, asking once before any download.",
+        "doctor": "Say what works and what to fix, by a few short model calls. It changes nothing.",
+    },
+    "run": {
+        "run": "Run a prompt or a task through a recipe. A PROMPT of - is read from standard input.",
+        "continue": "Ask a follow-up that knows the session so far. A TEXT of - is read from standard input.",
+        "resume": "Go on with a paused or failed session.",
+        "fork": "Branch from a step, with an edited Tattoo or another model, setting or seed.",
+    },
+    "fill": {"fill": "Fill a column of the table in ROWS, and say which rows to check."},
+    "sessions": {
+        "sessions": "List stored sessions, newest first. A batch takes one line, unless --batch names it."
+    },
+    "stored": {
+        "show": "Show a session's steps, Tattoo and answer.",
+        "export": "Write a session to read (*.md) or import (*.json), its rows (*.csv), or tasks (*.jsonl).",
+        "import": "Store a session that was exported as JSON.",
+    },
+    "memory": {"memory": "Name, list, edit and delete memories. MEMORY is a name, or a session's id."},
+    "recipes": {"recipes": "List the recipes. With RECIPE, check it and print its TOML, ready to copy."},
+    "tasks": {
+        "tasks": "List the task sets. With SET, a name or a file, validate it, audit it and list its tasks.",
+        "score": "Score one answer to one task, with no model.",
+    },
+    "tool": {"tool": "Call one tool, with no model. With no NAME, list the tools."},
+    "batch": {"batch": "Run every task of SET through every recipe on every model, and compare them."},
+    "report": {
+        "report": "Compare the recipes of a batch, or of a CSV file with the columns task, recipe and score.",
+        "review": "Decide the unclear replies of a batch, and show its report.",
+    },
+    "experiment": {
+        "experiment": "List the studies' experiments. With NAME, or the path of a TOML file, run one."
+    },
+    "tune": {"tune": "Race recipes on SET, learn instructions and examples, test the best, and save it."},
+    "serve": {"serve": "Serve recipes as models, behind the APIs of OpenAI and Ollama."},
 }
-INTERRUPTED = 130
+COMMANDS = {name: (module, text) for module, own in _MODULES.items() for name, text in own.items()}
 
 
 class _Commands(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, text) for name, (_, text) in COMMANDS.items()])
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        module, function = COMMANDS[cmd_name].split(":")
-        command: click.Command = getattr(importlib.import_module(f"gemento_tui.cli.{module}"), function)
+        module, summary = COMMANDS[cmd_name]
+        members = vars(importlib.import_module(f"gemento_tui.cli.{module}")).values()
+        command = next(one for one in members if isinstance(one, click.Command) and one.name == cmd_name)
+        command.help = summary
         return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -89,17 +110,13 @@ def _fail(cause: str, hint: str, code: int, arguments: Sequence[str]) -> int:
     return code
 
 
-def _interrupt(*_: Any) -> None:
-    signal.raise_signal(signal.SIGINT)
-
-
 def main() -> None:
     # A closed terminal or a polite kill takes the Ctrl-C path: pause the run and stop our server.
     # A script's background job ignores Ctrl-C, and must still die of a kill.
     interruptible = signal.getsignal(signal.SIGINT) is not signal.SIG_IGN
     for name in ("SIGTERM", "SIGHUP") if interruptible else ():
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is not signal.SIG_IGN:
-            signal.signal(getattr(signal, name), _interrupt)
+            signal.signal(getattr(signal, name), lambda *_: signal.raise_signal(signal.SIGINT))
     # Solver and array libraries otherwise start a thread per core, which the model needs more.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Most objects are modules, which live to the end. Looking them over for garbage slows every start.

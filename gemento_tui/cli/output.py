@@ -11,6 +11,9 @@ from core.text.strings import printable
 if TYPE_CHECKING:
     from rich.console import Console
 
+INTERRUPTED = 130
+"""The exit code after Ctrl-C."""
+
 
 def console(*, stderr: bool = False) -> "Console":
     from rich.console import Console
@@ -26,6 +29,10 @@ def say(text: str) -> None:
 def tell(text: str) -> None:
     """Print progress, a warning or an error."""
     click.echo(printable(text), err=True)
+
+
+def warn(notice: str) -> None:
+    tell(f"Warning: {notice}")
 
 
 def print_json(document: object) -> None:

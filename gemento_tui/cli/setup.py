@@ -1,42 +1,37 @@
 """`gemento setup` and `gemento doctor`."""
 
-import signal
-import sys
+import asyncio
 from contextlib import closing
-from typing import TYPE_CHECKING, Any
+from dataclasses import asdict
+from typing import Any
 
 import click
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-from core.basics.errors import GementoError, InputError
 from core.text.strings import printable
+from gemento_tui.cli.embeddings import ask_to_download, offer_embeddings
 from gemento_tui.cli.options import db_option, json_option, with_settings
 from gemento_tui.cli.output import console, print_json, say, tell
-
-if TYPE_CHECKING:
-    from gemento_tui.runtime import Runtime
-    from gemento_tui.runtime.plan import SetupPlan
-    from gemento_tui.wiring.settings import Settings
+from gemento_tui.runtime import Runtime
+from gemento_tui.runtime.doctor import examine
+from gemento_tui.runtime.plan import SetupPlan, plan_setup
+from gemento_tui.runtime.progress import SetupProgress
+from gemento_tui.runtime.setup import run_setup
+from gemento_tui.wiring.embedder import embedder_of
+from gemento_tui.wiring.settings import Settings
 
 
 @click.command()
 @click.option("--yes", "-y", is_flag=True, help="Download without asking.")
 @click.option("--embeddings", is_flag=True, help="Get only the embedding model, for comparing by meaning.")
 @with_settings
-def setup(settings: "Settings", yes: bool, embeddings: bool) -> None:
-    """Get a runtime and a model, asking once before any download."""
-    import asyncio
-
-    from gemento_tui.runtime import Runtime
-
+def setup(settings: Settings, yes: bool, embeddings: bool) -> None:
     async def set_up(runtime: Runtime) -> None:
         await offer_setup(runtime, yes=yes)
         say(f"Ready: {await runtime.model()}. Open the lab with `gemento`.")
 
     with closing(Runtime(settings)) as runtime:
         if embeddings:
-            from gemento_tui.cli.embeddings import offer_embeddings
-            from gemento_tui.wiring.embedder import embedder_of
-
             offer_embeddings(model := embedder_of(runtime), yes=yes)
             model.vectors(["A first text proves that it runs."])
             say(model.lack or f"Ready: the embedding model {model.name}.")
@@ -44,35 +39,14 @@ def setup(settings: "Settings", yes: bool, embeddings: bool) -> None:
             asyncio.run(set_up(runtime))
 
 
-async def offer_setup(runtime: "Runtime", *, yes: bool = False) -> None:
+async def offer_setup(runtime: Runtime, *, yes: bool = False) -> None:
     """Say what is missing, ask once, and get it. Raises unless the runtime is then ready."""
-    from gemento_tui.runtime.plan import plan_setup
-
     if plan := await plan_setup(runtime):
         ask_to_download(plan.describe(), "gemento setup", yes=yes)
         await _run_with_progress(runtime, plan)
 
 
-def ask_to_download(what: str, command: str, *, yes: bool) -> None:
-    """Raises unless the user agrees. `command` would get the same later."""
-    tell(what)
-    if not yes and not (sys.stdin and sys.stdin.isatty()):
-        raise InputError("With no terminal to ask in, nothing was downloaded.", f"Run `{command} --yes`.")
-    # asyncio's Ctrl-C handler only cancels the task, which would not end a blocking read.
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        if not (yes or click.confirm("Go ahead?", default=True, err=True)):
-            raise GementoError("Nothing was downloaded.", f"Run `{command}` later.")
-    finally:
-        signal.signal(signal.SIGINT, handler)
-
-
-async def _run_with_progress(runtime: "Runtime", plan: "SetupPlan") -> None:
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
-
-    from gemento_tui.runtime.progress import SetupProgress
-    from gemento_tui.runtime.setup import run_setup
-
+async def _run_with_progress(runtime: Runtime, plan: SetupPlan) -> None:
     screen = console(stderr=True)
     columns = (TextColumn("  "), BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
     stage, tenth = "", 0
@@ -100,13 +74,7 @@ async def _run_with_progress(runtime: "Runtime", plan: "SetupPlan") -> None:
 @db_option
 @json_option
 def doctor(as_json: bool, **flags: Any) -> int:
-    """Say what works and what to fix, by a few short model calls. Changes and downloads nothing."""
     # Not `with_settings`: a broken config file is one of the findings.
-    import asyncio
-    from dataclasses import asdict
-
-    from gemento_tui.runtime.doctor import examine
-
     with console(stderr=True).status("Trying the server and the model"):
         findings = asyncio.run(examine(**flags))
     healthy = all(finding.ok for finding in findings)

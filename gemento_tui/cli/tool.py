@@ -1,61 +1,45 @@
 """`gemento tool`: call one tool, with no model."""
 
-import contextlib
+import asyncio
 import json
 import sys
-from collections.abc import Mapping
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from contextlib import redirect_stdout
+from typing import Any
 
 import click
 
-from gemento_tui.cli.options import doc_option, encoding_option, json_option, with_settings
+from core.basics.errors import InputError, ToolError
+from core.events.kinds import Event, Waiting
+from core.memory.tattoo import Tattoo
+from core.protocols.task import Task
+from core.protocols.tool import call_tool
+from gemento_tui.cli.bench import with_bench
+from gemento_tui.cli.options import doc_option, encoding_option, json_option, stack
+from gemento_tui.cli.output import print_json, print_table, say, tell
+from gemento_tui.wiring.workbench import Workbench
+from tools.tables.tool import SQL, rendered
 
-if TYPE_CHECKING:
-    from core.events.kinds import Event
-    from core.events.tool_call import ToolCall
-    from core.protocols.tool import Tool
-    from gemento_tui.wiring.settings import Settings
 
-
-@click.command()
+@click.command(epilog="""Example: gemento tool calculator '{"expression": "0.1 + 0.2"}'""")
 @click.argument("name", required=False)
 @click.argument("arguments", metavar="['JSON']", default="{}")
-@doc_option
-@encoding_option
-@json_option
-@with_settings
-def tool(
-    name: str | None,
-    arguments: str,
-    docs: tuple[Path, ...],
-    encoding: str | None,
-    as_json: bool,
-    settings: "Settings",
-) -> None:
-    """Call one tool, with no model. With no NAME, list the tools.
-
-    Example: gemento tool calculator '{"expression": "0.1 + 0.2"}'
-    """
-    from core.basics.errors import ToolError
-    from gemento_tui.cli.output import print_json, print_table, say, tell
-    from gemento_tui.wiring.workbench import Workbench
-    from tools.tables.tool import SQL, rendered
-
-    # What a user's tool prints must not end up among the results.
-    with contextlib.redirect_stdout(sys.stderr), contextlib.closing(Workbench(settings)) as bench:
-        tools = bench.registry.tools
-        call = None if name is None else _call(tools, name, _read_arguments(arguments), docs, encoding)
-        listed = list(tools.values()) if call is None else []
-    if call is None:
-        rows = [(each.name, list(each.parameters.get("properties", ())), each.description) for each in listed]
+@stack(doc_option, encoding_option, json_option, with_bench)
+def tool(bench: Workbench, name: str | None, arguments: str, as_json: bool, **flags: Any) -> None:
+    tools = bench.registry.tools
+    if name is None:
+        rows = [(t.name, list(t.parameters.get("properties", ())), t.description) for t in tools.values()]
         if as_json:
             print_json([dict(zip(("id", "arguments", "description"), row, strict=True)) for row in rows])
         else:
             print_table(["tool", "arguments", "description"], [(n, ", ".join(a), d) for n, a, d in rows])
-    elif call.error:
+        return
+    values = _read_arguments(arguments)
+    task = Task(prompt="Call one tool.", documents=bench.documents(flags["docs"], tell, flags["encoding"]))
+    with redirect_stdout(sys.stderr):  # What a user's tool prints must not end up among the results.
+        call = asyncio.run(call_tool(tools, name, values, task, Tattoo(), _show_wait))
+    if call.error:
         raise ToolError(call.error, call.hint)
-    elif as_json:
+    if as_json:
         print_json({"result": call.result})
     elif tools[call.name] is SQL:  # A model gets only the first rows.
         say(rendered(call.result["columns"], call.result["rows"], whole=True))
@@ -65,33 +49,12 @@ def tool(
         say(call.text)
 
 
-def _call(
-    tools: Mapping[str, "Tool"],
-    name: str,
-    arguments: dict[str, Any],
-    docs: tuple[Path, ...],
-    encoding: str | None,
-) -> "ToolCall":
-    import asyncio
-
-    from core.events.kinds import Waiting
-    from core.memory.tattoo import Tattoo
-    from core.protocols.task import Task
-    from core.protocols.tool import call_tool
-    from gemento_tui.cli.output import tell
-    from tools.documents import load_documents
-
-    def show_wait(event: "Event") -> None:
-        if isinstance(event, Waiting):
-            tell(event.reason)
-
-    task = Task(prompt="Call one tool.", documents=load_documents(docs, tell, encoding))
-    return asyncio.run(call_tool(tools, name, arguments, task, Tattoo(), show_wait))
+def _show_wait(event: Event) -> None:
+    if isinstance(event, Waiting):
+        tell(event.reason)
 
 
 def _read_arguments(text: str) -> dict[str, Any]:
-    from core.basics.errors import InputError
-
     hint = """Put one JSON object in single quotes, as in '{"expression": "2 + 2"}'."""
     try:
         arguments = json.loads(text, strict=False)

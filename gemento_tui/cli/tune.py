@@ -1,18 +1,19 @@
 """`gemento tune`."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+import asyncio
+from typing import Any
 
 import click
 
 from core.basics.errors import InputError
+from gemento_tui.batches.batching import Batching
 from gemento_tui.cli import batch_driver
-from gemento_tui.cli.options import stack
-from gemento_tui.cli.output import print_json, print_table, say, tell
-
-if TYPE_CHECKING:
-    from gemento_tui.batches.batching import Batching
-    from gemento_tui.tuning.tune import Tuned
+from gemento_tui.cli.batch_progress import BatchProgress
+from gemento_tui.cli.options import PATH, Flags, repeatable, scorer_option
+from gemento_tui.cli.output import print_json, print_table, say, tell, warn
+from gemento_tui.reports import print_report
+from gemento_tui.tuning.learning.learner import describe
+from gemento_tui.tuning.tune import USUAL_MINUTES, Tuned, Tuner, create_race
 
 _FIGURES = ("tasks", "mean", "tokens", "seconds")
 
@@ -20,7 +21,7 @@ _FIGURES = ("tasks", "mean", "tokens", "seconds")
 @click.command()
 @click.argument("tasks", metavar="[SET]", required=False)
 @click.option("--minutes", type=float, help="The time budget.  [default: 30]")
-@click.option("--recipe", "recipes", multiple=True, help="Race these, not the usual ones. Repeatable.")
+@repeatable("--recipe", "recipes", help="Race these, not the usual ones.")
 @click.option(
     "--learn",
     type=click.Choice(("both", "instructions", "examples", "nothing")),
@@ -28,38 +29,27 @@ _FIGURES = ("tasks", "mean", "tokens", "seconds")
 )
 @click.option("--teacher", metavar="MODEL", help="The model that writes instructions.  [default: --model]")
 @click.option("--teacher-host", metavar="HOST", help="The teacher's server.  [default: --host]")
-@click.option("--out", type=click.Path(path_type=Path), help="The winner's file.  [default: tuned-1.toml]")
+@click.option("--out", type=PATH, help="The winner's file.  [default: tuned-1.toml]")
 @click.option("--resume", metavar="BATCH", help="Go on with a race.")
-@stack(batch_driver.scorer_option, batch_driver.batch_options)
-def tune(**flags: Any) -> int:
-    """Race recipes on SET, learn instructions and examples, test the best against raw, and save it."""
+@scorer_option
+@batch_driver.with_batching
+async def tune(batching: Batching, **flags: Any) -> int:
     if flags["resume"] is not None:
-        batch_driver.refuse_changes(flags)
+        batch_driver.refuse_changes()
         if flags["learn"] or flags["teacher"] or flags["teacher_host"]:
             raise InputError("A stored race keeps its own --learn and teacher.", "Leave them out.")
-    elif not flags["tasks"]:
+        return await race(batching, batch_driver.to_resume(batching, flags["resume"], flags).id, flags)
+    if not flags["tasks"]:
         raise InputError("Give a task set, or --resume.", "For example: gemento tune arithmetic --minutes 20")
-
-    async def run(batching: "Batching") -> int:
-        from gemento_tui.tuning.tune import USUAL_MINUTES, create_race
-
-        if flags["resume"] is not None:
-            return await race(batching, batch_driver.to_resume(batching, flags["resume"], flags).id, flags)
-        minutes = USUAL_MINUTES if flags["minutes"] is None else flags["minutes"]
-        request = await batch_driver.request_of(batching, flags)
-        key = await create_race(batching, request, minutes, flags["out"], batch_driver.warn, flags)
-        return await race(batching, key, flags)
-
-    return batch_driver.with_batching(flags, run)
+    minutes = USUAL_MINUTES if flags["minutes"] is None else flags["minutes"]
+    request = await batch_driver.request_of(batching, flags)
+    return await race(
+        batching, await create_race(batching, request, minutes, flags["out"], warn, flags), flags
+    )
 
 
-async def race(batching: "Batching", key: str, flags: batch_driver.Flags) -> int:
+async def race(batching: Batching, key: str, flags: Flags) -> int:
     """Run a stored race with progress, print what it found and return the exit code."""
-    import asyncio
-
-    from gemento_tui.cli.batch_progress import BatchProgress
-    from gemento_tui.tuning.tune import Tuner
-
     tell(f"Batch {key}: {batching.store.find(key).title}")
     try:
         with BatchProgress(batching.store, quiet=flags["quiet"]) as progress:
@@ -71,10 +61,10 @@ async def race(batching: "Batching", key: str, flags: batch_driver.Flags) -> int
         print_json(_document(key, tuned))
     else:
         _print(tuned)
-    return batch_driver.exit_code(tuned.confirmation.results, flags) if tuned.confirmation else 0
+    return batch_driver.exit_code(tuned.confirmation.results) if tuned.confirmation else 0
 
 
-def _document(key: str, tuned: "Tuned") -> dict[str, object]:
+def _document(key: str, tuned: Tuned) -> dict[str, object]:
     return {
         "batch": key,
         "winner": tuned.winner.name,
@@ -95,10 +85,7 @@ def _document(key: str, tuned: "Tuned") -> dict[str, object]:
     }
 
 
-def _print(tuned: "Tuned") -> None:
-    from gemento_tui.reports import print_report
-    from gemento_tui.tuning.learning.learner import describe
-
+def _print(tuned: Tuned) -> None:
     say("The race: score against cost. Recipes that left early ran fewer tasks.")
     rows = [
         (s.condition.name, s.tasks, f"{s.mean:.2f}", f"{s.tokens:,.0f}", f"{s.seconds:.1f}")

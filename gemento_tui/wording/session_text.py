@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from core.engine.state import Step
+from core.engine.state import RunState, Step
 from core.events.kinds import StepStarted
 from core.events.tool_call import ToolCall
 from core.protocols.task import Score
@@ -84,9 +84,11 @@ def pending_text(pending: Effect) -> str:
 
 def _loose_ends(session: Session) -> Iterator[str]:
     """Calls that no step shows, and the one that waits."""
-    shown = {key_of(call) for step in session.steps for call in step.tool_calls if call.effect}
-    for effect in session.effects:
-        if effect.state in ("made", "unknown") and not effect.keys & shown:
+    called = [effect for effect in session.effects if effect.state in ("made", "unknown")]
+    steps = session.steps if called else ()  # A long history is slow to read.
+    shown = {key_of(call) for step in steps for call in step.tool_calls if call.effect}
+    for effect in called:
+        if not effect.keys & shown:
             yield f"Called in a step that did not finish: {tool_line(effect.call)}"
     if pending := session.pending:
         yield pending_text(pending)
@@ -100,11 +102,14 @@ def share_read(session: Session) -> Coverage | None:
 
 @functools.lru_cache(maxsize=1)  # The app asks at every repaint.
 def _coverage(session: Session, steps: int) -> Coverage:
-    return coverage(session.state.setup.task.documents, session.steps[:steps])
+    """`steps` is their count, which tells the cache when the session has moved on."""
+    return coverage(session.state.setup.task.documents, session.steps)
 
 
-def step_json(step: Step) -> dict[str, Any]:
-    return step.model_dump(mode="json", exclude={"progress"})
+def show_json(session: Session, score: Score | None, state: RunState) -> dict[str, Any]:
+    """With the steps and the Tattoo up to `state`."""
+    steps = [step.model_dump(mode="json", exclude={"progress"}) for step in session.steps[: state.steps]]
+    return run_json(session, score) | {"tattoo": state.tattoo.model_dump(mode="json"), "steps": steps}
 
 
 def outcome(session: Session) -> str:

@@ -4,33 +4,35 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from importlib import import_module
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, Literal
 
 from textual.app import SystemCommand
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.screen import ModalScreen, Screen
 
 from gemento_tui.app.themes import DARK, LIGHT
-from gemento_tui.app.widgets import AskScreen, ConfirmScreen, hidden
+from gemento_tui.app.widgets import hidden
 from gemento_tui.app.widgets.help import HelpScreen, offers
-from gemento_tui.app.widgets.shell import Place, Shell
+from gemento_tui.app.widgets.shell import Shell
 
 if TYPE_CHECKING:
     from core.session import Session
-    from gemento_tui.wiring.settings import Settings
     from gemento_tui.wiring.workbench import Workbench
 
-_PLACES: dict[Place, tuple[str, str]] = {
-    "fork": ("branches", "ForkScreen"),
-    "what-if": ("branches", "WhatIfScreen"),
-    "tree": ("branches", "TreeScreen"),
-    "compare": ("branches", "CompareScreen"),
-    "report": ("reports", "ReportScreen"),
-    "failures": ("failures", "FailuresScreen"),
-    "fill": ("fill", "FillScreen"),
-    "new-fill": ("fill", "FillForm"),
-    "recipe": ("recipes", "RecipeEditor"),
+_PLACES = {
+    "batches": "batches.listing:BatchesScreen",
+    "compare": "branches.compare:CompareScreen",
+    "failures": "failures.screen:FailuresScreen",
+    "fill": "fill.screen:FillScreen",
+    "fork": "branches.fork:ForkScreen",
+    "new-fill": "fill.form:FillForm",
+    "new-session": "home.new_session:NewSessionScreen",
+    "recipe": "recipes.editor:RecipeEditor",
+    "report": "reports.screen:ReportScreen",
+    "sessions": "sessions.screen:SessionsScreen",
+    "tree": "branches.tree:TreeScreen",
+    "what-if": "branches.what_if:WhatIfScreen",
 }
 """By name, so that an area is imported only when it is first visited."""
 _MOST_VIEWS = 3
@@ -40,13 +42,13 @@ _MOST_VIEWS = 3
 class LabApp(Shell):
     TITLE = "gemento"
     CSS_PATH = "app.tcss"
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012
-    BINDINGS: ClassVar[list[BindingType]] = [
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]
+    BINDINGS = [
         Binding("question_mark", "help", "help", tooltip="List this screen's keys, and the lab's words"),
         hidden("C", "conversation", "conversation", "Start a conversation"),
-        hidden("ctrl+n", "new_session", "new session", "Start from a prompt or a task"),
-        hidden("s", "sessions", "sessions", "Search and open saved sessions"),
-        hidden("b", "batches", "batch", "Compare recipes over a set of tasks"),
+        hidden("ctrl+n", "visit('new-session')", "new session", "Start from a prompt or a task"),
+        hidden("s", "visit('sessions')", "sessions", "Search and open saved sessions"),
+        hidden("b", "visit('batches')", "batch", "Compare recipes over a set of tasks"),
         hidden("H", "home", "home", "Go back to the first screen"),
         hidden("ctrl+t", "toggle_dark", "theme", "Switch between light and dark"),
         Binding("ctrl+p", "command_palette", "palette", show=False, priority=True, tooltip="Find any action"),
@@ -56,7 +58,7 @@ class LabApp(Shell):
     ]
 
     def __init__(
-        self, bench: Workbench | Settings, session: str | None = None, *, chat: bool = False
+        self, bench: Workbench | Callable[[], Workbench], session: str | None = None, *, chat: bool = False
     ) -> None:
         super().__init__(bench)
         self._first_session, self._chat = session, chat
@@ -78,20 +80,20 @@ class LabApp(Shell):
     def open_session(
         self, session: Session, *, start: Literal["step", "loop", "run"] | None = None, at: int | None = None
     ) -> None:
-        from gemento_tui.app.lab import LabScreen
+        from gemento_tui.app.lab.screen import LabScreen
         from gemento_tui.app.parts.driver import Driver
 
         shown = self._front(session)
         if isinstance(shown, LabScreen):
             if at is not None:
                 shown.action_go(at)
-            shown.start(start)
+            shown.action_start(start)
         else:
             self.push_screen(LabScreen(getattr(shown, "lab", None) or Driver(self, session), start, at))
 
     def open_conversation(self, session: Session, at: int | None = None) -> None:
         """It lies under the session's panes, or else takes their place. Either way the run goes on."""
-        from gemento_tui.app.chat import ChatScreen
+        from gemento_tui.app.chat.screen import ChatScreen
         from gemento_tui.app.parts.driver import Driver
 
         if (shown := self._front(session)) is None:
@@ -115,28 +117,8 @@ class LabApp(Shell):
             self.pop_screen()
         return shown
 
-    def go_to(self, place: Place, *arguments: Any) -> None:
-        area, name = _PLACES[place]
-        self.push_screen(getattr(import_module(f"gemento_tui.app.{area}"), name)(*arguments))
-
-    def ask(
-        self,
-        title: str,
-        use: Callable[[str], object],
-        value: str = "",
-        *,
-        hint: str = "",
-        lines: bool = False,
-    ) -> None:
-        self.push_screen(AskScreen(title, value, hint=hint, check=use, lines=lines))
-
-    def confirm(self, question: str, yes: str, then: Callable[[], object]) -> None:
-        def answered(sure: bool | None) -> None:
-            if sure:
-                with self.reporting():
-                    then()
-
-        self.push_screen(ConfirmScreen(question, yes), answered)
+    def go_to(self, place: str, *arguments: Any) -> None:
+        self.push_screen(resolve_name(f"gemento_tui.app.{_PLACES[place]}")(*arguments))
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         for offer in offers(screen):
@@ -152,42 +134,26 @@ class LabApp(Shell):
         self.theme = LIGHT.name if self.current_theme.dark else DARK.name
 
     def action_home(self) -> None:
-        from gemento_tui.app.home import HomeScreen
+        from gemento_tui.app.home.screen import HomeScreen
 
         self._pop_to(self.home or self.screen_stack[0])
         if self.home is None:
             self.home = HomeScreen()
             self.push_screen(self.home)
 
-    def action_new_session(self) -> None:
-        from gemento_tui.app.home.new_session import NewSessionScreen
-
-        self._visit(NewSessionScreen)
-
-    def action_fill(self) -> None:
-        self.go_to("new-fill")
-
     def action_conversation(self) -> None:
-        from gemento_tui.app.chat import ChatScreen
+        from gemento_tui.app.chat.screen import ChatScreen
 
         self._front(None)
         self.push_screen(ChatScreen())
 
     def action_find(self) -> None:
-        self.action_sessions()
+        self.action_visit("sessions")
         self.screen.call_after_refresh(self.run_action, "search", self.screen)
 
-    def action_sessions(self) -> None:
-        from gemento_tui.app.sessions import SessionsScreen
-
-        self._visit(SessionsScreen)
-
-    def action_batches(self) -> None:
-        from gemento_tui.app.batches import BatchesScreen
-
-        self._visit(BatchesScreen)
-
-    def _visit(self, kind: type[Screen[Any]]) -> None:
+    def action_visit(self, place: str) -> None:
+        """Go back to such a screen, if one is open."""
+        kind = resolve_name(f"gemento_tui.app.{_PLACES[place]}")
         if shown := next((screen for screen in self.screen_stack if isinstance(screen, kind)), None):
             self._pop_to(shown)
         else:

@@ -6,13 +6,13 @@ import pytest
 from textual.widgets import Input
 
 from core.batch import store as batches
-from gemento_tui.app.batches import BatchesScreen
 from gemento_tui.app.batches.forms import BatchForm
+from gemento_tui.app.batches.listing import BatchesScreen
 from gemento_tui.app.batches.live import GridScreen
 from gemento_tui.app.parts import runs
-from gemento_tui.app.parts.fields import Problem
 from gemento_tui.app.parts.picking import PickScreen
-from gemento_tui.app.widgets import ConfirmScreen
+from gemento_tui.app.widgets import Problem
+from gemento_tui.app.widgets.dialogs import ConfirmScreen
 from gemento_tui.batches.batching import Batching, Request
 from tests.support.model_server import MODEL, STALL, Status, prompt_of
 

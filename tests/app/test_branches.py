@@ -3,7 +3,10 @@ from textual.widgets import Input
 
 from core.basics.errors import InputError
 from core.session.what_if import Continuation, WhatIf, agrees_with, summarise
-from gemento_tui.app.branches import CompareScreen, ForkScreen, TreeScreen, WhatIfScreen
+from gemento_tui.app.branches.compare import CompareScreen
+from gemento_tui.app.branches.fork import ForkScreen
+from gemento_tui.app.branches.tree import TreeScreen
+from gemento_tui.app.branches.what_if import WhatIfScreen
 from tasksets.catalog import find_case
 from tests.support.model_server import STALL, Status, prompt_of
 from tests.support.pilots import fill_in, finished, settled, shown, until

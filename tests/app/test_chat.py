@@ -6,8 +6,8 @@ import pytest
 from textual.events import Paste
 
 from gemento_tui.app.app import LabApp
-from gemento_tui.app.chat import ChatScreen
-from gemento_tui.app.lab import LabScreen
+from gemento_tui.app.chat.screen import ChatScreen
+from gemento_tui.app.lab.screen import LabScreen
 from gemento_tui.app.widgets.markdown import Draft, markdown
 from tests.support.model_server import Say, Status
 from tests.support.pilots import fill_in, finished, settled, shown, until

@@ -3,10 +3,10 @@
 import pytest
 
 from core.batch import store as batches
-from gemento_tui.app.failures import FailuresScreen
-from gemento_tui.app.lab import LabScreen
+from gemento_tui.app.failures.screen import FailuresScreen
+from gemento_tui.app.lab.screen import LabScreen
 from gemento_tui.app.parts import runs
-from gemento_tui.app.recipes import RecipeEditor
+from gemento_tui.app.recipes.editor import RecipeEditor
 from gemento_tui.batches.batching import Batching, Request
 from tests.support.mails import sorter, write_mails
 from tests.support.pilots import shown, until
@@ -139,7 +139,7 @@ async def test_an_export_cannot_replace_the_tasks(app, tmp_path):
             app.screen.query_one("Input").value = name
             await pilot.press("enter")
             assert f"{name} is already in use" in " ".join(
-                str(app.screen.query_one(".problem").render()).split()
+                str(app.screen.query_one("Problem").render()).split()
             )
     assert (tmp_path / "mails.csv").read_text() == before
 

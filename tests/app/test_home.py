@@ -4,8 +4,8 @@ from textual.widgets import Input, TextArea
 
 from gemento_tui.app.app import LabApp
 from gemento_tui.app.batches.forms import BatchForm
-from gemento_tui.app.home import HomeScreen
 from gemento_tui.app.home.new_session import NewSessionScreen
+from gemento_tui.app.home.screen import HomeScreen
 from gemento_tui.app.parts.fields import ModelSelect
 from gemento_tui.app.parts.setup import SetupScreen
 from gemento_tui.wiring.settings import Settings

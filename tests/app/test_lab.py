@@ -9,8 +9,8 @@ from textual.widgets import Static, TextArea
 
 from core.events.kinds import CallStarted, StepStarted, Token
 from gemento_tui.app.app import LabApp
-from gemento_tui.app.lab import LabScreen
 from gemento_tui.app.lab.modals.inspector import Inspector
+from gemento_tui.app.lab.screen import LabScreen
 from tasksets.catalog import find_case
 from tests.app.conftest import agreeable
 from tests.support.model_server import OVERFLOW, Say, Status, prompt_of
@@ -163,7 +163,7 @@ async def test_quick_edits_and_undo(lab):
         await user.press("exclamation_mark", "enter")
         assert "6 * 7 = 43" in user.tattoo.assertions[0].text
         await user.answer("c", "")
-        assert "needs some text" in str(user.app.screen.query_one(".problem", Static).content)
+        assert "needs some text" in str(user.app.screen.query_one("Problem", Static).content)
 
 
 async def test_the_past_is_shown_and_editing_it_forks(lab):
@@ -239,7 +239,7 @@ async def test_a_trial_is_followed_live_and_forked_for_an_edit(lab, bench):
     async with lab(batch="b1") as user:
         key = user.screen.session.id
         for event in (StepStarted(1, "proposer", 1), CallStarted(), Token("Streaming")):
-            user.app.feeds.publish(key, event)
+            user.app.feeds[key](event)
         await user.until(lambda: "Streaming" in user.pane("proposer"))
         await bench.open(key).run(steps=2)
         await user.until(lambda: "right" in user.pane("critic"))

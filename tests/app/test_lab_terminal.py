@@ -31,3 +31,11 @@ async def test_the_app_leaves_in_mid_call(bench, server, ending):
             terminal.process.wait(30)
     assert server.hung_up.wait(10)
     assert bench.open(session.id).info.status == "paused"
+
+
+def test_a_bad_database_is_told_after_the_app_has_left(tmp_path):
+    (path := tmp_path / "lab.db").write_text("These are not the pages of a database.")
+    with launch("--db", str(path)) as terminal:
+        terminal.wait_for("Error: ")
+        assert terminal.process.wait(30) not in (0, None)
+        assert termios.tcgetattr(terminal.handle)[3] & termios.ECHO

@@ -3,8 +3,8 @@ import json
 import pytest
 from textual.widgets import Input
 
-from gemento_tui.app.reports import ReportScreen
 from gemento_tui.app.reports.charts import IntervalChart, PlotChart
+from gemento_tui.app.reports.screen import ReportScreen
 from gemento_tui.app.widgets.dialogs import AskScreen, ConfirmScreen
 from gemento_tui.batches.batching import Batching, Request
 from tests.support.model_server import MODEL

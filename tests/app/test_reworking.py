@@ -3,7 +3,7 @@
 import pytest
 from textual.widgets import Input, TextArea
 
-from gemento_tui.app.lab import LabScreen
+from gemento_tui.app.lab.screen import LabScreen
 from tests.support.model_server import Say, prompt_of
 from tests.support.pilots import finished, settled, shown, until
 

@@ -3,8 +3,8 @@ from contextlib import closing
 
 from textual.widgets import Select
 
-from gemento_tui.app.branches import CompareScreen
-from gemento_tui.app.parts import session_rows
+from gemento_tui.app.branches.compare import CompareScreen
+from gemento_tui.app.parts import watching
 from gemento_tui.app.parts.table import Table
 from gemento_tui.wiring.workbench import Workbench
 from tests.support.pilots import fill_in, finished, settled, shown, until
@@ -84,7 +84,7 @@ async def test_mark_one_and_compare_it_with_another(app, bench):
 
 
 async def test_what_another_process_stores_appears_by_itself(app, bench, monkeypatch, tmp_path):
-    monkeypatch.setattr(session_rows, "POLL_SECONDS", 0.02)
+    monkeypatch.setattr(watching, "POLL_SECONDS", 0.02)
     with closing(Workbench(bench.settings)) as other:
         async with app.run_test() as pilot:
             first = await other.start("One", other.recipe("raw"), model="m")

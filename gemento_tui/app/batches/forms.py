@@ -1,42 +1,35 @@
 """Setting up a batch, an experiment or a race. The fields are the flags of their commands."""
 
+import asyncio
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, ClassVar
 
-from textual import on, work
+from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
-from textual.containers import Grid, Horizontal, Vertical, VerticalScroll
+from textual.binding import Binding
+from textual.containers import Grid, Vertical, VerticalScroll
 from textual.widgets import Button, Input, Static
 
 from core.basics.errors import GementoError, InputError
 from core.recipes.loader import DEFAULT_RECIPE
 from gemento_tui.app.batches.live import read_minutes
 from gemento_tui.app.parts import offers, runs
-from gemento_tui.app.parts.fields import (
-    Field,
-    Problem,
-    load_plugins,
-    settings_input,
-    whole_number,
-    words,
-)
-from gemento_tui.app.parts.picking import Choice, Offer, Picker
-from gemento_tui.app.parts.reading import FirstTask, ReadingFields
+from gemento_tui.app.parts.fields import COUNTS, JOBS, SEEDS, Entry, Field, filled, typed
+from gemento_tui.app.parts.offers import TASK_FILES, ReadingFields
+from gemento_tui.app.parts.picking import Offer
 from gemento_tui.app.parts.setup import ensure_ready
-from gemento_tui.app.widgets import BaseModal, ConfirmScreen, Dialog
+from gemento_tui.app.widgets import MUTED, BaseModal, Dialog, Problem, buttons, job, styled
+from gemento_tui.app.widgets.boxes import in_form
+from gemento_tui.app.widgets.shell import Shell
 from gemento_tui.batches.batching import Batching, Request
 from gemento_tui.experiments.duration import likely_duration
 from gemento_tui.experiments.files import builtin_experiments, draft_experiment
+from gemento_tui.wording.task_text import how_read, preview
+from tasksets.builtin import SETS
+from tasksets.files.reading import Reading
 
-_LISTS = {"checks", "plugins", "recipes", "models", "hosts", "settings", "tools", "columns"}
-_NUMBERS = {"limit": 1, "count": 1, "repeats": 1, "seed": 0, "jobs": 1}
-"""With the least of each."""
-_MOST_JOBS = 256
-
-
-def _input(name: str, hint: str, value: str = "") -> Input:
-    return Input(value, placeholder=hint, id=name, compact=True)
+_TYPING_SECONDS = 0.3
 
 
 class Form(BaseModal[str]):
@@ -44,9 +37,13 @@ class Form(BaseModal[str]):
 
     CSS_PATH = "batches.tcss"
     AUTO_FOCUS = "Input"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+r", "start", "start", priority=True)]
+    BINDINGS = [Binding("ctrl+r", "start", "start", priority=True)]
     heading: ClassVar[str]
-    _starting = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._installed: dict[str, str] = {}
+        self.models = Offer("Models", self._installed)
 
     def own_fields(self) -> ComposeResult:
         raise NotImplementedError
@@ -59,96 +56,75 @@ class Form(BaseModal[str]):
         with Dialog(self.heading, "enter start · tab next · ↓ list · esc cancel"):
             with VerticalScroll(can_focus=False):
                 yield from self.own_fields()
-                yield Picker(
-                    "Models",
-                    _input("models", self.bench.settings.model or "the default"),
-                    Offer("Models"),
-                    several=True,
-                )
-                yield Field("Settings", settings_input())
-                yield from offers.harness_pickers(self.bench)
-                yield Field("Hosts", _input("hosts", self.bench.host or "the local Ollama"))
+                model = self.bench.settings.model or "the default"
+                yield Entry("Models", "models", model, offer=self.models, several=True)
+                yield from offers.harness_entries(self.bench)
+                yield Entry("Hosts", "hosts", self.bench.host or "the local Ollama", several=True)
                 with Grid():
-                    yield Field("Limit", _input("limit", "all tasks"))
-                    yield Field("Count", _input("count", "as the set has"))
-                    yield Field("Split", _input("split", "test or dev"))
-                    yield Field("Difficulty", _input("difficulty", "easy, medium, hard"))
-                    yield Field("Length", _input("length", "as in 10,40,160"))
-                    yield Field("Seed", _input("seed", "0"))
-                    yield Field("Jobs", _input("jobs", "one for each host"))
+                    yield Entry("Limit", "limit", "all tasks", within=COUNTS)
+                    yield Entry("Count", "count", "as the set has", within=COUNTS)
+                    yield Entry("Split", "split", "test or dev")
+                    yield Entry("Difficulty", "difficulty", "easy, medium, hard")
+                    yield Entry("Length", "length", "as in 10,40,160")
+                    yield Entry("Seed", "seed", "0", within=SEEDS)
+                    yield Entry("Jobs", "jobs", "one for each host", within=JOBS)
             yield Problem()
-            with Horizontal(classes="buttons"):
-                yield Button("Start", action="screen.start", variant="primary", compact=True)
+            yield buttons({"Start": "start"})
 
     def on_mount(self) -> None:
         self._list_models()
 
-    @work
+    @job()
     async def _list_models(self) -> None:
-        try:
-            installed = await self.bench.runtime.installed()
-        except GementoError:
-            return  # Starting tells what is wrong, and offers set-up.
-        for picker in self.query(Picker):
-            if "model" in str(picker.query_one(Input).id):
-                picker.offer = Offer("Models", lambda: [Choice(name) for name in installed])
+        with suppress(GementoError):  # Starting tells what is wrong, and offers set-up.
+            self._installed |= dict.fromkeys(await self.bench.runtime.installed(), "")
 
     @on(Input.Submitted)
-    def action_start(self) -> None:
-        if not self._starting:
-            self._starting = True
-            self._start()
-
-    @work
-    async def _start(self) -> None:
-        problem, button = self.query_one(Problem), self.query_one(Button)
-        problem.show(None)
+    @job("ignore")
+    async def action_start(self) -> None:
+        button = self.query_one("Button.-primary", Button)
         button.label = "Starting…"
         try:
-            load_plugins(self.bench, self.query_one("#plugins", Input))
-            values = {str(line.id): _read(line) for line in self.query(Input) if _filled(line)}
+            offers.load_plugins(self.bench, self)
+            values = filled(self)
             ready = {"hosts", "models"} <= values.keys() or await ensure_ready(self)
             if ready and (key := await self.create(Batching(self.bench), values)):
                 runs.start(self.app, key, values.get("jobs"))
                 self.dismiss(key)
-        except GementoError as error:
-            problem.show(error)
-        self._starting, button.label = False, "Start"
-
-
-def _filled(line: Input) -> bool:
-    return bool(line.value.strip()) and all(node.display for node in line.ancestors_with_self)
-
-
-def _read(line: Input) -> Any:
-    if line.id == "jobs":
-        return whole_number(line, 1, _MOST_JOBS)
-    if line.id in _NUMBERS:
-        return whole_number(line, _NUMBERS[line.id])
-    return words(line) if line.id in _LISTS else line.value.strip()
+        finally:
+            button.label = "Start"
 
 
 class TasksFields(Vertical):
-    """The set. For a file, also how to read it, and its first task."""
+    """The set. For a file, also how to read it, and its first task or why it cannot be read."""
 
-    DEFAULT_CSS = """
-    TasksFields {
-        height: auto;
-        ReadingFields, FirstTask { display: none; }
-        &.-file ReadingFields, &.-file FirstTask { display: block; }
-    }
-    """
+    app: Shell
 
     def compose(self) -> ComposeResult:
-        yield Picker("Tasks", _input("tasks", "a built-in set or a file", "quick"), offers.task_sets())
+        offer = Offer("Tasks", SETS, TASK_FILES, files_first=True)
+        yield Entry("Tasks", "tasks", "a built-in set or a file", "quick", offer=offer)
         yield ReadingFields()
-        yield FirstTask()
+        yield Static(id="first")
 
     def on_input_changed(self) -> None:
-        name = self.query_one("#tasks", Input).value.strip()
+        name = typed(self, "tasks")
         self.set_class(bool(Path(name).suffix), "-file")
         if Path(name).suffix:
-            self.query_one(FirstTask).show(name, self.query_one(ReadingFields))
+            self._preview(name, self.query_one("#first", Static))
+
+    @job()
+    async def _preview(self, name: str, first: Static) -> None:
+        first.border_title, first.border_subtitle = "The first task, as the model will see it", ""
+        await asyncio.sleep(_TYPING_SECONDS)
+        try:
+            reading = Reading(**filled(self.query_one(ReadingFields)))
+            found = await asyncio.to_thread(self.app.bench.tasks, name, lambda notice: None, reading)
+        except InputError as error:
+            first.update(styled(in_form(error), "$error"))
+            return
+        first.border_subtitle = styled(how_read(found))
+        notices = styled("".join(f"\n{notice}" for notice in found.notices), MUTED)
+        first.update(styled(preview(found.cases[0].task)) + notices)
 
 
 class BatchForm(Form):
@@ -156,9 +132,9 @@ class BatchForm(Form):
 
     def own_fields(self) -> ComposeResult:
         yield TasksFields()
-        line = _input("recipes", "the first is the baseline", f"raw {DEFAULT_RECIPE}")
-        yield Picker("Recipes", line, offers.recipes(self.bench), several=True)
-        yield Field("Repeats", _input("repeats", "1"))
+        hint, offer = "the first is the baseline", offers.recipes(self.bench)
+        yield Entry("Recipes", "recipes", hint, f"raw {DEFAULT_RECIPE}", offer=offer, several=True)
+        yield Entry("Repeats", "repeats", "1", within=COUNTS)
 
     async def create(self, batching: Batching, values: dict[str, Any]) -> str:
         return await batching.create(Request.of(values), self.app.tell)
@@ -171,14 +147,12 @@ class TuneForm(Form):
         from gemento_tui.tuning.tune import USUAL_MINUTES
 
         yield TasksFields()
-        yield Picker(
-            "Recipes", _input("recipes", "those that fit the tasks"), offers.recipes(self.bench), several=True
+        yield Entry(
+            "Recipes", "recipes", "those that fit the tasks", offer=offers.recipes(self.bench), several=True
         )
-        yield Picker(
-            "Teacher", _input("teacher_model", "the model that writes instructions"), Offer("Models")
-        )
-        yield Field("Minutes", _input("minutes", "the time budget", str(USUAL_MINUTES)))
-        yield Field("Write to", _input("out", "tuned-1.toml"))
+        yield Entry("Teacher", "teacher_model", "the model that writes instructions", offer=self.models)
+        yield Entry("Minutes", "minutes", "the time budget", str(USUAL_MINUTES))
+        yield Entry("Write to", "out", "tuned-1.toml")
 
     async def create(self, batching: Batching, values: dict[str, Any]) -> str:
         from gemento_tui.tuning.tune import create_race
@@ -196,31 +170,26 @@ class ExperimentForm(Form):
         self._builtin = builtin_experiments()
 
     def own_fields(self) -> ComposeResult:
-        listed = [Choice(name, experiment.question) for name, experiment in self._builtin.items()]
-        offer = Offer("Experiments", lambda: listed, (".toml",))
-        yield Picker("Name", _input("name", "a built-in name or a TOML file", "harness-levels"), offer)
+        offer = Offer("Experiments", {name: one.question for name, one in self._builtin.items()}, (".toml",))
+        yield Entry("Name", "name", "a built-in name or a TOML file", "harness-levels", offer=offer)
         yield Field("", Static(id="question", classes="muted"))
         yield ReadingFields()
         for size in ("small", "large"):
-            line = _input(f"{size}_model", f"the {size} model")
-            yield Picker(size.capitalize(), line, Offer("Models")).add_class("size")
-        yield Field("Repeats", _input("repeats", "1"))
+            yield Entry(size.capitalize(), f"{size}_model", f"the {size} model", offer=self.models).add_class(
+                "size"
+            )
+        yield Entry("Repeats", "repeats", "1", within=COUNTS)
 
     @on(Input.Changed, "#name")
     def _describe(self, event: Input.Changed) -> None:
         experiment = self._builtin.get(event.value.strip())
         self.query_one("#question", Static).update(experiment.question if experiment else "")
         self.query_one(ReadingFields).display = experiment is None
-        for picker in self.query(".size"):
-            picker.display = experiment is None or experiment.needs_two_models
-            if not picker.display:
-                picker.query_one(Input).clear()
+        self.query(".size").set(display=experiment is None or experiment.needs_two_models)
 
     async def create(self, batching: Batching, values: dict[str, Any]) -> str | None:
         if "name" not in values:
             raise InputError("The experiment is not named.", "Choose one, or type the path of its file.")
         draft = await draft_experiment(batching, values["name"], values, self.app.tell)
         question = likely_duration(batching.store, draft, values.get("jobs"))
-        if await self.app.push_screen_wait(ConfirmScreen(question, "Start")):
-            return await batching.save(draft)
-        return None
+        return await batching.save(draft) if await self.app.agreed(question, "Start") else None

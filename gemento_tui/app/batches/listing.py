@@ -1,9 +1,9 @@
 """The list of batches, and the way to new ones."""
 
-from typing import ClassVar
+from functools import partial
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Vertical
 from textual.widgets import Footer, Static
 
@@ -15,12 +15,12 @@ from gemento_tui.app.batches.live import GridScreen
 from gemento_tui.app.parts import runs
 from gemento_tui.app.parts.session_rows import STATUS
 from gemento_tui.app.parts.table import Cell, Column, Table
-from gemento_tui.app.widgets import BaseScreen, hidden
+from gemento_tui.app.parts.watching import watch_store
+from gemento_tui.app.widgets import BaseScreen, hidden, pane
 from gemento_tui.batches.batching import Batching
 
-_POLL_SECONDS = 1
 _FORMS = {"batch": BatchForm, "experiment": ExperimentForm, "tune": TuneForm}
-_NEED_A_ROW = {"open", "failures", "report", "rescore", "delete"}
+_NEED_A_ROW = {"open", "show", "rescore", "delete"}
 _COLUMNS = (
     Column("id"),
     Column("title", share=1),
@@ -40,20 +40,25 @@ _EMPTY = (
 class BatchesScreen(BaseScreen):
     CSS_PATH = "batches.tcss"
     AUTO_FOCUS = "Table"
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("enter", "open", show=False),
         Binding("n", "new('batch')", "new", tooltip="Compare recipes over a set of tasks"),
         Binding("e", "new('experiment')", "experiment", tooltip="Run one of the studies' experiments"),
         Binding("t", "new('tune')", "tune", tooltip="Find the best recipe within a time budget"),
-        Binding("f", "failures", "failures", tooltip="See why tasks failed, and try another recipe on them"),
-        Binding("r", "report", "report", tooltip="Show the batch's verdicts and charts"),
+        Binding(
+            "f",
+            "show('failures')",
+            "failures",
+            tooltip="See why tasks failed, and try another recipe on them",
+        ),
+        Binding("r", "show('report')", "report", tooltip="Show the batch's verdicts and charts"),
         hidden("R", "rescore", "rescore", "Score the stored answers again, with no model"),
         hidden("d,delete", "delete", "delete", "Delete the batch and its trials, after asking"),
     ]
 
     def __init__(self) -> None:
         super().__init__()
-        self._rows: dict[str, dict[str, Cell]] | None = None
+        self._table = Table[str](_COLUMNS)
 
     @property
     def _store(self) -> Batches:
@@ -61,38 +66,30 @@ class BatchesScreen(BaseScreen):
 
     @property
     def _selected(self) -> str:
-        return str(self.query_one(Table).selected)
+        return str(self._table.selected)
 
     def compose(self) -> ComposeResult:
-        with Vertical(id="list", classes="pane") as listing:
-            listing.border_title, listing.border_subtitle = "Batches", "enter open · d delete"
-            yield Table[str](_COLUMNS)
+        with pane(Vertical(id="list"), "Batches", "enter open · d delete"):
+            yield self._table
             yield Static(_EMPTY, id="empty")
         yield Footer()
 
     def on_mount(self) -> None:
-        self._timer = self.set_interval(_POLL_SECONDS, self._draw)
+        watch_store(self, self.on_screen_resume)
 
     def on_screen_resume(self) -> None:
-        self._timer.resume()
-        self._draw()
-
-    def on_screen_suspend(self) -> None:
-        self._timer.pause()
+        with self.app.reporting():
+            rows = {info.id: self._row(info) for info in self._store.listing()}
+            self._table.show(rows)
+            self.set_class(not rows, "-empty")
+            self.refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        return None if action in _NEED_A_ROW and not self._rows else super().check_action(action, parameters)
-
-    def _draw(self) -> None:
-        with self.app.reporting():
-            self._timer.pause()  # It stays so after a failure, which is then told only once.
-            rows = {info.id: self._row(info) for info in self._store.listing()}
-            self._timer.resume()
-            if rows != self._rows:
-                self._rows = rows
-                self.query_one(Table).show(rows)
-                self.set_class(not rows, "-empty")
-                self.refresh_bindings()
+        return (
+            None
+            if action in _NEED_A_ROW and not self._table.items
+            else super().check_action(action, parameters)
+        )
 
     def _row(self, info: BatchInfo) -> dict[str, Cell]:
         return {
@@ -107,22 +104,17 @@ class BatchesScreen(BaseScreen):
     def action_open(self) -> None:
         self._open(self._selected)
 
-    def _open(self, key: str | None) -> None:
-        if key:
-            with self.app.reporting():
-                if self._store.find(key).plan.fill:
-                    self.app.go_to("fill", key)
-                else:
-                    self.app.push_screen(GridScreen(self._store, key))
+    def _open(self, key: str) -> None:
+        if self._store.find(key).plan.fill:
+            self.app.go_to("fill", key)
+        else:
+            self.app.push_screen(GridScreen(self._store, key))
 
     def action_new(self, kind: str) -> None:
-        self.app.push_screen(_FORMS[kind](), self._open)
+        self.app.dialog(_FORMS[kind](), self._open)
 
-    def action_report(self) -> None:
-        self.app.go_to("report", self._selected)
-
-    def action_failures(self) -> None:
-        self.app.go_to("failures", self._selected)
+    def action_show(self, place: str) -> None:
+        self.app.go_to(place, self._selected)
 
     def action_rescore(self) -> None:
         async def rescore(key: str) -> None:
@@ -139,7 +131,11 @@ class BatchesScreen(BaseScreen):
             raise InputError("One of its trials is open behind this screen.", "Press H to close it, then b.")
 
         question = f"Delete batch {info.id} and its trials for good? Forks are kept.\n\n{info.title[:120]}"
-        self.app.confirm(question, "Delete", lambda: self._store.delete(info.id))
+        self.app.confirm(question, "Delete", partial(self._delete, info.id))
+
+    def _delete(self, key: str) -> None:
+        self._store.delete(key)
+        self.on_screen_resume()
 
     def _idle(self) -> str:
         if runs.is_running(self.app, self._selected):

@@ -1,10 +1,8 @@
 """One batch: its progress, its grid, and the way into each trial."""
 
-from typing import ClassVar
-
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import DataTable, Footer, ProgressBar, Static
@@ -17,18 +15,17 @@ from core.report.failures import term_for
 from core.text.strings import shorten
 from gemento_tui.app.batches.grid import LEGEND, TrialGrid, mark_of
 from gemento_tui.app.parts import runs
-from gemento_tui.app.parts.picking import Choice, Offer, PickScreen
-from gemento_tui.app.widgets import BaseScreen, styled
-from gemento_tui.app.widgets.text import MUTED
+from gemento_tui.app.parts.picking import Offer, pick
+from gemento_tui.app.parts.watching import watch_store
+from gemento_tui.app.widgets import MUTED, BaseScreen, pane, styled
 
-_POLL_SECONDS = 0.5
 _STATUS_STYLES = {"running": "$primary", "paused": "$warning", "failed": "$error", "finished": "$success"}
 
 
 class GridScreen(BaseScreen):
     CSS_PATH = "batches.tcss"
     AUTO_FOCUS = "TrialGrid"
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("space", "toggle_run", "run/pause", tooltip="Pause, or run what is left and the errors"),
         Binding("f", "failures", "failures", tooltip="See why this column's tasks failed, and try a change"),
         Binding("r", "report", "report", tooltip="Show the verdicts and charts so far"),
@@ -43,26 +40,22 @@ class GridScreen(BaseScreen):
         self._tally = Tally(store.results(key))
         self.grid = TrialGrid(self._tally)
         self._marked = 0
-        self._stamp: object = None
 
     def compose(self) -> ComposeResult:
-        with Horizontal(id="progress", classes="pane") as progress:
-            progress.border_title = styled(f"{self._info.id} · {shorten(self._info.title, 200)}")
+        with pane(Horizontal(id="progress"), f"{self._info.id} · {shorten(self._info.title, 200)}"):
             yield Static(id="status")
             yield ProgressBar(show_eta=False, show_percentage=False)
             yield Static(id="count")
         yield Static(id="news")
-        with Vertical(id="trials", classes="pane") as trials:
-            trials.border_subtitle = f"{LEGEND} · enter open"
+        with pane(Vertical(id="trials"), keys=f"{LEGEND} · enter open"):
             yield self.grid
         yield Static(id="detail", classes="pane")
         yield Footer()
 
     def on_mount(self) -> None:
-        self.set_interval(_POLL_SECONDS, self.poll)
+        watch_store(self, self.poll)
 
     def on_screen_resume(self) -> None:
-        self._stamp = None  # A screen above may have added a recipe.
         self.poll()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
@@ -71,16 +64,8 @@ class GridScreen(BaseScreen):
         return super().check_action(action, parameters)
 
     def poll(self) -> None:
-        """Draw what this app's run, or another process, has done since the last look."""
+        """Draw what this app's run, or another process, has done."""
         key, run = self._info.id, runs.run_of(self.app, self._info.id)
-        stamp = (
-            self._store.db.revision(),
-            run and (run, run.changes, run.active),
-            self._is_running(),
-        )
-        if stamp == self._stamp or not self.is_active:
-            return
-        self._stamp = stamp
         with self.app.reporting():
             self._info = self._store.find(key)
             live = run and run.active and run.tally
@@ -129,24 +114,21 @@ class GridScreen(BaseScreen):
     def on_data_table_cell_selected(self) -> None:
         begun = [trial for trial in self.grid.trials if trial.session]
         if len(begun) > 1:
-            listed = [
-                Choice(str(one.session), f"{mark_of(one)} seed {one.seed}: {_outcome(one)}") for one in begun
-            ]
-            self.app.push_screen(PickScreen(Offer("Which repeat?", lambda: listed)), self._open)
+            listed = {str(one.session): f"{mark_of(one)} seed {one.seed}: {_outcome(one)}" for one in begun}
+            pick(self.app, Offer("Which repeat?", listed), self._open)
         elif begun:
-            self._open(begun[0].session)
+            self._open(str(begun[0].session))
         elif self.grid.task_row:
             self.app.tell("That trial has not begun.")
 
-    def _open(self, session: str | None) -> None:
-        if session:
-            with self.app.reporting():
-                self.app.open_session(self.bench.open(session))
+    def _open(self, session: str) -> None:
+        with self.app.reporting():
+            self.app.open_session(self.bench.open(session))
 
     def action_toggle_run(self) -> None:
         run, tuning = runs.run_of(self.app, self._info.id), self._info.plan.tuning
         if run and run.active:
-            run.pause()
+            run.worker.cancel()
         elif tuning:
             hint = "The whole budget in minutes, the time already spent included."
             self.app.ask("Go on tuning", self._go_on_tuning, f"{tuning.minutes:g}", hint=hint)

@@ -1,10 +1,9 @@
 """Two runs side by side, from where they part."""
 
 from itertools import islice, zip_longest
-from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 from textual.widgets import Footer, Static
@@ -16,7 +15,7 @@ from core.session.compare import Comparison, compare
 from core.text.strings import shorten
 from gemento_tui.app.parts.session_rows import session_row
 from gemento_tui.app.parts.table import Cell
-from gemento_tui.app.widgets import BaseScreen, styled
+from gemento_tui.app.widgets import MUTED, BaseScreen, pane, styled
 from gemento_tui.wording.session_text import tool_line
 
 _PAGE = 40
@@ -26,7 +25,7 @@ _STEP_CHARS = 4_000
 class CompareScreen(BaseScreen):
     CSS_PATH = "branches.tcss"
     AUTO_FOCUS = "#steps"
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("1", "open(0)", "open left", tooltip="Open the session on the left"),
         Binding("2", "open(1)", "open right", tooltip="Open the session on the right"),
         Binding("m", "more", "more steps", tooltip="Show the next steps of a long run"),
@@ -41,14 +40,11 @@ class CompareScreen(BaseScreen):
     def compose(self) -> ComposeResult:
         with Horizontal(id="outcomes"):
             for number, session in enumerate(self._sides, 1):
-                card = Static(_outcome(session, self.bench.score_by_rule(session)), classes="pane")
-                card.border_title = styled(f"{number}  {session.id} · {session.info.recipe}")
-                yield card
-        with VerticalScroll(id="steps", classes="pane") as steps:
-            shared = self._comparison.shared
-            steps.border_title = f"They part after step {shared}" if shared else "They share no step"
-            if not self._length:
-                steps.border_title = "Their steps are the same"
+                card = Static(_outcome(session, self.bench.score_by_rule(session)))
+                yield pane(card, f"{number}  {session.id} · {session.info.recipe}")
+        shared = self._comparison.shared
+        title = f"They part after step {shared}" if shared else "They share no step"
+        with pane(VerticalScroll(id="steps"), title if self._length else "Their steps are the same"):
             yield from _differences(self._comparison)
         yield Footer()
 
@@ -93,16 +89,16 @@ def _outcome(session: Session, score: Score | None) -> Content:
     lines = {
         "Answer": styled(row["answer"].text or "none", "bold"),
         "Result": styled(result.text, f"${result.tone}")
-        + styled(f"  {score.reason}" if score else "", "$text-muted"),
+        + styled(f"  {score.reason}" if score else "", MUTED),
         "Cost": styled(f"{row['calls'].text} calls, {row['tokens'].text} tokens, {row['time'].text}"),
     }
-    return Content("\n").join(styled(f"{name:<8}", "$text-muted") + line for name, line in lines.items())
+    return Content("\n").join(styled(f"{name:<8}", MUTED) + line for name, line in lines.items())
 
 
 def _differences(comparison: Comparison) -> list[Horizontal]:
     def side(name: str) -> Content:
         return Content("\n").join(
-            styled(f"{one.name} ", "$text-muted") + styled(shorten(getattr(one, name), 300), "$accent")
+            styled(f"{one.name} ", MUTED) + styled(shorten(getattr(one, name), 300), "$accent")
             for one in comparison.differences
         )
 
@@ -113,7 +109,7 @@ def _step(step: Step | None) -> Content:
     if step is None:
         return Content()
     head = styled(f"{step.number}. {step.role}", "bold $accent" if step.kind == "edit" else "bold $primary")
-    head += styled(f"  loop {step.loop}" if step.loop else "", "$text-muted")
+    head += styled(f"  loop {step.loop}" if step.loop else "", MUTED)
     if step.verdict:
         head += styled("  ✓ pass", "$success") if step.verdict == "pass" else styled("  ✗ fail", "$error")
     tools = (styled(shorten(tool_line(call), 200), "$secondary") for call in step.tool_calls)

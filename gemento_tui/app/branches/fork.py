@@ -2,24 +2,20 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import ClassVar
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
-from textual.containers import Horizontal
-from textual.widgets import Button, Input, Select, Static
+from textual.binding import Binding
+from textual.widgets import Input, Select, Static
 
 from core.basics.errors import GementoError
 from core.recipes.schema import Recipe
 from core.session import Session
 from core.session.previews import Example
-from core.text.strings import printable
 from gemento_tui.app.branches.starting_point import StartingPoint
 from gemento_tui.app.parts import offers
-from gemento_tui.app.parts.fields import Field, ModelSelect, Problem, settings_input, whole_number, words
-from gemento_tui.app.parts.picking import Picker
-from gemento_tui.app.widgets import BaseModal, Dialog
+from gemento_tui.app.parts.fields import SEEDS, Entry, Field, ModelSelect, settings_entry, typed
+from gemento_tui.app.widgets import BaseModal, Dialog, Problem, buttons
 from gemento_tui.app.widgets.recipe_job import RecipeJob
 
 
@@ -27,8 +23,8 @@ class ForkScreen(BaseModal[None]):
     """Opens the fork that it makes."""
 
     CSS_PATH = "branches.tcss"
-    AUTO_FOCUS = "#fork"
-    BINDINGS: ClassVar[list[BindingType]] = [
+    AUTO_FOCUS = "Button.-primary"
+    BINDINGS = [
         Binding("ctrl+s", "fork(False)", "fork", priority=True),
         Binding("ctrl+r", "fork(True)", "fork and run", priority=True),
         Binding("e", "edit", "edit the Tattoo"),
@@ -50,16 +46,14 @@ class ForkScreen(BaseModal[None]):
                 "Go on from a past step in a new session. This one stays as it is.", classes="muted lead"
             )
             yield self._start
-            line = Input(placeholder=printable(f"{setup.recipe.name}, as it was"), id="recipe", compact=True)
-            yield Picker("Recipe", line, offers.recipes(self.bench))
+            yield Entry(
+                "Recipe", "recipe", f"{setup.recipe.name}, as it was", offer=offers.recipes(self.bench)
+            )
             yield Field("Model", ModelSelect(setup.model, self.bench.host or setup.host))
-            yield Field("Settings", settings_input())
-            yield Field("Seed", Input(str(setup.seed), id="seed", compact=True))
+            yield settings_entry()
+            yield Entry("Seed", "seed", value=str(setup.seed), within=SEEDS)
             yield Problem()
-            with Horizontal(classes="buttons"):
-                yield Button("Cancel", action="screen.cancel", compact=True)
-                yield Button("Fork and run", action="screen.fork(True)", compact=True)
-                yield Button("Fork", id="fork", action="screen.fork(False)", variant="primary", compact=True)
+            yield buttons({"Cancel": "cancel", "Fork and run": "fork(True)", "Fork": "fork(False)"})
 
     def on_input_submitted(self) -> None:
         self.action_fork(False)
@@ -81,7 +75,7 @@ class ForkScreen(BaseModal[None]):
         self.app.go_to("recipe", RecipeJob(self._recipe(), "save and use", use, example, role))
 
     def _recipe(self) -> Recipe:
-        name = self.query_one("#recipe", Input).value.strip()
+        name = typed(self, "recipe")
         return self.bench.recipe(name) if name else self._session.setup_at(self._start.at).recipe
 
     @on(Input.Changed, "#recipe")
@@ -92,7 +86,7 @@ class ForkScreen(BaseModal[None]):
                 self._start.query_one(Select).value = 0
 
     def action_fork(self, run: bool) -> None:
-        try:
+        with self.app.reporting(self):
             recipe = self._recipe()
             self.bench.keep_inputs()
             child = self._session.fork(
@@ -100,11 +94,8 @@ class ForkScreen(BaseModal[None]):
                 recipe=recipe,
                 tattoo=self._start.edited,
                 model=self.query_one(ModelSelect).selection,
-                seed=whole_number(self.query_one("#seed", Input)),
-                settings=words(self.query_one("#settings", Input)),
+                seed=typed(self, "seed"),
+                settings=typed(self, "settings"),
             )
             child.adjust(host=self.bench.host)
-        except GementoError as error:
-            self.query_one(Problem).show(error)
-        else:
             self.app.open_session(child, start="run" if run else None)

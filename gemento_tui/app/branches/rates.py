@@ -5,7 +5,7 @@ from textual.reactive import reactive
 from textual.widget import Widget
 
 from core.session.what_if import Rate
-from gemento_tui.app.widgets import styled
+from gemento_tui.app.widgets import MUTED, styled
 
 _FIGURES_WIDTH = 26
 _NAME_WIDTH = 11
@@ -21,7 +21,7 @@ class RateBar(Widget):
 
     def render(self) -> Content:
         rate, last = self.rate, max(1, self.size.width - _NAME_WIDTH - _FIGURES_WIDTH - 1)
-        name = styled(f"{self.name:<{_NAME_WIDTH}}", "$text-muted")
+        name = styled(f"{self.name:<{_NAME_WIDTH}}", MUTED)
         if not rate.runs:
             return name + styled("·" * (last + 1), "$border-blurred")
         share, (low, high) = rate.successes / rate.runs, rate.interval
@@ -33,5 +33,5 @@ class RateBar(Widget):
             ("·" * (last - end), "$border-blurred"),
             (f"{share:>6.0%}", "bold"),
             f" {rate.successes}/{rate.runs}",
-            (f" ({low * 100:.0f}–{high:.0%})", "$text-muted"),
+            (f" ({low * 100:.0f}–{high:.0%})", MUTED),
         )

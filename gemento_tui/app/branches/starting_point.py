@@ -13,7 +13,7 @@ from core.memory.tattoo import Tattoo
 from core.session import Session, quick_edits
 from core.text.strings import shorten
 from gemento_tui.app.parts.fields import Field
-from gemento_tui.app.widgets import styled
+from gemento_tui.app.widgets import MUTED, styled
 from gemento_tui.app.widgets.shell import Shell
 from gemento_tui.app.widgets.tattoo_editor import TattooEditor
 
@@ -32,7 +32,7 @@ class StartingPoint(Vertical):
         yield Field("After step", Select(options, value=self.at, allow_blank=False, compact=True))
         yield Field(
             "Tattoo",
-            Static(styled("as it was", "$text-muted"), id="change"),
+            Static(styled("as it was", MUTED), id="change"),
             Button("Add a claim", id="add", compact=True),
             Button("Edit", id="edit", compact=True),
             Button("Undo", id="undo", compact=True),
@@ -54,7 +54,7 @@ class StartingPoint(Vertical):
     @on(Button.Pressed, "#edit")
     def edit(self) -> None:
         base, title = self._session.state_at(self.at), f"The Tattoo after step {self.at}"
-        self.app.push_screen(TattooEditor(self.edited or base.tattoo, base, title), self._take)
+        self.app.dialog(TattooEditor(self.edited or base.tattoo, base, title), self._take)
 
     @on(Button.Pressed, "#add")
     def add(self) -> None:
@@ -67,13 +67,11 @@ class StartingPoint(Vertical):
     def _undo(self) -> None:
         self._take(self._original)
 
-    def _take(self, tattoo: Tattoo | None) -> None:
-        if tattoo is None:
-            return
+    def _take(self, tattoo: Tattoo) -> None:
         changes = diff(self._original, tattoo)
         self.edited = tattoo if changes else None
         self.set_class(bool(changes), "-edited")
         # An edit belongs to its step, so moving to another would lose it.
         self.query_one(Select).disabled = bool(changes)
-        text = styled(describe(changes), "$accent") if changes else styled("as it was", "$text-muted")
+        text = styled(describe(changes), "$accent") if changes else styled("as it was", MUTED)
         self.query_one("#change", Static).update(text)

@@ -3,11 +3,10 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import ClassVar
 
-from textual import on, work
+from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Vertical
 from textual.widgets import Footer, Static
 
@@ -20,7 +19,7 @@ from core.text.strings import shorten
 from gemento_tui.app.branches.compare import CompareScreen, verdict
 from gemento_tui.app.parts.session_rows import session_row
 from gemento_tui.app.parts.table import Cell, Column, Table
-from gemento_tui.app.widgets import BaseScreen, styled
+from gemento_tui.app.widgets import MUTED, BaseScreen, job, pane, styled
 
 _COLUMNS = (
     Column("branch", share=2),
@@ -36,7 +35,7 @@ _DEEPEST_GUIDE = 12
 
 class TreeScreen(BaseScreen):
     CSS_PATH = "branches.tcss"
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("enter", "open", "open", priority=True, tooltip="Open this branch"),
         Binding("c", "compare", "compare", tooltip="Show this branch beside the marked one"),
         Binding("space", "mark", "mark", tooltip="Compare other branches with this one"),
@@ -50,9 +49,8 @@ class TreeScreen(BaseScreen):
         self._rows: dict[str, dict[str, Cell]] = {}
 
     def compose(self) -> ComposeResult:
-        with Vertical(id="branches", classes="pane") as pane:
-            pane.border_title = styled(f"Branches: {shorten(self.session.info.title, 200)}")
-            pane.border_subtitle = "◆ marked · a fork's cost includes the steps it shares"
+        title = f"Branches: {shorten(self.session.info.title, 200)}"
+        with pane(Vertical(id="branches"), title, "◆ marked · a fork's cost includes the steps it shares"):
             yield Table[str](_COLUMNS)
         yield Static(id="detail", classes="pane")
         yield Footer()
@@ -60,20 +58,19 @@ class TreeScreen(BaseScreen):
     def on_screen_resume(self) -> None:
         self._load()
 
-    @work(exclusive=True)
+    @job()
     async def _load(self) -> None:
-        with self.app.reporting():
-            family = self.bench.store.family(self.session.id)
-            opened: dict[str, Session] = {}
-            rows = {}
-            for guide, info in _in_order(family):
-                session = opened[info.id] = self.bench.open(info.id)
-                score = self.bench.score_by_rule(session)
-                rows[info.id] = _row(guide, session, opened.get(info.parent or ""), score)
-                await asyncio.sleep(0)
-            cursor = None if self._rows else self.session.id
-            self._family, self._rows = {info.id: info for info in family}, rows
-            self._draw(cursor)
+        family = self.bench.store.family(self.session.id)
+        opened: dict[str, Session] = {}
+        rows = {}
+        for guide, info in _in_order(family):
+            session = opened[info.id] = self.bench.open(info.id)
+            score = self.bench.score_by_rule(session)
+            rows[info.id] = _row(guide, session, opened.get(info.parent or ""), score)
+            await asyncio.sleep(0)
+        cursor = None if self._rows else self.session.id
+        self._family, self._rows = {info.id: info for info in family}, rows
+        self._draw(cursor)
 
     def _draw(self, cursor: str | None = None) -> None:
         rows = dict(self._rows)
@@ -93,9 +90,7 @@ class TreeScreen(BaseScreen):
             alone = "No forks yet. Press esc, move to a step, and press f."
             change = row["change"].text if len(self._rows) > 1 else alone
             detail.update(
-                styled(f"{change}\n")
-                + styled("Answer  ", "$text-muted")
-                + styled(row["answer"].text or "none")
+                styled(f"{change}\n") + styled("Answer  ", MUTED) + styled(row["answer"].text or "none")
             )
 
     def action_open(self) -> None:

@@ -1,15 +1,12 @@
 """Testing an edit: continuations from one step, with and without it."""
 
-from typing import ClassVar
-
-from textual import work
+from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Vertical
 from textual.widgets import Button, Footer, Input, Static
-from textual.worker import Worker
 
-from core.basics.errors import GementoError, InputError
+from core.basics.errors import InputError
 from core.events.kinds import Event, StepStarted
 from core.session import Session
 from core.session.what_if import MOST_REPEATS, Continuation, Finding, WhatIf, agrees_with, open_steps
@@ -17,9 +14,9 @@ from core.text.strings import shorten
 from gemento_tui.app.branches.compare import CompareScreen
 from gemento_tui.app.branches.rates import RateBar
 from gemento_tui.app.branches.starting_point import StartingPoint
-from gemento_tui.app.parts.fields import Field, Problem, whole_number
+from gemento_tui.app.parts.fields import Entry, Field, read_number
 from gemento_tui.app.parts.table import Cell, Column, Table
-from gemento_tui.app.widgets import BaseScreen, styled
+from gemento_tui.app.widgets import MUTED, BaseScreen, Problem, job, pane, styled
 
 _SIDES = {False: "unedited", True: "edited"}
 _COLUMNS = (Column("seed", right=True), *(Column(name, share=1) for name in _SIDES.values()))
@@ -32,7 +29,7 @@ _INTRODUCTION = (
 class WhatIfScreen(BaseScreen):
     CSS_PATH = "branches.tcss"
     AUTO_FOCUS = "#add"
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("a", "add", "add a claim", tooltip="Add an assertion to the Tattoo of that step"),
         Binding("e", "edit", "edit", tooltip="Edit the Tattoo of that step as JSON"),
         Binding("ctrl+r", "run", "run", priority=True, tooltip="Run the continuations"),
@@ -49,26 +46,20 @@ class WhatIfScreen(BaseScreen):
         self._busy = False
 
     def compose(self) -> ComposeResult:
-        with Vertical(id="question", classes="pane") as question:
-            question.border_title = styled(f"What if: {shorten(self.session.info.title, 200)}")
+        with pane(Vertical(id="question"), f"What if: {shorten(self.session.info.title, 200)}"):
             yield self._start
             if self.bench.store.gold(self.session.id) is None:
-                yield Field("Success is", Input(placeholder="the right answer", id="expected", compact=True))
+                yield Entry("Success is", "expected", "the right answer")
             else:
                 yield Field("Success is", Static("a full score against the task's gold answer"))
             run = Button("Run", action="screen.run", variant="primary", compact=True)
             yield Field("Seeds", Input("10", id="seeds", compact=True), run)
         yield Problem()
-        with Vertical(id="rates", classes="pane") as rates:
-            rates.border_title = "Success rate, with its 95% interval"
+        with pane(Vertical(id="rates"), "Success rate, with its 95% interval"):
             yield RateBar("Unedited", "$primary")
             yield RateBar("Edited", "$accent")
-            yield Static(styled(_INTRODUCTION, "$text-muted"), id="sentence")
-        with Vertical(id="pairs", classes="pane") as pairs:
-            pairs.border_title, pairs.border_subtitle = (
-                "Continuations",
-                "each is a fork · enter compares a pair",
-            )
+            yield Static(styled(_INTRODUCTION, MUTED), id="sentence")
+        with pane(Vertical(id="pairs"), "Continuations", "each is a fork · enter compares a pair"):
             yield Table[str](_COLUMNS)
         yield Footer()
 
@@ -83,20 +74,25 @@ class WhatIfScreen(BaseScreen):
     def action_edit(self) -> None:
         self._start.edit()
 
-    def on_input_submitted(self) -> None:
-        self.action_run()
-
-    def action_run(self) -> None:
-        try:
-            trial = self._plan()
-        except GementoError as error:
-            self.query_one(Problem).show(error)
-            return
-        self.query_one(Problem).show(None)
+    @on(Input.Submitted)
+    @job("ignore")
+    async def action_run(self) -> None:
+        trial = self._plan()
         self._total = 2 * len(trial.seeds)
         self._show(Finding(), "")
         self._set_busy(True)
-        self._run(trial)
+        try:
+            async for finding in trial.run(self._follow, self.bench.host):
+                # A verdict at every look would invite stopping at a lucky moment.
+                self._show(finding, "The verdict comes when every seed has run.")
+        finally:
+            self.call_later(self._conclude)
+
+    def _conclude(self) -> None:
+        finding = self._finding
+        early = finding.pairs > 0 and len(self._done) < self._total
+        self._show(finding, "Stopped early, so take this as a hint. " * early + finding.sentence)
+        self._set_busy(False)
 
     def action_back(self) -> None:
         if self._busy:
@@ -112,28 +108,12 @@ class WhatIfScreen(BaseScreen):
             raise InputError("There is no edit to test.", "Press a to add a claim, or e to edit the Tattoo.")
         expected = self.query("#expected").results(Input)
         succeeded = next((agrees_with(field.value) for field in expected), self._full_score)
-        repeats = whole_number(self.query_one("#seeds", Input), 1, MOST_REPEATS)
+        repeats = read_number(self.query_one("#seeds", Input).value, "seeds", 1, MOST_REPEATS)
         return WhatIf(self.session, self._start.at, self._start.edited, repeats, succeeded)
 
     async def _full_score(self, fork: Session) -> bool:
         score = await self.bench.score(fork)
         return score is not None and score.value >= 1
-
-    @work
-    async def _run(self, trial: WhatIf) -> None:
-        try:
-            async for finding in trial.run(self._follow, self.bench.host):
-                # A verdict at every look would invite stopping at a lucky moment.
-                self._show(finding, "The verdict comes when every seed has run.")
-        except GementoError as error:
-            self.query_one(Problem).show(error)
-
-    def on_worker_state_changed(self, event: Worker.StateChanged) -> None:
-        if event.worker.is_finished and self.app.is_running:
-            finding = self._finding
-            early = finding.pairs > 0 and len(self._done) < self._total
-            self._show(finding, "Stopped early, so take this as a hint. " * early + finding.sentence)
-            self._set_busy(False)
 
     @property
     def _done(self) -> tuple[Continuation, ...]:

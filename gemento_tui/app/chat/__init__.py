@@ -1,5 +1,1 @@
 """A session as a conversation."""
-
-from gemento_tui.app.chat.screen import ChatScreen
-
-__all__ = ["ChatScreen"]

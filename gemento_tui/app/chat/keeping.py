@@ -8,7 +8,7 @@ from core.basics.files import write_text
 from core.session import Session
 from core.text.strings import counted, printable
 from gemento_tui.app.chat.exchanges import Exchange, exchanges, starts_of
-from gemento_tui.app.parts.picking import Choice, Offer, PickScreen
+from gemento_tui.app.parts.picking import Offer, pick
 from gemento_tui.app.widgets.markdown import code_blocks
 from gemento_tui.app.widgets.shell import Shell
 
@@ -41,9 +41,10 @@ def _pieces(turn: Exchange) -> dict[str, str]:
 
 
 def _choose(app: Shell, title: str, pieces: dict[str, str], use: Callable[[str], None]) -> None:
-    sizes = {name: counted(len(text.splitlines()), "line") for name, text in pieces.items()}
-    listed = [Choice(name, f"{size}: {pieces[name][:400]}") for name, size in sizes.items()]
+    listed = {
+        name: f"{counted(len(text.splitlines()), 'line')}: {text[:400]}" for name, text in pieces.items()
+    }
     if len(listed) == 1:
-        use(listed[0].value)
+        use(*listed)
     else:
-        app.push_screen(PickScreen(Offer(title, lambda: listed)), lambda name: use(name) if name else None)
+        pick(app, Offer(title, listed), use)

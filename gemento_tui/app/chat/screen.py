@@ -3,15 +3,15 @@
 import asyncio
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
-from typing import ClassVar
 
-from textual import events, work
+from textual import events
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.widgets import Footer, Static
 
 from core.basics import limits
 from core.basics.errors import InputError
+from core.basics.files import at_home
 from core.recipes.loader import DEFAULT_RECIPE
 from core.recipes.schema import Recipe
 from core.session import Session
@@ -26,7 +26,7 @@ from gemento_tui.app.parts.approval import APPROVAL_KEYS, Approval
 from gemento_tui.app.parts.driver import Driver
 from gemento_tui.app.parts.rows import RowsScreen, table_of
 from gemento_tui.app.parts.setup import ensure_ready
-from gemento_tui.app.widgets import BaseScreen, hidden, styled
+from gemento_tui.app.widgets import BaseScreen, hidden, job, styled
 
 _RECALLED_SESSIONS = 50
 
@@ -34,7 +34,7 @@ _RECALLED_SESSIONS = 50
 class ChatScreen(BaseScreen):
     CSS_PATH = "chat.tcss"
     AUTO_FOCUS = "Composer"
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("ctrl+o", "attach", "attach", tooltip="Add a file or a folder to the next prompt"),
         Binding("ctrl+l", "panes", "panes", tooltip="Open the turn in the live panes; ctrl+l comes back"),
         Binding(
@@ -133,7 +133,7 @@ class ChatScreen(BaseScreen):
         if event.value.strip():
             self._send(event.value, self._editing, typed=True)
 
-    @work
+    @job("add")
     async def _send(self, prompt: str, instead: Exchange | None, *, typed: bool) -> None:
         """What was typed stays in the input until its turn is stored."""
         before = dict(self._attached) if self._busy else None
@@ -178,8 +178,7 @@ class ChatScreen(BaseScreen):
             self._busy = doing
             self.draw()
             try:
-                with self.app.reporting():
-                    yield
+                yield
             finally:
                 self._busy = ""
                 self.draw()
@@ -258,19 +257,21 @@ class ChatScreen(BaseScreen):
             raise InputError("This turn made no query.")
         self.app.push_screen(RowsScreen(call))
 
-    @work(exclusive=True, group="dialog")
-    async def action_attach(self) -> None:
-        if path := await self.app.push_screen_wait(AttachScreen()):
-            async with self._working(f"Reading {path.name}…"):
-                self._attached |= {one.name: one for one in await self.app.read_documents([path])}
+    def action_attach(self) -> None:
+        self.app.dialog(AttachScreen("a path"), self._read)
+
+    @job("add")
+    async def _read(self, name: str) -> None:
+        async with self._working(f"Reading {(path := at_home(name)).name}…"):
+            self._attached |= {one.name: one for one in await self.app.read_documents([path])}
 
     def action_harness(self) -> None:
-        def chosen(harness: tuple[str, Recipe] | None) -> None:
-            self._harness = harness or self._harness
+        def chosen(harness: tuple[str, Recipe]) -> None:
+            self._harness = harness
             self.draw()
 
         host = self.bench.host or (self.session.setup.host if self.session else None)
-        self.app.push_screen(HarnessScreen(*self._next_harness(), host), chosen)
+        self.app.dialog(HarnessScreen(*self._next_harness(), host), chosen)
 
     def action_copy(self) -> None:
         if turn := self.turns.picked:

@@ -3,10 +3,9 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from pathlib import PurePath
-from typing import ClassVar
 
 from textual import events
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 
 from core.session import Session
 from core.session.standing import standing
@@ -15,9 +14,9 @@ from gemento_tui.app.chat.exchanges import Exchange, exchanges, starts_of
 from gemento_tui.app.parts.controller import Controller
 from gemento_tui.app.parts.rows import table_of
 from gemento_tui.app.parts.wording import duration, spinner, title
+from gemento_tui.app.widgets import MUTED
 from gemento_tui.app.widgets.lines import Line, Lines, Part, line, paragraphs
 from gemento_tui.app.widgets.markdown import Draft, markdown
-from gemento_tui.app.widgets.text import MUTED
 from gemento_tui.wording.session_text import share_read, tool_line
 
 _WINDOW = 20
@@ -32,7 +31,7 @@ _WELCOME = (
 
 class Turns(Lines):
     FOCUS_ON_CLICK = False  # A click that only wakes the window must not turn typing into commands.
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("up", "move(-1)", "turn above", show=False, tooltip="Pick the turn above"),
         Binding("down", "move(1)", "turn below", show=False, tooltip="Pick the turn below"),
         Binding("enter", "screen.panes", "panes"),
@@ -99,7 +98,7 @@ class Turns(Lines):
         self.draw()
 
     async def on_click(self, event: events.Click) -> None:
-        if (offset := event.get_content_offset(self)) and (key := self.key_at(offset.y)) and event.chain == 2:
+        if (key := self.key_at(event)) and event.chain == 2:
             self._picked = int(key)
             self.focus()
             await self.app.run_action("panes", self.screen)

@@ -3,10 +3,8 @@
 from collections.abc import Callable
 from operator import attrgetter
 from pathlib import Path
-from typing import ClassVar
 
-from textual import work
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 
 from core.basics.errors import InputError
 from core.batch.results import TrialResult
@@ -19,15 +17,15 @@ from core.text.strings import counted
 from gemento_tui.app.failures.lists import Heading
 from gemento_tui.app.failures.view import FailuresView
 from gemento_tui.app.parts import offers, runs
-from gemento_tui.app.parts.picking import Choice, Offer, PickScreen
-from gemento_tui.app.widgets import hidden
+from gemento_tui.app.parts.picking import Offer, pick
+from gemento_tui.app.widgets import hidden, job
 from gemento_tui.app.widgets.recipe_job import RecipeJob
 from gemento_tui.batches.batching import Batching
 from gemento_tui.batches.rerunning import Rerun, add_rerun, add_rest
 
 
 class FailuresScreen(FailuresView):
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("enter", "open", "open", tooltip="Open the trial at the step where it went wrong"),
         Binding("e", "edit", "edit recipe", tooltip="Change this trial's recipe; try it on the listed tasks"),
         Binding("t", "try", "try", tooltip="Run another recipe on the listed tasks"),
@@ -89,28 +87,28 @@ class FailuresScreen(FailuresView):
 
     def action_toggle_run(self) -> None:
         if (run := runs.run_of(self.app, self.batch_id)) and run.active:
-            run.pause()
+            run.worker.cancel()
         elif not Batches(self.bench.store.db).find(self.batch_id).plan.tuning:
             runs.start(self.app, self.batch_id)
 
-    @work
-    async def action_pair(self) -> None:
+    def action_pair(self) -> None:
+        def compare(name: str) -> None:
+            self.compared = pairs[name]
+            self.keep_up()
+
         pairs = {
             f"{after.label} beside {before.label}": (before.condition.key, after.condition.key)
             for before in self.samples
             for after in self.samples
             if after is not before
         }
-        offer = Offer("Side by side", lambda: [Choice(name) for name in pairs])
-        if name := await self.app.push_screen_wait(PickScreen(offer)):
-            self.compared = pairs[name]
-            self.keep_up()
+        pick(self.app, Offer("Side by side", dict.fromkeys(pairs, "")), compare)
 
     def action_edit(self) -> None:
         trial, tasks = self._chosen()
         session, condition = self.bench.open(trial.session or ""), self.samples[trial.condition].condition
         role = trial.trace.wrong_stage if trial.trace else None
-        job = RecipeJob(
+        edit = RecipeJob(
             condition.recipe.replace(name=condition.name),
             f"try on {counted(len(tasks), 'task')}",
             lambda recipe, path: self._try(recipe, path, tasks),
@@ -118,16 +116,14 @@ class FailuresScreen(FailuresView):
             role if role in roles_of(condition.recipe) else None,
             self.results.labels if self.results else (),
         )
-        self.app.go_to("recipe", job)
+        self.app.go_to("recipe", edit)
 
-    @work
-    async def action_try(self) -> None:
-        with self.app.reporting():
-            _, tasks = self._chosen()
-            offer = offers.recipes(self.bench, f"Try a recipe on {counted(len(tasks), 'task')}")
-            if name := await self.app.push_screen_wait(PickScreen(offer)):
-                batching = Batching(self.bench)
-                self._try(batching.recipe(name, batching.shared(self.batch_id)), name, tasks)
+    def action_try(self) -> None:
+        def use(name: str) -> None:
+            self._try(batching.recipe(name, batching.shared(self.batch_id)), name, tasks)
+
+        (_, tasks), batching = self._chosen(), Batching(self.bench)
+        pick(self.app, offers.recipes(self.bench, f"Try a recipe on {counted(len(tasks), 'task')}"), use)
 
     def action_rest(self) -> None:
         pair = self.pair
@@ -144,23 +140,20 @@ class FailuresScreen(FailuresView):
     def _try(self, recipe: Recipe, source: Path | str | None, tasks: list[str]) -> None:
         self._start(lambda store: add_rerun(store, self.batch_id, [recipe], tasks, ["--recipe", str(source)]))
 
-    @work(group="rerun")
+    @job("add")
     async def _start(self, plan: Callable[[Batches], Rerun]) -> None:
-        with self.app.reporting():
-            if await runs.stop(self.app, self.batch_id):
-                self.app.tell("The batch's other trials wait. Press space to run them.")
-            self.bench.keep_inputs()
-            rerun = plan(Batches(self.bench.store.db))
-            if rerun.reused:
-                self.app.tell(str(rerun))
-            if rerun.new:
-                runs.start(self.app, self.batch_id, only=rerun.keys)
-            # It is set beside the recipe whose failures it was tried on.
-            after = rerun.conditions[0].key
-            earlier = (
-                row.trial.condition for row in self.listed if not self.samples[row.trial.condition].picked
-            )
-            before = next((key for key in earlier if key != after), None)
-            self.compared = None if before is None else (before, after)
-            self.action_tab("beside")
-            self.keep_up()
+        if await runs.stop(self.app, self.batch_id):
+            self.app.tell("The batch's other trials wait. Press space to run them.")
+        self.bench.keep_inputs()
+        rerun = plan(Batches(self.bench.store.db))
+        if rerun.reused:
+            self.app.tell(str(rerun))
+        if rerun.new:
+            runs.start(self.app, self.batch_id, only=rerun.keys)
+        # It is set beside the recipe whose failures it was tried on.
+        after = rerun.conditions[0].key
+        earlier = (row.trial.condition for row in self.listed if not self.samples[row.trial.condition].picked)
+        before = next((key for key in earlier if key != after), None)
+        self.compared = None if before is None else (before, after)
+        self.action_tab("beside")
+        self.keep_up()

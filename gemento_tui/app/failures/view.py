@@ -4,7 +4,7 @@ import asyncio
 import time
 
 from rich.console import Group
-from textual import on, work
+from textual import on
 from textual.app import ComposeResult
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
@@ -24,16 +24,15 @@ from gemento_tui.app.parts import runs
 from gemento_tui.app.parts.fields import Field
 from gemento_tui.app.parts.prompts import without_shared_opening
 from gemento_tui.app.parts.table import Table
-from gemento_tui.app.widgets import BaseScreen, styled
+from gemento_tui.app.parts.watching import POLL_SECONDS, stamp_of
+from gemento_tui.app.widgets import MUTED, BaseScreen, job, styled
 from gemento_tui.app.widgets.lines import Line, Lines
-from gemento_tui.app.widgets.text import MUTED
 from gemento_tui.batches.diagnosis import diagnosed_apart
 from gemento_tui.reports import wording
 from gemento_tui.reports.mistakes import INVENTED, answer_tables
 from gemento_tui.reports.terminal import table_view
 
 TABS = {"trials": "Failures", "answers": "Labels and fields", "beside": "Side by side"}
-_POLL_SECONDS = 0.5
 _IDLE_SHARE = 10
 """A large batch is read again only after this many times as long as its reading took."""
 _FILTERS = "such as: refund  got:spam  -mode=unclear  is:invented  is:any"
@@ -56,7 +55,6 @@ class FailuresView(BaseScreen):
         self.compared: tuple[int, int] | None = None
         """The keys of the two conditions side by side, the earlier first, once they have been chosen."""
         self._rows: list[Row] = []
-        self._stamp: object = None
         self.trials, self.beside, self._detail = TrialTable(), BesideTable(), Lines(classes="pane")
         self.filter = Input(only, placeholder=_FILTERS, compact=True, select_on_focus=False)
         self._news, self._count = Static(id="news"), Static("Reading the trials…", id="count")
@@ -117,20 +115,17 @@ class FailuresView(BaseScreen):
         self._describe()
         self.refresh_bindings()
 
-    @work(exclusive=True, group="reading")
+    @job()
     async def keep_up(self) -> None:
         """Read the batch now, and again whenever it has changed."""
-        self._stamp = None
-        with self.app.reporting():
-            while True:
-                run, started = runs.run_of(self.app, self.batch_id), time.monotonic()
-                db = self.bench.store.db
-                stamp = db.revision(), run and (run, run.changes, run.active)
-                if stamp != self._stamp and self.is_current:
-                    self._stamp = stamp
-                    await self._read()
-                pause = min(_IDLE_SHARE * (time.monotonic() - started), len(self._rows) / 500)
-                await asyncio.sleep(max(_POLL_SECONDS, pause))
+        seen: object = ()
+        while True:
+            started = time.monotonic()
+            if self.is_current and (stamp := stamp_of(self)) != seen:
+                seen = stamp
+                await self._read()
+            pause = min(_IDLE_SHARE * (time.monotonic() - started), len(self._rows) / 500)
+            await asyncio.sleep(max(POLL_SECONDS, pause))
 
     async def _read(self) -> None:
         def read() -> tuple[BatchResults, list[Sample], list[Row]]:

@@ -3,25 +3,24 @@
 import re
 from collections.abc import Mapping
 from itertools import pairwise
-from typing import Any, ClassVar
+from typing import Any
 
-from textual import work
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 from textual.widgets import Footer, Static
-from textual.worker import Worker
 
 from core.basics.errors import InputError
 from core.basics.files import at_home
 from core.basics.threads import in_background
 from core.text.json_data import parse_json, schema_problem
 from core.text.strings import shorten
-from gemento_tui.app.parts.picking import Choice, Offer, PickScreen
-from gemento_tui.app.parts.session_rows import watch_store
+from gemento_tui.app.parts.picking import Offer, pick
 from gemento_tui.app.parts.table import Cell, Column, Row, Table
-from gemento_tui.app.widgets import BaseScreen, styled
+from gemento_tui.app.parts.watching import watch_store
+from gemento_tui.app.widgets import MUTED, BaseScreen, job, pane, styled
+from gemento_tui.app.widgets.base import at_work
 from gemento_tui.fill.filling import Filling, Progress
 from gemento_tui.fill.guesses import Guess
 from gemento_tui.fill.splicing import as_text
@@ -48,7 +47,7 @@ class FillScreen(BaseScreen):
         #row { height: 2fr; }
     }
     """
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("y", "accept", "accept", tooltip="The value is right. It becomes an example"),
         Binding("1", "choose(0)", "choose", key_display="1-9", tooltip="Correct it to the label so numbered"),
         *(Binding(str(number + 1), f"choose({number})", show=False) for number in range(1, 9)),
@@ -65,23 +64,19 @@ class FillScreen(BaseScreen):
         self._guesses: Mapping[str, Guess] = {}
         self._progress: Progress | None = Progress("Reading the rows")
         self._lines: list[str] = []
-        self._runner: Worker[None] | None = None
         self._stale = self._unsaved = False
         self._table = Table[str](_COLUMNS)
 
     def compose(self) -> ComposeResult:
-        status = Static(id="status", classes="pane")
-        status.border_title = styled(f"{self._filling.title} · {self._filling.id}")
-        yield status
-        with Vertical(id="rows", classes="pane") as rows:
-            rows.border_title = "Most doubtful first"
+        yield pane(Static(id="status"), f"{self._filling.title} · {self._filling.id}")
+        with pane(Vertical(id="rows"), "Most doubtful first"):
             yield self._table
         with VerticalScroll(id="row", classes="pane"):
             yield Static(id="detail")
         yield Footer()
 
     def on_mount(self) -> None:
-        self._runner = self._run(ask=self._starts)
+        self._run(ask=self._starts)
         self.set_interval(1, lambda: self._stale and self._draw())
         watch_store(self, self._catch_up)
 
@@ -109,7 +104,7 @@ class FillScreen(BaseScreen):
         if self.is_attached:
             self.query_one("#status", Static).update(Content("\n").join(lines))
 
-    @work(group="run")
+    @job("add")
     async def _run(self, *, ask: bool) -> None:
         filling = self._filling
         try:
@@ -123,13 +118,12 @@ class FillScreen(BaseScreen):
             self._report(None)
         self._draw()
 
-    @work(group="learn", exclusive=True)
+    @job()
     async def _learn(self) -> None:
-        with self.app.reporting():
-            await self._filling.learn()
-            self._draw()
+        await self._filling.learn()
+        self._draw()
 
-    @work(group="draw", exclusive=True)
+    @job()
     async def _draw(self) -> None:
         filling, self._stale = self._filling, False
         if not hasattr(filling, "guesses"):
@@ -181,7 +175,7 @@ class FillScreen(BaseScreen):
         for name, text in rows.cells(rows.first[key]).items():
             spans = re.findall(rf"[:,] {re.escape(name)} (\d+)-(\d+)", guess.source)
             edges = sorted({0, _SHOWN_CHARS, *(min(int(at), _SHOWN_CHARS) for span in spans for at in span)})
-            parts += [styled(f"{name}  ", "$text-muted")]
+            parts += [styled(f"{name}  ", MUTED)]
             for start, end in pairwise(edges):
                 found = any(int(low) <= start < int(high) for low, high in spans)
                 parts += [styled(text[start:end], "bold underline $accent" * found)]
@@ -195,7 +189,7 @@ class FillScreen(BaseScreen):
             ]
         if not self._filling.job.labels:
             parts += [styled(f"\n{name}  {as_text(value)}", "bold") for name, value in guess.values.items()]
-        parts += [styled(f"\n{guess.source}", "$text-muted"), styled(f"\n{guess.error}", "$error")]
+        parts += [styled(f"\n{guess.source}", MUTED), styled(f"\n{guess.error}", "$error")]
         self.query_one("#detail", Static).update(Content("").join(parts).rstrip())
 
     def _decide(self, key: str, values: Mapping[str, Any] | None) -> None:
@@ -227,11 +221,6 @@ class FillScreen(BaseScreen):
         key, filling = str(self._table.selected), self._filling
         targets, values = filling.rows.targets, self._guess(key).values
 
-        def picked(label: str | None) -> None:
-            if label:
-                with self.app.reporting():
-                    self._decide(key, filling.guesses.labelled(label))
-
         def record(text: str) -> None:
             try:
                 data = parse_json(text)
@@ -242,9 +231,8 @@ class FillScreen(BaseScreen):
             self._decide(key, dict(zip(targets, map(data.get, filling.job.fields), strict=True)))
 
         if labels := filling.job.labels:
-            self.app.push_screen(
-                PickScreen(Offer("Labels", lambda: [Choice(*one) for one in labels.items()])), picked
-            )
+            offer = Offer("Labels", labels)
+            pick(self.app, offer, lambda label: self._decide(key, filling.guesses.labelled(label)))
         elif fields := filling.job.fields:
             now = as_text(dict(zip(fields, map(values.get, targets), strict=True)))
             self.app.ask(filling.job.into, record, now, lines=True)
@@ -256,10 +244,10 @@ class FillScreen(BaseScreen):
         self.app.open_session(self._filling.session(str(self._table.selected)))
 
     def action_run(self) -> None:
-        if self._runner and not self._runner.is_finished:
-            self._runner.cancel()
+        if at_work(self, "_run"):
+            self.workers.cancel_group(self, "_run")
         else:
-            self._runner = self._run(ask=True)
+            self._run(ask=True)
 
     def action_write(self) -> None:
         try:

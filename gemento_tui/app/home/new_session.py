@@ -2,14 +2,14 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import ClassVar, Literal
+from typing import Literal
 
-from textual import on, work
+from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.binding import Binding
+from textual.containers import Vertical, VerticalScroll
 from textual.suggester import SuggestFromList
-from textual.widgets import Button, Footer, Input, Static, TextArea
+from textual.widgets import Footer, Input, Static, TextArea
 
 from core.basics import limits
 from core.basics.errors import GementoError, InputError
@@ -23,28 +23,17 @@ from core.store.memories import Memories
 from core.text.strings import printable, storable
 from gemento_tui.app.home.task_browser import ChosenTask, TaskBrowser, extras
 from gemento_tui.app.parts import offers
-from gemento_tui.app.parts.fields import (
-    Field,
-    ModelSelect,
-    Problem,
-    load_plugins,
-    settings_input,
-    typed_path,
-    whole_number,
-    words,
-)
-from gemento_tui.app.parts.picking import Offer, Picker
+from gemento_tui.app.parts.fields import SEEDS, Entry, Field, ModelSelect, typed, typed_path
+from gemento_tui.app.parts.picking import Offer
 from gemento_tui.app.parts.setup import ensure_ready
-from gemento_tui.app.widgets import BaseScreen, styled
+from gemento_tui.app.widgets import BaseScreen, Problem, buttons, job, pane, styled
 from gemento_tui.app.widgets.recipe_job import RecipeJob
-
-Start = Literal["step", "run"]
 
 
 class NewSessionScreen(BaseScreen):
     CSS_PATH = "home.tcss"
     AUTO_FOCUS = "TextArea"
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("ctrl+s", "start('step')", "step", priority=True, tooltip="Start, and pause after one step"),
         Binding("ctrl+r", "start('run')", "run", priority=True, tooltip="Start, and run to the end"),
         Binding("ctrl+o", "browse", "choose a task", priority=True, tooltip="Browse the sets, or a file"),
@@ -55,42 +44,29 @@ class NewSessionScreen(BaseScreen):
         super().__init__()
         self._chosen: ChosenTask | None = None
         self._chosen_text = ""
-        self._starting = False
 
     def compose(self) -> ComposeResult:
         with Vertical(id="sheet"):
             yield TextArea(placeholder="Type a question, or press ctrl+o to choose a task.", classes="pane")
-            with VerticalScroll(id="harness", classes="pane", can_focus=False) as harness:
-                harness.border_title = "Harness"
-                recipe = Input(DEFAULT_RECIPE, id="recipe", compact=True)
-                yield Picker("Recipe", recipe, offers.recipes(self.bench), id="recipe-row")
+            with pane(VerticalScroll(id="harness", can_focus=False), "Harness"):
+                recipes, files = offers.recipes(self.bench), Offer("Documents", suffixes=())
+                yield Entry("Recipe", "recipe", value=DEFAULT_RECIPE, offer=recipes).add_class("recipe")
                 yield Field("", Static(id="about", classes="muted"))
                 yield Field("Model", ModelSelect())
                 hint = 'files or folders, such as notes.md "My papers"'
-                yield Picker(
-                    "Documents",
-                    Input(placeholder=hint, id="documents", compact=True),
-                    Offer("Documents", suffixes=()),
-                    several=True,
-                )
+                yield Entry("Documents", "documents", hint, offer=files, several=True)
                 hint = "of the documents: detected, or such as cp1250"
-                yield Field(
-                    "Encoding", Input(placeholder=hint, id="encoding", compact=True), id="encoding-row"
-                )
+                yield Entry("Encoding", "encoding", hint).add_class("encoding")
                 names = [memory.name for memory in Memories(self.bench.store).named()]
-                hint = printable(", ".join(["a session's id, or a memory's name", *names[:8]]))
-                yield Field(
-                    "Memory",
-                    Input(placeholder=hint, suggester=SuggestFromList(names), id="memory", compact=True),
+                memory = Entry(
+                    "Memory", "memory", ", ".join(["a session's id, or a memory's name", *names[:8]])
                 )
-                yield Field("Settings", settings_input())
-                yield from offers.harness_pickers(self.bench)
-                yield Field("Seed", Input("0", id="seed", compact=True))
+                memory.line.suggester = SuggestFromList(names)
+                yield memory
+                yield from offers.harness_entries(self.bench)
+                yield Entry("Seed", "seed", value="0", within=SEEDS)
             yield Problem()
-            with Horizontal(classes="buttons"):
-                yield Button("Choose a task", action="screen.browse", compact=True)
-                yield Button("Run", action="screen.start('run')", compact=True)
-                yield Button("Step", action="screen.start('step')", variant="primary", compact=True)
+            yield buttons({"Choose a task": "browse", "Run": "start('run')", "Step": "start('step')"})
         yield Footer()
 
     def on_mount(self) -> None:
@@ -122,15 +98,14 @@ class NewSessionScreen(BaseScreen):
         self.action_start("step")
 
     def action_browse(self) -> None:
-        def take(task: ChosenTask | None) -> None:
-            if task:
-                area = self.query_one(TextArea)
-                # As an edit, so that undo brings back what was typed.
-                area.replace(printable(task.case.task.prompt), (0, 0), area.document.end)
-                area.move_cursor((0, 0))
-                self._chosen, self._chosen_text = task, area.text
+        def take(task: ChosenTask) -> None:
+            area = self.query_one(TextArea)
+            # As an edit, so that undo brings back what was typed.
+            area.replace(printable(task.case.task.prompt), (0, 0), area.document.end)
+            area.move_cursor((0, 0))
+            self._chosen, self._chosen_text = task, area.text
 
-        self.app.push_screen(TaskBrowser(), take)
+        self.app.dialog(TaskBrowser(), take)
 
     def action_back(self) -> None:
         if self.query_one(TextArea).text.strip() and not self._task_in_use:
@@ -138,37 +113,27 @@ class NewSessionScreen(BaseScreen):
         else:
             self.dismiss()
 
-    def action_start(self, start: Start) -> None:
-        if not self._starting:
-            self._starting = True
-            self._start(start)
-
-    @work
-    async def _start(self, start: Start) -> None:
-        harness, problem = self.query_one("#harness"), self.query_one(Problem)
+    @job("ignore")
+    async def action_start(self, start: Literal["step", "run"]) -> None:
+        harness = self.query_one("#harness")
         harness.border_subtitle = "starting…"
-        problem.show(None)
         try:
             if session := await self._create():
                 if self.is_active:
                     self.dismiss()
                 self.app.open_session(session, start=start)
-                return
-        except GementoError as error:
-            problem.show(error)
-        self._starting, harness.border_subtitle = False, ""
+        finally:
+            harness.border_subtitle = ""
 
     async def _create(self) -> Session | None:
         """Everything typed is checked before any server is asked."""
         task, prompt = self._task_in_use, self.query_one(TextArea).text
         if not prompt.strip():
             raise InputError("The prompt is empty.", "Type a question, or press ctrl+o to choose a task.")
-        recipe, seed = self._recipe(), whole_number(self.query_one("#seed", Input))
-        typed = self.query_one("#memory", Input).value.strip()
-        memory = Memories(self.bench.store).find(typed) if typed else None
-        paths = [typed_path(word) for word in words(self.query_one("#documents", Input))]
-        encoding = self.query_one("#encoding", Input).value.strip() or None
-        documents = await self.app.read_documents(paths, encoding)
+        recipe, seed, name = self._recipe(), typed(self, "seed"), typed(self, "memory")
+        memory = Memories(self.bench.store).find(name) if name else None
+        paths = [typed_path(word) for word in typed(self, "documents")]
+        documents = await self.app.read_documents(paths, typed(self, "encoding") or None)
         if not (model := self.query_one(ModelSelect).selection or await ensure_ready(self)):
             return None
         return await self.bench.start(
@@ -183,7 +148,7 @@ class NewSessionScreen(BaseScreen):
 
         line, task = self.query_one("#recipe", Input), self._task_in_use
         name, prompt = line.value.strip() or DEFAULT_RECIPE, storable(self.query_one(TextArea).text)
-        load_plugins(self.bench, self.query_one("#plugins", Input))
+        offers.load_plugins(self.bench, self)
         start = typed_path(name) if name.endswith(".toml") else self.bench.recipe(name)
         work = (
             task.case.task if task else Task(prompt=prompt.strip()[: limits.PROMPT_CHARS] or "(your prompt)")
@@ -193,12 +158,10 @@ class NewSessionScreen(BaseScreen):
         self.app.go_to("recipe", RecipeJob(start, "save and use", use, example))
 
     def _recipe(self) -> Recipe:
-        if not (name := self.query_one("#recipe", Input).value.strip()):
+        if not (name := typed(self, "recipe")):
             raise InputError(
                 "The recipe is not named.", "Type its name or path, or press ↓ there for a list."
             )
-        load_plugins(self.bench, self.query_one("#plugins", Input))
-        settings, tools, checks = (
-            words(self.query_one(key, Input)) for key in ("#settings", "#tools", "#checks")
-        )
+        offers.load_plugins(self.bench, self)
+        settings, tools, checks = (typed(self, key) for key in ("settings", "tools", "checks"))
         return self.bench.recipe(name, settings, tools=tools, checks=checks, tool_files=self.app.tool_files)

@@ -1,11 +1,10 @@
 """The first screen. It paints before the engine is loaded, or anything is asked of a server."""
 
 from collections import Counter
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
-from textual import work
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import Footer, OptionList, Static
@@ -13,7 +12,7 @@ from textual.widgets.option_list import Option
 
 from core.basics.errors import GementoError
 from gemento_tui.app.parts.table import Column, Table
-from gemento_tui.app.widgets import BaseScreen, styled
+from gemento_tui.app.widgets import MUTED, BaseScreen, job, pane, styled
 
 if TYPE_CHECKING:
     from core.store.sessions import SessionInfo
@@ -30,11 +29,12 @@ _LOGO = """\
 _MENU = (
     ("example", "e", "Try the example", "Watch a small task solved, step by step"),
     ("app.conversation", "c", "Conversation", "Ask anything, about your files too"),
-    ("app.new_session", "n", "New session", "Step through a prompt, or a task from a set"),
-    ("app.fill", "f", "Fill a column", "Label or extract over a whole spreadsheet"),
-    ("app.sessions", "s", "Sessions", "Search, compare, export and import"),
-    ("app.batches", "b", "Batches", "Which recipe wins over a set of tasks?"),
+    ("app.visit('new-session')", "n", "New session", "Step through a prompt, or a task from a set"),
+    ("app.visit('new-fill')", "f", "Fill a column", "Label or extract over a whole spreadsheet"),
+    ("app.visit('sessions')", "s", "Sessions", "Search, compare, export and import"),
+    ("app.visit('batches')", "b", "Batches", "Which recipe wins over a set of tasks?"),
 )
+_MENU_KEYS = "↑↓ choose · enter go"
 _COLUMNS = (
     Column("title", share=3),
     Column("answer", share=1, needs=90),
@@ -47,32 +47,30 @@ _COLUMNS = (
 class HomeScreen(BaseScreen):
     CSS_PATH = "home.tcss"
     AUTO_FOCUS = "OptionList"
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("e", "example", "example", tooltip="Start the example task and take its first step"),
         Binding("c", "app.conversation", "chat", tooltip="Start a conversation"),
-        Binding("n", "app.new_session", "new", tooltip="Start from a prompt or a task"),
-        Binding("f", "app.fill", "fill", tooltip="Fill a column of a file"),
-        Binding("s", "app.sessions", "sessions", tooltip="Search and open saved sessions"),
-        Binding("b", "app.batches", "batch", tooltip="Compare recipes over a set of tasks"),
+        Binding("n", "app.visit('new-session')", "new", tooltip="Start from a prompt or a task"),
+        Binding("f", "app.visit('new-fill')", "fill", tooltip="Fill a column of a file"),
+        Binding("s", "app.visit('sessions')", "sessions", tooltip="Search and open saved sessions"),
+        Binding("b", "app.visit('batches')", "batch", tooltip="Compare recipes over a set of tasks"),
         Binding("q", "app.quit", "quit", tooltip="Pause any run and leave"),
         Binding("enter", "open", show=False),
         Binding("down", "cross(1)", show=False, priority=True),
         Binding("up", "cross(-1)", show=False, priority=True),
     ]
-    _starting = _watching = False
+    _watching = False
 
     def compose(self) -> ComposeResult:
         with Vertical(id="front"):
             yield Static(_LOGO, id="logo")
             yield Static("Find which harness makes your small model succeed, and why.", id="tagline")
-            yield Static(styled("○ Looking for a model…", "$text-muted"), id="server")
-            with Vertical(id="menu", classes="pane") as menu:
-                menu.border_title, menu.border_subtitle = "Start", "↑↓ choose · enter go"
+            yield Static(styled("○ Looking for a model…", MUTED), id="server")
+            with pane(Vertical(id="menu"), "Start", _MENU_KEYS):
                 yield OptionList(*(_option(*entry) for entry in _MENU), compact=True)
-            with Vertical(id="recent", classes="pane") as recent:
-                recent.border_title = "Recent"
+            with pane(Vertical(id="recent"), "Recent"):
                 yield Table[str](_COLUMNS)
-                yield Static("No sessions yet. Press enter to try the example.", id="empty", classes="muted")
+                yield Static("No sessions yet. Press enter to try the example.", id="empty")
         yield Footer()
 
     def on_screen_resume(self) -> None:
@@ -80,7 +78,8 @@ class HomeScreen(BaseScreen):
         self.app.once_loaded(lambda: self.call_after_refresh(self._find_model))
 
     def _list_recent(self) -> None:
-        from gemento_tui.app.parts.session_rows import live_rows, watch_store
+        from gemento_tui.app.parts.session_rows import live_rows
+        from gemento_tui.app.parts.watching import watch_store
 
         if not self._watching:
             self._watching = True
@@ -94,7 +93,7 @@ class HomeScreen(BaseScreen):
         table.display, empty.display = bool(recent), not recent
         table.show(live_rows(self, recent))
 
-    @work(exclusive=True, group="model")
+    @job()
     async def _find_model(self) -> None:
         from core.model.ollama import same_model
         from gemento_tui.runtime import SetupNeededError
@@ -110,7 +109,7 @@ class HomeScreen(BaseScreen):
             if installed and not any(same_model(name, model) for name in installed):
                 line = styled(f"○ {model} is not on {host}. Press enter to set up.", "$warning")
             else:
-                line = styled("● ", "$success") + styled(model) + styled(f" at {host}", "$text-muted")
+                line = styled("● ", "$success") + styled(model) + styled(f" at {host}", MUTED)
         self.query_one("#server", Static).update(line)
 
     async def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
@@ -132,24 +131,18 @@ class HomeScreen(BaseScreen):
         elif table.display:
             table.focus().action_move(-table.cursor)
 
-    def action_example(self) -> None:
-        if not self._starting:
-            self._starting = True
-            self.query_one("#menu").border_subtitle = "starting…"
-            self._start_example()
-
-    @work
-    async def _start_example(self) -> None:
+    @job("ignore")
+    async def action_example(self) -> None:
         from gemento_tui.app.parts.setup import ensure_ready
         from tasksets.catalog import find_case
 
+        self.query_one("#menu").border_subtitle = "starting…"
         with self.app.reporting():
             if model := await ensure_ready(self):
                 recipe = self.bench.recipe(_EXAMPLE_RECIPE)
                 session = await self.bench.start(find_case(_EXAMPLE), recipe, model=model, task_ref=_EXAMPLE)
                 self.app.open_session(session, start="step")
-        self._starting = False
-        self.query_one("#menu").border_subtitle = "↑↓ choose · enter go"
+        self.query_one("#menu").border_subtitle = _MENU_KEYS
 
 
 def _varied(newest: "list[SessionInfo]") -> "list[SessionInfo]":
@@ -164,6 +157,4 @@ def _varied(newest: "list[SessionInfo]") -> "list[SessionInfo]":
 
 
 def _option(action: str, key: str, name: str, detail: str) -> Option:
-    return Option(
-        Content.assemble((f" {key}  ", "bold $accent"), f"{name:<19}", (detail, "$text-muted")), action
-    )
+    return Option(Content.assemble((f" {key}  ", "bold $accent"), f"{name:<19}", (detail, MUTED)), action)

@@ -2,22 +2,20 @@
 
 import asyncio
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
-from textual import on, work
+from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import Input, OptionList, Select, Static
-from textual.widgets.option_list import Option
 
 from core.basics.errors import InputError
 from core.text.strings import counted, shorten
-from gemento_tui.app.parts.fields import Field
-from gemento_tui.app.parts.offers import task_files
-from gemento_tui.app.parts.picking import Picker
-from gemento_tui.app.parts.reading import ReadingFields
-from gemento_tui.app.widgets import BaseModal, Dialog, styled
+from gemento_tui.app.parts.fields import Entry, Field, filled, typed
+from gemento_tui.app.parts.offers import TASK_FILES, ReadingFields
+from gemento_tui.app.parts.picking import Offer
+from gemento_tui.app.widgets import MUTED, BaseModal, Dialog, job, pane, styled
 from gemento_tui.wording.task_text import how_read, preview
 from tasksets.builtin import SETS
 
@@ -36,7 +34,7 @@ class ChosenTask:
 class TaskBrowser(BaseModal[ChosenTask]):
     CSS_PATH = "home.tcss"
     AUTO_FOCUS = "#sets"
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("left", "app.focus('sets')", show=False),
         Binding("right", "app.focus('tasks')", show=False),
     ]
@@ -49,7 +47,7 @@ class TaskBrowser(BaseModal[ChosenTask]):
     def compose(self) -> ComposeResult:
         with Dialog("Choose a task", "←→↑↓ browse · tab options · enter choose · esc cancel", large=True):
             with Horizontal(id="lists"):
-                yield OptionList(*(Option(name, name) for name in (*SETS, _FILE)), id="sets", classes="pane")
+                yield pane(OptionList(*SETS, _FILE, id="sets"), "Sets")
                 with Vertical():
                     yield OptionList(id="tasks", classes="pane")
                     with VerticalScroll(id="preview", classes="pane"):
@@ -58,11 +56,10 @@ class TaskBrowser(BaseModal[ChosenTask]):
                 yield Field("Split", _choice("split", "test", "dev"))
                 yield Field("Difficulty", _choice("difficulty", "medium", "easy", "hard"))
             hint = "JSON Lines, CSV, Excel, Parquet, YAML…; then enter"
-            yield Picker("File", Input(placeholder=hint, id="path", compact=True), task_files(), id="file")
+            yield Entry("File", "path", hint, offer=Offer("Task files", suffixes=TASK_FILES)).add_class(
+                "file"
+            )
             yield ReadingFields()
-
-    def on_mount(self) -> None:
-        self.query_one("#sets").border_title = "Sets"
 
     @property
     def _set(self) -> str:
@@ -71,13 +68,13 @@ class TaskBrowser(BaseModal[ChosenTask]):
     @on(OptionList.OptionHighlighted, "#sets")
     @on(Select.Changed)
     @on(Input.Submitted)
-    @work(exclusive=True)
+    @job()
     async def _load(self) -> None:
         from tasksets.files.reading import Reading
 
         from_file = self._set == _FILE
         self.set_class(from_file, "-file")
-        name = self.query_one("#path", Input).value.strip() if from_file else self._set
+        name = typed(self, "path") if from_file else self._set
         self._list(
             name, (), "Loading…" if name else "Press enter, and type the path of a task file or press ↓."
         )
@@ -86,7 +83,7 @@ class TaskBrowser(BaseModal[ChosenTask]):
         split, difficulty = (None if from_file else str(choice.value) for choice in self.query(Select))
         notices: list[str] = []
         try:
-            reading = self.query_one(ReadingFields).reading() if from_file else Reading()
+            reading = Reading(**filled(self.query_one(ReadingFields)))
             found = await asyncio.to_thread(
                 self.bench.tasks, name, notices.append, reading, split=split, difficulty=difficulty
             )
@@ -103,14 +100,13 @@ class TaskBrowser(BaseModal[ChosenTask]):
     def _list(self, source: str, cases: "tuple[Case, ...]", note: str = "") -> None:
         self._source, self._cases = source, cases
         tasks = self.query_one("#tasks", OptionList)
-        tasks.border_title = styled(SETS.get(source, source) or "Tasks")
-        tasks.border_subtitle = f"{len(cases):,} in all" if cases else ""
+        pane(tasks, SETS.get(source, source) or "Tasks", f"{len(cases):,} in all" * bool(cases))
         tasks.set_options(
-            styled(f"{shorten(case.id, 12):>3}  ", "$text-muted") + styled(shorten(case.task.prompt, 130))
+            styled(f"{shorten(case.id, 12):>3}  ", MUTED) + styled(shorten(case.task.prompt, 130))
             for case in cases
         )
-        self.query_one("#preview").border_title = self.query_one("#preview").border_subtitle = ""
-        self.query_one("#prompt", Static).update(styled(note, "$text-muted"))
+        pane(self.query_one("#preview"))
+        self.query_one("#prompt", Static).update(styled(note, MUTED))
         tasks.highlighted = 0 if cases else None
 
     @on(OptionList.OptionSelected, "#sets")
@@ -125,7 +121,7 @@ class TaskBrowser(BaseModal[ChosenTask]):
                 " · ".join(filter(None, (case.id, case.category)))
             )
             prompt = styled(preview(case.task))
-            self.query_one("#prompt", Static).update(prompt + styled(f"\n\n{extras(case)}", "$text-muted"))
+            self.query_one("#prompt", Static).update(prompt + styled(f"\n\n{extras(case)}", MUTED))
 
     @on(OptionList.OptionSelected, "#tasks")
     def _choose(self, event: OptionList.OptionSelected) -> None:

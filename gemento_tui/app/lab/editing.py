@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from core.basics.errors import InputError
 from core.engine.state import RunState
 from core.memory.tattoo import Assertion, Tattoo
 from core.session import quick_edits
 from gemento_tui.app.lab.view import LabView
-from gemento_tui.app.widgets import AskScreen
 
 
 def required(assertion: Assertion | None) -> Assertion:
@@ -29,7 +29,7 @@ class Editing:
         from gemento_tui.app.widgets.tattoo_editor import TattooEditor  # Slow to load.
 
         editor = TattooEditor(self.base.tattoo, self.base, self._title("Edit the Tattoo"), outside=outside)
-        self.screen.app.push_screen(editor, self._record)
+        self.screen.app.dialog(editor, self._record)
 
     def outside(self) -> None:
         self.json(outside=True)
@@ -75,18 +75,10 @@ class Editing:
         )
 
     def _ask(self, title: str, value: str, hint: str, change: Callable[[Tattoo, str], Tattoo]) -> None:
-        def changed(text: str) -> Tattoo:
-            return change(self.base.tattoo, text)
+        use = partial(change, self.base.tattoo)
+        self.screen.app.ask(self._title(title), use, value, hint=hint[:400], lines=True, then=self._record)
 
-        self.screen.app.push_screen(
-            AskScreen(self._title(title), value, hint=hint[:400], check=changed, lines=True),
-            lambda text: self._record(None if text is None else changed(text)),
-        )
-
-    def _record(self, tattoo: Tattoo | None) -> None:
-        if tattoo is None:
-            return
-        with self.screen.app.reporting():
-            if fork := self.screen.lab.edit(tattoo, self.base):
-                self.screen.open_fork(fork)
+    def _record(self, tattoo: Tattoo) -> None:
+        if fork := self.screen.lab.edit(tattoo, self.base):
+            self.screen.open_fork(fork)
         self.screen.draw()

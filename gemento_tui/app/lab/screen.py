@@ -1,9 +1,7 @@
 """The lab screen: it joins the keys to the controller, and the controller to the panes."""
 
 from collections.abc import Callable
-from typing import ClassVar
-
-from textual.binding import BindingType
+from functools import partial
 
 from core.basics.errors import ContextOverflowError, InputError
 from core.session.breakpoints import Breakpoints
@@ -13,6 +11,7 @@ from gemento_tui.app.lab.keys import KEYS
 from gemento_tui.app.lab.modals import pages
 from gemento_tui.app.lab.modals.breakpoints import BreakpointsScreen
 from gemento_tui.app.lab.modals.inspector import Inspector
+from gemento_tui.app.lab.modals.memory import MemoryScreen
 from gemento_tui.app.lab.stages import stages_ahead
 from gemento_tui.app.lab.view import LabView
 from gemento_tui.app.parts.controller import Stride
@@ -20,13 +19,14 @@ from gemento_tui.app.parts.driver import Driver
 from gemento_tui.app.parts.fields import read_number
 from gemento_tui.app.parts.rows import RowsScreen, table_of
 from gemento_tui.app.parts.wording import prompt_size, title
+from gemento_tui.app.widgets import job
 from gemento_tui.app.widgets.lines import Lines
 
 _LARGEST_CONTEXT = 10_000_000
 
 
 class LabScreen(LabView):
-    BINDINGS: ClassVar[list[BindingType]] = KEYS
+    BINDINGS = KEYS
 
     def __init__(self, lab: Driver, start: Stride | None = None, at: int | None = None) -> None:
         if at is not None:
@@ -35,12 +35,12 @@ class LabScreen(LabView):
         self.session, self._first_stride = lab.session, start
 
     def on_mount(self) -> None:
-        self.call_after_refresh(self.start, self._first_stride)
+        self.call_after_refresh(self.action_start, self._first_stride)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         lab = self.lab
         match action:
-            case "step" | "loop" | "run":
+            case "start":
                 return lab.stride is None and lab.turn is not None and not lab.pending
             case "pause" | "cancel":
                 return lab.stride is not None
@@ -52,7 +52,7 @@ class LabScreen(LabView):
                 return lab.turn is not None
         return super().check_action(action, parameters)
 
-    def start(self, stride: Stride | None) -> None:
+    def action_start(self, stride: Stride | None) -> None:
         """Go on from the moment in view."""
         lab = self.lab
         if stride is None or lab.stride or lab.turn is None:
@@ -64,15 +64,6 @@ class LabScreen(LabView):
         lab.start(stride)
         self.follow()
 
-    def action_step(self) -> None:
-        self.start("step")
-
-    def action_loop(self) -> None:
-        self.start("loop")
-
-    def action_run(self) -> None:
-        self.start("run")
-
     def action_pause(self) -> None:
         self.lab.pausing = not self.lab.pausing
         self.draw()
@@ -82,7 +73,7 @@ class LabScreen(LabView):
 
     def action_retry(self) -> None:
         if self.session.info.stop_reason != ContextOverflowError.stop_reason:
-            self.start(self.lab.last_stride)
+            self.action_start(self.lab.last_stride)
             return
 
         def widen(tokens: int) -> None:
@@ -90,7 +81,7 @@ class LabScreen(LabView):
                 self.open_fork(self.session.fork(self.lab.at, settings=[f"num_ctx={tokens}"]), "step")
             else:
                 self.session.adjust(context=tokens)
-                self.start(self.lab.last_stride)
+                self.action_start(self.lab.last_stride)
 
         now = self.session.setup.recipe.options.num_ctx
         self._ask_number("context size", now + 1, _LARGEST_CONTEXT, widen, str(2 * now))
@@ -115,10 +106,8 @@ class LabScreen(LabView):
     def _ask_number(
         self, name: str, least: int, most: int, use: Callable[[int], None], value: str = ""
     ) -> None:
-        def read(text: str) -> None:
-            self.call_later(self.app.reporting()(use), read_number(text, name, least, most))
-
-        self.app.ask(name.capitalize(), read, value, hint=f"From {least:,} to {most:,}.")
+        read = partial(read_number, name=name, least=least, most=most)
+        self.app.ask(name.capitalize(), read, value, hint=f"From {least:,} to {most:,}.", then=use)
 
     def action_edit(self, kind: str) -> None:
         self.lab.require_rest()
@@ -133,12 +122,12 @@ class LabScreen(LabView):
         reworking.edit_call(self)
 
     def action_breakpoints(self) -> None:
-        def chosen(breakpoints: Breakpoints | None) -> None:
-            self.lab.breakpoints = breakpoints or Breakpoints()
+        def chosen(breakpoints: Breakpoints) -> None:
+            self.lab.breakpoints = breakpoints
             self.draw()
 
         stages = stages_ahead(self.session, self.lab.at)
-        self.app.push_screen(BreakpointsScreen(stages, self.lab.breakpoints), chosen)
+        self.app.dialog(BreakpointsScreen(stages, self.lab.breakpoints), chosen)
 
     def action_inspect(self) -> None:
         if (step := self.lab.state.last) is None:
@@ -160,8 +149,6 @@ class LabScreen(LabView):
         self.app.push_screen(RowsScreen(picked[1]))
 
     def action_memory(self) -> None:
-        from gemento_tui.app.lab.modals.memory import MemoryScreen
-
         self.lab.require_rest()
         self.app.push_screen(MemoryScreen(self.session))
 
@@ -169,30 +156,24 @@ class LabScreen(LabView):
         page = pages.assertion_page(self.session, self.lab.at, required(self.tattoo.picked))
         self.app.push_screen(Inspector(f"Assertion {page.name}", [page]))
 
-    def action_prompt(self) -> None:
-        self.run_worker(self._show_prompt(), group="prompt", exclusive=True)
-
-    async def _show_prompt(self) -> None:
+    @job()
+    async def action_prompt(self) -> None:
         """In a worker, since the server is asked what the model can do."""
         if (turn := self.lab.turn) is None:
             return
-        with self.app.reporting():
-            request = await self.session.preview(self.lab.state)
-            if request is None:
-                self.app.tell(f"Next is the check {turn.name}, which calls no model.")
-            elif self.is_active:
-                heading = f"Next prompt · {title(turn.name)} · {prompt_size(request)}"
-                left_out = pages.left_out_pages(self.lab.state.tattoo, request)
-                self.app.push_screen(Inspector(heading, [*pages.request_pages(request), *left_out]))
+        request = await self.session.preview(self.lab.state)
+        if request is None:
+            self.app.tell(f"Next is the check {turn.name}, which calls no model.")
+        elif self.is_active:
+            heading = f"Next prompt · {title(turn.name)} · {prompt_size(request)}"
+            left_out = pages.left_out_pages(self.lab.state.tattoo, request)
+            self.app.push_screen(Inspector(heading, [*pages.request_pages(request), *left_out]))
 
     def action_reroll(self) -> None:
         self.open_fork(self.lab.reroll(), "step")
 
-    def action_fork(self) -> None:
-        self.app.go_to("fork", self.session, self.lab.at)
-
-    def action_what_if(self) -> None:
-        self.app.go_to("what-if", self.session, self.lab.at)
+    def action_branch(self, place: str) -> None:
+        self.app.go_to(place, self.session, self.lab.at)
 
     def action_tree(self) -> None:
         self.app.go_to("tree", self.session)

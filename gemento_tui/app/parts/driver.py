@@ -27,7 +27,7 @@ class Driver(Controller):
         self._closing.callback(self.cancel)
         self._closing.callback(self._frames.stop)
         self._closing.callback(app.set_interval(_POLL_SECONDS, self.look).stop)
-        self._closing.callback(app.feeds.subscribe(session.id, self._overhear))
+        app.feeds[session.id] = self._overhear
 
     def attach(self, draw: Callable[[], None]) -> None:
         self._views.append(draw)
@@ -36,6 +36,8 @@ class Driver(Controller):
         self._views.remove(draw)
         if not self._views:
             self._closing.close()
+            if self._app.feeds.get(self.session.id) == self._overhear:
+                del self._app.feeds[self.session.id]
 
     def start(self, stride: Stride) -> None:
         self.prepare(stride)

@@ -3,22 +3,25 @@
 import re
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from textual import work
+from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.content import Content
 from textual.widget import Widget
-from textual.widgets import Checkbox, Input, Label, Select, Static
+from textual.widgets import Button, Checkbox, Input, Label, Select
 
 from core.basics.errors import GementoError, InputError
 from core.basics.files import at_home
 from core.basics.limits import LARGEST_SEED
-from gemento_tui.app.widgets import styled
-from gemento_tui.wiring.workbench import Workbench
+from core.text.strings import printable
+from gemento_tui.app.parts.picking import Offer, pick
+from gemento_tui.app.widgets import MUTED, job, styled
 
 if TYPE_CHECKING:
     from gemento_tui.app.widgets.shell import Shell
+
+SEEDS, COUNTS, JOBS = (0, LARGEST_SEED), (1, LARGEST_SEED), (1, 256)
 
 
 class Field(Horizontal):
@@ -32,18 +35,68 @@ class Field(Horizontal):
     }
     """
 
-    def __init__(self, label: str, *widgets: Widget, id: str | None = None) -> None:
-        super().__init__(Label(label), *widgets, id=id)
+    def __init__(self, label: str, *widgets: Widget) -> None:
+        super().__init__(Label(label), *widgets)
 
 
-class Problem(Static):
-    """A form's error. It takes no room until there is one."""
+class Entry(Field):
+    """A line to type on: a text, `several` words, or a whole number `within` two others.
 
-    DEFAULT_CSS = "Problem { display: none; height: auto; max-height: 4; color: $error; }"
+    An `offer` adds a list, which fills the line or adds a word to it.
+    """
 
-    def show(self, error: GementoError | None) -> None:
-        self.display = error is not None
-        self.update(styled(f"✗ {in_form(error)}" if error else ""))
+    DEFAULT_CSS = "Entry > Button { min-width: 8; margin-left: 1; color: $text-muted; text-style: none; }"
+    BINDINGS = [Binding("down", "pick", "list", tooltip="Choose from a list")]
+    app: "Shell"
+
+    def __init__(
+        self,
+        label: str,
+        key: str,
+        hint: str = "",
+        value: str = "",
+        *,
+        offer: Offer | None = None,
+        several: bool = False,
+        within: tuple[int, int] | None = None,
+    ) -> None:
+        self.line = Input(value, placeholder=printable(hint), id=key, compact=True)
+        button = Button("↓ list", compact=True)
+        button.can_focus = False
+        super().__init__(label, self.line, *[button] * bool(offer))
+        self.key, self._offer, self._several, self._within = key, offer, several, within
+
+    def read(self) -> Any:
+        if self._within:
+            return read_number(self.line.value, self.key, *self._within)
+        return _words(self.line.value, self.key) if self._several else self.line.value.strip()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return self._offer is not None
+
+    def on_button_pressed(self, event: Button.Pressed) -> None:
+        event.stop()
+        self.action_pick()
+
+    def action_pick(self) -> None:
+        if self._offer:
+            pick(self.app, self._offer, self._take)
+
+    def _take(self, value: str) -> None:
+        word = f'"{value}"' if " " in value else value
+        self.line.value = f"{self.line.value} {word}".strip() if self._several else value
+        self.line.focus().cursor_position = len(self.line.value)
+
+
+def typed(form: Widget, key: str) -> Any:
+    """What one entry holds."""
+    return form.query_one(f"#{key}").query_ancestor(Entry).read()
+
+
+def filled(form: Widget) -> dict[str, Any]:
+    """What the entries hold, but for those that are empty or hidden."""
+    shown = (one for one in form.query(Entry) if all(node.display for node in one.ancestors_with_self))
+    return {one.key: one.read() for one in shown if one.line.value.strip()}
 
 
 class Tick(Checkbox):
@@ -58,7 +111,7 @@ class Tick(Checkbox):
 
     @property
     def _button(self) -> Content:
-        return styled("[x]", "bold $success") if self.value else styled("[ ]", "$text-muted")
+        return styled("[x]", "bold $success") if self.value else styled("[ ]", MUTED)
 
 
 class ModelSelect(Select[str]):
@@ -73,7 +126,7 @@ class ModelSelect(Select[str]):
     def on_mount(self) -> None:
         self._list_models()
 
-    @work
+    @job()
     async def _list_models(self) -> None:
         bench = self.app.bench
         try:
@@ -87,39 +140,24 @@ class ModelSelect(Select[str]):
         self.mutate_reactive(Select.value)  # type: ignore[misc]
 
 
-def in_form(error: GementoError) -> str:
-    """A form has fields where the command has flags."""
-    text = re.sub(r"--column (?=\S+=)", "", str(error))
-    return text.replace("--column", "Columns").replace("--template", "Template")
+def settings_entry() -> Entry:
+    return Entry("Settings", "settings", "key=value …, such as loops=4 temperature=0.7", several=True)
 
 
-def settings_input() -> Input:
-    return Input(placeholder="key=value …, such as loops=4 temperature=0.7", id="settings", compact=True)
-
-
-def load_plugins(bench: Workbench, field: Input) -> None:
-    for word in words(field):
-        bench.add_plugin(typed_path(word))
-
-
-def words(field: Input) -> list[str]:
+def _words(text: str, name: str) -> list[str]:
     """Split at spaces outside double quotes. A backslash is an ordinary character, as in a Windows path."""
-    lexer = shlex.shlex(field.value, posix=True)
+    lexer = shlex.shlex(text, posix=True)
     lexer.whitespace_split, lexer.quotes, lexer.escape, lexer.commenters = True, '"', "", ""
     try:
         return list(lexer)
     except ValueError as error:
-        raise InputError(f"A quote is left open in the {field.id}.", 'Close it with another ".') from error
+        raise InputError(f"A quote is left open in the {name}.", 'Close it with another ".') from error
 
 
 def typed_path(text: str) -> Path:
     if not text:
         raise InputError("Type the path of a file.")
     return at_home(text)
-
-
-def whole_number(field: Input, least: int = 0, most: int = LARGEST_SEED) -> int:
-    return read_number(field.value, str(field.id), least, most)
 
 
 def read_number(text: str, name: str, least: int, most: int) -> int:

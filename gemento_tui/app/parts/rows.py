@@ -2,17 +2,17 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import Any
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.widgets import Static
 
 from core.events.tool_call import ToolCall
 from core.session.tool_edits import arguments_text
 from core.text.strings import counted, shorten
 from gemento_tui.app.parts.table import Cell, Column, Table
-from gemento_tui.app.widgets import BaseModal, Dialog, styled
+from gemento_tui.app.widgets import MUTED, BaseModal, Dialog, styled
 from gemento_tui.app.widgets.lines import Line, line
 from gemento_tui.app.widgets.markdown import grid
 
@@ -33,7 +33,7 @@ def first_rows(call: ToolCall, most: int, width: int) -> list[Line]:
     heading = [((name, "bold"),) for name in names]
     shown = ([((shorten(_text(row, n), 200), ""),) for n in range(len(names))] for row in rows[:most])
     lines = grid([heading, *shown], width, [_is_number(rows, n) for n in range(len(names))])
-    return [*lines, line(counted(len(rows), "row"), "$text-muted")]
+    return [*lines, line(counted(len(rows), "row"), MUTED)]
 
 
 def _text(row: Sequence[Any], place: int) -> str:
@@ -49,7 +49,7 @@ class RowsScreen(BaseModal[None]):
     DEFAULT_CSS = (
         "RowsScreen Static { max-height: 30%; border-bottom: solid $border-blurred; color: $secondary; }"
     )
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("left", "shift(-1)"),
         Binding("right", "shift(1)"),
         Binding("y", "copy"),

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from contextlib import suppress
-from functools import partial
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
@@ -30,35 +29,27 @@ class RunningBatch(Watcher):
         self.tally: Tally | None = None
         """Of the batch in hand, which for a race is at last its confirmation."""
         self.news = ""
-        self.changes = 0
-        self._worker = app.run_worker(self._run(minutes), group="batches")
+        self.worker = app.run_worker(self._run(minutes), group="batches")
 
     @property
     def active(self) -> bool:
-        return not self._worker.is_finished
-
-    def pause(self) -> None:
-        self._worker.cancel()
-
-    async def ended(self) -> None:
-        with suppress(WorkerCancelled):
-            await self._worker.wait()
+        return not self.worker.is_finished
 
     def began(self, batch: str) -> None:
         self.tally = Tally(self._batching.store.results(batch))
-        self.changes += 1
+        self._app.changes += 1
 
     def changed(self, trial: TrialResult) -> None:
         if self.tally:
             self.tally.take([trial])
-        self.changes += 1
+        self._app.changes += 1
 
     def notice(self, text: str) -> None:
         self.news = text
-        self.changes += 1
+        self._app.changes += 1
 
     async def drive(self, session: Session) -> None:
-        await session.run(partial(self._app.feeds.publish, session.id))
+        await session.run(lambda event: self._app.feeds.get(session.id, _unheard)(event))
 
     async def _run(self, minutes: float | None) -> None:
         try:
@@ -66,6 +57,8 @@ class RunningBatch(Watcher):
         except GementoError as error:
             self.notice(str(error))
             self._app.report(error)
+        finally:
+            self._app.changes += 1
 
     async def _finish(self, minutes: float | None) -> str:
         if self._batching.store.find(self.key).plan.tuning:
@@ -80,6 +73,10 @@ class RunningBatch(Watcher):
         return ("The rerun is done." if self._only else f"Batch {self.key} is done.") + (
             f" Trials with an error: {errors}." if errors else ""
         )
+
+
+def _unheard(event: object) -> None:
+    """No screen shows this trial."""
 
 
 def run_of(app: "Shell", key: str) -> RunningBatch | None:
@@ -105,6 +102,7 @@ async def stop(app: "Shell", key: str) -> bool:
     """Pause a batch, and wait until its claim is free. False if this app was not running it."""
     if (run := run_of(app, key)) is None or not run.active:
         return False
-    run.pause()
-    await run.ended()
+    run.worker.cancel()
+    with suppress(WorkerCancelled):
+        await run.worker.wait()
     return True

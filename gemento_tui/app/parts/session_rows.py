@@ -1,10 +1,8 @@
-"""Sessions as rows of a table, kept up to date with what other processes store and run."""
+"""Sessions as rows of a table."""
 
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Iterable
 from datetime import datetime
 
-from core.basics.errors import GementoError
 from core.store import sessions
 from core.store.claims import claimed
 from core.store.sessions import SessionInfo
@@ -12,7 +10,6 @@ from core.text.strings import shorten
 from gemento_tui.app.parts.table import Cell
 from gemento_tui.app.widgets import BaseScreen
 
-POLL_SECONDS = 1.0
 STATUS = {
     "running": Cell("▶ running", "accent"),
     "finished": Cell("● finished", "success"),
@@ -45,22 +42,3 @@ def live_rows(screen: BaseScreen, infos: Iterable[SessionInfo]) -> dict[str, dic
     """A session is stored as paused while it runs, so that a crash leaves it so."""
     running = claimed(screen.bench.settings.db, "session")
     return {info.id: session_row(info, running=info.id in running) for info in infos}
-
-
-def watch_store(screen: BaseScreen, redraw: Callable[[], None]) -> None:
-    """Redraw the screen, while it is in front, whenever another process has written, started or stopped."""
-
-    def look() -> object:
-        with suppress(GementoError):  # The screen's own reading shows the error.
-            return screen.bench.store.db.revision(), claimed(screen.bench.settings.db, "session")
-        return None
-
-    seen = look()
-
-    def poll() -> None:
-        nonlocal seen
-        if screen.is_active and (latest := look()) != seen:
-            seen = latest
-            redraw()
-
-    screen.set_interval(POLL_SECONDS, poll)

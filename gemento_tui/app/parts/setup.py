@@ -1,15 +1,14 @@
 """First run: say what must be downloaded, ask once, and show how it goes."""
 
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
-from textual import work
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.widgets import Button, ProgressBar, Static
 
 from core.basics.errors import GementoError
-from gemento_tui.app.widgets import BaseModal, BaseScreen, Dialog, styled
+from gemento_tui.app.widgets import BaseModal, BaseScreen, Dialog, buttons, job, styled
 
 if TYPE_CHECKING:
     from gemento_tui.runtime.plan import SetupPlan
@@ -25,7 +24,7 @@ async def ensure_ready(screen: BaseScreen | BaseModal[Any]) -> str | None:
 
     with screen.app.reporting():
         plan = await plan_setup(screen.bench.runtime)
-        ready: bool | None = True
+        ready: bool | None = not plan
         if plan:
             ready = await screen.app.push_screen_wait(SetupScreen(plan))
         if ready:
@@ -37,8 +36,8 @@ class SetupScreen(BaseModal[bool]):
     """Dismisses with True once all is there. Leaving stops the download, which can be run again."""
 
     CSS_PATH = "setup.tcss"
-    AUTO_FOCUS = "#download"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("y", "download", "download")]
+    AUTO_FOCUS = "Button.-primary"
+    BINDINGS = [Binding("y", "download", "download")]
 
     def __init__(self, plan: "SetupPlan") -> None:
         super().__init__()
@@ -53,27 +52,19 @@ class SetupScreen(BaseModal[bool]):
                     yield Static(styled(line))
             yield Static(id="stage")
             yield ProgressBar()
-            with Horizontal(classes="buttons"):
-                yield Button("Cancel", action="screen.cancel", compact=True)
-                yield Button(
-                    "Download", id="download", action="screen.download", variant="primary", compact=True
-                )
+            yield buttons({"Cancel": "cancel", "Download": "download"})
 
-    def action_download(self) -> None:
-        if not self.has_class("-busy"):
-            self._set_busy(True)
-            self._download()
-
-    @work
-    async def _download(self) -> None:
+    @job("ignore")
+    async def action_download(self) -> None:
         from gemento_tui.runtime.setup import run_setup
 
+        self._set_busy(True)
         try:
             await run_setup(self.bench.runtime, self._plan, self._show)
         except GementoError as error:
             self.query_one("#stage", Static).update(styled(f"✗ {error}", "$error"))
             self._set_busy(False)
-            button = self.query_one("#download", Button)
+            button = self.query_one("Button.-primary", Button)
             button.label = "Try again"
             button.focus()
         else:
@@ -82,7 +73,7 @@ class SetupScreen(BaseModal[bool]):
     def _set_busy(self, busy: bool) -> None:
         self.add_class("-begun").set_class(busy, "-busy")
         self.set_focus(None)  # Or Cancel would take it, and a second enter would stop the download.
-        self.query_one("#download").disabled = busy
+        self.query_one("Button.-primary").disabled = busy
         self.query_one(Dialog).border_subtitle = "esc stop" if busy else "enter try again · esc cancel"
 
     def _show(self, progress: "SetupProgress") -> None:

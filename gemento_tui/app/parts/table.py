@@ -1,13 +1,13 @@
 """A table for any number of rows, which always fits its width. Only rows in sight are put into words."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import ClassVar, Generic, Literal, NamedTuple, TypeVar
+from typing import Generic, Literal, NamedTuple, TypeVar
 
 from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
@@ -47,7 +47,7 @@ class Table(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
     """A double click runs its screen's action `open`."""
 
     ALLOW_SELECT = False
-    COMPONENT_CLASSES: ClassVar[set[str]] = {"table--cursor"}
+    COMPONENT_CLASSES = {"table--cursor"}
     DEFAULT_CSS = """
     Table {
         height: 1fr;
@@ -56,7 +56,7 @@ class Table(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         &:focus > .table--cursor { background: $primary 25%; text-style: bold; }
     }
     """
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("up", "move(-1)", show=False),
         Binding("down", "move(1)", show=False),
         Binding("pageup", "page(-1)", show=False),

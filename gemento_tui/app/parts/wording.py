@@ -9,8 +9,8 @@ from core.engine.state import Call, Step
 from core.model.base import Request
 from core.text.strings import estimate_tokens
 from gemento_tui.app.parts.live import Live
+from gemento_tui.app.widgets import MUTED
 from gemento_tui.app.widgets.lines import Line, Part
-from gemento_tui.app.widgets.text import MUTED
 
 
 def title(name: str) -> str:

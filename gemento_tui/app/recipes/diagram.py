@@ -3,8 +3,7 @@
 from textual.content import Content
 
 from core.recipes.schema import Recipe, Section, Stage
-from gemento_tui.app.widgets import styled
-from gemento_tui.app.widgets.text import MUTED
+from gemento_tui.app.widgets import MUTED, styled
 
 LEGEND = "[model call] (Python check) {recipe} · ? if needed · * for each item"
 

@@ -5,12 +5,11 @@ import itertools
 import os
 import re
 from pathlib import Path
-from typing import ClassVar
 
 from rich.text import Text
-from textual import on, work
+from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Container, Horizontal
 from textual.widgets import Input, Label, Static, TextArea
 
@@ -23,11 +22,11 @@ from core.recipes.wordings import roles_of
 from core.session.previews import preview
 from core.text.strings import printable, shorten
 from gemento_tui.app.parts import offers
-from gemento_tui.app.parts.picking import Choice, Offer, PickScreen
+from gemento_tui.app.parts.picking import Offer, pick
 from gemento_tui.app.parts.wording import prompt_size
 from gemento_tui.app.recipes.diagram import LEGEND, diagram
 from gemento_tui.app.recipes.parts import Piece, pieces, role_piece
-from gemento_tui.app.widgets import BaseModal, ConfirmScreen, styled
+from gemento_tui.app.widgets import MUTED, BaseModal, job, pane, styled
 from gemento_tui.app.widgets.lines import Lines, line, paragraphs
 from gemento_tui.app.widgets.recipe_job import RecipeJob
 from gemento_tui.wording import recipe_text
@@ -61,27 +60,27 @@ class RecipeArea(TextArea):
 class RecipeEditor(BaseModal[None]):
     CSS_PATH = "recipes.tcss"
     AUTO_FOCUS = "RecipeArea"
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("ctrl+r", "finish(True)", "run", priority=True),
         Binding("ctrl+s", "finish(False)", "save", priority=True),
         Binding("ctrl+o", "add", "add", priority=True),
         Binding("ctrl+l", "load", "start from", priority=True),
     ]
 
-    def __init__(self, job: RecipeJob) -> None:
+    def __init__(self, task: RecipeJob) -> None:
         super().__init__()
-        self._job = job
+        self._job = task
         self.recipe: Recipe | None = None
         """The latest text that had no mistake."""
         self._ours: Path | None = None
         """The file that may be replaced unasked, since it was opened or saved here."""
         self._kept = ""
         self._role: str | None = None
-        self.area = RecipeArea(language="toml", show_line_numbers=True, classes="pane")
+        self.area = pane(RecipeArea(language="toml", show_line_numbers=True), "Recipe")
         self._name_line = Input(id="name", compact=True, select_on_focus=False)
         self.prompt = Lines(classes="pane", follow=True)
         # Held here, as a review may end while the dialog closes and a query would find nothing.
-        self._stages, self._verdict = Static(id="stages", classes="pane"), Static(id="verdict")
+        self._stages, self._verdict = pane(Static(id="stages"), "Stages", LEGEND), Static(id="verdict")
 
     def compose(self) -> ComposeResult:
         yield self._stages
@@ -98,8 +97,6 @@ class RecipeEditor(BaseModal[None]):
 
     def on_mount(self) -> None:
         self.area.theme = "css" if self.app.current_theme.dark else "github_light"
-        self.area.border_title = "Recipe"
-        self._stages.border_title, self._stages.border_subtitle = "Stages", styled(LEGEND)
         with self.app.reporting():
             self._open(self._job.start, self._job.role)
 
@@ -145,7 +142,7 @@ class RecipeEditor(BaseModal[None]):
             return None
         self.area.mark(None)
         about = f"Valid. Saving writes only the difference, to {self._path}."
-        self._verdict.update(styled("✓ ", "$success") + styled(about, "$text-muted"))
+        self._verdict.update(styled("✓ ", "$success") + styled(about, MUTED))
         return self.recipe
 
     @on(TextArea.SelectionChanged)
@@ -155,7 +152,7 @@ class RecipeEditor(BaseModal[None]):
 
     @on(TextArea.Changed)
     @on(Input.Changed)
-    @work(exclusive=True, group="review")
+    @job()
     async def _review(self) -> None:
         await asyncio.sleep(_TYPING_SECONDS)
         self._role = recipe_text.stage_at(self.area.document.lines, self.area.cursor_location[0])
@@ -164,56 +161,51 @@ class RecipeEditor(BaseModal[None]):
             await self._preview(recipe)
 
     async def _preview(self, recipe: Recipe) -> None:
-        pane, example = self.prompt, self._job.example
-        pane.border_title, pane.border_subtitle = "Prompt", ""
+        example = self._job.example
+        pane(self.prompt, "Prompt")
         try:
             if example is None:
                 raise InputError("There is no task to show a prompt for.")
             if not (found := await preview(recipe, example, self._role, self.bench.resources)):
                 raise InputError("The first prompt is known only once a tool has run.")
         except GementoError as error:
-            pane.show([line(str(error), "$text-muted")])
+            self.prompt.show([line(str(error), MUTED)])
             return
         role, request = found
-        pane.border_title = styled(f"Prompt of {role} · {shorten(example.name, 30)}")
-        pane.border_subtitle = prompt_size(request)
+        pane(self.prompt, f"Prompt of {role} · {shorten(example.name, 30)}", prompt_size(request))
         lines = []
         for message in request.messages:
             text, cut = message.content[-_PREVIEW_CHARS:], len(message.content) > _PREVIEW_CHARS
             lines += [line(message.role, "bold $primary"), *paragraphs("…" * cut + text)]
-        pane.show(lines)
+        self.prompt.show(lines)
 
-    @work(exclusive=True, group="dialog")
-    async def action_add(self) -> None:
+    def action_add(self) -> None:
         if not (recipe := self._check()):
             self.app.bell()
             return
         named = {piece.name: piece for piece in pieces(recipe, self.bench.registry, self._job.labels)}
-        offer = Offer("Add to the recipe", lambda: [Choice(one.name, one.about) for one in named.values()])
-        if name := await self.app.push_screen_wait(PickScreen(offer)):
-            self._insert(named[name])
+        offer = Offer("Add to the recipe", {name: piece.about for name, piece in named.items()})
+        pick(self.app, offer, lambda name: self._insert(named[name]))
 
-    @work(exclusive=True, group="dialog")
-    async def action_load(self) -> None:
-        if name := await self.app.push_screen_wait(PickScreen(offers.recipes(self.bench, "Start from"))):
-            with self.app.reporting():
-                built_in = name in self.bench.registry.recipes
-                self._open(self.bench.recipe(name) if built_in else Path(name))
+    def action_load(self) -> None:
+        def load(name: str) -> None:
+            self._open(self.bench.recipe(name) if name in self.bench.registry.recipes else Path(name))
 
-    @work(exclusive=True, group="dialog")
+        pick(self.app, offers.recipes(self.bench, "Start from"), load)
+
+    @job()
     async def action_finish(self, run: bool) -> None:
         if not (recipe := self._check()):
             self.app.bell()
             return
-        with self.app.reporting():
-            saves = self._job.saves or not run
-            if saves and not await self._save():
-                return
-            if run:
-                self.dismiss(None)
-                self._job.run(recipe, self._path if saves else None)
-            else:
-                self.app.tell(f"Wrote {self._path.absolute()}")
+        saves = self._job.saves or not run
+        if saves and not await self._save():
+            return
+        if run:
+            self.dismiss(None)
+            self._job.run(recipe, self._path if saves else None)
+        else:
+            self.app.tell(f"Wrote {self._path.absolute()}")
 
     async def _save(self) -> bool:
         path, registry = self._path, self.bench.registry
@@ -222,8 +214,7 @@ class RecipeEditor(BaseModal[None]):
                 load_recipe(str(path), registry)
             except InputError:  # No recipe, so perhaps the config or some other input.
                 self.bench.check_outputs([path])
-            sure = await self.app.push_screen_wait(ConfirmScreen(f"{path} exists. Replace it?", "Replace"))
-            if not sure:
+            if not await self.app.agreed(f"{path} exists. Replace it?", "Replace"):
                 return False
         write_text(path, recipe_text.only_difference(self.area.text, path, registry))
         self.bench.read.add(path.resolve())

@@ -7,7 +7,7 @@ from textual.content import Content
 from textual.widget import Widget
 
 from core.text.strings import shorten
-from gemento_tui.app.widgets.text import MUTED, styled
+from gemento_tui.app.widgets import MUTED, styled
 from gemento_tui.reports.charts import Plot, Series
 from gemento_tui.reports.wording import number
 

@@ -1,23 +1,18 @@
 """A batch's unclear replies, one at a time, for the user or a model to decide."""
 
-from typing import ClassVar
-
-from textual import work
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from gemento_tui.app.widgets.base import BaseModal, Dialog
-from gemento_tui.app.widgets.dialogs import AskScreen
-from gemento_tui.app.widgets.text import plain, styled
+from gemento_tui.app.widgets import BaseModal, Dialog, job, styled
 from gemento_tui.batches.reviewing import Review
 
 
 class ReviewScreen(BaseModal[None]):
     """Each decision is stored at once, so leaving loses nothing."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("y", "decide(True)", "right"),
         Binding("n", "decide(False)", "wrong"),
         Binding("s", "skip", "skip"),
@@ -48,7 +43,7 @@ class ReviewScreen(BaseModal[None]):
             self.dismiss(None)
             return
         judging = f" · {self._judge} is deciding" if self._judge else ""
-        self.query_one("#progress", Static).update(plain(f"{position + 1} of {len(self._doubts)}{judging}"))
+        self.query_one("#progress", Static).update(styled(f"{position + 1} of {len(self._doubts)}{judging}"))
         text = styled("")
         for heading, body in self._doubts[position].sections():
             text += styled(f"\n{heading}\n", "bold") + styled(f"{body}\n")
@@ -62,11 +57,13 @@ class ReviewScreen(BaseModal[None]):
     def action_skip(self) -> None:
         self._go_to(self._position + 1)
 
-    @work(exclusive=True)
-    async def action_judge(self) -> None:
-        ask = AskScreen("Judge with", self.bench.settings.model or "", hint="A model on your server")
-        model = await self.app.push_screen_wait(ask)
-        self._judge = model or ""
+    def action_judge(self) -> None:
+        model = self.bench.settings.model or ""
+        self.app.ask("Judge with", str, model, hint="A model on your server", then=self._judge_the_rest)
+
+    @job()
+    async def _judge_the_rest(self, model: str) -> None:
+        self._judge = model
         with self.app.reporting():
             while self._judge and self._position < len(self._doubts):
                 self._go_to(self._position)

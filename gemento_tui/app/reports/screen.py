@@ -2,21 +2,18 @@
 
 import asyncio
 from pathlib import Path
-from typing import ClassVar
 
-from textual import work
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Container, Vertical, VerticalScroll
 from textual.widgets import Footer, Static
 
 from core.batch.results import BatchResults
 from core.report import Report, build_report
-from gemento_tui.app.parts.picking import Choice, Offer, PickScreen
+from gemento_tui.app.parts.picking import Offer, pick
 from gemento_tui.app.reports.charts import IntervalChart, PlotChart
 from gemento_tui.app.reports.review import ReviewScreen
-from gemento_tui.app.widgets.base import BaseScreen
-from gemento_tui.app.widgets.text import styled
+from gemento_tui.app.widgets import MUTED, BaseScreen, job, styled
 from gemento_tui.batches.diagnosis import diagnosed_apart
 from gemento_tui.batches.reviewing import Review
 from gemento_tui.reports import charts, curves, wording
@@ -28,8 +25,8 @@ from gemento_tui.reports.terminal import answer, table_view
 class ReportScreen(BaseScreen):
     CSS_PATH = "reports.tcss"
     AUTO_FOCUS = "#report"
-    HORIZONTAL_BREAKPOINTS = [(0, "-stacked"), (150, "-beside")]  # noqa: RUF012
-    BINDINGS: ClassVar[list[BindingType]] = [
+    HORIZONTAL_BREAKPOINTS = [(0, "-stacked"), (150, "-beside")]
+    BINDINGS = [
         Binding("f", "failures", "failures", tooltip="Filter and open the failed trials, and try a change"),
         Binding("a", "baseline", "against", tooltip="Choose the baseline to compare with"),
         Binding("u", "review", "unclear", tooltip="Decide the unclear replies, or have a model do it"),
@@ -71,35 +68,26 @@ class ReportScreen(BaseScreen):
     def _names(self) -> list[str]:
         return list(dict.fromkeys(condition.name for condition in self.results.conditions))
 
-    @work(exclusive=True, group="figures")
+    @job()
     async def _show(self, baseline: str | None) -> None:
-        with self.app.reporting():
-            source, database = self._source, self.bench.settings.db
-            if isinstance(source, str):
-                source = self._source = await asyncio.to_thread(diagnosed_apart, database, source)
-            self.results = source
-            # Loading SciPy takes a second, during which a running batch must go on.
-            self.report = report = await asyncio.to_thread(build_report, self.results, baseline)
-            title = styled(wording.title(report), "bold") + styled(
-                f"  {wording.scope(report)}", "$text-muted"
-            )
-            self.query_one("#report-title", Static).update(title)
-            body = self.query_one("#report")
-            async with body.batch():
-                await body.remove_children()
-                await body.mount(*_sections(report))
-            self.refresh_bindings()
+        source, database = self._source, self.bench.settings.db
+        if isinstance(source, str):
+            source = self._source = await asyncio.to_thread(diagnosed_apart, database, source)
+        self.results = source
+        # Loading SciPy takes a second, during which a running batch must go on.
+        self.report = report = await asyncio.to_thread(build_report, self.results, baseline)
+        title = styled(wording.title(report), "bold") + styled(f"  {wording.scope(report)}", MUTED)
+        self.query_one("#report-title", Static).update(title)
+        body = self.query_one("#report")
+        async with body.batch():
+            await body.remove_children()
+            await body.mount(*_sections(report))
+        self.refresh_bindings()
 
     def action_baseline(self) -> None:
         if self.report:
-            listed = [
-                Choice(name, "the baseline now" * (name == self.report.baseline)) for name in self._names
-            ]
-            self.app.push_screen(PickScreen(Offer("Compare with", lambda: listed)), self._chosen)
-
-    def _chosen(self, name: str | None) -> None:
-        if name:
-            self._show(name)
+            listed = {name: "the baseline now" * (name == self.report.baseline) for name in self._names}
+            pick(self.app, Offer("Compare with", listed), self._show)
 
     def action_failures(self) -> None:
         self.app.go_to("failures", self.results.id)

@@ -2,21 +2,18 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from core.basics.files import write_text
 from core.session import Session
 from core.session.transfer import import_session
 from core.text.strings import counted, shorten
 from gemento_tui.app.parts.fields import typed_path
-from gemento_tui.app.widgets import AskScreen
+from gemento_tui.app.widgets.shell import Shell
 from gemento_tui.wording.session_text import export_text
 
-if TYPE_CHECKING:
-    from gemento_tui.app.widgets.shell import Shell
 
-
-def ask_export(app: "Shell", session: Session) -> None:
+def ask_export(app: Shell, session: Session) -> None:
     def write(path: Path) -> None:
         score = app.bench.score_by_rule(session)
         write_text(path, export_text(session, score, as_json=path.suffix.lower() == ".json"))
@@ -25,7 +22,7 @@ def ask_export(app: "Shell", session: Session) -> None:
     app.save_as("Export", f"{session.id}.md", write, hint=hint)
 
 
-def ask_tasks(app: "Shell", sessions: Sequence[Session]) -> None:
+def ask_tasks(app: Shell, sessions: Sequence[Session]) -> None:
     """Ask for the right answer of each session in turn, and then for the file."""
     from gemento_tui.batches.task_export import add_tasks, gold_notice, own_answer, task_row
 
@@ -39,9 +36,7 @@ def ask_tasks(app: "Shell", sessions: Sequence[Session]) -> None:
         add_tasks(path := typed_path(name), rows)
         app.tell(f"Added {counted(len(rows), 'task')} to {path.resolve()}. {gold_notice(rows)}".strip())
 
-    def ask_next(previous: str | None) -> None:
-        if previous is None:
-            return
+    def ask_next(_: None = None) -> None:
         if len(rows) == len(sessions):
             app.ask("Task file", write, "tasks.jsonl", hint="A file that exists is added to.")
             return
@@ -52,12 +47,12 @@ def ask_tasks(app: "Shell", sessions: Sequence[Session]) -> None:
             "Type the right answer, = if that one was right, or nothing to decide later."
         )
         title = f"Right answer, {len(rows) + 1} of {len(sessions)}"
-        app.push_screen(AskScreen(title, hint=hint, check=take, lines=True), ask_next)
+        app.ask(title, take, hint=hint, lines=True, then=ask_next)
 
-    ask_next("")
+    ask_next()
 
 
-def ask_import(app: "Shell") -> None:
+def ask_import(app: Shell) -> None:
     def read(name: str) -> None:
         session = import_session(app.bench.store, app.bench.resources, typed_path(name))
         app.tell(f"Imported as {session.id}.")

@@ -1,22 +1,23 @@
 """The list of saved sessions."""
 
-from typing import ClassVar, get_args
+import asyncio
+from typing import get_args
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
-from textual.timer import Timer
 from textual.widgets import Checkbox, Footer, Input, Select, Static
 
 from core.basics.errors import InputError
 from core.store.sessions import SessionInfo, Status
 from core.text.strings import shorten
 from gemento_tui.app.parts.fields import Tick
-from gemento_tui.app.parts.session_rows import live_rows, watch_store
+from gemento_tui.app.parts.session_rows import live_rows
 from gemento_tui.app.parts.table import Cell, Column, Table
+from gemento_tui.app.parts.watching import watch_store
 from gemento_tui.app.sessions.files import ask_export, ask_import, ask_tasks
-from gemento_tui.app.widgets import BaseScreen, styled
+from gemento_tui.app.widgets import MUTED, BaseScreen, job, pane, styled
 
 _MOST = 500
 _TYPING_SECONDS = 0.15
@@ -38,7 +39,7 @@ _COLUMNS = (
 class SessionsScreen(BaseScreen):
     CSS_PATH = "sessions.tcss"
     AUTO_FOCUS = "Table"
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("enter", "open", show=False),
         Binding("slash", "search", "search", tooltip="Find words in any prompt or transcript"),
         Binding("r", "rename", "rename", tooltip="Give the session another title"),
@@ -57,19 +58,16 @@ class SessionsScreen(BaseScreen):
         self._found: dict[str, SessionInfo] = {}
         self._recipes: set[str] = set()
         self._marked: list[str] = []
-        self._typing: Timer | None = None
 
     def compose(self) -> ComposeResult:
-        with Horizontal(id="filters", classes="pane") as filters:
-            filters.border_title = "Find"
+        with pane(Horizontal(id="filters"), "Find"):
             yield Input(placeholder="/ words in any transcript", compact=True)
             yield Select.from_values(get_args(Status), prompt="any status", id="status", compact=True)
             yield Select[str]([], prompt="any recipe", id="recipe", compact=True)
             yield Tick("trials", tooltip="Show the trials of batches too")
-        with Vertical(id="list", classes="pane") as listing:
-            listing.border_subtitle = "enter open · space mark · X as tasks · t tree · i import"
+        with pane(Vertical(id="list"), keys="enter open · space mark · X as tasks · t tree · i import"):
             yield Table[str](_COLUMNS)
-            yield Static(id="empty", classes="muted")
+            yield Static(id="empty")
         yield Static(id="detail", classes="pane")
         yield Footer()
 
@@ -87,10 +85,10 @@ class SessionsScreen(BaseScreen):
         self._search()
 
     @on(Input.Changed)
-    def _search_soon(self) -> None:
-        if self._typing:
-            self._typing.stop()
-        self._typing = self.set_timer(_TYPING_SECONDS, self._search)
+    @job()
+    async def _search_soon(self) -> None:
+        await asyncio.sleep(_TYPING_SECONDS)
+        self._search()
 
     def on_input_submitted(self) -> None:
         self._search()
@@ -139,9 +137,7 @@ class SessionsScreen(BaseScreen):
         detail.border_title = styled(" · ".join(filter(None, facts)))
         label, text = ("Error", info.error) if info.error else ("Answer", info.answer or "none")
         detail.update(
-            styled(f"{shorten(info.title, 200)}\n")
-            + styled(f"{label}  ", "$text-muted")
-            + styled(shorten(text, 200))
+            styled(f"{shorten(info.title, 200)}\n") + styled(f"{label}  ", MUTED) + styled(shorten(text, 200))
         )
 
     def action_open(self) -> None:

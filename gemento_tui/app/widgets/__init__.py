@@ -1,7 +1,19 @@
-"""What the screens share. app.tcss has the classes `pane`, `dialog`, `large`, `buttons` and `problem`."""
+"""What the screens share."""
 
-from gemento_tui.app.widgets.base import BaseModal, BaseScreen, Dialog, hidden
-from gemento_tui.app.widgets.dialogs import AskScreen, ConfirmScreen
-from gemento_tui.app.widgets.text import plain, styled
+from gemento_tui.app.widgets.base import BaseModal, BaseScreen, hidden, job
+from gemento_tui.app.widgets.boxes import Dialog, Problem, buttons, pane
+from gemento_tui.app.widgets.text import MUTED, plain, styled
 
-__all__ = ["AskScreen", "BaseModal", "BaseScreen", "ConfirmScreen", "Dialog", "hidden", "plain", "styled"]
+__all__ = [
+    "MUTED",
+    "BaseModal",
+    "BaseScreen",
+    "Dialog",
+    "Problem",
+    "buttons",
+    "hidden",
+    "job",
+    "pane",
+    "plain",
+    "styled",
+]

@@ -1,21 +1,21 @@
-"""The bases of every screen and modal.
+"""The bases of every screen, modal and worker.
 
 A binding's description is its word in the footer, and its tooltip is its line in the help and the palette.
 """
 
-from typing import TYPE_CHECKING, ClassVar, TypeVar
+from collections.abc import Awaitable, Callable
+from functools import wraps
+from typing import TYPE_CHECKING, Any, Literal, ParamSpec, TypeVar
 
-from textual.binding import Binding, BindingType
-from textual.containers import Vertical
+from textual.binding import Binding
 from textual.screen import ModalScreen, Screen
-
-from gemento_tui.app.widgets.text import styled
 
 if TYPE_CHECKING:
     from gemento_tui.app.widgets.shell import Shell
     from gemento_tui.wiring.workbench import Workbench
 
 Result = TypeVar("Result")
+P = ParamSpec("P")
 
 
 def hidden(keys: str, action: str, name: str, tooltip: str) -> Binding:
@@ -23,12 +23,36 @@ def hidden(keys: str, action: str, name: str, tooltip: str) -> Binding:
     return Binding(keys, action, name, show=False, tooltip=tooltip)
 
 
+def job(
+    again: Literal["add", "replace", "ignore"] = "replace",
+) -> Callable[[Callable[P, Awaitable[None]]], Callable[P, None]]:
+    """Run a widget's method as a worker, which reports our errors. `again`: a call while one is at work."""
+
+    def decorate(method: Callable[P, Awaitable[None]]) -> Callable[P, None]:
+        @wraps(method)
+        def start(*arguments: P.args, **options: P.kwargs) -> None:
+            node: Any = arguments[0]
+
+            async def work() -> None:
+                with node.app.reporting(node):
+                    await method(*arguments, **options)
+
+            if again != "ignore" or not at_work(node, method.__name__):
+                node.run_worker(work, group=method.__name__, exclusive=again == "replace")
+
+        return start
+
+    return decorate
+
+
+def at_work(node: Screen[Any], method: str) -> bool:
+    return any(one.node is node and one.group == method and not one.is_finished for one in node.workers)
+
+
 class BaseScreen(Screen[None]):
     """A full screen. Escape goes back, except from the first one."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape", "back", "back", tooltip="Go back to the screen before")
-    ]
+    BINDINGS = [Binding("escape", "back", "back", tooltip="Go back to the screen before")]
     app: "Shell"
 
     @property
@@ -48,7 +72,7 @@ class BaseScreen(Screen[None]):
 class BaseModal(ModalScreen[Result | None]):
     """A dialog over a screen. Escape dismisses it with None."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "cancel", "cancel")]
+    BINDINGS = [Binding("escape", "cancel", "cancel")]
     app: "Shell"
 
     @property
@@ -65,12 +89,3 @@ class BaseModal(ModalScreen[Result | None]):
             self.app.confirm("Discard this edit?", "Discard", self.dismiss)
         else:
             self.dismiss(None)
-
-
-class Dialog(Vertical):
-    """A modal's box, with its keys named on the lower edge."""
-
-    def __init__(self, title: str, keys: str = "esc close", *, large: bool = False) -> None:
-        super().__init__(classes="dialog large" if large else "dialog")
-        self.border_title = styled(title)
-        self.border_subtitle = styled(keys)

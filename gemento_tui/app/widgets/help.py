@@ -2,18 +2,19 @@
 
 from dataclasses import dataclass, replace
 from itertools import groupby
-from typing import Any, ClassVar
+from typing import Any
 
 from rich.table import Table
 from textual.app import App, ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import VerticalScroll
 from textual.dom import DOMNode
 from textual.screen import Screen
 from textual.widgets import Static
 
-from gemento_tui.app.widgets.base import BaseModal, Dialog
-from gemento_tui.app.widgets.text import plain, styled
+from gemento_tui.app.widgets.base import BaseModal
+from gemento_tui.app.widgets.boxes import Dialog
+from gemento_tui.app.widgets.text import MUTED, plain, styled
 from gemento_tui.wording.glossary import TERMS
 
 
@@ -54,10 +55,7 @@ def _own_bindings(node: DOMNode) -> list[Binding]:
 
 
 class HelpScreen(BaseModal[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("question_mark,q", "cancel", "close"),
-        Binding("g,tab", "turn", "glossary"),
-    ]
+    BINDINGS = [Binding("question_mark,q", "cancel", "close"), Binding("g,tab", "turn", "glossary")]
 
     def __init__(self, listed: list[Offer]) -> None:
         super().__init__()
@@ -65,7 +63,7 @@ class HelpScreen(BaseModal[None]):
 
     def compose(self) -> ComposeResult:
         with Dialog("Help", "g glossary or keys · ↑↓ scroll · esc close", large=True), VerticalScroll():
-            yield Static(styled("Press g for the glossary: Tattoo, settled, TSR…", "$text-muted"))
+            yield Static(styled("Press g for the glossary: Tattoo, settled, TSR…", MUTED))
             for group, members in groupby(self._listed, lambda offer: offer.group):
                 table = Table.grid(padding=(0, 2))
                 table.add_column(width=8, justify="right", style="bold")

@@ -4,12 +4,12 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.cache import LRUCache
 from textual.content import Content
 from textual.geometry import Region, Size
@@ -62,7 +62,7 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
     ALLOW_MAXIMIZE = True
     ALLOW_SELECT = False
     DEFAULT_CSS = "Lines { overflow-x: hidden; overflow-y: auto; scrollbar-gutter: stable; }"
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("up", "scroll_up", show=False),
         Binding("down", "scroll_down", show=False),
         Binding("pageup", "page_up", show=False),
@@ -70,8 +70,8 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
     ]
     _entitling = False
 
-    def __init__(self, *, follow: bool = False, id: str | None = None, classes: str | None = None) -> None:
-        super().__init__(id=id, classes=classes)
+    def __init__(self, *, follow: bool = False, classes: str | None = None) -> None:
+        super().__init__(classes=classes)
         self.lines: Sequence[Line] = ()
         self._follows = self._at_end = follow
         self._width = 0
@@ -103,7 +103,7 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
     def follow(self) -> None:
         """Keep to the end again."""
         self._at_end = True
-        self._scroll_to_end()
+        self.scroll_to(y=self.max_scroll_y, animate=False, immediate=True, force=True)
 
     def reveal(self, key: str) -> None:
         rows = [y for y, row in enumerate(self._rows) if row.key == key]
@@ -112,8 +112,9 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
                 Region(0, rows[0], 1, rows[-1] - rows[0] + 1), animate=False, immediate=True, force=True
             )
 
-    def key_at(self, y: int) -> str:
-        row = y + self.scroll_offset.y
+    def key_at(self, click: events.Click) -> str:
+        offset = click.get_content_offset(self)
+        row = offset.y + self.scroll_offset.y if offset else -1
         return self._rows[row].key if 0 <= row < len(self._rows) else ""
 
     def on_mount(self) -> None:
@@ -191,9 +192,6 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
         if (rows := self._wrapped.get(one)) is None:
             rows = self._wrapped[one] = _wrap(one, self._width)
         return rows
-
-    def _scroll_to_end(self) -> None:
-        self.scroll_to(y=self.max_scroll_y, animate=False, immediate=True, force=True)
 
 
 def set_extent(view: ScrollView, extent: Size) -> None:

@@ -7,53 +7,65 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from textual import events
 from textual.app import App
 from textual.screen import Screen
+from textual.widget import Widget
 from textual.widgets import Input
 
 from core.basics.errors import GementoError, InputError
 from core.basics.files import at_home
 from core.basics.threads import in_background
 from core.text.strings import printable
-from gemento_tui.app.widgets.feeds import Feeds
-from gemento_tui.wiring.settings import Settings
+from gemento_tui.app.widgets.boxes import Problem, in_form
+from gemento_tui.app.widgets.dialogs import AskScreen, ConfirmScreen
 
 if TYPE_CHECKING:
+    from core.events.kinds import Emit
     from core.session import Session
     from core.text.document import Document
     from gemento_tui.wiring.workbench import Workbench
 
-Place = Literal["fork", "what-if", "tree", "compare", "report", "failures", "recipe", "fill", "new-fill"]
+T = TypeVar("T")
 
 
-class Shell(App[None]):
-    def __init__(self, bench: Workbench | Settings) -> None:
+class Shell(App[GementoError]):
+    """Exits with the error, if the bench could not be loaded."""
+
+    def __init__(self, bench: Workbench | Callable[[], Workbench]) -> None:
         super().__init__()
         self._bench = bench
         self._after_paint: list[Callable[[], object]] = []
-        self.feeds = Feeds()
+        self.feeds: dict[str, Emit] = {}
+        """Who listens to a session that is driven elsewhere in this process, such as a batch's trial."""
+        self.changes = 0
+        """Counts what this app's batches do, so that screens know when to look again."""
         self.tool_files: tuple[Path, ...] = ()
         """Those of the command line, whose tools are on offer as they are in `run`."""
         self.home: Screen[Any] | None = None
 
     @property
     def bench(self) -> Workbench:
-        """Loading the engine takes a quarter of the start, so the first frame does not wait for it."""
-        if isinstance(self._bench, Settings):
-            from gemento_tui.wiring.workbench import Workbench
-
-            self._bench = Workbench(self._bench)
+        """Loading the settings and the engine takes half the start, so the first frame does not wait."""
+        if callable(self._bench):
+            self._bench = self._bench()
         return self._bench
 
     def once_loaded(self, work: Callable[[], object]) -> None:
         """Do what needs the bench. At the start, `call_after_refresh` would not wait for the frame."""
-        if isinstance(self._bench, Settings):
-            self._after_paint.append(work)
+        if callable(self._bench):
+            self._after_paint.append(lambda: self._load() and work())
         else:
             work()
+
+    def _load(self) -> Workbench | None:
+        try:
+            return self.bench
+        except GementoError as error:
+            self.exit(error)
+            return None
 
     def post_display_hook(self) -> None:
         while self._after_paint:
@@ -86,8 +98,8 @@ class Shell(App[None]):
         )
         self.open_conversation(session, next(found, None))
 
-    def go_to(self, place: Place, *arguments: Any) -> None:
-        """Open a screen of another area, with the arguments of its class."""
+    def go_to(self, place: str, *arguments: Any) -> None:
+        """Open a screen of another area, by its name in app.py, with the arguments of its class."""
         raise NotImplementedError
 
     def action_home(self) -> None:
@@ -98,10 +110,13 @@ class Shell(App[None]):
         workers = list(self.workers)
         self.workers.cancel_all()
         await asyncio.gather(*(worker.wait() for worker in workers), return_exceptions=True)
-        await self.bench.aclose()
+        if not callable(self._bench):
+            await self._bench.aclose()
 
     async def on_event(self, event: events.Event) -> None:
-        """Every paste comes by here. Textual's one-line input would keep only its first line."""
+        if isinstance(event, events.Key | events.MouseDown) and not self._load():
+            return
+        # Every paste comes by here. Textual's one-line input would keep only its first line.
         if isinstance(event, events.Paste) and not event.is_forwarded:
             event.text = printable(event.text.replace("\r\n", "\n").replace("\r", "\n"))
             if isinstance(self.focused, Input):
@@ -114,17 +129,37 @@ class Shell(App[None]):
     def ask(
         self,
         title: str,
-        use: Callable[[str], object],
+        use: Callable[[str], T],
         value: str = "",
         *,
         hint: str = "",
         lines: bool = False,
+        then: Callable[[T], object] = bool,
     ) -> None:
-        """Ask for a text, and use it while the dialog is open, so that a refused one stays to be mended."""
-        raise NotImplementedError
+        """Ask for a text, and use it while the dialog is open, so that a refused one stays to be mended.
+
+        `then` gets the result once the dialog has closed.
+        """
+        results: list[T] = []
+        screen = AskScreen(title, lambda text: results.append(use(text)), value, hint, lines)
+        self.dialog(screen, lambda _: then(results[0]))
 
     def confirm(self, question: str, yes: str, then: Callable[[], object]) -> None:
-        raise NotImplementedError
+        self.dialog(ConfirmScreen(question, yes), lambda sure: sure and then())
+
+    async def agreed(self, question: str, yes: str) -> bool:
+        """Await it in a worker."""
+        return bool(await self.push_screen_wait(ConfirmScreen(question, yes)))
+
+    def dialog(self, screen: Screen[T | None], then: Callable[[T], object]) -> None:
+        """Show a modal, and use its result unless it was cancelled."""
+
+        def closed(result: T | None) -> None:
+            if result is not None:
+                with self.reporting():
+                    then(result)
+
+        self.push_screen(screen, closed)
 
     def save_as(
         self, title: str, name: str, write: Callable[[Path], object], *sources: Path, hint: str = ""
@@ -165,12 +200,21 @@ class Shell(App[None]):
         self.tell(f"Copied {what}.")
 
     @contextmanager
-    def reporting(self) -> Iterator[None]:
-        """Turn an expected failure into a notification. Every key's action already runs inside this."""
+    def reporting(self, form: Widget | None = None) -> Iterator[None]:
+        """Show an expected failure in the form's `Problem`, or else as a notification.
+
+        Every key's action, `job` and dialog's result already runs inside this.
+        """
+        problem = form.query_one_optional(Problem) if form else None
+        if problem:
+            problem.say("")
         try:
             yield
         except GementoError as error:
-            self.report(error)
+            if problem and problem.is_attached:
+                problem.say(in_form(error))
+            else:
+                self.report(error)
 
     async def run_action(self, *arguments: Any, **options: Any) -> bool:
         with self.reporting():

@@ -1,12 +1,9 @@
 """The Tattoo as JSON, to be edited here or in the user's own editor."""
 
-from typing import ClassVar
-
 import click
 from textual.app import SuspendNotSupported
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 
-from core.basics.errors import InputError
 from core.engine.edits import parse_tattoo, with_checked_state
 from core.engine.state import RunState
 from core.memory.tattoo import Tattoo
@@ -17,7 +14,7 @@ from gemento_tui.app.widgets.code_editor import CodeEditor
 class TattooEditor(CodeEditor[Tattoo]):
     """Dismisses with the edited Tattoo. An invalid one names the field and keeps the text."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("ctrl+s", "save", "save", priority=True),
         Binding("ctrl+o", "outside", "open in $EDITOR", priority=True),
     ]
@@ -32,12 +29,10 @@ class TattooEditor(CodeEditor[Tattoo]):
             self.call_after_refresh(self.action_outside)
 
     def action_save(self) -> None:
-        try:
+        with self.app.reporting(self):
             tattoo = parse_tattoo(self.area.text, self._tattoo)
             with_checked_state(tattoo, self._base, self.bench.registry)  # Now, while the text can be mended.
             self.dismiss(tattoo)
-        except InputError as error:
-            self.say(f"✗ {error}", "$error")
 
     def action_outside(self) -> None:
         area, edited = self.area, None
@@ -47,9 +42,9 @@ class TattooEditor(CodeEditor[Tattoo]):
                 try:
                     edited = click.edit(area.text, extension=".json")
                 except (click.ClickException, OSError, UnicodeError) as error:
-                    self.say(f"✗ {error}. Set $EDITOR to an editor that works, or edit here.", "$error")
+                    self.note.say(f"✗ {error}. Set $EDITOR to an editor that works, or edit here.")
         except SuspendNotSupported:
-            self.say("✗ This terminal cannot hand over to an editor. Edit here.", "$error")
+            self.note.say("✗ This terminal cannot hand over to an editor. Edit here.")
         if edited is not None:
             area.text = printable(edited)
             self.action_save()

@@ -1,9 +1,7 @@
 """Choosing where a run pauses."""
 
-from typing import ClassVar
-
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.widgets import OptionList
 
 from core.session.breakpoints import EVENTS, Breakpoints
@@ -13,7 +11,7 @@ from gemento_tui.app.widgets import BaseModal, Dialog, styled
 class BreakpointsScreen(BaseModal[Breakpoints]):
     """Dismisses with the choice as it stands, however it is closed."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("space", "toggle_choice"), Binding("B", "cancel")]
+    BINDINGS = [Binding("space", "toggle_choice"), Binding("B", "cancel")]
 
     def __init__(self, stages: list[str], chosen: Breakpoints) -> None:
         super().__init__()

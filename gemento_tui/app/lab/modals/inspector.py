@@ -1,10 +1,9 @@
 """Pages of exact text, with a list to choose from and a key to copy."""
 
 from collections.abc import Iterator, Sequence
-from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.widgets import OptionList
 from textual.widgets.option_list import Option
@@ -15,7 +14,7 @@ from gemento_tui.app.widgets.lines import Lines
 
 
 class Inspector(BaseModal[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("y", "copy", "copy"),
         Binding("pagedown,space", "turn(1)", priority=True),
         Binding("pageup", "turn(-1)", priority=True),

@@ -1,10 +1,9 @@
 """A session's memory: its entries, its name, and the follow-up that adds to it."""
 
 from functools import partial
-from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 
 from core.basics.errors import InputError
 from core.memory.memo import Memo
@@ -29,7 +28,7 @@ _COLUMNS = (
 
 
 class MemoryScreen(BaseModal[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("a", "add", "add", tooltip="Write a new fact"),
         Binding("c", "correct", "correct", tooltip="Supersede the entry with a new fact"),
         Binding("x", "forget", "forget", tooltip="Take the entry out of the memory"),

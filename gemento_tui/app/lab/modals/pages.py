@@ -14,8 +14,8 @@ from core.session import Session
 from core.text.passages import resolve
 from core.text.strings import counted, shorten
 from gemento_tui.app.parts.wording import duration, fullness, speed
+from gemento_tui.app.widgets import MUTED
 from gemento_tui.app.widgets.lines import Line, line, paragraphs
-from gemento_tui.app.widgets.text import MUTED
 from gemento_tui.wording.memory_text import entries, memo_state
 
 _HEADING = "bold $primary"

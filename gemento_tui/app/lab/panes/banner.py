@@ -6,8 +6,7 @@ from textual.widgets import Static
 from core.basics.errors import ContextOverflowError
 from core.text.strings import shorten
 from gemento_tui.app.parts.controller import Controller
-from gemento_tui.app.widgets import styled
-from gemento_tui.app.widgets.text import MUTED
+from gemento_tui.app.widgets import MUTED, styled
 from gemento_tui.wording.glossary import meaning
 from gemento_tui.wording.session_text import STOP_REASONS, outcome, score_line, share_read
 

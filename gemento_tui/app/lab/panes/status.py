@@ -6,8 +6,7 @@ from textual.widget import Widget
 from core.text.strings import counted, shorten
 from gemento_tui.app.parts.controller import Controller
 from gemento_tui.app.parts.wording import fullness, speed
-from gemento_tui.app.widgets import styled
-from gemento_tui.app.widgets.text import MUTED
+from gemento_tui.app.widgets import MUTED, styled
 
 _COLOURS = {"running": "$success", "following": "$success", "finished": "$primary", "failed": "$error"}
 _SEARCHED = 50

@@ -2,18 +2,17 @@
 
 import functools
 import json
-from typing import Any, ClassVar
+from typing import Any
 
 from textual import events
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 
 from core.engine.state import RunState
 from core.memory.changes import Changes
 from core.memory.tattoo import HUMAN, Assertion
 from core.text.strings import shorten
-from gemento_tui.app.widgets import styled
+from gemento_tui.app.widgets import MUTED, styled
 from gemento_tui.app.widgets.lines import Line, Lines, Part
-from gemento_tui.app.widgets.text import MUTED
 from gemento_tui.wording.glossary import meaning
 
 _WINDOW = 60
@@ -31,7 +30,7 @@ _STATUS = {"open": "", "supported": "$success", "refuted": "$error", "retired": 
 
 
 class TattooPane(Lines):
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("up", "move(-1)", "assertion above", show=False, tooltip="Pick the assertion above"),
         Binding("down", "move(1)", "assertion below", show=False, tooltip="Pick the assertion below"),
     ]
@@ -70,8 +69,8 @@ class TattooPane(Lines):
         self.call_next(self._reveal_news)
 
     async def on_click(self, event: events.Click) -> None:
-        if (offset := event.get_content_offset(self)) and self._state.tattoo.find(self.key_at(offset.y)):
-            self._pick(self.key_at(offset.y))
+        if self._state.tattoo.find(key := self.key_at(event)):
+            self._pick(key)
             if event.chain == 2:
                 await self.run_action("screen.history")
 

@@ -13,8 +13,7 @@ from textual.widget import Widget
 from core.text.strings import counted
 from gemento_tui.app.parts.controller import Controller
 from gemento_tui.app.parts.wording import mark, step_names, title
-from gemento_tui.app.widgets import styled
-from gemento_tui.app.widgets.text import MUTED
+from gemento_tui.app.widgets import MUTED, styled
 
 
 class Timeline(Widget):

@@ -2,10 +2,9 @@
 
 import itertools
 from collections.abc import Iterator
-from typing import ClassVar
 
 from textual import events
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 
 from core.engine.state import Step
 from core.events.tool_call import ToolCall
@@ -14,8 +13,8 @@ from core.text.strings import shorten
 from gemento_tui.app.parts.controller import Controller
 from gemento_tui.app.parts.rows import first_rows, table_of
 from gemento_tui.app.parts.wording import duration
+from gemento_tui.app.widgets import MUTED
 from gemento_tui.app.widgets.lines import Line, Lines, Part, line
-from gemento_tui.app.widgets.text import MUTED
 from gemento_tui.wording.session_text import tool_line
 
 _WINDOW = 30
@@ -24,7 +23,7 @@ _MOST_LINES, _MOST_ROWS = 60, 8
 
 class ToolsPane(Lines):
     BORDER_TITLE = "Tools"
-    BINDINGS: ClassVar[list[BindingType]] = [
+    BINDINGS = [
         Binding("up", "move(-1)", "call above", show=False, tooltip="Pick the tool call above"),
         Binding("down", "move(1)", "call below", show=False, tooltip="Pick the tool call below"),
         Binding("enter", "screen.edit_call", show=False),
@@ -86,7 +85,7 @@ class ToolsPane(Lines):
             self.scroll_relative(y=2 * by, animate=False)
 
     async def on_click(self, event: events.Click) -> None:
-        if (offset := event.get_content_offset(self)) and (key := self.key_at(offset.y)):
+        if key := self.key_at(event):
             self._pick(int(key))
             if event.chain == 2:
                 await self.run_action("screen.edit_call")

@@ -16,9 +16,8 @@ from gemento_tui.app.lab.stages import TurnStages
 from gemento_tui.app.parts.controller import Controller
 from gemento_tui.app.parts.live import Live
 from gemento_tui.app.parts.wording import mark, spinner, title
-from gemento_tui.app.widgets import styled
+from gemento_tui.app.widgets import MUTED, styled
 from gemento_tui.app.widgets.lines import Line, Lines, line, paragraphs
-from gemento_tui.app.widgets.text import MUTED
 from gemento_tui.wording.glossary import meaning
 
 _WINDOW = 20
@@ -66,10 +65,8 @@ class Transcripts(Split):
     async def on_click(self, event: events.Click) -> None:
         if tab := event.style.meta.get("tab"):
             self.select(tab)
-        elif event.chain == 2 and isinstance(pane := event.widget, Lines):
-            offset = event.get_content_offset(pane)
-            if offset and (number := pane.key_at(offset.y)):
-                await self.run_action(f"screen.go({number})")
+        elif event.chain == 2 and isinstance(event.widget, Lines) and (number := event.widget.key_at(event)):
+            await self.run_action(f"screen.go({number})")
 
     @property
     def focused_pane(self) -> str | None:

@@ -102,7 +102,7 @@ class Draft:
     def add_odds(self, tokens: object) -> None:
         """`tokens` is a server's list of `logprobs`, for the text that was added last."""
         if self._answering and len(self._rivals) < _ODDS_TOKENS:
-            self._rivals += map(wire.mapping, wire.items(tokens))
+            self._rivals += wire.mappings(tokens)
 
     def add_call(self, call: wire.Json, index: int | None = None) -> None:
         """A whole tool call or, with an index, a piece of one."""
@@ -131,10 +131,6 @@ class Draft:
         written = estimate_tokens(text + thinking + "".join(f"{call.name}{call.arguments}" for call in calls))
         now = time.monotonic()
         first = self.first_token or now
-        timings = {
-            "read_seconds": max(0, first - self.began - queued),
-            "write_seconds": now - first,
-        } | self.timings
         return Reply(
             text=storable(text),
             thinking=storable(thinking),
@@ -148,14 +144,16 @@ class Draft:
             tokens_estimated=not self.prompt_tokens or (written > 0 and not self.output_tokens),
             seconds=max(0, now - self.began - queued),
             queued_seconds=queued,
+            read_seconds=max(0, first - self.began - queued),
+            write_seconds=now - first,
             thought_anyway=not asked_to_think and bool(thinking.strip() or self.hidden_thinking),
-        ).replace(**timings)
+        ).replace(**self.timings)
 
     def _odds(self, text: str) -> dict[str, float]:
         """The rivals of the token that starts the first word."""
         word, odds = first_word(text), dict[str, float]()
         token = next((one for one in self._rivals if _word(one) and word.startswith(_word(one))), {})
-        for rival in map(wire.mapping, wire.items(token.get("top_logprobs"))[:ODDS]):
+        for rival in wire.mappings(token.get("top_logprobs"))[:ODDS]:
             if isinstance(logprob := rival.get("logprob"), int | float) and -100 < logprob <= 0:
                 odds[_word(rival)] = odds.get(_word(rival), 0) + math.exp(logprob)
         return {rival: round(chance, 6) for rival, chance in odds.items() if rival}

@@ -44,11 +44,7 @@ class Ollama(StreamingModel):
     chat_path = "/api/chat"
 
     async def _listed(self) -> dict[str, bool]:
-        # A cloud model keeps this mark when it is copied under a local name.
-        local = (
-            one for one in await self._entries() if not (one.get("remote_host") or one.get("remote_model"))
-        )
-        return {_name(entry): _embeds(entry) for entry in local}
+        return {name_of(entry): _embeds(entry) for entry in await self._entries() if not is_remote(entry)}
 
     async def _embed(self, body: wire.Json, *, truncate: bool) -> Embeddings:
         found = await self._post("/api/embed", body | {"truncate": truncate})
@@ -56,21 +52,19 @@ class Ollama(StreamingModel):
         return Embeddings(vectors, wire.count(found.get("prompt_eval_count")))
 
     async def _entries(self) -> list[wire.Json]:
-        listing = await self._transport.ask_patiently(f"{self.url}/api/tags")
-        return [wire.mapping(entry) for entry in wire.items(listing.get("models"))]
+        return wire.mappings((await self._transport.ask_patiently(f"{self.url}/api/tags")).get("models"))
 
     async def _describe(self, model: str) -> ModelInfo:
         shown = await self._transport.ask_patiently(f"{self.url}/api/show", {"model": model})
-        entry = next((entry for entry in await self._entries() if same_model(_name(entry), model)), {})
-        return model_info(model, shown).replace(digest=wire.string(entry.get("digest")))
+        digest = entry_of(model, await self._entries()).get("digest")
+        return model_info(model, shown).replace(digest=wire.string(digest))
 
     async def _loading(self, request: Request) -> bool:
         try:
             running = (await self._transport.ask(f"{self.url}/api/ps")).get("models")
         except PassingError:
             return False
-        names = (_name(wire.mapping(entry)) for entry in wire.items(running))
-        return running is not None and not any(same_model(name, request.model) for name in names)
+        return running is not None and not entry_of(request.model, wire.mappings(running))
 
     def _body(self, request: Request, info: ModelInfo, quirks: Quirks) -> wire.Json:
         options, think = request.options, request.options.think
@@ -107,8 +101,8 @@ class Ollama(StreamingModel):
         draft.add_text(wire.string(message.get("thinking")), thinking=True)
         draft.add_text(wire.string(message.get("content")))
         draft.add_odds(chunk.get("logprobs"))
-        for call in wire.items(message.get("tool_calls")):
-            draft.add_call(wire.mapping(call))
+        for call in wire.mappings(message.get("tool_calls")):
+            draft.add_call(call)
         if chunk.get("done"):
             draft.finish = "length" if chunk.get("done_reason") == "length" else "stop"
             draft.prompt_tokens = wire.count(chunk.get("prompt_eval_count"))
@@ -122,13 +116,21 @@ class Ollama(StreamingModel):
         return read == min(request.options.num_ctx, info.context or request.options.num_ctx)
 
 
-def _name(entry: wire.Json) -> str:
+def name_of(entry: wire.Json) -> str:
     return wire.string(entry.get("name") or entry.get("model"))
 
 
+def entry_of(model: str, entries: list[wire.Json]) -> wire.Json:
+    return next((entry for entry in entries if same_model(name_of(entry), model)), {})
+
+
+def is_remote(entry: wire.Json) -> bool:
+    """A cloud model keeps this mark when it is copied under a local name."""
+    return bool(entry.get("remote_host") or entry.get("remote_model"))
+
+
 def _embeds(entry: wire.Json) -> bool:
-    family = wire.string(wire.mapping(entry.get("details")).get("family"))
-    return "embed" in _name(entry).lower() or "bert" in family
+    return "embed" in name_of(entry).lower() or "bert" in wire.string(wire.at(entry, "details", "family"))
 
 
 def _message(message: Message) -> wire.Json:

@@ -1,16 +1,13 @@
 """The OpenAI-compatible API of llama.cpp, LM Studio, vLLM, Ollama and hosted services."""
 
 import json
-from contextlib import suppress
 
-from core.basics.errors import ServerError
 from core.model import wire
 from core.model.base import Embeddings, Message, ModelInfo, Request
 from core.model.draft import ODDS, Draft
 from core.model.faults import SEE_LOG, PassingError, overflow
-from core.model.ollama import same_model
 from core.model.quirks import Quirks, cannot_stop_thinking
-from core.model.server_kinds import Kind, cloud_models, identify, llama_slots
+from core.model.server_kinds import Kind, cloud_models, identify, llama_slots, ollama_window
 from core.model.streaming import StreamingModel, prompt_text
 from core.model.tool_specs import tool_specs
 from core.text.strings import estimate_tokens
@@ -18,6 +15,7 @@ from core.text.strings import estimate_tokens
 _SMALLEST_WINDOW = 1024
 _LEAST_SHARE = 0.7
 """Of our estimate of a prompt's tokens, what a tokenizer makes of it at the least."""
+_CUT_OFF = ("length", "model_length", "content_filter", "repetition")
 _TIMINGS = {"prompt_ms": "read_seconds", "predicted_ms": "write_seconds"}
 
 
@@ -28,7 +26,7 @@ class OpenAI(StreamingModel):
         super().__init__(url, named=named)
         self._kinds: dict[str, Kind] = {}
         """By model, as a gateway may have several servers behind it."""
-        self._slots: list[object] = []
+        self._slots: list[wire.Json] = []
 
     async def _listed(self) -> dict[str, bool]:
         entries = await self._entries()
@@ -38,15 +36,12 @@ class OpenAI(StreamingModel):
 
     async def _embed(self, body: wire.Json, *, truncate: bool) -> Embeddings:
         found = await self._post("/embeddings", body)
-        rows = sorted(
-            map(wire.mapping, wire.items(found.get("data"))), key=lambda row: wire.count(row.get("index"))
-        )
-        tokens = wire.count(wire.mapping(found.get("usage")).get("prompt_tokens"))
+        rows = sorted(wire.mappings(found.get("data")), key=lambda row: wire.count(row.get("index")))
+        tokens = wire.count(wire.at(found, "usage", "prompt_tokens"))
         return Embeddings([wire.items(row.get("embedding")) for row in rows], tokens)
 
     async def _entries(self) -> list[wire.Json]:
-        listing = await self._transport.ask_patiently(f"{self.url}/models")
-        return [wire.mapping(entry) for entry in wire.items(listing.get("data"))]
+        return wire.mappings((await self._transport.ask_patiently(f"{self.url}/models")).get("data"))
 
     async def _describe(self, model: str) -> ModelInfo:
         self._kinds[model], info = await identify(self._transport, model, await self._entries())
@@ -56,14 +51,14 @@ class OpenAI(StreamingModel):
         if self._kinds[request.model] != "llama.cpp":
             return False
         before, self._slots = self._slots, await llama_slots(self._transport, request.model)
-        full = all(wire.mapping(slot).get("is_processing") for slot in self._slots)
+        full = all(slot.get("is_processing") for slot in self._slots)
         return full and bool(before and self._slots) and before != self._slots
 
     async def _shared(self, request: Request) -> bool:
         if self._kinds[request.model] != "llama.cpp":
             return False
         slots = await llama_slots(self._transport, request.model)
-        return sum(bool(wire.mapping(slot).get("is_processing")) for slot in slots) > 1
+        return sum(bool(slot.get("is_processing")) for slot in slots) > 1
 
     def _ignored(self, request: Request) -> list[str]:
         lost = {"top_k", "min_p", "repeat_penalty"} if self._kinds[request.model] == "ollama" else set()
@@ -114,15 +109,15 @@ class OpenAI(StreamingModel):
         usage = wire.mapping(chunk.get("usage"))
         draft.prompt_tokens = wire.count(usage.get("prompt_tokens")) or draft.prompt_tokens
         draft.output_tokens = wire.count(usage.get("completion_tokens")) or draft.output_tokens
-        if wire.count(wire.mapping(usage.get("completion_tokens_details")).get("reasoning_tokens")):
+        if wire.count(wire.at(usage, "completion_tokens_details", "reasoning_tokens")):
             draft.hidden_thinking = True
         if timings := wire.mapping(chunk.get("timings")):
             draft.timings = {ours: wire.count(timings.get(theirs)) / 1e3 for theirs, ours in _TIMINGS.items()}
-        cached = timings.get("cache_n", wire.mapping(usage.get("prompt_tokens_details")).get("cached_tokens"))
+        cached = timings.get("cache_n", wire.at(usage, "prompt_tokens_details", "cached_tokens"))
         if cached is not None:
             draft.cached_tokens = wire.count(cached)
-        for choice in wire.items(chunk.get("choices"))[:1]:
-            _take_choice(wire.mapping(choice), draft, self.url)
+        for choice in wire.mappings(chunk.get("choices"))[:1]:
+            _take_choice(choice, draft, self.url)
 
     def _unfinished(self, request: Request, draft: Draft) -> Exception:
         # Some servers meet an overlong prompt with an empty 200.
@@ -138,20 +133,9 @@ class OpenAI(StreamingModel):
         if _SMALLEST_WINDOW <= read < len(text.split()):
             return True
         # Ollama drops whole messages, which may leave far less than a window.
-        windows = filter(None, await self._windows(request.model))
-        return any(read == window or (guess > window and read < _LEAST_SHARE * guess) for window in windows)
-
-    async def _windows(self, model: str) -> list[int]:
-        """The context that Ollama has loaded the model with. Other servers do not tell."""
-        if self._kinds[model] == "ollama":
-            with suppress(ServerError):
-                loaded = await self._transport.ask(f"{self.url.removesuffix('/v1')}/api/ps")
-                return [
-                    wire.count(entry.get("context_length"))
-                    for entry in map(wire.mapping, wire.items(loaded.get("models")))
-                    if same_model(wire.string(entry.get("name")), model)
-                ]
-        return []
+        is_ollama = self._kinds[request.model] == "ollama"
+        window = await ollama_window(self._transport, request.model) if is_ollama else 0
+        return read == window or (0 < window < guess and read < _LEAST_SHARE * guess)
 
 
 def _thinking_switches(request: Request, kind: Kind) -> wire.Json:
@@ -171,15 +155,13 @@ def _take_choice(choice: wire.Json, draft: Draft, url: str) -> None:
     delta = wire.mapping(choice.get("delta") or choice.get("message"))
     draft.add_text(wire.string(delta.get("reasoning") or delta.get("reasoning_content")), thinking=True)
     draft.add_text(wire.string(delta.get("content")))
-    draft.add_odds(wire.mapping(choice.get("logprobs")).get("content"))
-    for call in map(wire.mapping, wire.items(delta.get("tool_calls"))):
+    draft.add_odds(wire.at(choice, "logprobs", "content"))
+    for call in wire.mappings(delta.get("tool_calls")):
         draft.add_call(call, wire.count(call.get("index")))
     if (reason := choice.get("finish_reason")) in ("abort", "error"):
         raise PassingError(f"The server at {url} gave up midway (finish reason: {reason}).", SEE_LOG)
     if reason:
-        draft.finish = (
-            "length" if reason in ("length", "model_length", "content_filter", "repetition") else "stop"
-        )
+        draft.finish = "length" if reason in _CUT_OFF else "stop"
 
 
 def _message(message: Message, kind: str) -> wire.Json:

@@ -114,7 +114,7 @@ class Quirks:
 def breaks_schema(reply: Reply, request: Request) -> bool:
     """Whether a server that applied the request's schema could not have sent this reply."""
     schema, text = request.format or {}, reply.text.strip()
-    shapes = [wire.mapping(one) for one in wire.items(schema.get("anyOf")) or [schema]]
+    shapes = wire.mappings(schema.get("anyOf")) or [schema]
     if not text or reply.malformed or request.tools or any(one.get("type") != "object" for one in shapes):
         return False
     if reply.finish != "stop":

@@ -2,13 +2,13 @@
 
 import re
 from contextlib import suppress
-from typing import Literal
+from typing import Any, Literal
 from urllib.parse import quote, urlencode, urlsplit
 
 from core.basics.errors import RunError
 from core.model import wire
 from core.model.base import ModelInfo
-from core.model.ollama import model_info, same_model
+from core.model.ollama import entry_of, is_remote, model_info, name_of, same_model
 from core.model.transport import Transport
 
 Kind = Literal["ollama", "llama.cpp", "vllm", "openrouter", "other"]
@@ -22,22 +22,22 @@ async def identify(transport: Transport, model: str, entries: list[wire.Json]) -
     entry = next((entry for entry in entries if same_model(wire.string(entry.get("id")), model)), only)
     owner = entry.get("owned_by")
     if owner == "library":
-        return "ollama", model_info(
-            model, await transport.ask_patiently(f"{root}/api/show", {"model": model})
-        )
+        shown = await transport.ask_patiently(f"{root}/api/show", {"model": model})
+        return "ollama", model_info(model, shown)
     # Ollama gives a model's namespace as its owner. So do some hosted services, which lack its own API.
     if [owner] == wire.string(entry.get("id")).split("/")[-2:-1]:
-        shown = await _ask(transport, f"{root}/api/show", {"model": model})
+        shown = wire.mapping(await _ask(transport, "/api/show", {"model": model}))
         if "capabilities" in shown or "model_info" in shown:
             return "ollama", model_info(model, shown)
     info = _listed(model, entry)
     if owner == "llamacpp":
-        return "llama.cpp", _from_template(info, await _props(transport, root, model, len(entries)))
+        query = f"?{urlencode({'model': model})}" if len(entries) > 1 else ""
+        return "llama.cpp", _from_template(info, wire.mapping(await _ask(transport, f"/props{query}")))
     if "supported_parameters" in entry or urlsplit(root).hostname == "openrouter.ai":
         return "openrouter", info
     if owner == "organization_owner":  # LM Studio, which may load a model with a small part of its window.
-        loaded = await _ask(transport, f"{root}/api/v0/models/{quote(model)}")
-        return "other", info.replace(context=wire.count(loaded.get("loaded_context_length")) or None)
+        window = wire.at(await _ask(transport, f"/api/v0/models/{quote(model)}"), "loaded_context_length")
+        return "other", info.replace(context=wire.count(window) or None)
     return "vllm" if owner == "vllm" else "other", info
 
 
@@ -45,22 +45,24 @@ async def cloud_models(transport: Transport, entries: list[wire.Json]) -> set[st
     """Those of an Ollama that run elsewhere, which only its own API tells."""
     if not any(entry.get("owned_by") == "library" for entry in entries):
         return set()
-    tags = await _ask(transport, f"{transport.url.removesuffix('/v1')}/api/tags")
-    listed = map(wire.mapping, wire.items(tags.get("models")))
-    return {wire.string(entry.get("name")) for entry in listed if entry.get("remote_host")}
+    listed = wire.mappings(wire.at(await _ask(transport, "/api/tags"), "models"))
+    return {name_of(entry) for entry in listed if is_remote(entry)}
 
 
-async def llama_slots(transport: Transport, model: str) -> list[object]:
+async def ollama_window(transport: Transport, model: str) -> int:
+    """The context that Ollama has loaded the model with, or 0."""
+    loaded = wire.mappings(wire.at(await _ask(transport, "/api/ps"), "models"))
+    return wire.count(entry_of(model, loaded).get("context_length"))
+
+
+async def llama_slots(transport: Transport, model: str) -> list[wire.Json]:
     """What llama.cpp is working on, for whichever program, with a count of the tokens done."""
-    with suppress(RunError):
-        root = transport.url.removesuffix("/v1")
-        return wire.items(await transport.ask_for_any(f"{root}/slots?{urlencode({'model': model})}"))
-    return []
+    return wire.mappings(await _ask(transport, f"/slots?{urlencode({'model': model})}"))
 
 
 def _listed(model: str, entry: wire.Json) -> ModelInfo:
     features = wire.items(entry.get("capabilities")) + wire.items(entry.get("supported_parameters"))
-    trained = wire.mapping(entry.get("meta")).get("n_ctx_train")
+    trained = wire.at(entry, "meta", "n_ctx_train")
     return ModelInfo(
         name=model,
         # vLLM, LM Studio and OpenAI list no features, and take tools or refuse them aloud.
@@ -74,7 +76,7 @@ def _from_template(info: ModelInfo, props: wire.Json) -> ModelInfo:
     """llama.cpp takes tools for any model, but only a chat template that names them shows them to it."""
     template = wire.string(props.get("chat_template")) + wire.string(props.get("chat_template_tool_use"))
     can = wire.mapping(props.get("chat_template_caps"))
-    window = wire.count(wire.mapping(props.get("default_generation_settings")).get("n_ctx"))
+    window = wire.count(wire.at(props, "default_generation_settings", "n_ctx"))
     return info.replace(
         context=window or info.context,
         tools=bool(can.get("supports_tools") or re.search(r"\btools\b", template) or not (template or can)),
@@ -82,12 +84,8 @@ def _from_template(info: ModelInfo, props: wire.Json) -> ModelInfo:
     )
 
 
-async def _props(transport: Transport, root: str, model: str, models: int) -> wire.Json:
-    return await _ask(transport, f"{root}/props" + (f"?{urlencode({'model': model})}" if models > 1 else ""))
-
-
-async def _ask(transport: Transport, url: str, body: wire.Json | None = None) -> wire.Json:
+async def _ask(transport: Transport, path: str, body: wire.Json | None = None) -> Any:
     """A gateway may meet a path outside /v1 with any error."""
     with suppress(RunError):
-        return await transport.ask(url, body)
-    return {}
+        return await transport.ask_for_any(transport.url.removesuffix("/v1") + path, body)
+    return None

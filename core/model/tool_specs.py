@@ -61,7 +61,7 @@ def _for_ollama(part: Any, root: wire.Json, within: tuple[str, ...] = ()) -> wir
         schema = wire.mapping(merged[0]) | {key: value for key, value in schema.items() if key != "allOf"}
     if reference := wire.string(schema.pop("$ref", "")):
         endless = reference in within or len(within) >= _DEEPEST
-        target = {"type": "object"} if endless else _target(reference, root)
+        target = {"type": "object"} if endless else wire.mapping(wire.referred(reference, root))
         return _for_ollama(target | schema, root, (*within, reference))
     if "const" in schema:
         schema["enum"] = [schema.pop("const")]
@@ -77,9 +77,3 @@ def _for_ollama(part: Any, root: wire.Json, within: tuple[str, ...] = ()) -> wir
         told = json.dumps(rest, ensure_ascii=False)
         kept["description"] = f"{wire.string(kept.get('description'))} {told}".lstrip()
     return kept
-
-
-def _target(reference: str, root: wire.Json) -> wire.Json:
-    for key in reference.split("/")[1:]:
-        root = wire.mapping(root.get(key))
-    return root

@@ -33,6 +33,22 @@ def items(value: Any) -> list[Any]:
     return value if isinstance(value, list) else []
 
 
+def mappings(value: Any) -> list[Json]:
+    return list(map(mapping, items(value)))
+
+
+def at(value: Any, *keys: str) -> Any:
+    """What these keys lead to, or None."""
+    for key in keys:
+        value = mapping(value).get(key)
+    return value
+
+
+def referred(reference: str, root: Any) -> Any:
+    """The part of a JSON Schema that a `$ref` names."""
+    return at(root, *reference.split("/")[1:])
+
+
 def string(value: Any) -> str:
     return value if isinstance(value, str) else ""
 
@@ -54,7 +70,7 @@ def error_message(document: Any) -> str:
     for _ in range(_WRAPPINGS):
         outer = mapping(document[0] if isinstance(document, list) and document else document)
         # OpenRouter says only "Provider returned error", and passes on the provider's answer as `raw`.
-        raw = mapping(outer.get("metadata")).get("raw")
+        raw = at(outer, "metadata", "raw")
         if not (inner := raw or outer.get("error") or outer.get("message") or outer.get("detail")):
             break
         document = decode(inner) if isinstance(inner, str) else inner

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from core.model import wire
 from core.model.base import ToolSpec
 from core.protocols.tool import Tool
 from core.text.json_data import record_of
@@ -13,6 +14,7 @@ _LARGEST_BOUND = 1_900
 _MOST_ITEMS = 12
 _MOST_CALLS = 16
 _DEEPEST = 4
+_KEPT = ("type", "enum", "description", "minItems", "maxLength", "required")
 _TYPES = ("string", "integer", "number", "boolean", "array", "object", "null")
 
 
@@ -47,7 +49,7 @@ def alternatives(schema: object, root: Mapping[str, Any], depth: int = 0) -> lis
     for key in ("$ref", "anyOf", "oneOf", "allOf", "type"):
         given = schema.get(key)
         if key == "$ref" and isinstance(given, str):
-            parts = [_referred(given, root)]
+            parts = [wire.referred(given, root)]
         elif given and isinstance(given, list):
             parts = [{"type": kind} for kind in given] if key == "type" else given
         else:
@@ -55,13 +57,6 @@ def alternatives(schema: object, root: Mapping[str, Any], depth: int = 0) -> lis
         rest = {name: value for name, value in schema.items() if name != key}
         return [rest | one for part in parts for one in alternatives(part, root, depth + 1)]
     return [schema]
-
-
-def _referred(reference: str, root: Mapping[str, Any]) -> object:
-    node: object = root
-    for key in reference.split("/")[1:]:
-        node = node.get(key) if isinstance(node, dict) else None
-    return node
 
 
 def _call(key: str, name: str, parameters: dict[str, Any]) -> dict[str, Any]:
@@ -76,11 +71,7 @@ def _simplify(given: object, root: Mapping[str, Any], bounded: bool, depth: int)
     if depth > _DEEPEST:  # A type may contain itself.
         return {}
     schema = next((one for one in alternatives(given, root) if one.get("type") != "null"), {})
-    plain: dict[str, Any] = {
-        key: schema[key]
-        for key in ("type", "enum", "description", "minItems", "maxLength", "required")
-        if key in schema
-    }
+    plain: dict[str, Any] = {key: schema[key] for key in _KEPT if key in schema}
     if plain.get("type") not in _TYPES:
         plain.pop("type", None)
     if not isinstance(plain.get("required"), list):
@@ -95,7 +86,7 @@ def _simplify(given: object, root: Mapping[str, Any], bounded: bool, depth: int)
         plain["items"] = _simplify(schema["items"], root, bounded, depth + 1)
     if bounded and plain.get("type") == "string" and "enum" not in plain:
         room = _LARGEST_BOUND if "contentMediaType" in schema else _LONGEST_ARGUMENT  # Code, say.
-        plain["maxLength"] = min(plain.get("maxLength", room), room)
+        plain["maxLength"] = min(wire.count(plain.get("maxLength")) or room, room)
     if bounded and plain.get("type") == "array":
-        plain["maxItems"] = _MOST_ITEMS
+        plain["maxItems"] = max(_MOST_ITEMS, wire.count(plain.get("minItems")))
     return plain

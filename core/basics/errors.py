@@ -1,5 +1,8 @@
 """The errors that a person is meant to read. Each names a cause and, where there is one, a fix."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class GementoError(Exception):
     """Base of every expected failure. Anything else is a bug."""
@@ -78,3 +81,12 @@ class PluginError(RunError):
 
 class UnusableReplyError(Exception):
     """Raised by a reply kind. Its message completes the sentence "The reply was of no use: ..."."""
+
+
+@contextmanager
+def within(place: object) -> Iterator[None]:
+    """Put the file or key in front of the cause of an `InputError`."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error.cause}", error.hint) from error

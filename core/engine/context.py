@@ -43,11 +43,8 @@ class Connect(Protocol):
 class Record(Protocol):
     """A session's steps so far, and its one way to make a call that may change something."""
 
-    @property
-    def session(self) -> str: ...
-
-    @property
-    def steps(self) -> Sequence[Step]: ...
+    session: str
+    steps: Sequence[Step]
 
     async def call(
         self, ctx: "StepContext", call: ToolCall, earlier: Sequence[ToolCall] | None
@@ -69,6 +66,13 @@ class Resources:
 def room_for(state: RunState) -> int:
     """The characters of one tool result that a prompt shows: about an eighth of the context."""
     return max(limits.TOOL_RESULT_CHARS, state.setup.recipe.options.num_ctx // 2)
+
+
+async def make_call(
+    call: ToolCall, tools: Mapping[str, Tool], state: RunState, emit: Emit, session: str
+) -> ToolCall:
+    task, room = state.setup.task, room_for(state)
+    return await call_tool(tools, call.name, call.arguments, task, state.tattoo, emit, room, session)
 
 
 @dataclass
@@ -124,20 +128,13 @@ class StepContext(Scope):
         Work that goes on over several steps names its `earlier` calls, and may then add to them. A `doubt` is
         put to a person, even if the tool was approved in advance.
         """
+        record = self.resources.record
+        call = ToolCall(name=name, arguments=arguments if isinstance(arguments, dict) else {}, hint=doubt)
         if name in self.changing_tools:
-            assert self.resources.record, "Only a session may change something."
-            asked = ToolCall(
-                name=name, arguments=arguments if isinstance(arguments, dict) else {}, hint=doubt
-            )
-            call = await self.resources.record.call(self, asked, earlier)
+            assert record, "Only a session may change something."
+            call = await record.call(self, call, earlier)
         else:
-            room, session = (
-                room_for(self.state),
-                self.resources.record.session if self.resources.record else "",
-            )
-            call = await call_tool(
-                self.tools, name, arguments, self.task, self.tattoo, self.emit, room, session
-            )
+            call = await make_call(call, self.tools, self.state, self.emit, record.session if record else "")
         self.tool_calls.append(call)
         return call
 

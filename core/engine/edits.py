@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from itertools import count
 from typing import Any, get_args
 
 from pydantic import ValidationError
@@ -9,21 +10,19 @@ from pydantic import ValidationError
 from core.basics import limits
 from core.basics.errors import InputError
 from core.basics.frozen import explain
+from core.engine.flows import flow_of
 from core.engine.progress import phase_of
-from core.engine.state import UNCHECKED, Position, Progress, RunState, Step
+from core.engine.state import RunState
 from core.memory.changes import Changes, diff
 from core.memory.memo import free_ids
 from core.memory.tattoo import HUMAN, Assertion, Guidance, Tattoo
 from core.plugins.registry import Registry
-from core.recipes.schema import Recipe
 from core.recipes.validation import states_of
 from core.text.strings import shorten, storable_json, suggest
 
 
-def parse_tattoo(text: str, current: Tattoo) -> Tattoo:
-    """Read an edited Tattoo. A field left out keeps its value, and a new assertion needs only `text`."""
-    if len(text) > limits.TATTOO_BYTES:
-        raise InputError(f"The Tattoo is larger than the limit of {limits.TATTOO_BYTES:,} bytes.")
+def typed_object(text: str, name: str, hint: str = "") -> dict[str, Any]:
+    """The JSON object that a person has typed."""
     try:
         data = storable_json(json.loads(text))
     except json.JSONDecodeError as error:
@@ -31,9 +30,17 @@ def parse_tattoo(text: str, current: Tattoo) -> Tattoo:
             f"Not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}."
         ) from error
     except (RecursionError, ValueError) as error:
-        raise InputError("The Tattoo is nested too deeply or holds too long a number.") from error
+        raise InputError(f"{name} must not be nested so deeply, or hold so long a number.") from error
     if not isinstance(data, dict):
-        raise InputError("The Tattoo must be a JSON object.", "Start from `tattoo` in `gemento show --json`.")
+        raise InputError(f"{name} must be a JSON object.", hint)
+    return data
+
+
+def parse_tattoo(text: str, current: Tattoo) -> Tattoo:
+    """Read an edited Tattoo. A field left out keeps its value, and a new assertion needs only `text`."""
+    if len(text) > limits.TATTOO_BYTES:
+        raise InputError(f"The Tattoo is larger than the limit of {limits.TATTOO_BYTES:,} bytes.")
+    data = typed_object(text, "The Tattoo", "Start from `tattoo` in `gemento show --json`.")
     if isinstance(data.get("tattoo"), dict):  # All of what `show --json` printed.
         data = data["tattoo"]
     if isinstance(data.get("assertions"), list):
@@ -82,20 +89,10 @@ def edit(state: RunState, tattoo: Tattoo) -> RunState:
         return state
     progress = state.progress
     if tattoo.replace(memory=state.tattoo.memory) != state.tattoo:  # Tending the memory reopens nothing.
-        progress = _reopen(progress, state.setup.recipe, state.tattoo, tattoo)
+        progress = flow_of(state.setup.recipe).reopened(progress, state.tattoo, tattoo)
     tattoo = tattoo.replace(phase=phase_of(tattoo, progress))
     changes = diff(state.tattoo, tattoo)
-    record = Step(
-        number=state.steps + 1,
-        role="edit",
-        kind="edit",
-        loop=progress.loops,
-        summary=describe(changes),
-        answer=tattoo.answer,
-        changes=changes,
-        progress=progress,
-    )
-    return RunState(state.setup, tattoo, record)
+    return RunState(state.setup, tattoo, state.edit_step(tattoo, changes, describe(changes), progress))
 
 
 def describe(changes: Changes) -> str:
@@ -122,8 +119,7 @@ def _complete(assertions: list[Any], current: Tattoo) -> list[Any]:
     """Give each new assertion an id, and each known one the fields that were left out."""
     known = {assertion.id: dict(assertion) for assertion in current.assertions}
     taken = {*known, *(str(a.get("id")) for a in assertions if isinstance(a, dict))}
-    free = (key for number in range(len(known) + 1, 2 * len(taken) + len(assertions) + 2)
-            if (key := f"a{number}") not in taken)  # fmt: skip
+    free = (key for number in count(len(known) + 1) if (key := f"a{number}") not in taken)
     completed = []
     for given in assertions:
         if isinstance(given, dict) and given.get("id") in (None, ""):
@@ -137,7 +133,7 @@ def _complete(assertions: list[Any], current: Tattoo) -> list[Any]:
 def _numbered(memos: list[Any], current: Tattoo) -> list[Any]:
     """Give each new memo an id."""
     given = {str(memo.get("id")) for memo in memos if isinstance(memo, dict)}
-    free = (key for key in free_ids(memo.id for memo in current.memory) if key not in given)
+    free = (key for key in free_ids(current.memory) if key not in given)
     return [m | {"id": next(free)} if isinstance(m, dict) and not m.get("id") else m for m in memos]
 
 
@@ -161,42 +157,4 @@ def _credit(before: Tattoo, after: Tattoo) -> Tattoo:
     return after.replace(
         assertions=tuple(map(credited, after.assertions)),
         notes={name: text for name, text in notes.items() if text},
-    )
-
-
-def _reopen(progress: Progress, recipe: Recipe, before: Tattoo, tattoo: Tattoo) -> Progress:
-    """An edit unsettles the run, so that a role sees it, unless the person declares it converged."""
-    if tattoo.answer != before.answer:
-        progress = progress.replace(verdict=None, rank=UNCHECKED, best_answer=None, best_rank=0, failure=None)
-    settled = tattoo.phase == "converged" and before.phase != "converged" and tattoo.answer is not None
-    # A change to a technique's own state is for its flow to go on from, and not for a role to read.
-    for_roles = progress.edited or not recipe.flow or tattoo.replace(state=before.state) != before
-    progress = progress.replace(settled=settled, edited=for_roles, loop_fingerprint="", loop_answer=None)
-    if progress.verdict == "pass" and not settled:
-        progress = progress.replace(verdict=None, rank=UNCHECKED, best_answer=None, best_rank=0)
-    position, ended = progress.position, progress.position.section in ("after", "checks")
-    inner = progress.inner and recipe.stages[recipe.section(position.section)[position.index]].recipe
-    # A flow finds its place again from the state. Only a list that is under way has one to keep.
-    under_way = progress.inner and inner and not (inner.flow or progress.inner.ended)
-    if recipe.flow and position.section != "before" and not under_way:
-        return _flow_reopened(progress, recipe, before, tattoo)
-    if progress.inner and inner:
-        return progress.replace(inner=_reopen(progress.inner, inner, before, tattoo))
-    if position.section == "checks":  # The answer may be another now.
-        progress = progress.replace(position=Position(section="checks", loop=position.loop), refused_by="")
-    if ended and recipe.loop and progress.spent_loops + position.loop < recipe.budget.loops:
-        end_of_loop = Position(section="loop", index=len(recipe.loop), loop=position.loop)
-        progress = progress.replace(position=end_of_loop, loop_end="")
-    return progress
-
-
-def _flow_reopened(progress: Progress, recipe: Recipe, before: Tattoo, tattoo: Tattoo) -> Progress:
-    """The flow is asked anew, unless the person has given the answer and nothing else."""
-    loop, end = progress.position.loop, "settled" if progress.settled else ""
-    if not end and tattoo.answer is not None and tattoo.replace(answer=before.answer) == before:
-        end = "completed"
-    at_its_end = Position(section="loop", index=len(recipe.section("loop")), loop=loop)
-    position = Position(section="after", loop=loop) if end else at_its_end
-    return progress.replace(
-        position=position, loop_end=end, ran=(), inner=None, attempted_in=None, refused_by=""
     )

@@ -12,8 +12,6 @@ from core.memory.tattoo import Assertion
 from core.recipes.schema import Recipe
 from core.text.document import Document
 
-USER = "user"
-"""The role of a follow-up's step."""
 MOST_MEMOS = 100_000
 
 
@@ -67,44 +65,37 @@ def _of_turn(setup: Setup, follow_up: FollowUp) -> Setup:
     return setup.replace(task=setup.task.replace(documents=documents)).following(follow_up)
 
 
-def ask(state: RunState, follow_up: FollowUp, session_setup: Setup | None = None) -> RunState:
+def ask(state: RunState, follow_up: FollowUp, session_setup: Setup) -> RunState:
     """Record a follow-up as a step. The turn before it need not have finished."""
-    setup, before = _of_turn(session_setup or state.setup, follow_up), state.progress
+    setup, before = _of_turn(session_setup, follow_up), state.progress
     tattoo = RunState.start(setup).tattoo.replace(memory=within_limit(known(state)))
-    record = Step(
-        number=state.steps + 1,
-        role=USER,
-        kind="follow-up",
-        loop=0,
-        summary=follow_up.prompt,
-        changes=diff(state.tattoo, tattoo).replace(follow_up=follow_up),
-        progress=Progress(
-            follow_ups=before.follow_ups + 1, earlier_usage=before.earlier_usage + before.usage
-        ),
-    )
-    return RunState(setup, tattoo, record)
+    changes = diff(state.tattoo, tattoo).replace(follow_up=follow_up)
+    progress = Progress(follow_ups=before.follow_ups + 1, earlier_usage=before.total_usage)
+    step = state.edit_step(tattoo, changes, follow_up.prompt, progress)
+    return RunState(setup, tattoo, step.replace(role="user", kind="follow-up"))
 
 
 def known(state: RunState) -> tuple[Memo, ...]:
     """The memory with the present turn in it, and the assertions that are in play."""
     task, memory, number = state.setup.task, state.tattoo.memory, state.turn_number
-    ids = free_ids(memo.id for memo in memory)
-    turn = next((memo for memo in reversed(memory) if memo.turn == number and memo.kind == "turn"), None)
+    ids, of_turn = free_ids(memory), [memo for memo in memory if memo.turn == number]
+    turn = next((memo for memo in reversed(of_turn) if memo.kind == "turn"), None)
     if turn is None:
         turn = Memo(id=next(ids), kind="turn", text=task.prompt, between=task.tool_turns, turn=number)
-        memory = (*memory, turn)
-    elif not turn.active:  # A person's edit of the memory has put it there, and has dealt with it.
-        return memory
-    answered = turn.replace(answer=state.answer)
-    if answered != turn:
+        memory = (*memory, answered := turn.replace(answer=state.answer))
+    elif turn.active:  # A person's edit of the memory has put it there.
+        answered = turn.replace(answer=state.answer)
         memory = tuple(answered if memo is turn else memo for memo in memory)
-    filed = {memo.text for memo in memory if memo.turn == number}
-    emptied = any(memo.turn == number and not memo.text for memo in memory)
+    else:
+        return memory
+    filed = {turn.text, *(memo.text for memo in of_turn)}
+    if "" in filed:  # A part of the turn was forgotten, and must not come back as a note.
+        return memory
     said = " ".join(answered.texts)
     notes = [
         _memo_of(assertion, next(ids), turn)
         for assertion in state.tattoo.active
-        if not emptied and assertion.text not in filed and _worth_keeping(assertion, said)
+        if assertion.text not in filed and _worth_keeping(assertion, said)
     ]
     return (*memory, *notes)
 

@@ -68,5 +68,6 @@ def _vetted(result: object, hook: Hook, ctx: StepContext, allowed: str) -> Outco
         changes = diff(ctx.tattoo, result.tattoo)
         changes.model_dump_json()
         touched = tuple(filter(None, map(ctx.tattoo.find, changes.changed)))
-        replay(ctx.tattoo.replace(assertions=touched), [changes.replace(removed=(), order=(), state=())])
+        trial = ctx.tattoo.replace(assertions=touched, memory=())
+        replay(trial, [changes.replace(removed=(), order=(), state=())])
         return replace(result, summary=storable(result.summary))

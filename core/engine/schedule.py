@@ -1,20 +1,18 @@
 """The orchestrator: which stage runs next, or why the run is over. A pure function of the state."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import takewhile
 from typing import Any
 
 from core.basics.errors import InputError, PluginError
-from core.engine.flows import next_by_flow
+from core.engine.flows import Pick, flow_of
 from core.engine.nesting import enter
 from core.engine.scope import Scope, Stop, Turn
 from core.engine.state import Position, RunState
 from core.memory.memo import FORGOTTEN
 from core.memory.tattoo import Tattoo
 from core.plugins.registry import Registry
-from core.recipes.schema import DONE, Recipe
 from core.recipes.validation import check_stage_names
 from core.text.answers import answer_key
 
@@ -59,15 +57,6 @@ def fingerprint(tattoo: Tattoo) -> str:
     return hashlib.blake2b(content.encode(), digest_size=8).hexdigest()
 
 
-def _repeats(name: str, ran: Sequence[str], recipe: Recipe) -> Iterable[str]:
-    """The stages among which `name` would be a repeat. A check may follow each role of a loop."""
-
-    def is_check(stage: str) -> bool:
-        return recipe.stage(stage, "loop").check is not None
-
-    return takewhile(is_check, reversed(ran)) if is_check(name) else ran
-
-
 @dataclass
 class Schedule:
     """The schedule of one recipe. A stage that is a recipe gets one of its own."""
@@ -85,7 +74,7 @@ class Schedule:
             return inside
         position, reason = progress.position, progress.loop_end
         if position.section in ("before", "loop"):
-            found = self._before_the_end(position)
+            found = self._before_the_end()
             if isinstance(found, Turn):
                 return found
             reason = inside.reason if inside and found.reason == "completed" else found.reason
@@ -118,49 +107,38 @@ class Schedule:
             turn = replace(turn, item=items[position.item])
         return Schedule(enter(turn, progress.inner), self.registry, turn).upcoming()
 
-    def _before_the_end(self, position: Position) -> Turn | Stop:
+    def _before_the_end(self) -> Turn | Stop:
         """The next turn before or in the loop, or why there is none."""
-        state, recipe = self.state, self.state.setup.recipe
+        state, recipe, position = self.state, self.state.setup.recipe, self.state.progress.position
         if state.progress.settled and recipe.stops_on("settled"):
             return Stop("settled")
-        if turn := self._first_runnable(position):
+        # In the loop, the latest stage first goes through its items.
+        if turn := self._first_runnable(position, only=position.section == "loop"):
             return turn
-        if recipe.flow:  # Even with no call left, it may have an answer to give.
-            return self._by_flow(position.loop)
-        if self.starved:
-            return Stop(spent_budget(state))
-        if not recipe.loop:
-            return Stop("completed")
-        if reason := (position.loop and self._loop_end(position.loop)) or spent_budget(state):
-            return Stop(reason)
-        return self._first_runnable(Position(section="loop", loop=position.loop + 1)) or Stop("completed")
+        try:
+            # Even with no call left, a flow may have an answer to give.
+            for pick in flow_of(recipe).picks(Scope(state, self.registry, position.loop, None)):
+                if found := pick if isinstance(pick, Stop) else self._picked(pick, position.loop):
+                    return found
+        except (InputError, PluginError) as error:
+            return replace(self._turn(Position(section="loop", loop=position.loop)), fault=error)
+        return Stop(spent_budget(state) if self.starved else "completed")
 
-    def _by_flow(self, loop: int) -> Turn | Stop:
-        """Ask the flow. A role that has run in this loop already begins the next."""
-        state, names = self.state, self.state.setup.recipe.section("loop")
-        passed_over: list[str] = []
-        while True:
-            ran = (*state.progress.ran, *passed_over)
-            asked = replace(state, inner=state.progress.replace(ran=ran))
-            try:
-                name, done = next_by_flow(Scope(asked, self.registry, loop, None))
-            except (InputError, PluginError) as error:
-                return replace(self._turn(Position(section="loop", loop=loop)), fault=error)
-            if name is None or name in passed_over:
-                settled = "settled" if state.progress.settled else "completed"
-                return Stop((done and done.reason) or settled)
-            again = name != DONE and name in _repeats(name, ran, state.setup.recipe)
-            if again and (reason := self._loop_end(loop) or spent_budget(state)):
-                return Stop(reason)
-            position = Position(section="loop", index=names.index(name), loop=max(loop + again, 1))
-            picked = replace(asked, inner=asked.progress.replace(ran=(name,) if again else (*ran, name)))
-            schedule = replace(self, state=picked, starved=False)
-            if turn := schedule._first_runnable(position):
-                return replace(turn, done=done) if done else turn
-            if schedule.starved:
-                self.starved = True
-                return Stop(spent_budget(state))
-            passed_over.append(name)
+    def _picked(self, pick: Pick, loop: int) -> Turn | Stop | None:
+        """The stage's turn, or the end of the loop. None if it has nothing to do."""
+        state = self.state
+        if pick.again and (
+            reason := (loop and not self.starved and self._loop_end(loop)) or spent_budget(state)
+        ):
+            return Stop(reason)
+        picked = replace(
+            self, state=replace(state, inner=state.progress.replace(ran=pick.ran)), starved=False
+        )
+        position = Position(section="loop", index=pick.index, loop=max(loop + pick.again, 1))
+        if turn := picked._first_runnable(position, only=True):
+            return replace(turn, done=pick.done)
+        self.starved |= picked.starved
+        return Stop(spent_budget(state)) if picked.starved and pick.needed else None
 
     def _loop_end(self, loop: int) -> str:
         recipe, progress, tattoo = self.state.setup.recipe, self.state.progress, self.state.tattoo
@@ -175,16 +153,14 @@ class Schedule:
         locale = self.state.setup.task.locale
         return "same_answer" if answer_key(now, locale) == answer_key(then, locale) else ""
 
-    def _first_runnable(self, start: Position, loop_end: str = "") -> Turn | None:
-        """The first turn of this section from `start` on. Under a flow, of that one stage."""
-        recipe = self.state.setup.recipe
-        end = len(recipe.section(start.section))
-        if recipe.flow and start.section == "loop":
-            end = min(start.index + 1, end)
-        for index in range(start.index, end):
-            stage_turn = self._turn(start if index == start.index else start.replace(index=index, item=0))
+    def _first_runnable(self, start: Position, loop_end: str = "", *, only: bool = False) -> Turn | None:
+        """The first turn of this section from `start` on, or `only` of that one stage."""
+        places = range(start.index, len(self.state.setup.recipe.section(start.section)))
+        for index in places[:1] if only else places:
+            position = start if index == start.index else start.replace(index=index, item=0)
+            stage_turn = self._turn(position, loop_end)
             try:
-                for turn in self._turns(stage_turn, loop_end):
+                for turn in self._turns(stage_turn):
                     if turn.stage.recipe:
                         found = Schedule(enter(turn), self.registry, turn).upcoming()
                         if isinstance(found, Turn):
@@ -206,7 +182,7 @@ class Schedule:
         name, item = (f"{parent.name}.{name}", parent.item) if parent else (name, None)
         return Turn(name, stage, position, self.state, item, loop_end, parent)
 
-    def _turns(self, turn: Turn, loop_end: str) -> Iterator[Turn]:
+    def _turns(self, turn: Turn) -> Iterator[Turn]:
         """A stage's turns from its position on: one, one for each item, or none."""
         stage, first = turn.stage, turn.position.item
         if first and not stage.for_each:
@@ -215,12 +191,12 @@ class Schedule:
         if not self._scope(turn, turn.item).holds(stage.when):
             return
         if not stage.for_each:
-            yield replace(turn, loop_end=loop_end)
+            yield turn
             return
         items, takes = self._items(turn), self.registry.replies[stage.reply].takes
         for number in range(first, len(items)):
             if (item := items[number]) is not None and (not takes or takes(self._scope(turn, item))):
-                yield replace(turn, position=turn.position.replace(item=number), item=item, loop_end=loop_end)
+                yield replace(turn, position=turn.position.replace(item=number), item=item)
 
     def _items(self, turn: Turn) -> Sequence[Any]:
         check_stage_names(self.state.setup.recipe, turn.name, turn.stage, self.registry)

@@ -1,6 +1,8 @@
 """Everything that is needed to go on with a run, and the record of one step."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any, Literal
 
 from pydantic import Field, NonNegativeInt
@@ -73,9 +75,8 @@ class Setup(Frozen):
         task, room = self.task, self.recipe.options.num_ctx - LEAST_ROOM
         if copies * sum(len(document.text) for document in task.documents) > _MOST_CHARS_A_TOKEN * room:
             return False
-        return (
-            copies * sum(most_tokens(one.text) for one in task.documents) + most_tokens(task.prompt) <= room
-        )
+        documents = sum(most_tokens(one.text) for one in task.documents)
+        return copies * documents + most_tokens(task.prompt) <= room
 
 
 class Usage(Frozen):
@@ -148,6 +149,10 @@ class Progress(Frozen):
     def loops(self) -> int:
         return max(self.spent_loops + self.position.loop, self.inner.loops if self.inner else 0)
 
+    @property
+    def total_usage(self) -> Usage:
+        return self.earlier_usage + self.usage
+
 
 class Call(Frozen):
     """One model call, exactly as sent and received."""
@@ -181,6 +186,12 @@ class Step(Frozen):
     seconds: float = 0
 
 
+def latest_turn(steps: Sequence[Step], at: int | None = None) -> list[Step]:
+    """The steps since the last follow-up, up to step `at`. Earlier ones stay unread."""
+    backwards = (steps[place] for place in reversed(range(len(steps))[:at]))
+    return [*takewhile(lambda step: step.kind != "follow-up", backwards)][::-1]
+
+
 @dataclass(frozen=True)
 class RunState:
     setup: Setup
@@ -198,6 +209,11 @@ class RunState:
         constraints = tuple(rule.describe() for rule in task.constraints)
         tattoo = Tattoo(goal=task.prompt, constraints=constraints, assertions=task.assertions)
         return cls(setup, tattoo.replace(memory=with_chat(task.memory, task.history)))
+
+    def edit_step(self, tattoo: Tattoo, changes: Changes, summary: str, progress: Progress) -> Step:
+        """The record of a next step that no stage takes."""
+        what = {"summary": summary, "answer": tattoo.answer, "changes": changes, "progress": progress}
+        return Step(number=self.steps + 1, role="edit", kind="edit", loop=progress.loops, **what)
 
     @property
     def turn_number(self) -> int:

@@ -1,6 +1,7 @@
 """One entry of a session's long-term memory: an earlier turn, a person's fact or a role's note."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
 from typing import Literal
 
 from pydantic import Field, NonNegativeInt
@@ -48,11 +49,9 @@ class Memo(Frozen):
         return [*self.texts, *(str(call.arguments) for one in self.between for call in one.tool_calls)]
 
 
-def free_ids(taken: Iterable[str]) -> Iterator[str]:
-    number = max((int(key[1:]) for key in taken), default=0)
-    while True:
-        number += 1
-        yield f"m{number}"
+def free_ids(memory: Iterable[Memo]) -> Iterator[str]:
+    highest = max([int(memo.id[1:]) for memo in memory], default=0)
+    return (f"m{number}" for number in count(highest + 1))
 
 
 def with_chat(memory: tuple[Memo, ...], chat: Sequence[Message]) -> tuple[Memo, ...]:
@@ -65,7 +64,7 @@ def with_chat(memory: tuple[Memo, ...], chat: Sequence[Message]) -> tuple[Memo, 
             groups = groups or [[Message(role="user", content="")]]
             groups[-1].append(message)
     turns = []
-    for key, (asked, *rest) in zip(free_ids(memo.id for memo in memory), groups, strict=False):
+    for key, (asked, *rest) in zip(free_ids(memory), groups, strict=False):
         answer = rest.pop().content if rest and rest[-1].role != "tool" and not rest[-1].tool_calls else None
         turns.append(Memo(id=key, kind="turn", text=asked.content, between=tuple(rest), answer=answer))
     return (*memory, *turns)

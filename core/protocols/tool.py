@@ -111,14 +111,10 @@ async def call_tool(
     except ToolError as error:
         call = call.replace(error=_bounded(error.cause), hint=_bounded(error.hint))
     except RunError as error:
-        emit(
-            ToolFinished(
-                call.replace(error=error.cause, hint=error.hint, seconds=time.perf_counter() - started)
-            )
-        )
+        call = call.replace(error=error.cause, hint=error.hint, seconds=time.perf_counter() - started)
+        emit(ToolFinished(call))
         raise
-    call = call.replace(seconds=time.perf_counter() - started)
-    emit(ToolFinished(call))
+    emit(ToolFinished(call := call.replace(seconds=time.perf_counter() - started)))
     return call
 
 

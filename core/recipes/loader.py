@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from core.basics import limits
-from core.basics.errors import InputError
+from core.basics.errors import InputError, within
 from core.basics.files import at_home, read_bytes, read_toml
 from core.basics.frozen import explain
 from core.model.base import Options
@@ -54,9 +54,9 @@ def load_unsaved(table: Table, path: Path, registry: Registry) -> Recipe:
 
 def override(recipe: Recipe, registry: Registry, settings: Sequence[Setting]) -> Recipe:
     """A loaded recipe with some settings changed."""
-    return (
-        _Reader(registry).build(recipe.model_dump(mode="json"), settings, recipe.name) if settings else recipe
-    )
+    if not settings:
+        return recipe
+    return _Reader(registry).build(recipe.model_dump(mode="json"), settings, recipe.name)
 
 
 def additions(recipe: Recipe, *, tools: Sequence[str] = (), checks: Sequence[str] = ()) -> list[Setting]:
@@ -114,18 +114,14 @@ class _Reader:
         table = self._read(recipe_path(source, self.registry, folder), chain)
         if inline:
             table["name"] += ":" + ",".join(inline)
-        try:
+        with within(source):
             return self._with(table, inline, folder, chain)
-        except InputError as error:
-            raise InputError(f"{source}: {error.cause}", error.hint) from error
 
     def build(self, table: Table, settings: Sequence[Setting], origin: str) -> Recipe:
-        try:
+        with within(origin):
             recipe = _validated(self._with(table, settings, Path(), ()))
             check_recipe(recipe)
             check_vocabulary(recipe, self.registry)
-        except InputError as error:
-            raise InputError(f"{origin}: {error.cause}", error.hint) from error
         return with_plugins(recipe, self.registry)
 
     def _with(
@@ -133,10 +129,9 @@ class _Reader:
     ) -> Table:
         for setting in settings:
             _validated(table)
-            changes = (
-                as_table(setting, table, self.registry.switches) if isinstance(setting, str) else setting
-            )
-            table = merge(table, self._resolved(changes, folder, chain))
+            if isinstance(setting, str):
+                setting = as_table(setting, table, self.registry.switches)
+            table = merge(table, self._resolved(setting, folder, chain))
         return table
 
     def _read(self, path: Path, chain: tuple[Path, ...]) -> Table:
@@ -148,19 +143,15 @@ class _Reader:
         chain = (*chain, path.resolve())
         table = dict(self.unsaved[chain[-1]]) if chain[-1] in self.unsaved else read_toml(path)
         table.setdefault("name", path.stem)
-        try:
+        with within(path):
             return self._extended(table, path.parent, chain)
-        except InputError as error:
-            raise InputError(f"{path}: {error.cause}", error.hint) from error
 
     def _extended(self, table: Table, folder: Path, chain: tuple[Path, ...]) -> Table:
         table = self._resolved(table, folder, chain)
         if (parent := table.pop("extends", None)) is None:
             return table
-        try:
+        with within("extends"):
             return merge(self.find(str(parent), folder, chain), table)
-        except InputError as error:
-            raise InputError(f"extends: {error.cause}", error.hint) from error
 
     def _resolved(self, table: Table, folder: Path, chain: tuple[Path, ...]) -> Table:
         """With what it names read in, so that a session can store the recipe whole."""
@@ -172,14 +163,12 @@ class _Reader:
         return table
 
     def _stage(self, name: str, stage: Any, folder: Path, chain: tuple[Path, ...]) -> Any:
-        try:
+        with within(f"stages.{name}.recipe"):
             match stage:
                 case {"recipe": str(reference)}:
                     return stage | {"recipe": self.find(reference, folder, chain)}
                 case {"recipe": dict(inner)}:
                     return stage | {"recipe": self._extended(inner, folder, chain)}
-        except InputError as error:
-            raise InputError(f"stages.{name}.recipe: {error.cause}", error.hint) from error
         return stage
 
     def _schema(self, schema: Any, folder: Path) -> Table:

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from core.basics.errors import InputError
@@ -46,11 +46,11 @@ def as_table(setting: str, recipe: Table, switches: Iterable[str]) -> Table:
         raise InputError(
             f"The recipe has no setting '{key}'.", suggest(key, (k for k in paths if k.count(".") < 2))
         )
-    value = _read_value(paths[key][-1], text)
-    for part in reversed(paths[key]):
-        value = {part: value}
-    table: Table = value
-    return table
+    return nested(paths[key], _read_value(paths[key][-1], text))
+
+
+def nested(keys: Sequence[str], value: Any) -> Table:
+    return {keys[0]: nested(keys[1:], value) if keys[1:] else value}
 
 
 def _paths(recipe: Table, switches: list[str]) -> dict[str, tuple[str, ...]]:

@@ -1,6 +1,6 @@
 """The recipe format. docs/recipes.md is its reference."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Annotated, Literal, TypeVar
 
 from pydantic import ConfigDict, Field
@@ -186,12 +186,13 @@ class Recipe(Frozen):
         inner = self.stages[head].recipe if head in self.stages else None
         return inner is not None and inner.has_stage(rest)
 
-    def without_hosts(self) -> "Recipe":
+    def throughout(self, change: Callable[["Recipe"], "Recipe"]) -> "Recipe":
+        """With a change made to it, and to each recipe inside it."""
         stages = {
-            name: stage.replace(host=None, recipe=stage.recipe and stage.recipe.without_hosts())
+            name: stage.replace(recipe=stage.recipe and stage.recipe.throughout(change))
             for name, stage in self.stages.items()
         }
-        return self.replace(stages=stages)
+        return change(self.replace(stages=stages))
 
     def tools_of(self, stage: Stage, *, canned: bool) -> tuple[str, ...]:
         """A stage's tools, on a task with or without canned search results."""

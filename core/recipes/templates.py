@@ -13,19 +13,8 @@ VARIABLES = frozenset({"context", "task", "item", "value", "loop", "phase"})
 """Besides these, a prompt may use every switch and condition."""
 
 # With no loops, calls, attributes or arithmetic, a template can neither reach Python nor run for long.
-_ALLOWED = {
-    "Output",
-    "TemplateData",
-    "Name",
-    "Const",
-    "If",
-    "CondExpr",
-    "Compare",
-    "Operand",
-    "And",
-    "Or",
-    "Not",
-}
+_TEXT = {"Output", "TemplateData", "Name", "Const"}
+_CONDITIONS = {"If", "CondExpr", "Compare", "Operand", "And", "Or", "Not"}
 
 
 @functools.lru_cache(maxsize=256)
@@ -39,7 +28,7 @@ def _compile(source: str) -> tuple["Template", frozenset[str]]:
     try:
         tree = environment.parse(source)
         for node in tree.find_all(nodes.Node):
-            if type(node).__name__ not in _ALLOWED:
+            if type(node).__name__ not in _TEXT | _CONDITIONS:
                 raise InputError(
                     f"line {node.lineno} uses {type(node).__name__}, which is not allowed.",
                     "A prompt may hold only {{ variable }} and {% if condition %}.",

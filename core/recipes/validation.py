@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter, ValidationError
 
-from core.basics.errors import InputError
+from core.basics.errors import InputError, within
 from core.basics.frozen import explain
 from core.memory.tattoo import State
 from core.plugins.parts import Hook, Kind
@@ -46,10 +46,8 @@ def check_recipe(recipe: Recipe, key: str = "") -> None:
                 f"{key}stages.{name}: a stage needs one of `prompt`, `check` and `recipe`.",
                 "Give it exactly one.",
             )
-        try:
+        with within(f"{key}stages.{name}.prompt"):
             variables_in(stage.prompt or "")
-        except InputError as error:
-            raise InputError(f"{key}stages.{name}.prompt: {error.cause}", error.hint) from error
         if stage.recipe:
             check_recipe(stage.recipe, f"{key}stages.{name}.recipe.")
     if recipe.tools and not any(stage.uses_tools for stage in recipe.used.values()):
@@ -89,26 +87,29 @@ def check_flow_name(recipe: Recipe, registry: Registry) -> None:
 
 def check_stage_names(recipe: Recipe, name: str, stage: Stage, registry: Registry) -> None:
     """Refuse a stage that cannot be scheduled or prompted here."""
-    for key, kind, used in _vocabulary(stage):
-        if used in registry.of(kind):
-            continue
-        known = set(registry.of(kind))
-        if kind == "condition":
-            known |= {*Switches.model_fields, *(recipe.switches.model_extra or ()), *registry.switches}
-            known |= VARIABLES if key == "prompt" else set()
+    for key, kind, used in undeclared(recipe, stage, registry):
         called = {"when": "condition or switch", "prompt": "variable"}.get(key, kind)
-        _require(used, known, f"stages.{name}.{key}", called, recipe)
+        _require(used, _known(key, kind, recipe, registry), f"stages.{name}.{key}", called, recipe)
+
+
+def undeclared(recipe: Recipe, stage: Stage, registry: Registry) -> Iterator[_Use]:
+    for key, kind, used in _vocabulary(stage):
+        if used not in registry.of(kind) and used not in _known(key, kind, recipe, registry):
+            yield key, kind, used
+
+
+def _known(key: str, kind: Kind, recipe: Recipe, registry: Registry) -> set[str]:
+    switches = (*dict(recipe.switches), *registry.switches) if kind == "condition" else ()
+    return {*registry.of(kind), *switches, *(VARIABLES if key == "prompt" else ())}
 
 
 def check_names(recipe: Recipe, registry: Registry) -> None:
     """Refuse a recipe that names a part that this installation lacks, or leaves a model open."""
-    try:
+    with within(recipe.name):
         for name, stage, owner in recipe.walk():
             check_stage_names(owner.replace(plugins=recipe.plugins), name, stage, registry)
         for key, kind, used in _parts(recipe):
             _require(used, registry.of(kind), key, kind, recipe)
-    except InputError as error:
-        raise InputError(f"{recipe.name}: {error.cause}", error.hint) from error
     for name, stage, _ in recipe.walk():
         if stage.model == "?":
             raise InputError(

@@ -5,7 +5,7 @@ import re
 from core.basics.errors import InputError
 from core.plugins.registry import Registry
 from core.recipes.loader import override
-from core.recipes.overrides import Table
+from core.recipes.overrides import nested
 from core.recipes.schema import Recipe
 from core.text.strings import shorten, storable, suggest
 
@@ -35,7 +35,5 @@ def reworded(recipe: Recipe, wording: str, registry: Registry) -> Recipe:
         )
     if role and role not in roles:
         raise InputError(f"{recipe.name} has no role '{role}'.", suggest(role, roles))
-    table: Table = {"prompt": storable(prompt)}
-    for key in reversed(stage_keys(role or roles[0])):
-        table = {key: table}
+    table = nested(stage_keys(role or roles[0]), {"prompt": storable(prompt)})
     return override(recipe, registry, [table]).replace(name=f"{recipe.name}/{name}")

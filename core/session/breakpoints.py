@@ -48,7 +48,7 @@ class Breakpoints:
 
 def _may_finish(session: Session, turn: Turn) -> bool:
     """A run is over the moment its last step is stored, so ask what would follow if that step went well."""
-    registry, state, is_role = session.resources.registry, session.state, turn.stage.check is None
+    registry, state, is_role = session.registry, session.state, turn.stage.check is None
     if turn.fault:
         return False
     settles = not is_role or registry.replies[turn.stage.reply].settles
@@ -56,7 +56,5 @@ def _may_finish(session: Session, turn: Turn) -> bool:
     usage = state.progress.usage.replace(calls=state.progress.usage.calls + is_role)
     outcome = Outcome(answered, "", verdict="pass" if settles else None, settle=settles)
     tattoo, progress = advance(turn, outcome, usage, registry)
-    return (
-        session.turn_after(RunState(state.setup, tattoo, session.steps[-1].replace(progress=progress)))
-        is None
-    )
+    last = session.steps[-1].replace(progress=progress)
+    return session.turn_after(RunState(state.setup, tattoo, last)) is None

@@ -69,4 +69,4 @@ def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
         if isinstance(value, dict):
             yield from _flatten(value, f"{prefix}{key}.")
         else:
-            yield prefix + key, (", ".join(value) or "none") if isinstance(value, list) else value
+            yield prefix + key, (", ".join(map(str, value)) or "none") if isinstance(value, list) else value

@@ -4,10 +4,9 @@ It is worked out from the stored prompts, so it holds for any recipe, and is no 
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
 from typing import NamedTuple
 
-from core.engine.state import Step
+from core.engine.state import Step, latest_turn
 from core.text.document import Document
 from core.text.sentences import sentence_spans
 
@@ -34,7 +33,7 @@ def whole_refs(documents: Sequence[Document]) -> tuple[str, ...]:
 
 def coverage(documents: Sequence[Document], steps: Sequence[Step]) -> Coverage:
     """Over the latest turn. A prompt that got no usable reply does not count as read."""
-    turn = [*takewhile(lambda step: step.kind != "follow-up", reversed(steps))][::-1]
+    turn = latest_turn(steps)
     passed = {ref for step in turn for call in step.tool_calls for ref in call.evidence}
     calls = (step.calls[-1] for step in turn if step.calls and not step.failure)
     prompts = "\n".join(dict.fromkeys(message.content for call in calls for message in call.request.messages))

@@ -11,11 +11,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from core.basics.frozen import Frozen
-from core.engine.context import StepContext, room_for
+from core.engine.context import StepContext, make_call
 from core.engine.state import RunState, Step
 from core.events.kinds import Emit, ToolFinished
 from core.events.tool_call import ToolCall
-from core.protocols.tool import Tool, WaitingError, call_tool
+from core.protocols.tool import Tool, WaitingError
 from core.store.sessions import Sessions
 
 EffectState = Literal["asked", "approved", "refused", "started", "made", "unknown"]
@@ -23,6 +23,7 @@ EffectState = Literal["asked", "approved", "refused", "started", "made", "unknow
 
 _HAPPENED = ("started", "made", "unknown")
 _DECLINED = ("refused", "unknown")
+_LISTED = "(SELECT value FROM json_each(?))"
 
 
 class Effect(Frozen):
@@ -70,10 +71,10 @@ def _number(text: str) -> float:
     return int(value) if (value := float(text)).is_integer() else value
 
 
-class Ledger:
+class EffectLedger:
     """One session's view of the record. Whoever writes holds the session's claim."""
 
-    def __init__(self, store: Sessions, session: str, steps: Sequence[Step]) -> None:
+    def __init__(self, store: Sessions, session: str, steps: Sequence[Step] = ()) -> None:
         self._store, self._db, self.session, self.steps = store, store.db, session, steps
 
     def own(self) -> list[Effect]:
@@ -94,9 +95,8 @@ class Ledger:
         with self._db.durable_write():  # One transaction, so that two forks cannot both find the call unmade.
             decided = self._decide(ctx, call, earlier)
             if isinstance(decided, Effect):
-                recorded = self.save(
-                    decided.replace(state="started") if decided.state == "approved" else decided
-                )
+                state = "started" if decided.state == "approved" else decided.state
+                recorded = self.save(decided.replace(state=state))
         if isinstance(decided, ToolCall):
             ctx.emit(ToolFinished(decided))
             return decided
@@ -111,16 +111,7 @@ class Ledger:
         return await self._make(effect, tools, state, emit)
 
     async def _make(self, effect: Effect, tools: Mapping[str, Tool], state: RunState, emit: Emit) -> ToolCall:
-        call = await call_tool(
-            tools,
-            effect.call.name,
-            effect.call.arguments,
-            state.setup.task,
-            state.tattoo,
-            emit,
-            room_for(state),
-            self.session,
-        )
+        call = await make_call(effect.call, tools, state, emit, self.session)
         return self.save(effect.replace(state="made", call=call.replace(effect="made"))).call
 
     def entry(self, state: RunState, call: ToolCall, /, **fields: Any) -> Effect:
@@ -189,6 +180,3 @@ class Ledger:
     def _read(self, where: str, values: Sequence[object]) -> list[Effect]:
         rows = self._db.rows(f"SELECT * FROM effects WHERE {where} ORDER BY id", values)
         return [Effect.model_validate(row | {"call": json.loads(row["call"])}) for row in rows]
-
-
-_LISTED = "(SELECT value FROM json_each(?))"

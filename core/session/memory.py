@@ -60,7 +60,7 @@ def _fact(memory: tuple[Memo, ...], text: str, pinned: bool) -> Memo:
         raise InputError("A fact needs some text.")
     if len(text) > limits.PROMPT_CHARS:
         raise InputError(f"The fact is longer than the limit of {limits.PROMPT_CHARS:,} characters.")
-    return Memo(id=next(free_ids(memo.id for memo in memory)), text=storable(text.strip()), pinned=pinned)
+    return Memo(id=next(free_ids(memory)), text=storable(text.strip()), pinned=pinned)
 
 
 def _find(memory: tuple[Memo, ...], key: str) -> Memo:

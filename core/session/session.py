@@ -11,7 +11,7 @@ from typing import Any, Self
 from core.basics import limits
 from core.basics.errors import InputError, PastLimitError, RunError
 from core.engine import follow_ups
-from core.engine.context import Resources
+from core.engine.context import Resources, make_call
 from core.engine.edits import edit, with_checked_state
 from core.engine.roles import first_request
 from core.engine.schedule import upcoming
@@ -20,13 +20,14 @@ from core.engine.state import RunState, Setup, Step
 from core.engine.step import begin, step
 from core.events.kinds import Emit, ignore
 from core.events.tool_call import ToolCall
+from core.memory.changes import Changes
 from core.memory.tattoo import Tattoo
 from core.model.base import Request
-from core.protocols.tool import EndState, WaitingError, call_tool
+from core.protocols.tool import EndState, WaitingError
 from core.recipes.loader import Setting, override
 from core.recipes.schema import SECTIONS, Recipe
 from core.recipes.validation import check_names
-from core.session.ledger import Effect, Ledger
+from core.session.ledger import Effect, EffectLedger
 from core.store import renewal
 from core.store.history import History
 from core.store.sessions import SessionInfo, Sessions
@@ -36,14 +37,14 @@ from core.text.strings import storable, storable_json
 
 class Session:
     def __init__(self, store: Sessions, resources: Resources, info: SessionInfo, setup: Setup) -> None:
-        self.store, self.info = store, info
+        self.store, self.info, self.registry = store, info, resources.registry
         self.setup = setup
         """The first task, with the latest model and recipe and every document. See `state.setup`."""
         self.steps = History(store, info.id)
         self.state = RunState.start(setup)
         self.effects: list[Effect] = []
         """Its calls that may change something, those of dropped steps included, as of when it last rested."""
-        self._ledger = Ledger(store, info.id, self.steps)
+        self._ledger = EffectLedger(store, info.id, self.steps)
         self.resources = replace(resources, record=self._ledger)
 
     @classmethod
@@ -103,7 +104,7 @@ class Session:
         )
 
     def turn_after(self, state: RunState) -> Turn | None:
-        turn = upcoming(state, self.resources.registry)
+        turn = upcoming(state, self.registry)
         return None if isinstance(turn, Stop) or self._stays_over(state, turn) else turn
 
     def _stays_over(self, state: RunState, turn: Turn) -> bool:
@@ -112,7 +113,7 @@ class Session:
             self.info.status == "finished"
             and state.progress == self.state.progress
             and state.tattoo.replace(memory=()) == self.state.tattoo.replace(memory=())
-            and bool(turn.fault or renewal.is_outdated(state.setup.recipe, self.resources.registry))
+            and bool(turn.fault or renewal.is_outdated(state.setup.recipe, self.registry))
         )
 
     def refresh(self) -> bool:
@@ -134,7 +135,7 @@ class Session:
             if steps == 0 or self.next is None:
                 return
             goal = None if steps is None else len(self.steps) + steps
-            renewed = renewal.runnable(self.setup.recipe, self.resources.registry)
+            renewed = renewal.runnable(self.setup.recipe, self.registry)
             if renewed.recipe is not self.setup.recipe:
                 self._restart(renewed)
                 if until and until(self):
@@ -147,9 +148,7 @@ class Session:
             while self.next is not None and len(self.steps) != goal:
                 try:
                     while approved:  # Made here, since a role that is asked again may not ask for it again.
-                        await self._ledger.make(
-                            approved.pop(), self.resources.registry.tools, self.state, emit
-                        )
+                        await self._ledger.make(approved.pop(), self.registry.tools, self.state, emit)
                     self._commit(await step(self.state, self.resources, emit))
                 except WaitingError:
                     return
@@ -165,7 +164,7 @@ class Session:
     def _restart(self, renewed: renewal.Renewal) -> None:
         if self.info.batch:
             raise InputError(renewed.note, f"Go on with: gemento batch --resume {self.info.batch}")
-        check_names(renewed.recipe, self.resources.registry)
+        check_names(renewed.recipe, self.registry)
         setup = self.setup.replace(recipe=renewed.recipe)
         with self.store.db.write():
             self.store.update_setup(self.id, setup)
@@ -174,7 +173,7 @@ class Session:
 
     def approve(self, arguments: dict[str, Any] | None = None) -> None:
         """Let the next run make the pending call, with other arguments if they are given."""
-        check_names(self.setup.recipe, self.resources.registry)
+        check_names(self.setup.recipe, self.registry)
         self._answer("approved", **({} if arguments is None else {"arguments": storable_json(arguments)}))
 
     def refuse(self, why: str = "") -> None:
@@ -203,14 +202,12 @@ class Session:
 
     async def call(self, name: str, arguments: dict[str, Any]) -> ToolCall:
         """A person's own call. If it may change something, it goes on record like any other."""
-        tools, state = self.resources.registry.tools, self.state
+        tools, call = self.registry.tools, ToolCall(name=name, arguments=arguments)
         if name not in tools or tools[name].read_only:
-            return await call_tool(tools, name, arguments, state.setup.task, state.tattoo, session=self.id)
+            return await make_call(call, tools, self.state, ignore, self.id)
         with self._claimed():
-            effect = self._ledger.entry(
-                state, ToolCall(name=name, arguments=arguments), job="edit", state="approved"
-            )
-            return await self._ledger.make(effect, tools, state, ignore)
+            effect = self._ledger.entry(self.state, call, job="edit", state="approved")
+            return await self._ledger.make(effect, tools, self.state, ignore)
 
     def edit(self, tattoo: Tattoo, tool_calls: Sequence[ToolCall] = ()) -> Step | None:
         """Record a person's edit as a step, with any tool calls of theirs. None if it changes nothing."""
@@ -221,7 +218,7 @@ class Session:
                 raise InputError(
                     "Editing a trial would change its batch's results.", "Fork it, and edit the fork."
                 )
-            edited = edit(self.state, with_checked_state(tattoo, self.state, self.resources.registry))
+            edited = edit(self.state, with_checked_state(tattoo, self.state, self.registry))
             if edited is self.state or edited.last is None:
                 return None
             edited = replace(edited, last=edited.last.replace(tool_calls=tuple(tool_calls)))
@@ -248,10 +245,11 @@ class Session:
                     "A follow-up to a trial would change its batch's results.",
                     f'Start from what it knew: gemento run "PROMPT" --memory {self.id}',
                 )
-            renewed = renewal.runnable(recipe or self.setup.recipe, self.resources.registry)
+            renewed = renewal.runnable(recipe or self.setup.recipe, self.registry)
             model, recipe = model or self.setup.model, renewed.recipe
             if renewed.dropped:
-                self._commit(renewal.noted(self.state, renewed))
+                note = self.state.edit_step(self.state.tattoo, Changes(), renewed.note, self.state.progress)
+                self._commit(replace(self.state, last=note))
             setup, follow_up = follow_ups.changed(self.setup, self.state, text, documents, model, recipe)
             follow_up = follow_up.replace(constraints=setup.guessed_rules(text))
             state = follow_ups.ask(self.state, follow_up, setup)
@@ -292,9 +290,9 @@ class Session:
         """A new session that shares the first `at` steps, and may differ from there on."""
         self.state_at(at)
         setup = self.setup_at(at)
-        renewed = renewal.renewal(setup.recipe, self.resources.registry)
+        renewed = renewal.renewal(setup.recipe, self.registry)
         today = renewed.recipe if renewed else setup.recipe
-        recipe = chosen = override(recipe or today, self.resources.registry, settings)
+        recipe = chosen = override(recipe or today, self.registry, settings)
         columns: dict[str, Any] = {"title": self.info.title, "task_ref": self.info.task_ref}
         if at and renewed:  # The shared steps keep their recipe, and the fork restarts when it goes on.
             recipe = setup.recipe
@@ -326,10 +324,8 @@ class Session:
         if writes:
             setup = setup.replace(recipe=allowing_writes(setup.recipe))
         if context is not None:
-            registry = self.resources.registry
-            checked = override(
-                renewal.runnable(setup.recipe, registry).recipe, registry, [f"num_ctx={context}"]
-            )
+            today = renewal.runnable(setup.recipe, self.registry).recipe
+            checked = override(today, self.registry, [f"num_ctx={context}"])
             options = setup.recipe.options.replace(num_ctx=checked.options.num_ctx)
             setup = setup.replace(recipe=setup.recipe.replace(options=options))
         if setup != self.setup:
@@ -338,21 +334,15 @@ class Session:
                 if writes and (asked := self.pending) and not (asked.unknown or asked.call.hint):
                     self._ledger.save(asked.replace(state="approved"))
                 self.info = self.store.update_setup(self.id, setup)
-            self.setup, self.state = (
-                setup,
-                replace(self.state, setup=setup.replace(task=self.state.setup.task)),
-            )
+            self.setup = setup
+            self.state = replace(self.state, setup=setup.replace(task=self.state.setup.task))
 
     async def preview(self, state: RunState | None = None) -> Request | None:
         """The request that the next step would send first. None if that is a check or the run is over."""
         turn = self.turn_after(state or self.state)
-        if (
-            turn is None
-            or turn.stage.check
-            or renewal.is_outdated(self.setup.recipe, self.resources.registry)
-        ):
+        if turn is None or turn.stage.check or renewal.is_outdated(self.setup.recipe, self.registry):
             return None
-        check_names(self.setup.recipe, self.resources.registry)
+        check_names(self.setup.recipe, self.registry)
         return await first_request(begin(turn, self.resources, ignore))
 
     def save_status(self) -> None:
@@ -370,12 +360,12 @@ class Session:
 
     def _status(self, state: RunState) -> dict[str, Any]:
         """The columns of a session's row that follow from its state."""
-        turn = upcoming(state, self.resources.registry)
+        turn = upcoming(state, self.registry)
         if not isinstance(turn, Stop) and self._stays_over(state, turn):
             turn = Stop(self.info.stop_reason or "completed")
         calls = state.last.calls if state.last else ()
         digests = (call.digest for call in calls if call.request.model == state.setup.model)
-        return (state.progress.earlier_usage + state.progress.usage).model_dump() | {
+        return state.progress.total_usage.model_dump() | {
             "status": "finished" if isinstance(turn, Stop) else "paused",
             "stop_reason": self._stop_reason(state, turn) if isinstance(turn, Stop) else None,
             "error": None,
@@ -415,11 +405,7 @@ class Session:
 
 def allowing_writes(recipe: Recipe) -> Recipe:
     """With every tool on offer approved in advance."""
-    stages = {
-        name: stage.replace(recipe=stage.recipe and allowing_writes(stage.recipe))
-        for name, stage in recipe.stages.items()
-    }
-    return recipe.replace(tools=tuple(dict.fromkeys((*recipe.tools, *recipe.offered))), stages=stages)
+    return recipe.throughout(lambda one: one.replace(tools=tuple(dict.fromkeys((*one.tools, *one.offered)))))
 
 
 def _order(recipe: Recipe) -> object:

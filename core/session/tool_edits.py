@@ -3,12 +3,13 @@
 import json
 from typing import Any
 
-from core.basics.errors import InputError
+from core.engine.calling.tools import result_label
+from core.engine.edits import typed_object
 from core.engine.state import Step
 from core.events.tool_call import ToolCall
 from core.memory.tattoo import Tattoo
 from core.session import quick_edits
-from core.text.strings import shorten, storable, storable_json
+from core.text.strings import shorten, storable
 
 _SHOWN_CHARS = 200
 
@@ -33,26 +34,19 @@ def read_arguments(text: str, call: ToolCall) -> dict[str, Any]:
 
 
 def json_arguments(text: str) -> dict[str, Any]:
-    try:
-        arguments = storable_json(json.loads(text))
-    except json.JSONDecodeError as error:
-        raise InputError(f"Not valid JSON at line {error.lineno}: {error.msg}.") from error
-    except (RecursionError, ValueError) as error:
-        raise InputError("The arguments are nested too deeply or hold too long a number.") from error
-    if not isinstance(arguments, dict):
-        raise InputError("The arguments must be a JSON object.")
-    return arguments
+    return typed_object(text, "The arguments")
 
 
 def with_result(tattoo: Tattoo, step: Step, old: ToolCall, new: ToolCall) -> Tattoo:
     """The new result as the person's own assertion, which every later role sees, in place of the old."""
     # All that a check adds rests on its call, if it made only one.
     drawn = {one.id for one in step.changes.added if step.kind == "check" and len(step.tool_calls) == 1}
+    starts = (result_label(old) or old.text, _label(old))  # As a role records it, or as is done here.
     stale = (
         assertion
         for assertion in tattoo.active
         if assertion.id in drawn
-        or (old.text and assertion.text.endswith(old.text) and assertion.text.startswith(_starts(old)))
+        or (old.text and assertion.text.endswith(old.text) and assertion.text.startswith(starts))
     )
     for assertion in stale:
         tattoo = tattoo.change(assertion.id, status="retired", note="its call was made again")
@@ -62,14 +56,3 @@ def with_result(tattoo: Tattoo, step: Step, old: ToolCall, new: ToolCall) -> Tat
 
 def _label(call: ToolCall) -> str:
     return f"{call.name}({shorten(arguments_text(call), _SHOWN_CHARS)}): "
-
-
-def _starts(call: ToolCall) -> tuple[str, ...]:
-    """How an assertion of this call begins: as a role records it, or as `with_result` does."""
-    values = [value if isinstance(value, str) else json.dumps(value) for value in call.arguments.values()]
-    given = "; ".join(values)
-    return (
-        f"{call.name}({shorten(given, _SHOWN_CHARS)})",
-        _label(call),
-        *[call.text] * call.text.startswith(given),
-    )

@@ -18,7 +18,7 @@ from core.events.tool_call import ToolCall
 from core.memory.changes import replay
 from core.recipes.schema import Recipe
 from core.recipes.validation import check_recipe
-from core.session.ledger import Effect, EffectState, Ledger, key_of
+from core.session.ledger import Effect, EffectLedger, EffectState, key_of
 from core.session.session import Session
 from core.store.sessions import Sessions
 from core.store.upgrades import Known, upgrade_step
@@ -64,7 +64,7 @@ def _effects(session: Session) -> Iterator[Effect]:
     shown = {key_of(call) for step in session.steps for call in step.tool_calls}
     for info in session.store.family(session.id):
         own = info.id == session.id
-        for effect in Ledger(session.store, info.id, ()).own():
+        for effect in EffectLedger(session.store, info.id).own():
             if effect.state in _SETTLED and (own or effect.state != "refused"):
                 elsewhere = ToolCall(name=effect.call.name, arguments={}, text="[made in another fork]")
                 yield effect.replace(id=None, call=effect.call if own or effect.keys & shown else elsewhere)
@@ -81,7 +81,7 @@ def import_session(store: Sessions, resources: Resources, path: Path) -> Session
             store.append(info.id, setup, _without_hosts(step))
         for effect in export.effects:
             if effect.state in _SETTLED:
-                Ledger(store, info.id, ()).save(effect.replace(id=None, session=info.id))
+                EffectLedger(store, info.id).save(effect.replace(id=None, session=info.id))
         session = Session.open(store, resources, info.id)
         session.save_status()
     return session
@@ -90,7 +90,12 @@ def import_session(store: Sessions, resources: Resources, path: Path) -> Session
 def _as_a_guest(recipe: Recipe) -> Recipe:
     """Without the sender's hosts, and without their leave to use the tools on offer unasked."""
     offered = {name for _, _, owner in recipe.walk() for name in owner.offered}
-    return recipe.without_hosts().replace(tools=tuple(name for name in recipe.tools if name not in offered))
+
+    def stripped(one: Recipe) -> Recipe:
+        stages = {name: stage.replace(host=None) for name, stage in one.stages.items()}
+        return one.replace(stages=stages, tools=tuple(name for name in one.tools if name not in offered))
+
+    return recipe.throughout(stripped)
 
 
 def _without_hosts(step: Step) -> Step:
@@ -122,7 +127,11 @@ def _read(path: Path) -> _Export:
             f"{path} is not a session that this version can read: {explain(error)}.", hint
         ) from error
     except KeyError as error:
-        raise InputError(f"{path} is damaged: a step changes the unknown assertion {error}.", hint) from error
+        raise InputError(
+            f"{path} is damaged: a step changes the unknown assertion or state {error}.", hint
+        ) from error
+    except (IndexError, TypeError, AttributeError) as error:
+        raise InputError(f"{path} is not an exported session: its steps are damaged.", hint) from error
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not an exported session: {error}.", hint) from error
     return export
@@ -135,6 +144,6 @@ def _upgraded(export: Any) -> Any:
     try:
         for step in export["steps"]:
             known = upgrade_step(step, export["setup"]["recipe"], known)
-    except (KeyError, TypeError, AttributeError) as error:
-        raise ValueError("its steps are damaged") from error
+    except KeyError as error:
+        raise ValueError(f"it lacks the field {error}") from error
     return export | {"version": 2}

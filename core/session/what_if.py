@@ -138,12 +138,8 @@ class WhatIf:
 
 
 def _samples(recipe: Recipe) -> bool:
-    return bool(
-        recipe.options.temperature
-        or any(
-            stage.temperature or stage.warming or owner.options.temperature
-            for _, stage, owner in recipe.walk()
-        )
+    return any(
+        stage.temperature or stage.warming or owner.options.temperature for _, stage, owner in recipe.walk()
     )
 
 
@@ -163,13 +159,5 @@ def summarise(continuations: Sequence[Continuation]) -> Finding:
 
     (before, unedited), (after, edited) = side(False), side(True)
     gains = [after[seed] - before[seed] for seed in before.keys() & after.keys()]
-    p = sign_flip_p(np.array(gains, dtype=float))
-    return Finding(
-        tuple(continuations),
-        unedited,
-        edited,
-        gains.count(1),
-        gains.count(-1),
-        len(gains),
-        1 if p is None else p,
-    )
+    p, helped, hurt = sign_flip_p(np.array(gains, dtype=float)), gains.count(1), gains.count(-1)
+    return Finding(tuple(continuations), unedited, edited, helped, hurt, len(gains), 1 if p is None else p)

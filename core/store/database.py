@@ -16,6 +16,7 @@ from core.store.schema import APPLICATION_ID, FORMAT_VERSION, migrate
 IN_MEMORY = Path(":memory:")
 """SQLite's name for a database that has no file."""
 _BUSY_SECONDS = 30
+_ELSEWHERE = "Name another file with --db."
 
 
 def beside(database: Path, ending: str) -> Path:
@@ -55,6 +56,11 @@ class Database:
             names = [column[0] for column in cursor.description]
             return [dict(zip(names, row, strict=True)) for row in cursor]
 
+    def value(self, sql: str, *parameters: Any) -> Any:
+        """The first column of the first row, or None."""
+        row = self.execute(sql, parameters).fetchone()
+        return row and row[0]
+
     def execute(self, sql: str, parameters: Sequence[Any] = ()) -> sqlite3.Cursor:
         with self._plain_errors():
             return self._connection.execute(sql, parameters)
@@ -64,9 +70,8 @@ class Database:
         # Not Table.insert: that inspects the schema on every call, and creates a mistyped table.
         names, marks = ", ".join(f'"{name}"' for name in row), ", ".join("?" * len(row))
         verb = "INSERT OR IGNORE" if or_ignore else "INSERT"
-        return (
-            self.execute(f"{verb} INTO {table} ({names}) VALUES ({marks})", list(row.values())).lastrowid or 0
-        )
+        cursor = self.execute(f"{verb} INTO {table} ({names}) VALUES ({marks})", list(row.values()))
+        return cursor.lastrowid or 0
 
     def update(self, table: str, row: dict[str, Any], **where: Any) -> None:
         columns, tests = ([f'"{name}" = ?' for name in names] for names in (row, where))
@@ -109,7 +114,7 @@ class Database:
 
     def revision(self) -> int:
         """A number that changes when another connection writes. Asking costs next to nothing."""
-        return int(self.execute("PRAGMA data_version").fetchone()[0])
+        return int(self.value("PRAGMA data_version"))
 
     def close(self) -> None:
         self.closed = True
@@ -124,7 +129,7 @@ class Database:
                 beside(self.path, ".vectors").unlink()
             # SQLite leaves copies of a row where it once stood, so only a fresh file is sure to hold none.
             self.execute("VACUUM")
-            if self.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            if self.value("PRAGMA wal_checkpoint(TRUNCATE)"):
                 raise StoreError(f"Another program is in the middle of reading {self.path}.")
         except StoreError as error:
             raise StoreError(
@@ -204,6 +209,3 @@ class Database:
                 f"{self.path} is locked by another program.", "Close that program and try again."
             )
         return StoreError(f"Cannot use the database {self.path}: {error}.", _ELSEWHERE)
-
-
-_ELSEWHERE = "Name another file with --db."

@@ -1,6 +1,5 @@
 """Forgetting an entry of a memory: the one case in which stored steps are rewritten."""
 
-import functools
 import json
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -129,9 +128,10 @@ class _Rewriting:
     redaction: Redaction
 
     def __post_init__(self) -> None:
-        gone = (memo for memo in self.record.entries if memo.id in self.record.gone)
+        gone = [memo for memo in self.record.entries if memo.id in self.record.gone]
         self.turns = {memo.turn for memo in gone if memo.kind == "turn"}
         """The turns that lose all of their content."""
+        self._called = [message.tool_calls for memo in gone for message in memo.between]
 
     def run(self) -> None:
         store, record, key = self.store, self.record, self.record.info.id
@@ -167,16 +167,8 @@ class _Rewriting:
         written = [memo for memo in memos if memo.id in self.record.gone & filed]
         written += latest if any(memo.id in self.record.gone for memo in latest) else ()
         names = ", ".join(sorted(self.record.gone)) or "an entry of another fork"
-        return Step(
-            number=state.steps + 1,
-            role="edit",
-            kind="edit",
-            loop=state.last.loop if state.last else 0,
-            summary=f"Forgot {names}: {_REMOVED}",
-            answer=state.tattoo.answer,
-            changes=Changes(memos=tuple(map(self._memo, written))),
-            progress=state.progress,
-        )
+        changes = Changes(memos=tuple(map(self._memo, written)))
+        return state.edit_step(state.tattoo, changes, f"Forgot {names}: {_REMOVED}", state.progress)
 
     def _task(self, task: Task) -> Task:
         # Each user message of a chat opens an entry, as do other messages before the first.
@@ -213,9 +205,8 @@ class _Rewriting:
                 memory = [self._memo(memo).model_dump(mode="json") for memo in listed]
                 made = made.replace(fields=made.fields | {"memory": memory})
             new = step.replace(changes=made.replace(memos=tuple(map(self._memo, changes.memos))))
-            if step.kind == "edit" and any(
-                memo.id in self.record.gone and memo.text for memo in changes.memos
-            ):
+            wrote_it = any(memo.id in self.record.gone and memo.text for memo in changes.memos)
+            if step.kind == "edit" and wrote_it:
                 new = new.replace(summary=FORGOTTEN)
             yield self._redacted(_emptied(new) if is_blank else new)
             was_blank = is_blank
@@ -240,11 +231,6 @@ class _Rewriting:
             if TELLING <= len(document.text) <= len(text) and document.text in text:
                 return document.text.join(map(self._prompt, text.split(document.text)))
         return self.redaction.of_prompt(text)
-
-    @functools.cached_property
-    def _called(self) -> list[object]:
-        gone = (memo for memo in self.record.entries if memo.id in self.record.gone)
-        return [message.tool_calls for memo in gone for message in memo.between]
 
     def _memo(self, memo: Memo) -> Memo:
         if memo.id in self.record.gone:

@@ -65,9 +65,9 @@ class History(Sequence[Step]):
         """The state in which a long session's last turn began. Only the memory outlasts a turn."""
         db, key = self._store.db, self._session
         sql = "SELECT number FROM history WHERE session = ? AND number > ? AND kind = 'follow-up'"
-        if not (found := db.execute(f"{sql} ORDER BY number DESC LIMIT 1", (key, PAGE)).fetchone()):
+        if not (number := db.value(f"{sql} ORDER BY number DESC LIMIT 1", key, PAGE)):
             return None
-        (opening,) = read_steps(db, key, setup.task.documents, found[0] - 1, found[0])
+        (opening,) = read_steps(db, key, setup.task.documents, number - 1, number)
         rows = db.execute(
             "SELECT json_extract(changes, '$.memos'), json_extract(changes, '$.fields.memory') FROM history"
             """ WHERE session = ? AND number <= ? AND instr(changes, '"memo') ORDER BY number""",
@@ -86,9 +86,8 @@ class History(Sequence[Step]):
 
     def _read(self, place: int) -> Step:
         db, start = self._store.db, place - place % PAGE
-        with (
-            closing(Database(db.path)) if db.closed else nullcontext(db) as db
-        ):  # A session outlives its lab.
+        # A session outlives its lab.
+        with closing(Database(db.path)) if db.closed else nullcontext(db) as db:
             page = read_steps(db, self._session, (), start, min(start + PAGE, len(self)))
         for step in page:
             self._steps[step.number - 1] = self._steps[step.number - 1] or step

@@ -32,8 +32,7 @@ class Memories:
         return [NamedMemory.model_validate(row) for row in rows]
 
     def name_of(self, session: str) -> str | None:
-        rows = self._db.rows("SELECT name FROM memories WHERE session = ?", (session,))
-        return str(rows[0]["name"]) if rows else None
+        return self._db.value("SELECT name FROM memories WHERE session = ?", session) or None
 
     def find(self, reference: str) -> str:
         """The id of the session that a memory's name, an id or the start of an id stands for."""
@@ -74,5 +73,4 @@ class Memories:
         return session
 
     def _session_of(self, name: str) -> str | None:
-        rows = self._db.rows("SELECT session FROM memories WHERE name = ?", (storable(name).strip(),))
-        return str(rows[0]["session"]) if rows else None
+        return self._db.value("SELECT session FROM memories WHERE name = ?", storable(name).strip()) or None

@@ -14,16 +14,15 @@ from importlib import resources
 from typing import Any, NamedTuple
 
 from core.basics.errors import InputError
-from core.engine.state import Progress, RunState, Step
+from core.engine.state import Progress, RunState
 from core.memory.changes import Earlier, diff
 from core.plugins.parts import Kind
 from core.plugins.registry import Registry
 from core.recipes.loader import DEFAULT_RECIPE, load_recipe, override
+from core.recipes.overrides import Table, nested
 from core.recipes.schema import Recipe
-from core.recipes.templates import VARIABLES, variables_in
-from core.recipes.validation import check_names
+from core.recipes.validation import check_names, undeclared
 
-Table = dict[str, Any]
 Key = tuple[str, ...]
 
 
@@ -67,44 +66,26 @@ def restart(state: RunState, renewed: Renewal, documents: int) -> RunState:
     start = RunState.start(setup).tattoo
     given = tuple(one for one in start.assertions if all(one.id != other.id for other in kept))
     tattoo = start.replace(memory=old.memory, notes=old.notes, assertions=(*given, *kept))
-    former = Earlier(
-        documents=documents, model=setup.model, recipe=state.setup.recipe.model_dump(mode="json")
+    recipe = state.setup.recipe.model_dump(mode="json")
+    changes = diff(old, tattoo).replace(
+        restart=Earlier(documents=documents, model=setup.model, recipe=recipe)
     )
-    record = Step(
-        number=state.steps + 1,
-        role="edit",
-        kind="edit",
-        loop=0,
-        summary=f"This turn starts again under today's recipe. {renewed.note}",
-        changes=diff(old, tattoo).replace(restart=former),
-        progress=Progress(follow_ups=before.follow_ups, earlier_usage=before.earlier_usage + before.usage),
-    )
-    return RunState(setup, tattoo, record)
-
-
-def noted(state: RunState, renewed: Renewal) -> RunState:
-    """With a step that only says what has changed."""
-    said = {"summary": renewed.note, "answer": state.tattoo.answer, "progress": state.progress}
-    record = Step(number=state.steps + 1, role="edit", kind="edit", loop=0, **said)
-    return RunState(state.setup, state.tattoo, record)
+    summary = f"This turn starts again under today's recipe. {renewed.note}"
+    progress = Progress(follow_ups=before.follow_ups, earlier_usage=before.total_usage)
+    return RunState(setup, tattoo, state.edit_step(tattoo, changes, summary, progress))
 
 
 @functools.cache
 def _released() -> Table:
-    return dict(
-        json.loads(gzip.decompress((resources.files("core.store") / "released.json.gz").read_bytes()))
-    )
+    packed = (resources.files("core.store") / "released.json.gz").read_bytes()
+    return dict(json.loads(gzip.decompress(packed)))
 
 
 def _missing(recipe: Recipe, registry: Registry) -> Iterator[tuple[Kind, str]]:
     for _, stage, owner in recipe.walk():
-        named: list[tuple[Kind, str | None]] = [
-            ("check", stage.check), ("reply kind", stage.reply), ("item source", stage.for_each)
-        ]  # fmt: skip
-        terms = {term.removeprefix("not ") for term in stage.when} | set(variables_in(stage.prompt or ""))
-        terms -= {*VARIABLES, *registry.switches, *dict(owner.switches)}
-        named += [("condition", term) for term in terms]
-        yield from ((kind, part) for kind, part in named if part and part not in registry.of(kind))
+        if stage.check and stage.check not in registry.checks:
+            yield "check", stage.check
+        yield from ((kind, name) for _, kind, name in undeclared(owner, stage, registry))
 
 
 def _renewed(recipe: Recipe, registry: Registry) -> Renewal:
@@ -172,6 +153,4 @@ def _setting(key: Key, value: Any, then: Table, today: Table) -> Table:
         if not added:
             raise LookupError(last)
         value = [*today[last], *added]
-    for name in reversed(key):
-        value = {name: value}
-    return dict(value)
+    return nested(key, value)

@@ -4,13 +4,10 @@ import json
 import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
 
 from core.protocols.task import SearchHit
+from core.store.database import Database
 from core.text.strings import storable
-
-if TYPE_CHECKING:
-    from core.store.database import Database
 
 _SCOPE = """
     WITH RECURSIVE line (id, parent, batch, depth) AS (
@@ -33,13 +30,12 @@ class Turn:
 
 
 class SearchStore:
-    def __init__(self, db: "Database") -> None:
+    def __init__(self, db: Database) -> None:
         self._db = db
 
     def scope_of(self, session: str) -> str:
         """What shares results with a session's present turn: its batch, or else the forks of that turn."""
-        found = self._db.execute(_SCOPE, (session,)).fetchone()
-        return str(found[0]) if found else ""
+        return self._db.value(_SCOPE, session) or ""
 
     def cached(self, scope: str, query: str) -> list[SearchHit] | None:
         sql = "SELECT results FROM search_cache WHERE scope = ? AND query = ?"
@@ -83,16 +79,14 @@ class SearchStore:
         """Returns how many requests in a row have now been blocked."""
         with self._db.write():
             self._db.execute("UPDATE search_limiter SET blocks = blocks + 1")
-            return int(self._db.rows("SELECT blocks FROM search_limiter")[0]["blocks"])
+            return int(self._db.value("SELECT blocks FROM search_limiter"))
 
     def back_off(self, seconds: float) -> None:
-        with self._db.write():
-            self._db.execute(
-                "UPDATE search_limiter SET last_at = ?, backoff = max(backoff, ?)", [time.time(), seconds]
-            )
+        sql = "UPDATE search_limiter SET last_at = ?, backoff = max(backoff, ?)"
+        self._db.execute(sql, (time.time(), seconds))
 
 
-def sweep_searches(db: "Database") -> None:
+def sweep_searches(db: Database) -> None:
     """Drop the results of what was deleted, and those of no scope, which cannot be told apart."""
     db.execute(
         "DELETE FROM search_cache WHERE substr(scope, 1, instr(scope, ':') - 1)"

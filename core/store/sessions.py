@@ -99,13 +99,14 @@ class Sessions:
         """Store a session. Given `parent` and `forked_at`, it starts with that many of the parent's steps."""
         with self.db.write():
             key = free_id(self.db, "sessions")
-            given = {
-                "title": shorten(setup.task.prompt, 80),
-                "created_at": now(),
-                "updated_at": now(),
-            } | columns
+            given = {"title": shorten(setup.task.prompt, 80), "created_at": now(), "updated_at": now()}
             info = SessionInfo(
-                id=key, recipe=setup.recipe.name, model=setup.model, host=setup.host, seed=setup.seed, **given
+                id=key,
+                recipe=setup.recipe.name,
+                model=setup.model,
+                host=setup.host,
+                seed=setup.seed,
+                **given | columns,
             )
             self.db.insert("sessions", info.model_dump())
             row = {"session": key, "gold": None if gold is None else to_json(gold)}
@@ -175,8 +176,8 @@ class Sessions:
         }
 
     def gold(self, key: str) -> dict[str, Any] | None:
-        rows = self.db.rows("SELECT gold FROM setups WHERE session = ? AND gold IS NOT NULL", (key,))
-        return dict(json.loads(rows[0]["gold"])) if rows else None
+        text = self.db.value("SELECT gold FROM setups WHERE session = ?", key)
+        return None if text is None else dict(json.loads(text))
 
     def steps(self, key: str, setup: Setup, after: int = 0) -> list[Step]:
         return read_steps(self.db, key, setup.task.documents, after)

@@ -16,6 +16,7 @@ from core.text.document import Document
 
 _REPLY_COLUMNS = {"text", "thinking", "finish", "prompt_tokens", "output_tokens", "seconds"}
 _TOOL_JSON = ("arguments", "result", "evidence")
+_STEP_ID = "SELECT step FROM session_steps WHERE session = ? AND number = ?"
 _SHORTEST_SHARED = 200
 """Characters. A shorter document stays inline in the prompts that hold it."""
 
@@ -27,18 +28,14 @@ def hash_of(text: str) -> str:
 
 def insert_step(db: Database, session: str, step: Step, documents: Sequence[Document]) -> None:
     """Append a step to a session, inside the caller's transaction."""
-    parent = db.rows(
-        "SELECT step FROM session_steps WHERE session = ? AND number = ?", (session, step.number - 1)
-    )
-    key = db.insert("steps", _step_row(step) | {"parent": parent[0]["step"] if parent else None})
+    key = db.insert("steps", _step_row(step) | {"parent": db.value(_STEP_ID, session, step.number - 1)})
     db.insert("session_steps", {"session": session, "number": step.number, "step": key})
     _insert_calls(db, key, step, documents)
 
 
 def rewrite_step(db: Database, session: str, step: Step, documents: Sequence[Document]) -> None:
     """Replace the step of that number, in every session that shares it. Only forgetting may do this."""
-    sql = "SELECT step FROM session_steps WHERE session = ? AND number = ?"
-    (key,) = db.execute(sql, (session, step.number)).fetchone()
+    key = db.value(_STEP_ID, session, step.number)
     db.update("steps", _step_row(step), id=key)
     for table in ("calls", "tool_calls"):
         db.execute(f"DELETE FROM {table} WHERE step = ?", (key,))

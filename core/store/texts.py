@@ -33,11 +33,12 @@ def to_json(value: object) -> str:
 
 def keep_text(db: Database, text: str) -> int:
     digest = _hash(b"", text)
-    return _find(db, "texts", digest) or db.insert("texts", {"hash": digest, "text": text})
+    key: int | None = db.value("SELECT id FROM texts WHERE hash = ?", digest)
+    return key or db.insert("texts", {"hash": digest, "text": text})
 
 
 def read_text(db: Database, key: int) -> str:
-    return str(db.execute("SELECT text FROM texts WHERE id = ?", (key,)).fetchone()[0])
+    return str(db.value("SELECT text FROM texts WHERE id = ?", key))
 
 
 def message_json(message: Message, parts: Sequence[object] = ()) -> Json:
@@ -58,7 +59,7 @@ def keep_chat(db: Database, messages: Sequence[Json]) -> int | None:
     texts += [to_json(one | {"place": n}) for n, one in enumerate(messages) if one["role"] == "system"]
     digests = list(itertools.accumulate(texts, _hash, initial=b""))
     known, key = len(texts), None
-    while known and not (key := _find(db, "chats", digests[known])):
+    while known and not (key := db.value("SELECT id FROM chats WHERE hash = ?", digests[known])):
         known -= 1
     for text, digest in zip(texts[known:], digests[known + 1 :], strict=True):
         key = db.insert("chats", {"hash": digest, "earlier": key, "message": keep_text(db, text)})
@@ -97,8 +98,3 @@ def sweep_texts(db: Database) -> None:
 
 def _hash(before: bytes, text: str) -> bytes:
     return hashlib.sha256(before + text.encode()).digest()[:16]
-
-
-def _find(db: Database, table: str, digest: bytes) -> int | None:
-    found = db.execute(f"SELECT id FROM {table} WHERE hash = ?", (digest,)).fetchone()
-    return int(found[0]) if found else None

@@ -8,6 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.basics.errors import BusyError, InputError
+from core.session.compare import departure
+from core.session.session import allowing_writes
 from core.session.transfer import export_session, import_session
 from core.text.document import Document
 from tests.support.lab import never_settling, scripted_lab
@@ -117,12 +119,29 @@ async def test_an_exported_session_goes_on_elsewhere_without_the_senders_hosts(s
         assert (copy.info.stop_reason, copy.steps[2].calls[0].host) == ("settled", None)
 
 
+def test_leave_to_write_does_not_travel_in_an_inner_recipe(scripted, tmp_path):
+    session = scripted.start("auto:act.offered=calculator")
+    data = export_session(session)
+    data["setup"]["recipe"] = allowing_writes(session.setup.recipe).model_dump(mode="json")
+    (file := tmp_path / "session.json").write_text(json.dumps(data))
+    inner = import_session(scripted.store, scripted.resources, file).setup.recipe.stages["act"].recipe
+    assert "calculator" in inner.offered and "calculator" not in inner.tools
+
+
+@pytest.mark.parametrize("recipe", ["auto", "review-blind"])
+def test_a_fork_says_what_it_changed_though_its_recipe_has_examples(scripted, recipe):
+    session = scripted.start(recipe)
+    assert departure(session, session.fork(0, seed=7)) == ["seed 7"]
+
+
 @pytest.mark.parametrize(
     "damage",
     [
         lambda data: data.update(version=99),
         lambda data: data["steps"].pop(0),
         lambda data: data["steps"][0]["changes"].update(removed=["zz"]),
+        lambda data: data["steps"][0]["changes"].update(state=[[[0], []]]),
+        lambda data: data["steps"][0]["changes"].update(state=[[[], 5]]),
         lambda data: data["setup"]["recipe"]["stages"]["judge"].update(prompt="{{ task.__class__ }}"),
     ],
 )

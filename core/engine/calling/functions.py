@@ -33,9 +33,8 @@ def function_request(caller: Caller, messages: Sequence[Message], retry: int) ->
     task, answer = caller.ctx.task, _answer_schema(caller.ctx)
     # No server holds a reply to a schema while it offers tools. So once an answer is likely, they go too.
     held = answer is not None and (task.tool_turns or caller.ctx.tattoo.objections)
-    if calls_natively(caller) and not (
-        task.must_call or held
-    ):  # Only a schema leaves it no way around a call.
+    # Only a schema leaves it no way around a call.
+    if calls_natively(caller) and not (task.must_call or held):
         return caller.request(messages, tools=task.functions, retry=retry)
     ask = _ASK if task.must_call else f"{_ASK} {_OR_NONE if answer is None else _OR_ANSWER}"
     return _prompted(caller, messages, task.functions, ask, retry)

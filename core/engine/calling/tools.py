@@ -89,9 +89,8 @@ async def _answered(request: ToolRequest, caller: Caller) -> ToolCall:
     if len(ctx.tool_calls) < limit:
         return await ctx.call_tool(request.name, request.arguments)
     error = f"Not made, as the limit of {counted(limit, 'tool call')} is reached. Say what is left undone."
-    ctx.record(
-        call := ToolCall(name=request.name, arguments=request.arguments, error=error, effect="over_limit")
-    )
+    call = ToolCall(name=request.name, arguments=request.arguments, error=error, effect="over_limit")
+    ctx.record(call)
     return call
 
 
@@ -137,7 +136,7 @@ def refuse_calls(reply: Reply, ctx: StepContext) -> None:
 
 
 def results_text(ctx: StepContext) -> str:
-    lines = [f"{_label(call)}{_outcome(call, ctx)}" for call in ctx.tool_calls]
+    lines = [f"{result_label(call)}{_outcome(call, ctx)}" for call in ctx.tool_calls]
     return "\n".join(("Tool results, which you can rely on:", *lines)) if lines else ""
 
 
@@ -146,7 +145,7 @@ def with_results(ctx: StepContext) -> Tattoo:
     tattoo = ctx.tattoo
     for call in ctx.tool_calls:
         if not call.error and call.text:
-            text = f"{_label(call)}{call.text}"
+            text = f"{result_label(call)}{call.text}"
             tattoo = tattoo.propose(
                 text, call.name, evidence=call.evidence or (call.name,), status="supported"
             )
@@ -172,7 +171,7 @@ def _requested(reply: Reply, ctx: StepContext, *, prompted: bool) -> list[ToolRe
     ]
 
 
-def _label(call: ToolCall) -> str:
+def result_label(call: ToolCall) -> str:
     values = "; ".join(
         value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
         for value in call.arguments.values()

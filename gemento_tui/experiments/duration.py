@@ -8,6 +8,7 @@ from core.batch.results import Condition
 from core.batch.store import Batches
 from core.batch.tally import duration
 from core.recipes.schema import Recipe, Stage
+from core.text.strings import counted
 from gemento_tui.batches.batching import Draft
 
 _CALL_SECONDS = 10
@@ -29,8 +30,8 @@ def likely_duration(store: Batches, draft: Draft, jobs: int | None, reused: Coll
         else f"assuming {_CALL_SECONDS} s a call, as a small model takes on a CPU"
     )
     more = f" {len(reused)} more are reused from earlier batches." if reused else ""
-    trials = rounds * len(guesses) - len(reused)
-    return f"{trials} trials will take roughly {duration(seconds)}, {basis}.{more}"
+    trials = counted(rounds * len(guesses) - len(reused), "trial")
+    return f"{trials} will take roughly {duration(seconds)}, {basis}.{more}"
 
 
 def _trial_seconds(store: Batches, draft: Draft, condition: Condition, words: float) -> tuple[float, bool]:

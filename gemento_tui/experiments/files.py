@@ -64,6 +64,7 @@ async def draft_experiment(batching: Batching, reference: str, flags: dict[str, 
         path, experiment = _path_of(reference), load_experiment(reference)
     asked = Request.of({**flags, "tasks": experiment.tasks})
     request = _merged(experiment, asked, path.parent)
+
     given = {size: str(flags.get(f"{size}_model") or "") for size in _SIZES}
     hosts = {size: normalise_host(str(host)) for size in _SIZES if (host := flags.get(f"{size}_host"))}
     both_ways = bool(flags.get("both_ways"))
@@ -73,6 +74,7 @@ async def draft_experiment(batching: Batching, reference: str, flags: dict[str, 
         request = request.replace(models=request.models or (given["small"],))
     request = await batching.complete(request)
     sizes = _sizes(path.stem, given, request.models) if experiment.needs_two_models else {}
+
     entries = [_filled(entry, sizes) for entry in experiment.conditions]
     if both_ways:
         entries += _swapped(experiment, sizes)
@@ -80,6 +82,7 @@ async def draft_experiment(batching: Batching, reference: str, flags: dict[str, 
         (entry, model) for entry in entries for model in ((entry.model,) if entry.model else request.models)
     ]
     arms = [Arm(entry.recipe, model, entry.label, path.parent) for entry, model in pairs]
+
     words = [word for size, model in sizes.items() for word in (f"--{size}-model", model)]
     words += [word for size, host in hosts.items() for word in (f"--{size}-host", host)]
     command = asked.replace(models=request.models, hosts=request.hosts, locale=request.locale).command(
@@ -87,6 +90,7 @@ async def draft_experiment(batching: Batching, reference: str, flags: dict[str, 
     )
     model_hosts = {sizes[size]: host for size, host in hosts.items()}
     draft = await batching.draft(path.stem, request, arms, warn, command=command, model_hosts=model_hosts)
+
     figures = {one.name: entry.published for (entry, _), one in zip(pairs, draft.conditions, strict=True)}
     _check_claims(path, experiment, figures)
     draft = draft._replace(plan=draft.plan.replace(experiment=_notes(path.stem, experiment, figures)))

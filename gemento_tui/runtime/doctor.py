@@ -67,7 +67,7 @@ def _database(path: Path) -> str:
             ).fetchone()
     except sqlite3.Error as error:
         raise StoreError(f"Cannot read {path}: {error}.", elsewhere) from error
-    if tables and owner != APPLICATION_ID:
+    if owner != APPLICATION_ID and (owner or version or tables):
         raise StoreError(f"{path} belongs to another program.", elsewhere)
     if version > FORMAT_VERSION:
         raise StoreError(f"{path} has a newer format ({version}).", "Upgrade Gemento lab.")
@@ -102,10 +102,8 @@ def _version(version: str | None) -> Finding:
         return Finding("version", False, "The server does not say that it is Ollama.", fix)
     number = tuple(map(int, re.findall(r"\d{1,6}", version)[:2]))
     # Builds from source call themselves 0.0.0.
-    if (0, 0) < number < _TESTED_OLLAMA:
-        oldest = ".".join(map(str, _TESTED_OLLAMA))
-        return Finding("version", True, f"Ollama {version}", f"Upgrade if calls fail: {oldest} is tested.")
-    return Finding("version", True, f"Ollama {version}")
+    advice = "Upgrade if calls fail: {}.{} is tested.".format(*_TESTED_OLLAMA)
+    return Finding("version", True, f"Ollama {version}", advice if (0, 0) < number < _TESTED_OLLAMA else "")
 
 
 def _capabilities(info: ModelInfo) -> str:

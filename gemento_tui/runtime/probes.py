@@ -70,9 +70,8 @@ class Probes:
         if self._info.thinking:
             fix = "Upgrade the server: Ollama before 0.31.2 does this for some models that can think."
             return Finding("schema", False, detail, fix)
-        return Finding(
-            "schema", True, detail, "A server with structured output gives fewer unusable replies."
-        )
+        fix = "A server with structured output gives fewer unusable replies."
+        return Finding("schema", True, detail, fix)
 
     async def _tools(self) -> Finding:
         prompted = "none native; tools are offered in the prompt"
@@ -88,9 +87,8 @@ class Probes:
         if not reply.malformed and written_calls(reply.text, {_TOOL.name: _TOOL.parameters}):
             return Finding("tools", True, "the model's call came as text, which the lab reads")
         detail = f"The model made no usable call when asked for one. {reply.malformed}".strip()
-        return Finding(
-            "tools", True, detail, "Try --set native_calls=false, which offers tools in the prompt."
-        )
+        fix = "Try --set native_calls=false, which offers tools in the prompt."
+        return Finding("tools", True, detail, fix)
 
     async def _odds(self) -> Finding:
         options = self._options.replace(num_predict=2)

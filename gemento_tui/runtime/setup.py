@@ -2,7 +2,7 @@
 
 import shutil
 import sys
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib import import_module
 from importlib.util import find_spec
@@ -96,22 +96,14 @@ async def _installer(folder: Path) -> ModuleType:
 async def _pull(host: str, model: Pull, progress: Report) -> None:
     stage = f"Pulling {model.name}"
     progress(SetupProgress(stage, 0, model.size))
-    layers: dict[str, tuple[int, int]] = {}
-
-    def tell(update: ollama.ProgressResponse) -> None:
-        if update.digest and update.total:
-            layers[update.digest] = (update.completed or 0, update.total)
-            done, total = map(sum, zip(*layers.values(), strict=True))
-            progress(SetupProgress(stage, done, total))
-
     async with _ollama(host, f"pull {model.name}") as client:
-        await _follow(await client.pull(model.name, stream=True), tell)
+        await _follow(await client.pull(model.name, stream=True), stage, progress)
 
 
 async def _import(host: str, model: Import, progress: Report) -> None:
     folder = local.folder() / "downloads" / model.repository.replace("/", "--")
     paths = await weights.download(model, folder, progress)
-    progress(SetupProgress(f"Importing {model.name}"))
+    progress(SetupProgress(stage := f"Importing {model.name}"))
     async with _ollama(host, f"import {model.name}") as client:
         updates = await client.create(
             model.name,
@@ -121,17 +113,17 @@ async def _import(host: str, model: Import, progress: Report) -> None:
             parameters={"stop": ["<|im_end|>"]},
             stream=True,
         )
-        await _follow(updates, lambda _: None)
+        await _follow(updates, stage, progress)
     shutil.rmtree(folder, ignore_errors=True)
 
 
-async def _follow(
-    updates: AsyncIterator[ollama.ProgressResponse], tell: Callable[[ollama.ProgressResponse], None]
-) -> None:
-    status = None
+async def _follow(updates: AsyncIterator[ollama.ProgressResponse], stage: str, progress: Report) -> None:
+    status, layers = None, {}
     async for update in updates:
         status = update.status
-        tell(update)
+        if update.digest and update.total:
+            layers[update.digest] = (update.completed or 0, update.total)
+            progress(SetupProgress(stage, *map(sum, zip(*layers.values(), strict=True))))
     if status != "success":
         raise ConnectionError("the server stopped before it was done")
 

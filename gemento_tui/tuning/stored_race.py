@@ -9,6 +9,7 @@ from typing import Any
 
 from core.basics.errors import InputError, RunError
 from core.batch.plan import Slot, Tuning
+from core.batch.proposals import Proposal
 from core.batch.results import TrialResult, TrialState
 from core.batch.runner import Watcher, slot_of
 from gemento_tui.batches.batching import Batching
@@ -22,15 +23,21 @@ _NOTE_SECONDS = 5
 
 class StoredRace:
     def __init__(
-        self, batching: Batching, key: str, watcher: Watcher, hosts: Sequence[str], jobs: int | None
+        self,
+        batching: Batching,
+        key: str,
+        watcher: Watcher,
+        hosts: Sequence[str] = (),
+        jobs: int | None = None,
     ) -> None:
-        self.batching, self.store, self.key, self.watcher = batching, batching.store, key, watcher
+        self.bench, self.store, self.key, self.watcher = batching.bench, batching.store, key, watcher
         for note in renew_conditions(self.store, key, batching.bench.registry):
             watcher.notice(note)
         plan = self.store.find(key).plan
         # Each note stores this plan anew, and the confirmation is a batch of its own.
         self.plan = plan.replace(jobs=jobs or plan.jobs)
-        self._run = partial(batching.run, watcher=watcher, hosts=hosts, jobs=self.plan.jobs)
+        self.run_batch = partial(batching.run, watcher=watcher, hosts=hosts, jobs=self.plan.jobs)
+        """Runs what is left of the race or of its confirmation, errors included."""
         self.host = next(filter(None, (*hosts, batching.bench.host, *plan.hosts)), None)
         """One of the servers that the trials run on."""
         self.jobs: int = self.plan.jobs or len(hosts or plan.hosts) or 1
@@ -45,6 +52,10 @@ class StoredRace:
         if self.plan.tuning is None:
             raise InputError(f"Batch {self.key} is not a race.", f"Use `gemento batch --resume {self.key}`.")
         return self.plan.tuning
+
+    @property
+    def proposals(self) -> tuple[Proposal, ...]:
+        return self.tuning.learning.proposals if self.tuning.learning else ()
 
     def note(self, **changes: Any) -> None:
         spent = time.monotonic() - self._began
@@ -75,20 +86,24 @@ class StoredRace:
     def case(self, task: str) -> Case:
         return Case.restore(*self.store.task(self.key, task))
 
-    async def catch_up(self, batch: str | None = None) -> None:
-        """Run what is left of the race or of another batch, errors included."""
-        await self._run(batch or self.key)
+    def scored(self, condition: int) -> dict[str, TrialResult]:
+        trials = self.store.trials(self.key)
+        return {one.task: one for one in trials if one.condition == condition and one.score is not None}
 
-    async def run(self, slots: Sequence[Slot]) -> list[TrialResult]:
-        """These trials, of which only the missing are run. Raises if every one is an error."""
+    def pairs(self, first: int, second: int) -> dict[str, tuple[TrialResult, TrialResult]]:
+        """The trials of two conditions, on each task that both have a score for."""
+        others = self.scored(second)
+        return {task: (one, others[task]) for task, one in self.scored(first).items() if task in others}
+
+    async def run_trials(self, slots: Sequence[Slot]) -> None:
+        """Only the missing are run. Raises if every one is an error."""
         self.store.add_trials(self.key, self.plan, slots)
         trials = self.store.trials(self.key)
         if any(trial.state in _OPEN for trial in trials):
-            trials = (await self._run(self.key, states=_OPEN)).trials
-        found = [trial for trial in trials if slot_of(trial) in slots]
-        if found and all(trial.error for trial in found):
-            raise self.stopped(found[0].error)
-        return found
+            trials = (await self.run_batch(self.key, states=_OPEN)).trials
+        errors = [trial.error for trial in trials if slot_of(trial) in slots]
+        if errors and all(errors):
+            raise self.stopped(errors[0])
 
     def stopped(self, cause: str | None) -> RunError:
         return RunError(cause or "", f"Then go on with: gemento tune --resume {self.key}")

@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from core.basics.errors import InputError, RunError
-from core.basics.files import at_home, write_text
+from core.basics.files import write_text
 from core.batch.hosts import require_model
 from core.batch.plan import Slot, Tuning, in_order
 from core.batch.proposals import CLEAR_LEAD, Kind, Learning, Proposal
 from core.batch.race import BASELINE, Standing, halve, round_sizes, split_tasks, standings
 from core.batch.results import Condition
-from core.batch.runner import Watcher
 from core.model.connect import normalise_host
 from core.report import Report, build_report
 from core.store.claims import claim
@@ -22,18 +21,18 @@ from core.text.strings import storable, suggest
 from gemento_tui.batches.batching import Arm, Batching, Request
 from gemento_tui.tuning.candidates import candidates_for
 from gemento_tui.tuning.learning.learner import Learner
-from gemento_tui.tuning.recipe_file import recipe_file
+from gemento_tui.tuning.recipe_file import free_path, recipe_file
 from gemento_tui.tuning.stored_race import StoredRace
 from gemento_tui.wiring.workbench import Warn
 
 USUAL_MINUTES = 30
-LEARNABLE: dict[str, tuple[Kind, ...]] = {
+_LEARNABLE: dict[str, tuple[Kind, ...]] = {
     "both": ("instructions", "examples"),
     "instructions": ("instructions",),
     "examples": ("examples",),
     "nothing": (),
 }
-LEARNING_FLAGS = ("learn", "teacher", "teacher_host")
+_LEARNING_FLAGS = ("learn", "teacher", "teacher_host")
 _SEARCH_SHARE = 0.65
 """Of the time budget, for the race and the learning together."""
 _RACE_SHARE = 0.3
@@ -82,15 +81,15 @@ async def create_race(
     warn: Warn,
     flags: Mapping[str, Any] | None = None,
 ) -> str:
-    """Check and store a race. No model is called. Of `flags`, the `LEARNING_FLAGS` are read."""
+    """Check and store a race. No model is called. Of `flags`, the `_LEARNING_FLAGS` are read."""
     check_minutes(minutes)
-    out, request = _free_path(out), await batching.complete(request)
+    out, request = free_path(out), await batching.complete(request)
     cases = await asyncio.to_thread(batching.cases, request, lambda notice: None)
     if len(request.models) > 1:
         raise InputError("Tuning is for one model at a time.", "Give --model once.")
     if len(cases) < _FEWEST_TASKS:
         raise InputError(f"Tuning needs at least {_FEWEST_TASKS} tasks.", "Thirty or more do better.")
-    given = {name: storable(flags[name]) for name in LEARNING_FLAGS if flags and flags.get(name)}
+    given = {name: storable(flags[name]) for name in _LEARNING_FLAGS if flags and flags.get(name)}
     recipes = request.recipes or candidates_for([case.task for case in cases])
     arms = [Arm(recipe, request.models[0]) for recipe in ("raw", *(one for one in recipes if one != "raw"))]
     tuning = Tuning(
@@ -115,10 +114,10 @@ async def create_race(
 async def _learning(
     batching: Batching, request: Request, given: dict[str, str], warn: Warn
 ) -> Learning | None:
-    if (learn := given.get("learn", "both")) not in LEARNABLE:
-        raise InputError(f"Tuning cannot learn '{learn}'.", suggest(learn, LEARNABLE))
+    if (learn := given.get("learn", "both")) not in _LEARNABLE:
+        raise InputError(f"Tuning cannot learn '{learn}'.", suggest(learn, _LEARNABLE))
     teacher, host = given.get("teacher"), given.get("teacher_host")
-    if (teacher or host) and "instructions" not in LEARNABLE[learn]:
+    if (teacher or host) and "instructions" not in _LEARNABLE[learn]:
         raise InputError(f"A teacher writes instructions, which --learn {learn} leaves out.", "Drop one.")
     if host and not teacher:
         raise InputError("The teacher's host is given, but not its model.", "Name it with --teacher.")
@@ -127,7 +126,7 @@ async def _learning(
         await require_model(batching.bench.resources, (host,) if host else request.hosts or (None,), teacher)
     if host:
         warn(f"Some of the tuning tasks go to {host}, with their gold answers.")
-    learning = Learning(kinds=LEARNABLE[learn], teacher=teacher or request.models[0], teacher_host=host)
+    learning = Learning(kinds=_LEARNABLE[learn], teacher=teacher or request.models[0], teacher_host=host)
     return learning if learning.kinds else None
 
 
@@ -138,128 +137,109 @@ def check_minutes(minutes: float) -> None:
         )
 
 
-class Tuner:
+class Tuner(StoredRace):
     """Takes a stored race from wherever it stands to its end."""
-
-    def __init__(
-        self,
-        batching: Batching,
-        key: str,
-        watcher: Watcher,
-        hosts: Sequence[str] = (),
-        jobs: int | None = None,
-    ) -> None:
-        self._race = StoredRace(batching, key, watcher, hosts, jobs)
-        self._store, self._key = batching.store, key
 
     async def run(self, minutes: float | None = None) -> Tuned:
         """`minutes` replaces the whole budget, the time already spent included."""
-        race = self._race
-        with claim(self._store.db.path, "race", self._key):
+        with claim(self.store.db.path, "race", self.key):
             if minutes is not None:
                 check_minutes(minutes)
-                race.note(minutes=minutes)
-            if not self._store.conditions(confirmation := race.tuning.confirmation or ""):
+                self.note(minutes=minutes)
+            if not self.store.conditions(confirmation := self.tuning.confirmation or ""):
                 if (best := await self._search()) is None:
                     return self._conclude(None)
                 confirmation = self._begin_confirmation(best)
-            race.watcher.notice(f"Confirming on untouched tasks, as batch {confirmation}.")
-            async with race.until(1):
-                await race.catch_up(confirmation)
-            return self._conclude(build_report(self._store.results(confirmation)))
+            self.watcher.notice(f"Confirming on untouched tasks, as batch {confirmation}.")
+            async with self.until(1):
+                await self.run_batch(confirmation)
+            return self._conclude(build_report(self.store.results(confirmation)))
 
     async def _search(self) -> Condition | None:
         """The best recipe besides `raw`, by the tuning tasks."""
-        race, learning = self._race, self._race.tuning.learning
+        learning = self.tuning.learning
         if learning is None or learning.start is None:
-            if race.tuning.alive:
-                await self._run_race(_RACE_SHARE if learning else _SEARCH_SHARE)
-            race.note(alive=halve(self._standings(), race.tuning.alive)[:1])
-            race.note(learning=learning and learning.replace(start=self._starting_point()))
-        learned = await Learner(race).run(_SEARCH_SHARE) if learning else None
-        return learned or next((race.conditions[key] for key in race.tuning.alive), None)
+            if self.tuning.alive:
+                await self._race(_RACE_SHARE if learning else _SEARCH_SHARE)
+            self.note(alive=halve(self._standings(), self.tuning.alive)[:1])
+            self.note(learning=learning and learning.replace(start=self._starting_point()))
+        learned = await Learner(self).run(_SEARCH_SHARE) if learning else None
+        return learned or next((self.conditions[key] for key in self.tuning.alive), None)
 
-    async def _run_race(self, share: float) -> None:
-        race = self._race
-        sizes = round_sizes(len(race.conditions) - 1, len(race.tuning.raced))
-        async with race.until(_SEARCH_SHARE):
-            await race.catch_up()
-            for number in range(race.tuning.rounds, len(sizes)):
+    async def _race(self, share: float) -> None:
+        sizes = round_sizes(len(self.conditions) - 1, len(self.tuning.raced))
+        async with self.until(_SEARCH_SHARE):
+            await self.run_batch(self.key)
+            for number in range(self.tuning.rounds, len(sizes)):
                 await self._round(sizes[number], share * (number + 1) / len(sizes))
-                race.note(alive=halve(self._standings(), race.tuning.alive), rounds=number + 1)
+                self.note(alive=halve(self._standings(), self.tuning.alive), rounds=number + 1)
         if not any(one.tasks and one.condition.key != BASELINE for one in self._standings()):
             raise self._too_few_minutes("every recipe")
-        self._store.drop_open_trials(self._key)
-
-    def _too_few_minutes(self, what: str) -> RunError:
-        return RunError(
-            f"{self._race.tuning.minutes:g} minutes were too few to try {what} on one task.",
-            f"Go on with a larger budget: gemento tune --resume {self._key} --minutes N",
-        )
+        self.store.drop_open_trials(self.key)
 
     async def _round(self, size: int, share: float) -> None:
         """Give those still in the race more tasks, up to `size` in all or until the round's time is over."""
-        race = self._race
-        racing = [race.conditions[key] for key in (BASELINE, *race.tuning.alive)]
-        race.watcher.notice(f"Round {race.tuning.rounds + 1}: {', '.join(one.name for one in racing)}.")
-        done = len({trial.task for trial in self._store.trials(self._key)})
-        stride = math.ceil(race.jobs / len(racing))
+        racing = [self.conditions[key] for key in (BASELINE, *self.tuning.alive)]
+        self.watcher.notice(f"Round {self.tuning.rounds + 1}: {', '.join(one.name for one in racing)}.")
+        tasks, done = self.tuning.raced[:size], len({trial.task for trial in self.store.trials(self.key)})
+        stride = math.ceil(self.jobs / len(racing))
         for start in range(done, size, stride):
-            await race.run(list(in_order(race.tuning.raced[start : min(start + stride, size)], racing, 1)))
-            if race.left(share) <= 0:
+            await self.run_trials(list(in_order(tasks[start : start + stride], racing, 1)))
+            if self.left(share) <= 0:
                 return
 
     def _standings(self) -> list[Standing]:
         """Learned recipes are left out, since they also ran on the tasks that they were made from."""
-        learning = self._race.tuning.learning
-        learned = {proposal.condition for proposal in learning.proposals} if learning else set()
-        raced = [one for one in self._race.conditions if one.key not in learned]
-        return standings(raced, self._store.trials(self._key))
+        learned = {proposal.condition for proposal in self.proposals}
+        raced = [one for one in self.conditions if one.key not in learned]
+        return standings(raced, self.store.trials(self.key))
 
     def _starting_point(self) -> int:
         """The race's best, if it has earned its calls: a cheaper recipe leaves time for more proposals."""
-        if not (alive := self._race.tuning.alive):
-            return BASELINE
-        scored = [trial for trial in self._store.trials(self._key) if trial.score is not None]
-        raw = {trial.task: trial for trial in scored if trial.condition == BASELINE}
-        pairs = [(one, raw[one.task]) for one in scored if one.condition == alive[0] and one.task in raw]
-        lead = sum((one.score or 0) - (other.score or 0) for one, other in pairs)
-        dearer = sum(one.calls - other.calls for one, other in pairs) > 0
-        return alive[0] if lead >= (CLEAR_LEAD if dearer else 0) else BASELINE
+        best = next(iter(self.tuning.alive), BASELINE)
+        pairs = self.pairs(best, BASELINE).values()
+        lead = sum((one.score or 0) - (raw.score or 0) for one, raw in pairs)
+        dearer = sum(one.calls - raw.calls for one, raw in pairs) > 0
+        return best if lead >= (CLEAR_LEAD if dearer else 0) else BASELINE
 
     def _begin_confirmation(self, best: Condition) -> str:
-        race = self._race
-        pair = [race.conditions[BASELINE], best.replace(key=1)]
-        results, raced = self._store.results(self._key), set(race.tuning.raced)
+        pair = [self.conditions[BASELINE], best.replace(key=1)]
+        results, raced = self.store.results(self.key), set(self.tuning.raced)
         tasks = [task.id for task in results.tasks if task.id not in raced]
-        learned = best.key not in race.tuning.alive
-        slots = _in_turns(tasks, max(race.jobs, _TASKS_PER_TURN)) if learned else in_order(tasks, pair, 1)
-        title, plan = f"{results.title}: confirmation", race.plan.replace(tuning=None)
-        with self._store.db.write():
-            key = self._store.create(title, plan, pair, [race.case(task) for task in tasks], slots)
-            race.note(confirmation=key)
+        learned = best.key not in self.tuning.alive
+        slots = _in_turns(tasks, max(self.jobs, _TASKS_PER_TURN)) if learned else in_order(tasks, pair, 1)
+        title, plan = f"{results.title}: confirmation", self.plan.replace(tuning=None)
+        with self.store.db.write():
+            key = self.store.create(title, plan, pair, [self.case(task) for task in tasks], slots)
+            self.note(confirmation=key)
         return key
 
     def _conclude(self, report: Report | None) -> Tuned:
-        race, learning = self._race, self._race.tuning.learning
-        if not any(one.tasks for one in self._standings()):
+        ranked, learning = self._standings(), self.tuning.learning
+        if not any(one.tasks for one in ranked):
             raise self._too_few_minutes("raw")
         ahead = report is not None and (report.comparisons[0].delta or 0) > 0
-        winner = report.results.conditions[1] if report and ahead else race.conditions[BASELINE]
-        origin = race.conditions[learning.start or 0] if ahead and learning and learning.learned else winner
-        file = recipe_file(winner.recipe, origin.name, race.batching.bench.registry)
-        self._write(f"# From `gemento tune`, batch {self._key}.\n{file.text}")
-        proposals = learning.proposals if learning else ()
-        return Tuned(self._standings(), proposals, report, winner, race.tuning.out, file.diff)
+        winner = report.results.conditions[1] if report and ahead else self.conditions[BASELINE]
+        origin = self.conditions[learning.start or 0] if ahead and learning and learning.learned else winner
+        file = recipe_file(winner.recipe, origin.name, self.bench.registry)
+        self._write(f"# From `gemento tune`, batch {self.key}.\n{file.text}")
+        return Tuned(ranked, self.proposals, report, winner, self.tuning.out, file.diff)
 
     def _write(self, text: str) -> None:
-        path = Path(self._race.tuning.out)
-        if path.is_file() and path.read_bytes() not in (text.encode(), self._race.tuning.written.encode()):
+        path = Path(self.tuning.out)
+        present = path.read_bytes() if path.is_file() else None
+        if present not in (None, text.encode(), self.tuning.written.encode()):
             raise InputError(f"{path} has been changed, so it was not overwritten.", "Move it, and resume.")
-        if not path.is_file() or path.read_bytes() != text.encode():
-            self._race.batching.bench.check_outputs([path])
+        if present != text.encode():
+            self.bench.check_outputs([path])
             write_text(path, text)
-        self._race.note(written=text)
+        self.note(written=text)
+
+    def _too_few_minutes(self, what: str) -> RunError:
+        return RunError(
+            f"{self.tuning.minutes:g} minutes were too few to try {what} on one task.",
+            f"Go on with a larger budget: gemento tune --resume {self.key} --minutes N",
+        )
 
 
 def _in_turns(tasks: Sequence[str], size: int) -> Iterator[Slot]:
@@ -267,13 +247,3 @@ def _in_turns(tasks: Sequence[str], size: int) -> Iterator[Slot]:
     for turn, start in enumerate(range(0, len(tasks), size)):
         for condition in (1, 0) if turn % 2 == 0 else (0, 1):
             yield from (Slot(task, condition, 0) for task in tasks[start : start + size])
-
-
-def _free_path(out: Path | None) -> Path:
-    names: Sequence[Path] = [at_home(out)] if out else [Path(f"tuned-{n}.toml") for n in range(1, 1000)]
-    path = next((path for path in names if not path.exists()), names[0]).absolute()
-    if path.exists() or not path.parent.is_dir() or path.suffix != ".toml":
-        raise InputError(
-            f"Cannot write the recipe to {path}.", "Give --out a new .toml file in a folder that exists."
-        )
-    return path

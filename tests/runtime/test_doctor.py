@@ -47,9 +47,10 @@ def test_a_missing_model_and_a_bad_database_are_both_told(doctor, tmp_path):
     assert not checks["database"]["ok"]
 
 
-def test_someone_elses_database_is_a_finding(doctor, tmp_path):
+@pytest.mark.parametrize("mark", ["CREATE TABLE notes (text)", "PRAGMA application_id = 7"])
+def test_someone_elses_database_is_a_finding(doctor, tmp_path, mark):
     with closing(sqlite3.connect(tmp_path / "other.db")) as other:
-        other.execute("CREATE TABLE notes (text)")
+        other.execute(mark)
     assert "another program" in doctor("--db", tmp_path / "other.db")["database"]["detail"]
 
 

@@ -33,7 +33,7 @@ _ENOUGH_TOKENS = 1000
 
 class Learner:
     def __init__(self, race: StoredRace) -> None:
-        self._race, self._bench = race, race.batching.bench
+        self._race, self._bench = race, race.bench
         self._lessons, self._checks = lessons_and_checks(race.tuning.raced)
         self._block = max(race.jobs, _SMALLEST_BLOCK)
 
@@ -41,7 +41,7 @@ class Learner:
         """The best recipe learned, once nothing more is gained or this share of the budget is spent."""
         race = self._race
         async with race.until(share):
-            await race.catch_up()
+            await race.run_batch(race.key)
             while race.left(share) > 0 and (self._open or self._worth_going_on()):
                 if not self._open:
                     await self._propose()
@@ -58,11 +58,11 @@ class Learner:
 
     @property
     def _last(self) -> Proposal:
-        return self._learning.proposals[-1]
+        return self._race.proposals[-1]
 
     @property
     def _open(self) -> bool:
-        return bool(self._learning.proposals) and self._last.outcome == "open"
+        return bool(self._race.proposals) and self._last.outcome == "open"
 
     @property
     def _start(self) -> Condition:
@@ -72,36 +72,29 @@ class Learner:
     def _best(self) -> Condition:
         return self._race.conditions[self._learning.learned or self._start.key]
 
-    def _add(self, proposal: Proposal) -> None:
-        self._race.note(learning=self._learning.replace(proposals=(*self._learning.proposals, proposal)))
-
     def _note(self, **changes: Any) -> None:
-        proposals = (*self._learning.proposals[:-1], self._last.replace(**changes))
+        proposals = (*self._race.proposals[:-1], self._last.replace(**changes))
         self._race.note(learning=self._learning.replace(proposals=proposals))
 
     def _worth_going_on(self) -> bool:
-        proposals, scored = self._learning.proposals, self._scored(self._best.key)
+        proposals, scored = self._race.proposals, self._race.scored(self._best.key)
         recent = proposals[-_PATIENCE:]
         stuck = len(recent) == _PATIENCE and not any(one.outcome == "kept" and one.lead for one in recent)
         wanted = (*self._lessons[:_MOST_LESSONS], *self._checks)
         perfect = all(task in scored and _passed(scored[task]) for task in wanted)
         return not (stuck or perfect) and len(proposals) < _MOST_PROPOSALS
 
-    def _scored(self, condition: int) -> dict[str, TrialResult]:
-        trials = self._race.store.trials(self._race.key)
-        return {one.task: one for one in trials if one.condition == condition and one.score is not None}
-
     async def _run(self, condition: int, tasks: Sequence[str]) -> None:
         """One recipe at a time, so that its instructions and examples stay in the server's cache."""
-        await self._race.run([Slot(task, condition, 0) for task in tasks])
+        await self._race.run_trials([Slot(task, condition, 0) for task in tasks])
 
     async def _propose(self) -> None:
-        kinds, number = self._learning.kinds, len(self._learning.proposals)
+        kinds, number = self._learning.kinds, len(self._race.proposals)
         kind = kinds[number % len(kinds)]
         trials = await self._lesson_trials(kind, random.Random(f"{self._race.plan.seed} {number}"))
-        proposal = Proposal(kind=kind, parent=self._best.key)
+        proposals = (*self._race.proposals, Proposal(kind=kind, parent=self._best.key))
         with self._race.store.db.write():
-            self._add(proposal)
+            self._race.note(learning=self._learning.replace(proposals=proposals))
             if kind == "instructions":
                 self._ask_teacher(trials)
             else:
@@ -111,17 +104,17 @@ class Learner:
         """The best recipe's failed or passed trials on lesson tasks, the most instructive first."""
         best, passing = self._best.key, kind == "examples"
         enough = examples.MOST_EXAMPLES if passing else teacher.MOST_MISTAKES
-        shown = Counter(task for one in self._learning.proposals if one.kind == kind for task in one.shown)
+        shown = Counter(task for one in self._race.proposals if one.kind == kind for task in one.shown)
         lessons = sorted(self._lessons, key=lambda task: shown[task])[:_MOST_LESSONS]
         for end in range(0, len(lessons) + self._block, self._block):
             await self._run(best, lessons[max(end - self._block, 0) : end])
-            scored = self._scored(best)
+            scored = self._race.scored(best)
             found = [scored[task] for task in lessons if task in scored and _passed(scored[task]) == passing]
             fresh = [trial for trial in found if not shown[trial.task]]
             if len(fresh) >= enough or sum(trial.output_tokens for trial in fresh) >= _ENOUGH_TOKENS:
                 break
         # A task that the starting recipe failed shows what has been learned since.
-        hard = {task for task, trial in self._scored(self._start.key).items() if not _passed(trial)}
+        hard = {task for task, trial in self._race.scored(self._start.key).items() if not _passed(trial)}
         rng.shuffle(found)
         found.sort(key=lambda trial: (shown[trial.task], trial.task not in hard))
         return self._varied(found)
@@ -179,7 +172,7 @@ class Learner:
         if recipe is None or any(recipe == one.recipe.replace(name=recipe.name) for one in race.conditions):
             self._note(outcome="nothing new")
             return
-        name, key = f"learned-{len(self._learning.proposals)}", len(race.conditions)
+        name, key = f"learned-{len(self._race.proposals)}", len(race.conditions)
         condition = Condition(key=key, name=name, model=self._start.model, recipe=recipe.replace(name=name))
         with race.store.db.write():
             race.store.add_condition(race.key, condition)
@@ -196,7 +189,8 @@ class Learner:
         for end in range(0, len(self._checks) + self._block, self._block):
             if not self._open:
                 break
-            differences, parent = await self._differences(self._checks[:end]), self._scored(self._last.parent)
+            differences = await self._differences(self._checks[:end])
+            parent = self._race.scored(self._last.parent)
             ahead = [(task in parent and parent[task].score) or 0 for task in self._checks[end:]]
             self._note(tasks=len(differences), lead=round(sum(differences), 9))
             self._note(outcome=outcome_of(self._last, ahead))
@@ -206,11 +200,10 @@ class Learner:
     async def _differences(self, tasks: Sequence[str]) -> list[float]:
         """The open proposal's score less its parent's, on each of these tasks that both have one for."""
         assert self._last.condition is not None
-        pair = self._last.parent, self._last.condition
-        for condition in pair:
-            await self._run(condition, tasks)
-        old, new = map(self._scored, pair)
-        return [(new[task].score or 0) - (old[task].score or 0) for task in tasks if task in old.keys() & new]
+        await self._run(self._last.parent, tasks)
+        await self._run(self._last.condition, tasks)
+        pairs = self._race.pairs(self._last.condition, self._last.parent)
+        return [(new.score or 0) - (old.score or 0) for task, (new, old) in pairs.items() if task in tasks]
 
 
 def describe(proposal: Proposal) -> str:

@@ -82,10 +82,8 @@ def instructions_from(session: Session) -> str:
 
 def _listing(mistakes: Sequence[Mistake]) -> str:
     head, tail = _shared([mistake.case.task.prompt for mistake in mistakes])
-    parts = [f"Each task reads:\n{_clip(head, _TASK_CHARS)}...{_clip(tail, _TASK_CHARS)}"] * bool(
-        head or tail
-    )
-    parts.append("It got these wrong.")
+    frame = f"Each task reads:\n{_clip(head, _TASK_CHARS)}...{_clip(tail, _TASK_CHARS)}\n\n"
+    parts = [f"{frame if head or tail else ''}It got these wrong."]
     for mistake in mistakes:
         own = mistake.case.task.prompt.removeprefix(head).removesuffix(tail)
         parts.append("\n".join((f"Task: {_clip(own.strip(), _TASK_CHARS)}", *_verdict(mistake))))

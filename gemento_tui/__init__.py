@@ -3,31 +3,13 @@
 Every command imports this module first, so the names below are loaded only when they are asked for.
 """
 
+# ruff: noqa: F403, F405
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from gemento_tui.api import GementoError, InputError, Lab, Report, Run, Score, Step, register_scorer
-    from gemento_tui.plugin_api import (
-        Assertion,
-        AssertionData,
-        Done,
-        Outcome,
-        State,
-        StepContext,
-        Task,
-        Tattoo,
-        UnusableReplyError,
-        answer_model,
-        check,
-        condition,
-        flow,
-        item_source,
-        reply_kind,
-        scorer,
-        switch,
-        tool,
-    )
+    from gemento_tui.plugin_api import *
 
 __all__ = [
     "Assertion", "AssertionData", "Done", "GementoError", "InputError", "Lab", "Outcome", "Report", "Run",

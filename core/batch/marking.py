@@ -1,7 +1,7 @@
 """Reading an ended session: how its answer got on along the way, and why it failed."""
 
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import dropwhile
@@ -9,12 +9,15 @@ from typing import cast
 
 from core.basics.errors import ContextOverflowError, InputError
 from core.batch.results import END_STATES, Attempt, FailureMode, Trace
-from core.batch.tracing import Value, trace
 from core.engine.state import Step
 from core.protocols.task import Graded, Score
+from core.recipes.schema import Recipe
 from core.session import Session
+from core.session.standing import standing
 from core.text.measure import folded
 
+Value = Callable[[str | None], float]
+"""The score of an answer."""
 Course = tuple[tuple[float, ...], tuple[Attempt, ...], float | None]
 """The scores by loop, the attempts, and the score before the `after` stages."""
 
@@ -60,6 +63,28 @@ def mark(session: Session, case: Graded, score: Score) -> Marks:
     return Marks(score, failure, trace=trace(recipe, steps, answer, None))
 
 
+def trace(recipe: Recipe, steps: Sequence[Step], final: str | None, value: Value | None) -> Trace:
+    """Without `value`, where only the final answer has a score, the step is the one that gave it."""
+    answered = [step for step in steps if step.answer is not None]
+    first = value(answered[0].answer) if value and answered else None
+    if value and value(final) >= 1:
+        return Trace(first, standing(recipe, steps))
+    step = _went_wrong(answered, final, value) or _last_attempt(steps) or (steps[-1] if steps else None)
+    return Trace(first, standing(recipe, steps), step.number if step else None, step.role if step else "")
+
+
+def _went_wrong(answered: Sequence[Step], final: str | None, value: Value | None) -> Step | None:
+    """The step that lost the last right answer, or the first to answer if none was right."""
+    gave_final = next((step for step in answered if step.answer == final), None)
+    if value is None or not answered:
+        return gave_final
+    right = [place for place, step in enumerate(answered) if value(step.answer) >= 1]
+    if not right:
+        return answered[0]
+    # Where the last answer was right, an earlier one outranked it.
+    return answered[right[-1] + 1] if right[-1] + 1 < len(answered) else gave_final
+
+
 def _course(session: Session, value: Value) -> Course:
     steps = [step for step in session.steps if step.progress.position.section != "after"]
     loop_ends = {step.loop: step.answer for step in steps if step.loop}
@@ -100,8 +125,12 @@ def _failure(session: Session, case: Graded, score: Score) -> FailureMode:
     return "wrong answer"
 
 
+def _last_attempt(steps: Sequence[Step]) -> Step | None:
+    return next((step for step in reversed(steps) if step.attempt), None)
+
+
 def _why_no_answer(steps: Sequence[Step]) -> FailureMode:
-    last = next((step for step in reversed(steps) if step.attempt), None)
+    last = _last_attempt(steps)
     if last and last.failure == "timeout":
         return "timeout"
     wrote = last and last.failure and last.calls and last.calls[-1].reply.text.strip()

@@ -190,6 +190,11 @@ class BatchResults:
     picked: tuple[int, ...] = ()
     """The keys of the conditions that a rerun added, at first for some tasks only."""
 
+    def label(self, key: int) -> str:
+        """A condition's name, with its model where there are several."""
+        one, several = self.conditions[key], len({other.model for other in self.conditions}) > 1
+        return f"{one.name} on {one.model}" if several and one.model else one.name
+
     @cached_property
     def partial(self) -> set[int]:
         """Those of `picked` that have yet to run on every task."""

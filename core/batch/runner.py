@@ -17,7 +17,7 @@ from core.batch.store import Batches
 from core.engine.context import Resources
 from core.engine.state import Setup
 from core.events.kinds import ignore
-from core.protocols.task import Graded, Score, Task
+from core.protocols.task import Graded, Score
 from core.recipes.schema import Recipe
 from core.recipes.validation import check_names
 from core.session import Session
@@ -29,7 +29,7 @@ _FILES_PER_JOB = 4
 
 
 class Grader(Protocol):
-    def restore(self, task: Task, gold: Mapping[str, object]) -> Graded: ...
+    def case_of(self, session: Session) -> Graded | None: ...
 
     async def score(self, session: Session) -> Score | None:
         """The score of a finished session. It may ask a model."""
@@ -79,7 +79,8 @@ class Runner:
     async def run(self, jobs: int, states: Sequence[TrialState], only: Collection[int] = ()) -> None:
         """Run the trials that are in one of these states, of all conditions or `only` of some."""
         trials = (one for one in self._batches.trials(self._batch) if not only or one.condition in only)
-        self._queue = deque(slot_of(one) for one in trials if one.state in states)
+        begun = {slot_of(one): one.session for one in trials if one.state in states}
+        self._queue = deque(begun)
         self._open = set(self._queue)
         for key in sorted({slot.condition for slot in self._queue}):
             check_names(self._conditions[key].recipe, self._resources.registry)
@@ -88,17 +89,17 @@ class Runner:
         try:
             async with asyncio.TaskGroup() as group:
                 for _ in range(min(jobs, len(self._queue))):
-                    group.create_task(self._work())
+                    group.create_task(self._work(begun))
                     await asyncio.sleep(_STAGGER_SECONDS)
         except* GementoError as errors:
             raise errors.exceptions[0] from None
 
-    async def _work(self) -> None:
+    async def _work(self, begun: Mapping[Slot, str | None]) -> None:
         # A trial that waits for its partner is left to the worker that runs the partner.
         while slot := next((slot for slot in self._queue if self._partner(slot) not in self._open), None):
             self._queue.remove(slot)
             try:
-                self._batches.record(self._batch, slot, await self._try(slot))
+                self._batches.record(self._batch, slot, await self._try(slot, begun[slot]))
             except StoreError:
                 raise
             except GementoError as error:
@@ -109,16 +110,15 @@ class Runner:
             self._watcher.changed(self._batches.trial(self._batch, slot))
             await asyncio.sleep(0)
 
-    async def _try(self, slot: Slot) -> Marks:
+    async def _try(self, slot: Slot, key: str | None) -> Marks:
         """Raises what kept the trial from getting a score."""
-        key = self._batches.trial(self._batch, slot).session
         session = Session.open(self._store, self._resources, key) if key else None
         if session is None or session.next:
             session = await self._finish(slot, session)
-        case = self._grader.restore(session.setup.task, self._store.gold(session.id) or {})
+        case = self._grader.case_of(session)
         if overflowed(session):
             return mark_overflow(session, case)
-        if (score := await self._grader.score(session)) is None:
+        if case is None or (score := await self._grader.score(session)) is None:
             raise RunError(session.info.error or "The session did not finish.")
         return mark(session, case, score)
 
@@ -144,25 +144,20 @@ class Runner:
     async def _drive(self, session: Session) -> None:
         """With tool servers of its own, so that no trial sees what another has changed."""
         shared = session.resources
-        async with (
-            shared.apart(session.scratch) if shared.apart else nullcontext(shared.registry) as registry
-        ):
+        apart = shared.apart(session.scratch) if shared.apart else nullcontext(shared.registry)
+        async with apart as registry:
             session.resources = replace(shared, registry=registry)
             try:
                 await self._watcher.drive(session)
-                while (
-                    asked := session.pending
-                ) and asked.call.hint:  # A doubt, and nobody here to settle it.
+                # A doubt, and nobody here to settle it.
+                while (asked := session.pending) and asked.call.hint:
                     session.refuse(asked.question)
                     await self._watcher.drive(session)
             finally:
                 session.resources = shared
         if (pending := session.pending) and not session.info.error:
-            remedy = (
-                f"See `gemento resume {session.id}`."
-                if pending.unknown
-                else "Run the batch with --allow-writes."
-            )
+            see = f"See `gemento resume {session.id}`."
+            remedy = see if pending.unknown else "Run the batch with --allow-writes."
             raise RunError(f"It waits at {pending.call.signature}. {pending.question}", remedy)
 
     def _begin(self, slot: Slot, session: Session | None, host: Host) -> Session:
@@ -170,13 +165,8 @@ class Runner:
         with self._store.db.write():
             if session is None:
                 task, gold = self._batches.task(self._batch, slot.task)
-                setup = Setup(
-                    task=task,
-                    recipe=self._recipe(slot),
-                    model=self._conditions[slot.condition].model,
-                    host=host,
-                    seed=self._plan.seed_of(slot.repeat),
-                )
+                model, seed = self._conditions[slot.condition].model, self._plan.seed_of(slot.repeat)
+                setup = Setup(task=task, recipe=self._recipe(slot), model=model, host=host, seed=seed)
                 reference = f"{self._plan.set_name}:{slot.task}"
                 session = Session.create(
                     self._store, self._resources, setup, gold, batch=self._batch, task_ref=reference

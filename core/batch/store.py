@@ -40,6 +40,12 @@ _UNMET = """
     SELECT condition, 'think', count(DISTINCT id) FROM replies WHERE json_extract(reply, '$.thought_anyway')
     GROUP BY 1
 """
+_CONDITIONS = """
+    SELECT key, name, model, recipe, ifnull(digests, '') AS digest FROM batch_conditions LEFT JOIN (
+        SELECT model, group_concat(DISTINCT digest) AS digests FROM sessions
+        WHERE batch = ?1 AND digest != '' GROUP BY model
+    ) USING (model) WHERE batch = ?1 ORDER BY key
+"""
 _BATCHES = (
     "SELECT b.*, count(t.id) AS trials, count(t.score) AS scored, count(t.error) AS errors"
     " FROM batches b LEFT JOIN trials t ON t.batch = b.id WHERE {} GROUP BY b.id ORDER BY b.rowid DESC"
@@ -63,11 +69,8 @@ class BatchInfo:
         if self.running:
             return "running"
         racing = self.plan.tuning and not self.plan.tuning.written
-        if (
-            racing
-            or (self.plan.fill and not self.plan.fill.get("done"))
-            or self.scored + self.errors < self.trials
-        ):
+        filling = self.plan.fill and not self.plan.fill.get("done")
+        if racing or filling or self.scored + self.errors < self.trials:
             return "paused"
         return "failed" if self.errors else "finished"
 
@@ -92,13 +95,22 @@ class Batches:
             for one in conditions:
                 self.add_condition(key, one)
             for position, case in enumerate(cases):
-                self._insert_task(key, position, case)
+                self._add_task(key, position, case)
             self.add_trials(key, plan, slots)
         return key
 
     def add_condition(self, key: str, condition: Condition) -> None:
         row = condition.model_dump(include={"key", "name", "model"})
         self.db.insert("batch_conditions", row | {"batch": key, "recipe": condition.recipe.model_dump_json()})
+
+    def _add_task(self, key: str, position: int, case: Graded) -> None:
+        task = case.task
+        row = {"batch": key, "id": case.id, "position": position, "category": case.category}
+        row |= {"has_claims": bool(task.assertions), "prompt": task.prompt, "gold": to_json(case.gold_json())}
+        self.db.insert("batch_tasks", row | {"task": task.model_dump_json(exclude={"prompt", "documents"})})
+        for place, document in enumerate(task.documents):
+            row = {"batch": key, "task": case.id, "position": place}
+            self.db.insert("batch_documents", row | keep_document(self.db, document))
 
     def add_trials(self, key: str, plan: Plan, slots: Iterable[Slot]) -> None:
         """Trials that are there already stay as they are."""
@@ -108,7 +120,7 @@ class Batches:
                 self.db.insert("trials", row, or_ignore=True)
 
     def update_plan(self, key: str, plan: Plan) -> None:
-        self.db.execute("UPDATE batches SET plan = ? WHERE id = ?", (plan.model_dump_json(), key))
+        self.db.update("batches", {"plan": plan.model_dump_json()}, id=key)
 
     def listing(self) -> list[BatchInfo]:
         """Newest first."""
@@ -134,10 +146,8 @@ class Batches:
         reference = storable(reference)
         found = self._infos("b.id >= ?1 AND b.id < ?1 || '~'", reference) if reference else []
         if not found:
-            raise InputError(
-                f"There is no batch '{reference}' in {self.db.path}.",
-                "List them with `gemento batch --list`.",
-            )
+            hint = "List them with `gemento batch --list`."
+            raise InputError(f"There is no batch '{reference}' in {self.db.path}.", hint)
         if len(found) > 1:
             raise InputError(f"Several batches start with '{reference}'.", "Give more of the id.")
         return found[0]
@@ -157,38 +167,17 @@ class Batches:
             id=info.id,
             title=info.title,
             created_at=info.created_at,
-            tasks=tuple(
-                TaskRow(key, category, prompt, bool(claims), bool(pages))
-                for key, category, prompt, claims, pages in tasks
-            ),
+            tasks=tuple(TaskRow(key, kind, text, bool(claims), bool(hits)) for key, kind, text, claims, hits in tasks),
             conditions=self.conditions(info.id),
             trials=self.trials(info.id),
             unmet=tuple(map(UnmetOption._make, self.db.execute(_UNMET, (info.id,)))),
-            **{
-                name: value
-                for name, value in info.plan
-                if name not in ("tuning", "fill", "jobs", "model_hosts", "shared")
-            },
+            **{name: value for name, value in info.plan if name in BatchResults.__annotations__},
         )
 
     def conditions(self, key: str) -> tuple[Condition, ...]:
         """A model that changed on the server midway has several digests, joined by commas."""
-        digests = dict(
-            self.db.execute(
-                "SELECT model, group_concat(DISTINCT digest) FROM sessions"
-                " WHERE batch = ? AND digest != '' GROUP BY model",
-                (key,),
-            )
-        )
-        rows = self.db.rows(
-            "SELECT key, name, model, recipe FROM batch_conditions WHERE batch = ? ORDER BY key", (key,)
-        )
-        return tuple(
-            Condition.model_validate(
-                row | {"recipe": json.loads(row["recipe"]), "digest": digests.get(row["model"], "")}
-            )
-            for row in rows
-        )
+        rows = self.db.rows(_CONDITIONS, (key,))
+        return tuple(Condition.model_validate(row | {"recipe": json.loads(row["recipe"])}) for row in rows)
 
     def trials(self, key: str) -> tuple[TrialResult, ...]:
         """In the order of running."""
@@ -207,8 +196,10 @@ class Batches:
     def golds(self, key: str) -> Iterator[tuple[str, Task, dict[str, Any]]]:
         """Each task's id, the task without its documents, and its gold answer."""
         rows = self.db.execute("SELECT id, prompt, task, gold FROM batch_tasks WHERE batch = ?", (key,))
+        # Most tasks differ in their prompts alone.
+        bare = lru_cache(16)(lambda text: Task.model_validate(json.loads(text) | {"prompt": "?"}))
         for name, prompt, task, gold in rows.fetchall():
-            yield name, Task.model_validate(json.loads(task) | {"prompt": prompt}), json.loads(gold)
+            yield name, bare(task).replace(prompt=prompt), json.loads(gold)
 
     def replace_gold(self, key: str, task: str, gold: Mapping[str, object]) -> None:
         values = (to_json(gold), key, task)
@@ -291,27 +282,7 @@ class Batches:
         ]
 
     def _update(self, key: str, slot: Slot, **columns: object) -> None:
-        assignments = ", ".join(f"{name} = ?" for name in columns)
-        self.db.execute(f"UPDATE trials SET {assignments} WHERE {_SLOT}", (*columns.values(), key, *slot))
-
-    def _insert_task(self, key: str, position: int, case: Graded) -> None:
-        task = case.task
-        self.db.insert(
-            "batch_tasks",
-            {
-                "batch": key,
-                "id": case.id,
-                "position": position,
-                "category": case.category,
-                "has_claims": bool(task.assertions),
-                "prompt": task.prompt,
-                "task": task.model_dump_json(exclude={"prompt", "documents"}),
-                "gold": to_json(case.gold_json()),
-            },
-        )
-        for place, document in enumerate(task.documents):
-            row = {"batch": key, "task": case.id, "position": place}
-            self.db.insert("batch_documents", row | keep_document(self.db, document))
+        self.db.update("trials", columns, batch=key, **slot._asdict())
 
 
 @lru_cache(maxsize=4096)  # Most trials take one of a few courses.
@@ -325,9 +296,8 @@ def _course(text: str | None) -> tuple[*Course, Trace | None]:
 def _trial(row: Sequence[Any]) -> TrialResult:
     """The columns of `_TRIALS` are in the order of the fields."""
     *fields, course, decided_by, measures, cached = row
-    fields[8] = bool(fields[8])
     loops, attempts, before, trace = _course(course)
-    fields += [loops, attempts, before]
     figures = {name: tuple(values) for name, values in json.loads(measures).items()} if measures else {}
-    fields += [decided_by, figures, trace, cached]
+    fields[8] = bool(fields[8])
+    fields += loops, attempts, before, decided_by, figures, trace, cached
     return TrialResult(*fields)

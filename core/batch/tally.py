@@ -13,7 +13,7 @@ _ENDED = ("scored", "error")
 
 class Tally:
     def __init__(self, results: BatchResults) -> None:
-        self.results = results
+        self.results, self.label = results, results.label
         self.trials: dict[Slot, TrialResult] = {}
         self.states: Counter[tuple[int, str]] = Counter()
         """By condition and state."""
@@ -49,12 +49,6 @@ class Tally:
         if self._scored_since <= 0:
             return None
         return (time.monotonic() - self._started) / self._scored_since * self.count("pending", "running")
-
-    def label(self, condition: int) -> str:
-        """The condition's name, with its model where the batch has several."""
-        conditions = self.results.conditions
-        one = conditions[condition]
-        return one.name if len({other.model for other in conditions}) == 1 else f"{one.name} on {one.model}"
 
     def _count(self, trial: TrialResult, sign: int) -> None:
         self.states[trial.condition, trial.state] += sign

@@ -1,11 +1,14 @@
 """The reasons why a report may not mean what it seems to."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from core.batch.results import BatchResults, UnmetOption
+from core.batch.results import BatchResults
+from core.protocols.task import UNCLEAR
 from core.report.compare import Pair
 from core.report.figures import Comparison, Summary
-from core.report.sample import Sample
+from core.report.sample import FULL, Sample, group
+from core.stats.verdict import rule
 from core.text.strings import counted
 
 _BUDGET_RATIO = 2
@@ -54,32 +57,49 @@ def about_trials(samples: Sequence[Sample], summaries: Sequence[Summary]) -> Ite
         )
 
 
-def about_server(unmet: Sequence[UnmetOption], samples: Sequence[Sample]) -> Iterator[str]:
+def about_server(results: BatchResults) -> Iterator[str]:
     """One sentence for each option, with the conditions that it failed in."""
-    labels = {sample.condition.key: sample.label for sample in samples}
-    for option in sorted({one.option for one in unmet}):
-        where = (
-            f"{counted(one.trials, 'trial')} of {labels[one.condition]}"
-            for one in unmet
-            if one.option == option
-        )
+    for option, unmet in sorted(group(results.unmet, lambda one: one.option).items()):
+        where = (f"{counted(one.trials, 'trial')} of {results.label(one.condition)}" for one in unmet)
         what = _UNMET.get(option, f"The server refused {option}, so it was left out")
         yield f"{what}: {', '.join(where)}."
 
 
-def about_pair(pair: Pair, comparison: Comparison, *, canned: bool) -> Iterator[str]:
-    name, baseline = comparison.label, comparison.baseline_label
-    if comparison.unpaired and not comparison.picked:
-        yield (
-            f"{name} and {baseline} are compared on the {counted(comparison.tasks, 'task')} that both have "
-            f"scores for, which leaves out {comparison.unpaired:,}."
-        )
-    ours, theirs = (side.condition.recipe.all_tools(canned=canned) for side in (pair.sample, pair.baseline))
-    if ours != theirs:
-        yield (
-            f"{name} and {baseline} had different tools ({_listed(ours)} against {_listed(theirs)}), "
-            "so a difference may come from the tools alone."
-        )
+def about_unclear(results: BatchResults, pairs: Sequence[Pair], made: Sequence[Comparison]) -> Iterator[str]:
+    """The verdicts are worked out again at the two extremes: one side's unclear replies are all right."""
+    if not any(pair.sample.unclear or pair.baseline.unclear for pair in pairs):
+        return
+    best = rule([Pair(_if_right(pair.sample), pair.baseline).to_test() for pair in pairs])
+    worst = rule([Pair(pair.sample, _if_right(pair.baseline)).to_test() for pair in pairs])
+    advice = f" Decide them with `gemento review {results.id}`." if results.created_at else ""
+    for pair, comparison, *extremes in zip(pairs, made, best, worst, strict=True):
+        if others := sorted({ruling.verdict for ruling in extremes} - {comparison.verdict}):
+            count = pair.sample.unclear + pair.baseline.unclear
+            which = f"{counted(count, 'unclear answer')}, scored 0," if count else "Unclear answers elsewhere"
+            yield (
+                f"{which} could change the verdict on {comparison.label} against "
+                f"{comparison.baseline_label} to {' or '.join(others)}.{advice}"
+            )
+
+
+def _if_right(sample: Sample) -> Sample:
+    trials = [replace(trial, score=FULL) if trial.failure == UNCLEAR else trial for trial in sample.trials]
+    return replace(sample, trials=trials)
+
+
+def about_pairs(results: BatchResults, pairs: Sequence[Pair], made: Sequence[Comparison]) -> Iterator[str]:
+    canned = any(task.canned for task in results.tasks)
+    for pair, c in zip(pairs, made, strict=True):
+        both = f"{c.label} and {c.baseline_label}"
+        if c.unpaired and not c.picked:
+            yield (
+                f"{both} are compared on the {counted(c.tasks, 'task')} that both have scores for, "
+                f"which leaves out {c.unpaired:,}."
+            )
+        ours, theirs = (one.condition.recipe.all_tools(canned=canned) for one in (pair.sample, pair.baseline))
+        if ours != theirs:
+            tools = " against ".join(", ".join(sorted(own)) or "none" for own in (ours, theirs))
+            yield f"{both} had different tools ({tools}), so a difference may come from the tools alone."
 
 
 def about_reruns(results: BatchResults, samples: Sequence[Sample]) -> Iterator[str]:
@@ -98,7 +118,3 @@ def about_budgets(comparisons: Sequence[Comparison]) -> Iterator[str]:
     ]
     if uneven:
         yield f"The budgets differ, so a gain may come from spending more: {'; '.join(uneven)}."
-
-
-def _listed(tools: set[str]) -> str:
-    return ", ".join(sorted(tools)) or "none"

@@ -77,13 +77,10 @@ def rows_of(results: BatchResults, *, failed_only: bool = False) -> list[Row]:
 
 
 def _row(trial: TrialResult, task: TaskRow, recipe: str, model: str) -> Row:
-    given = trial.given
-    texts = (
-        *(task.id, recipe, model, task.category, task.expected, given.text if given else ""),
-        *(trial.failure or "", trial.trace.wrong_stage if trial.trace else ""),
-        ", ".join(given.wrong_fields) if given else "",
-    )
-    return Row._make((trial, *texts, task.prompt, score_of(trial) < FULL))
+    given, stage = trial.given, trial.trace.wrong_stage if trial.trace else ""
+    got, fields = (given.text, ", ".join(given.wrong_fields)) if given else ("", "")
+    texts = task.id, recipe, model, task.category, task.expected, got, trial.failure or "", stage, fields
+    return Row(trial, *texts, task.prompt, score_of(trial) < FULL)
 
 
 def matching(rows: Iterable[Row], text: str) -> list[Row]:

@@ -12,7 +12,6 @@ from core.protocols.task import UNCLEAR
 
 FULL = 1.0
 PARTIAL = 0.5
-UNCATEGORISED = "(none)"
 
 T = TypeVar("T")
 K = TypeVar("K")
@@ -62,8 +61,22 @@ class Sample:
         """Each task's score, with its repeats averaged."""
         return {task: sum(map(score_of, own)) / len(own) for task, own in self.by_task.items()}
 
+    @cached_property
+    def shares(self) -> dict[float, dict[str, float]]:
+        """For full marks and for half, the share of each task's repeats that have them."""
+        shares = {level: dict.fromkeys(self.by_task, 0.0) for level in (FULL, PARTIAL)}
+        for level, own in shares.items():
+            for trial in self.scored:
+                own[trial.task] += (score_of(trial) >= level) / len(self.by_task[trial.task])
+        return shares
+
+    @cached_property
+    def _has_categories(self) -> bool:
+        return len({row.category for row in self.rows.values()}) > 1
+
     def by_category(self, tasks: Iterable[str]) -> dict[str, list[str]]:
-        return group(tasks, lambda task: self.rows[task].category or UNCATEGORISED)
+        """Nothing where all the tasks are of one."""
+        return group(tasks if self._has_categories else (), lambda task: self.rows[task].category or "(none)")
 
 
 def group(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
@@ -76,9 +89,7 @@ def group(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
 def samples_of(results: BatchResults) -> list[Sample]:
     rows = {row.id: row for row in results.tasks}
     trials = group(results.trials, lambda trial: trial.condition)
-    several = len({condition.model for condition in results.conditions}) > 1
-    samples = []
-    for c in results.conditions:
-        label = f"{c.name} on {c.model}" if several and c.model else c.name
-        samples.append(Sample(c, label, trials.get(c.key, []), rows, c.key in results.partial))
-    return samples
+    return [
+        Sample(one, results.label(one.key), trials.get(one.key, []), rows, one.key in results.partial)
+        for one in results.conditions
+    ]

@@ -12,8 +12,7 @@ Floats = NDArray[np.float64]
 
 SEED = 0
 """Every resampling starts from it, so that the same scores always give the same report."""
-BLOCK = 100_000
-"""Values that are drawn at a time, so that memory stays small."""
+_BLOCK = 100_000
 _RESAMPLES = 4_999
 _MANY = 500
 _Z = NormalDist().inv_cdf(0.975)
@@ -50,15 +49,17 @@ def difference_interval(differences: Floats) -> Interval | None:
         return value - unseen * (1 + value), value + unseen * (1 - value)
     values, generator = np.sort(differences), np.random.default_rng(SEED)
     distinct, ties = np.unique(values, return_counts=True)
-    if (
-        count > _MANY and len(distinct) * 10 < count
-    ):  # How often each value is drawn says all, and is quicker.
+    # How often each value is drawn says all, and is quicker.
+    if count > _MANY and len(distinct) * 10 < count:
         means = generator.multinomial(count, ties / count, _RESAMPLES) @ distinct / count
     else:
-        rows = max(1, BLOCK // count)
-        sizes = (min(rows, _RESAMPLES - start) for start in range(0, _RESAMPLES, rows))
-        means = np.concatenate(
-            [values[generator.integers(count, size=(n, count))].mean(axis=1) for n in sizes]
-        )
+        draws = (generator.integers(count, size=shape) for shape in blocks(_RESAMPLES, count))
+        means = np.concatenate([values[drawn].mean(axis=1) for drawn in draws])
     low, high = np.quantile(means, (0.025, 0.975))
     return float(low), float(high)
+
+
+def blocks(rows: int, width: int) -> list[tuple[int, int]]:
+    """The shapes in which to draw so many rows of values, so that memory stays small."""
+    step = max(1, _BLOCK // width)
+    return [(min(step, rows - start), width) for start in range(0, rows, step)]

@@ -5,11 +5,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from core.stats.intervals import BLOCK, SEED, Floats
+from core.stats.intervals import SEED, Floats, blocks
 
 _DIGITS = 10
 _EXACT_UP_TO = 30
 _FLIPS = 9_999
+_MANY_TIES = 40
 _T_POINTS = 100_001
 _WILCOXON_EXACT_UP_TO = (13, 50)
 """With ties or zeros, and without."""
@@ -101,10 +102,12 @@ def _signed_sums(sizes: Floats) -> Floats:
 
 
 def _sampled(sizes: Floats, observed: float) -> float:
-    generator, extreme = np.random.default_rng(SEED), 0
-    rows = max(1, BLOCK // len(sizes))
-    for start in range(0, _FLIPS, rows):
-        kept = generator.integers(2, size=(min(rows, _FLIPS - start), len(sizes)), dtype=bool)
-        extreme += int((np.abs(2 * (kept @ sizes) - sizes.sum()) >= observed).sum())
+    generator, (distinct, ties) = np.random.default_rng(SEED), np.unique(sizes, return_counts=True)
+    if len(distinct) * _MANY_TIES < len(sizes):  # How many of each size keep their sign says all.
+        kept = generator.binomial(ties, 0.5, (_FLIPS, len(ties))) @ distinct
+    else:
+        signs = (generator.integers(2, size=shape, dtype=bool) for shape in blocks(_FLIPS, len(sizes)))
+        kept = np.concatenate([block @ sizes for block in signs])
+    extreme = int((np.abs(2 * kept - sizes.sum()) >= observed).sum())
     # The observed pattern counts as one of the draws, so that p is never too small.
     return (extreme + 1) / (_FLIPS + 1)

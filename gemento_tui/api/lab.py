@@ -179,21 +179,11 @@ class Lab:
     ) -> Report:
         """Run every task of a set or a file through every recipe on every model."""
         given = {"split": split, "limit": limit, "scorer": scorer, "repeats": repeats, "seed": seed}
-        request = Request.of(
-            given
-            | _reading(reading).model_dump()
-            | {
-                "tasks": os.fspath(tasks),
-                "recipes": _names(recipes),
-                "models": _names(models),
-                "settings": as_pairs(settings),
-                "checks": self._checks(checks),
-                "allow_writes": allow_writes,
-            }
-        )
-        return self.resume_batch(
-            self._loop.wait(lambda: Batching(self._bench).create(request, _warn)), jobs=jobs
-        )
+        given |= {"allow_writes": allow_writes, "tasks": os.fspath(tasks), **dict(_reading(reading))}
+        lists = {"recipes": _names(recipes), "models": _names(models), "settings": as_pairs(settings)}
+        request = Request.of({**given, **lists, "checks": self._checks(checks)})
+        key = self._loop.wait(lambda: Batching(self._bench).create(request, _warn))
+        return self.resume_batch(key, jobs=jobs)
 
     def resume_batch(self, batch: str, *, jobs: int | None = None) -> Report:
         """Run what is left of a batch, and try its errors again."""

@@ -20,11 +20,9 @@ from core.batch.results import BatchResults, Condition, TrialState
 from core.batch.runner import Runner, Watcher
 from core.batch.store import Batches
 from core.model.connect import normalise_host
-from core.protocols.task import Graded, Score, Task
 from core.recipes.loader import answer_settings
 from core.recipes.schema import Recipe
 from core.recipes.wordings import reworded
-from core.session import Session
 from core.store.database import Database
 from core.store.sessions import Sessions
 from core.text.strings import storable
@@ -37,35 +35,11 @@ from tasksets.catalog import builtin_sets
 from tasksets.files.reading import Reading
 
 UNSCORED: tuple[TrialState, ...] = ("pending", "running", "error")
-_DRAW = (
-    "split",
-    "difficulty",
-    "length",
-    "count",
-    "draw",
-    "limit",
-    "scorer",
-    "encoding",
-    "locale",
-    "give_rules",
-)
+_DRAWING = {"split", "difficulty", "length", "count", "scorer"}
+_DRAW = {*_DRAWING, "draw", "limit", "encoding", "locale", "give_rules"}
 SHARED = ("settings", "tools", "checks", "answer_schema", "labels", "rules", "context", "allow_writes")
 """The fields of a request that apply to every recipe."""
-_FLAGS = {
-    "wordings": "wording",
-    "recipes": "recipe",
-    "models": "model",
-    "hosts": "host",
-    "settings": "set",
-    "tools": "tool",
-    "checks": "check",
-    "answer_schema": "schema",
-    "labels": "label",
-    "rules": "rule",
-    "columns": "column",
-    "give_rules": "give-rules",
-    "allow_writes": "allow-writes",
-}
+_FLAGS = {"settings": "set", "answer_schema": "schema"}
 
 
 class Request(Reading):
@@ -114,8 +88,10 @@ class Request(Reading):
         """A command line that starts with `words` and gives the fields as flags."""
         line = ["gemento", *words]
         for name, value in self.model_dump(exclude_defaults=True, exclude={"tasks"}).items():
-            for one in value if isinstance(value, tuple) else (value,):
-                line += [f"--{_FLAGS.get(name, name)}", *([] if one is True else [str(one)])]
+            repeated = isinstance(value, tuple)
+            flag = _FLAGS.get(name) or (name.removesuffix("s") if repeated else name.replace("_", "-"))
+            for one in value if repeated else (value,):
+                line += [f"--{flag}", *([] if one is True else [str(one)])]
         return storable(shlex.join(line))
 
 
@@ -162,26 +138,15 @@ class Batching:
         """With the usual model, host and locale where it names none."""
         hosts = _distinct(request.hosts) or self._usual_hosts
         models = request.models or (await self.bench.runtime.model(),)
-        return request.replace(
-            hosts=hosts, models=models, locale=request.locale or self.bench.settings.locale
-        )
+        locale = request.locale or self.bench.settings.locale
+        return request.replace(hosts=hosts, models=models, locale=locale)
 
     def recipe(self, reference: str, request: Request, folder: Path = Path()) -> Recipe:
         """A recipe with what the request sets for all of them."""
         context = [f"options.num_ctx={request.context}"] if request.context else []
-        settings = [
-            *request.settings,
-            *context,
-            *answer_settings(request.answer_schema, request.labels, request.rules),
-        ]
-        return self.bench.recipe(
-            reference,
-            settings,
-            folder,
-            tools=request.tools,
-            checks=request.checks,
-            allow_writes=request.allow_writes,
-        )
+        form = answer_settings(request.answer_schema, request.labels, request.rules)
+        added = request.model_dump(include={"tools", "checks", "allow_writes"})
+        return self.bench.recipe(reference, [*request.settings, *context, *form], folder, **added)
 
     def shared(self, batch: str) -> Request:
         """What a stored batch set for all of its recipes."""
@@ -191,7 +156,7 @@ class Batching:
     def cases(self, request: Request, warn: Warn) -> tuple[Case, ...]:
         if request.draw is not None and request.tasks not in builtin_sets():
             raise InputError("--draw is for built-in sets.", "Leave it out for a file.")
-        drawing = request.model_dump(include={"split", "difficulty", "length", "count", "scorer"})
+        drawing = request.model_dump(include=_DRAWING)
         taskset = self.bench.tasks(request.tasks, warn, request, seed=request.draw, **drawing)
         for notice in taskset.notices:
             warn(notice)
@@ -205,7 +170,7 @@ class Batching:
         warn_of_hosts([condition.recipe for condition in conditions], warn)
         plan = Plan(
             set_name=storable(request.tasks),
-            draw=request.model_dump(include=set(_DRAW), exclude_defaults=True),
+            draw=request.model_dump(include=_DRAW, exclude_defaults=True),
             shared=request.model_dump(mode="json", include=set(SHARED), exclude_defaults=True),
             **request.model_dump(include={"seed", "repeats", "hosts", "baseline"}),
             **more,
@@ -249,7 +214,7 @@ class Batching:
             watcher = watcher or Watcher()
             for note in renew_conditions(self.store, info.id, bench.registry, only):
                 watcher.notice(note)
-            runner = Runner(bench.store, bench.resources, self, info.id, chosen, watcher)
+            runner = Runner(bench.store, bench.resources, bench, info.id, chosen, watcher)
             await runner.run(jobs or info.plan.jobs or len(chosen), states, only)
         return self.results(info.id)
 
@@ -272,12 +237,6 @@ class Batching:
     def rescore(self, batch: str, cases: Sequence[Case] = ()) -> int:
         """Score the stored answers again, by the golds of `cases` if given. Returns how many changed."""
         return rescore(self.bench, batch, cases)
-
-    def restore(self, task: Task, gold: Mapping[str, object]) -> Graded:
-        return Case.restore(task, gold)
-
-    async def score(self, session: Session) -> Score | None:
-        return await self.bench.score(session)
 
     @property
     def _usual_hosts(self) -> tuple[str, ...]:

@@ -41,9 +41,8 @@ def own_answer(session: Session) -> str:
 def task_row(bench: Workbench, session: Session, answer: str = "") -> Json:
     """`answer` is the right one, if known. The session's own may well be the failure."""
     task = session.setup.task.replace(history=_history(session.state))
-    if are_guessed(task.constraints) or task.constraints == infer_rules(
-        task.prompt
-    ):  # A recipe's guesses are not for scoring by.
+    # A recipe's guesses are not for scoring by.
+    if are_guessed(task.constraints) or task.constraints == infer_rules(task.prompt):
         task = task.replace(constraints=())
     if not calls_in(answer, task):
         task = session.setup.recipe.answer.put_to(task)

@@ -13,7 +13,7 @@ from core.batch.results import BatchResults
 from core.batch.store import BatchInfo
 from gemento_tui.batches.batching import UNSCORED, Batching, Request
 from gemento_tui.cli import options
-from gemento_tui.cli.batch_progress import BatchProgress
+from gemento_tui.cli.batch_progress import showing_progress
 from gemento_tui.cli.bench import on_bench, ready_model
 from gemento_tui.cli.options import SEED, SETTINGS, Command, Flags, repeatable, resume_command, stack
 from gemento_tui.cli.output import INTERRUPTED, print_json, tell
@@ -77,7 +77,7 @@ async def drive(batching: Batching, key: str, flags: Flags, only: Collection[int
     tell(f"Batch {key}: {info.title} ({info.scored} of {info.trials} trials scored)")
     states = ("error",) if flags.get("retry_errors") else UNSCORED
     try:
-        with BatchProgress(batching.store, quiet=flags["quiet"]) as progress:
+        with showing_progress(batching.store, quiet=flags["quiet"]) as progress:
             results = await batching.run(
                 key, progress, hosts=flags["hosts"], jobs=flags["jobs"], states=states, only=only
             )
@@ -104,12 +104,15 @@ def exit_code(results: BatchResults) -> int:
 def print_results(results: BatchResults, as_json: bool) -> None:
     # Loaded here, so that the first call of a batch need not wait for them.
     from core.report import build_report
-    from gemento_tui.experiments.findings import findings_of
-    from gemento_tui.reports import print_report
 
     report = build_report(results)
-    if as_json:
-        claims = [finding.to_json() for finding in findings_of(results)]
-        print_json(report.to_json() | ({"claims": claims} if claims else {}))
-    else:
+    if not as_json:
+        from gemento_tui.reports import print_report
+
         print_report(report)
+    elif results.experiment and results.experiment.claims:
+        from gemento_tui.experiments.findings import findings_of
+
+        print_json(report.to_json() | {"claims": [finding.to_json() for finding in findings_of(results)]})
+    else:
+        print_json(report.to_json())

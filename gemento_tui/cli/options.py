@@ -63,13 +63,16 @@ settings_options = stack(
     repeatable("--tool-file", "tool_files", type=PATH, help="A Python file of your own tools."),
     repeatable("--mcp", help="An MCP server: a command line, URL, JSON file or configured name."),
 )
+server_options = stack(
+    click.option("--model", help="The model's name on the server. [env: GEMENTO_MODEL]"),
+    click.option("--host", help="Ollama, or an OpenAI-compatible URL ending in /v1. [env: OLLAMA_HOST]"),
+)
 
 
 def with_settings(command: Command) -> Command:
     """Add the flags that are settings, and hand the command the resulting `Settings`."""
 
-    @click.option("--model", help="The model's name on the server. [env: GEMENTO_MODEL]")
-    @click.option("--host", help="Ollama, or an OpenAI-compatible URL ending in /v1. [env: OLLAMA_HOST]")
+    @server_options
     @settings_options
     @functools.wraps(command)
     def wrapper(**flags: Any) -> Any:

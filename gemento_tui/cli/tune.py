@@ -8,7 +8,7 @@ import click
 from core.basics.errors import InputError
 from gemento_tui.batches.batching import Batching
 from gemento_tui.cli import batch_driver
-from gemento_tui.cli.batch_progress import BatchProgress
+from gemento_tui.cli.batch_progress import showing_progress
 from gemento_tui.cli.options import PATH, Flags, repeatable, scorer_option
 from gemento_tui.cli.output import print_json, print_table, say, tell, warn
 from gemento_tui.reports import print_report
@@ -52,7 +52,7 @@ async def race(batching: Batching, key: str, flags: Flags) -> int:
     """Run a stored race with progress, print what it found and return the exit code."""
     tell(f"Batch {key}: {batching.store.find(key).title}")
     try:
-        with BatchProgress(batching.store, quiet=flags["quiet"]) as progress:
+        with showing_progress(batching.store, quiet=flags["quiet"]) as progress:
             tuner = Tuner(batching, key, progress, hosts=flags["hosts"], jobs=flags["jobs"])
             tuned = await tuner.run(flags.get("minutes"))
     except asyncio.CancelledError:

@@ -134,9 +134,8 @@ class Filling(Watcher):
         for number, part in enumerate(chunks(guesses.todo) if job.labels else ()):
             await in_background(partial(guesses.rank, part))
             done = number * AT_ONCE + len(part)
-            report(
-                Progress("Ranking the labels", done, total, (time.monotonic() - began) * (total / done - 1))
-            )
+            left = (time.monotonic() - began) * (total / done - 1)
+            report(Progress("Ranking the labels", done, total, left))
         self.guesses = guesses
 
     async def run(self, report: Callable[[Progress], None], jobs: int | None = None) -> None:
@@ -186,8 +185,8 @@ class Filling(Watcher):
             pace = (time.monotonic() - since) / max(at_first - left, 1)
             self._report(Progress(self._stage, self._total - left, self._total, pace * left))
 
-    def restore(self, task: Task, gold: Mapping[str, object]) -> Graded:
-        return _Row(task)
+    def case_of(self, session: Session) -> Graded:
+        return _Row(session.setup.task)
 
     async def score(self, session: Session) -> Score | None:
         if session.info.status != "finished":
@@ -236,12 +235,7 @@ class Filling(Watcher):
         )
 
     def describe(self, summary: Summary) -> list[str]:
-        counts = {
-            "given": summary.given,
-            "filled": summary.filled,
-            "failed": summary.failed,
-            "left": summary.left,
-        }
+        counts = {name: getattr(summary, name) for name in ("given", "filled", "failed", "left")}
         parts = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
         lines = [f"{counted(summary.rows, 'row')}: {parts}. {counted(summary.calls, 'model call')}."]
         if summary.by_classifier:
@@ -300,10 +294,8 @@ class Filling(Watcher):
         recipe, guesses = self.condition.recipe, self.guesses
         if not (guesses.classifier and "rank" in recipe.stages):
             raise InputError("Only a fill of labels by the recipe fill can be saved as a recipe.")
-        pairs = [
-            *guesses.classifier.examples.items(),
-            *((about, one) for one, about in self.job.labels.items()),
-        ]
+        described = ((about, label) for label, about in self.job.labels.items())
+        pairs = [*guesses.classifier.examples.items(), *described]
         examples = tuple(Example(task=text, reply=label) for text, label in pairs if text)
         stages = recipe.stages | {"rank": recipe.stages["rank"].replace(examples=examples)}
         switches = recipe.switches.replace(doubt_cut=max(guesses.cut(self.trials), 0.0), withhold=True)

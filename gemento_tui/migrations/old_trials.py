@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import replace
 
 from core.basics.errors import InputError, StoreError
+from core.batch.marking import trace
 from core.batch.results import BatchResults, TrialResult
 from core.batch.runner import slot_of
 from core.batch.store import Batches
-from core.batch.tracing import trace
 from core.store.sessions import Sessions
 from tasksets.case import Case
 

@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass
 from string import ascii_uppercase
 
-from core.report.figures import Report, Summary
+from core.report import Report
+from core.report.figures import Summary
 
 _MOST_TICKS = 5
 

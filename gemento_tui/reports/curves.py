@@ -4,7 +4,8 @@ import math
 import re
 from collections.abc import Callable
 
-from core.report.figures import Report, Scores
+from core.report import Report
+from core.report.figures import Scores
 from gemento_tui.reports.charts import Plot, Series, cost_plot, loop_plot, short
 
 _LENGTH = re.compile(r"([1-9][0-9]{0,9}) (\w{1,20})")

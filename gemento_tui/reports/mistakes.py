@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from core.batch.results import TrialResult
+from core.report import Report
 from core.report.failures import Row, grouped
-from core.report.figures import Confusion, Report, Summary
-from core.report.sample import Sample, samples_of, score_of
+from core.report.figures import Summary
+from core.report.process import Confusion
+from core.report.sample import Sample, score_of
 from core.text.strings import counted, shorten
 from gemento_tui.reports.table import Table, table_of
 from gemento_tui.reports.wording import MISSING, rate
@@ -49,7 +51,8 @@ def answer_tables(conditions: Sequence[Summary]) -> Iterator[Table]:
 
 def _matrix(name: str, confusion: Confusion) -> Table:
     """Answers run downwards, since there may be any number of them."""
-    counts, shown, rest = confusion.counts, *_split(confusion.invented)
+    counts = confusion.counts
+    shown, rest = confusion.invented[:_MOST_INVENTED], confusion.invented[_MOST_INVENTED:]
     given = dict.fromkeys(text for answers in counts.values() for text in answers)
     labels = [label for label in confusion.labels if label in counts or label in given]
     lines = {text: [text] for text in labels} | {f"{text} {INVENTED}": [text] for text in shown}
@@ -62,10 +65,6 @@ def _matrix(name: str, confusion: Confusion) -> Table:
     note = "Trials by answer and expected label. "
     note += _INVENTED_NOTE * bool(shown)
     return table_of(f"Labels under {name}", ["got ↓ expected →", *counts], rows, note)
-
-
-def _split(invented: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    return invented[:_MOST_INVENTED], invented[_MOST_INVENTED:]
 
 
 def _mix_ups(name: str, confusion: Confusion) -> Table:
@@ -91,9 +90,8 @@ def beside(before: Sample, after: Sample, change: str, tasks: Sequence[str]) -> 
 
 
 def side_by_side(report: Report, listed: int) -> Iterator[Table]:
-    samples = {sample.condition.key: sample for sample in samples_of(report.results)}
     for c in report.comparisons:
-        pair = samples[c.baseline_key], samples[c.key]
+        pair = report.samples[c.baseline_key], report.samples[c.key]
         # Harm comes first, as it is the easier to overlook, but leaves room for what was rescued.
         harmed = c.harmed[: max(listed // 2, listed - len(c.rescued))]
         rescued = c.rescued[: listed - len(harmed)]

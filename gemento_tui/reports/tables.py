@@ -1,8 +1,8 @@
 """A report's tables of figures, and the order of all its tables."""
 
 from core.batch.results import END_STATES
-from core.report.figures import Comparison, Report, Scores, Summary
-from core.report.summary import STABLE_TSR, STABLE_VTSR
+from core.report import Report
+from core.report.figures import STABLE_TSR, STABLE_VTSR, Comparison, Scores, Summary
 from core.stats.verdict import CATEGORY_ALPHA
 from gemento_tui.reports import mistakes
 from gemento_tui.reports.table import Table, table_of

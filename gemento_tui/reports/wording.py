@@ -2,8 +2,10 @@
 
 from typing import Literal, NamedTuple
 
+from core.report import Report
 from core.report.caveats import times
-from core.report.figures import Comparison, Rate, Report
+from core.report.figures import Comparison
+from core.report.process import Rate
 from core.stats.intervals import Interval
 from core.stats.verdict import Verdict
 from core.text.strings import counted

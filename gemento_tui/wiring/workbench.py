@@ -100,9 +100,8 @@ class Workbench:
 
     @functools.cached_property
     def resources(self) -> Resources:
-        return Resources(
-            self.connect, self.registry, apart=self._apart if self.settings.mcp_servers else None
-        )
+        apart = self._apart if self.settings.mcp_servers else None
+        return Resources(self.connect, self.registry, apart=apart)
 
     @asynccontextmanager
     async def _apart(self, scratch: Path) -> AsyncIterator[Registry]:
@@ -230,17 +229,15 @@ class Workbench:
     ) -> Session:
         """Store a new session for a prompt, chat or task. `columns`, such as `task_ref`, go in its row."""
         try:
-            task, gold = (
-                (self._typed(work), None) if isinstance(work, Sequence) else (work.task, work.gold_json())
-            )
+            task = self._typed(work) if isinstance(work, Sequence) else work.task
             task = task.replace(documents=(*task.documents, *documents))
             if memory is not None:
                 task = task.replace(memory=handed_on(self.open_memory(memory)))
-            setup = Setup(
-                task=task, recipe=recipe, model=model or await self.runtime.model(), host=self.host, seed=seed
-            )
+            model = model or await self.runtime.model()
+            setup = Setup(task=task, recipe=recipe, model=model, host=self.host, seed=seed)
         except ValidationError as error:
             raise InputError(f"Cannot start this run: {explain(error)}.") from error
+        gold = None if isinstance(work, Sequence) else work.gold_json()
         with self.store.db.write():
             self.keep_inputs()
             return Session.create(self.store, self.resources, setup, gold, **columns)
@@ -289,9 +286,8 @@ class Workbench:
         score = None if case.needs_judge else await asyncio.to_thread(case.score, answer, end)
         if score and not score.unclear:
             return score
-        return await case.judge(
-            answer, await self.connect(setup.host), setup.model, setup.recipe.options.num_ctx
-        )
+        server = await self.connect(setup.host)
+        return await case.judge(answer, server, setup.model, setup.recipe.options.num_ctx)
 
 
 def _takes_all_tools(recipe: Recipe) -> bool:

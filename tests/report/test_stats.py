@@ -104,3 +104,8 @@ def test_small_categories_take_nothing_from_the_overall_level():
 def test_equal_recipes_seldom_get_a_verdict(design):
     # Two standard errors above 5%, at this many rounds.
     assert 0.01 < false_verdict_rate(design, rounds=1000) <= 0.064
+
+
+def test_many_ties_are_drawn_by_their_counts():
+    differences = rounded([1] * 110 + [-1] * 90 + [0.5] * 105 + [-0.5] * 95)
+    assert sign_flip_p(differences) == pytest.approx(t_p(differences), abs=0.02)

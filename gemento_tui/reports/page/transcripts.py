@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from core.batch.results import TaskRow, TrialResult
 from core.report import Report
-from core.report.sample import Sample, group, samples_of
+from core.report.sample import Sample, group
 from core.store.sessions import Sessions
 from gemento_tui.wording.session_text import step_heading, tool_line
 
@@ -34,8 +34,7 @@ class TaskView:
 
 def task_views(report: Report, store: Sessions | None) -> Iterator[TaskView]:
     """The tasks on which the conditions differ most come first, and are the last to lose transcripts."""
-    samples = samples_of(report.results)
-    labels = {sample.condition.key: sample.label for sample in samples}
+    samples = report.samples
     begun = group((t for t in report.results.trials if t.state != "pending"), lambda trial: trial.task)
     left = MOST_TRANSCRIPTS
     for row in sorted(report.results.tasks, key=lambda row: -_spread(samples, row.id)):
@@ -43,7 +42,7 @@ def task_views(report: Report, store: Sessions | None) -> Iterator[TaskView]:
         for trial in sorted(begun.get(row.id, ()), key=lambda trial: (trial.condition, trial.repeat)):
             steps = list(_steps(store, trial.session)) if store and trial.session and left > 0 else []
             left -= 1
-            views.append(TrialView(labels[trial.condition], trial, _cut(trial.answer or ""), steps))
+            views.append(TrialView(samples[trial.condition].label, trial, _cut(trial.answer or ""), steps))
         yield TaskView(row, _cut(row.prompt), [sample.means.get(row.id) for sample in samples], views)
 
 

@@ -174,8 +174,6 @@ class BatchResults:
     """The flags that were given on drawing, reading and scoring the set, such as `split` and `locale`."""
     seed: int = 0
     repeats: int = 1
-    hosts: tuple[str, ...] = ()
-    """Empty for the local Ollama."""
     command: str = ""
     """The command line that repeats it."""
     version: str = ""

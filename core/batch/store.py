@@ -167,7 +167,9 @@ class Batches:
             id=info.id,
             title=info.title,
             created_at=info.created_at,
-            tasks=tuple(TaskRow(key, kind, text, bool(claims), bool(hits)) for key, kind, text, claims, hits in tasks),
+            tasks=tuple(
+                TaskRow(key, kind, text, bool(claims), bool(hits)) for key, kind, text, claims, hits in tasks
+            ),
             conditions=self.conditions(info.id),
             trials=self.trials(info.id),
             unmet=tuple(map(UnmetOption._make, self.db.execute(_UNMET, (info.id,)))),

@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 @server_options
 @settings_options
 def open_lab(session: str | None, **flags: Any) -> int:
-    """Open the lab, or a session or a fill in it."""
     return _open(flags, session, chat=False)
 
 
@@ -31,7 +30,6 @@ def open_lab(session: str | None, **flags: Any) -> int:
 @server_options
 @settings_options
 def chat(session: str | None, **flags: Any) -> int:
-    """Start a conversation, or go on with a session as one."""
     return _open(flags, session, chat=True)
 
 

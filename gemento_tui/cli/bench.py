@@ -11,7 +11,6 @@ from gemento_tui.cli.options import Command, Flags, with_settings
 from gemento_tui.runtime import SetupNeededError
 from gemento_tui.wiring.settings import Settings
 from gemento_tui.wiring.workbench import Workbench
-from tasksets.files.reading import Reading
 
 
 def on_bench(settings: Settings, command: Callable[[Workbench], Awaitable[int] | int | None]) -> int:
@@ -37,6 +36,8 @@ def with_bench(command: Command) -> Command:
 
 def task_options(flags: Flags) -> dict[str, Any]:
     """How to draw, read and score tasks, as `Workbench.tasks` and `case` take it."""
+    from tasksets.files.reading import Reading
+
     reading = Reading(**{name: flags[name] for name in Reading.model_fields if flags.get(name)})
     drawing = {name: flags[name] for name in ("split", "difficulty", "length", "count", "scorer")}
     return {"reading": reading, "seed": flags.get("draw"), **drawing}

@@ -45,7 +45,8 @@ async def drive(bench: Workbench, session: Session, flags: Flags) -> int:
     try:
         with redirect_stdout(sys.stderr):  # A user's tool may print.
             while True:
-                await session.run(show, steps=goal and goal - len(session.steps), until=until)
+                if goal != len(session.steps):
+                    await session.run(show, steps=goal and goal - len(session.steps), until=until)
                 if session.info.error or flags["as_json"] or not await ask_approval(session):
                     break
     except asyncio.CancelledError:

@@ -119,6 +119,17 @@ def test_an_export_has_the_format_that_its_name_promises(gemento, server, tmp_pa
         assert gemento("export", plain, "-o", tmp_path / name).code == 2 and not (tmp_path / name).exists()
 
 
+@pytest.mark.parametrize("recipe", ["procedure", "scan"])
+def test_work_past_a_limit_is_refused_and_not_stored(gemento, server, tmp_path, monkeypatch, recipe):
+    monkeypatch.setattr("tools.techniques.procedure.flow.MOST_EVENTS", 2)
+    monkeypatch.setattr("tools.techniques.scan.flow.MOST_CHUNKS", 0)
+    story = "Ann has 3 pens. " + "Ann buys 2 pens. " * 9 + "\n\nHow many pens has Ann?"
+    (notes := tmp_path / "notes.md").write_text(story)
+    refused = gemento("run", story, "--recipe", recipe, "--doc", notes)
+    assert refused.code == 2 and "resume" not in refused.err and not server.requests
+    assert gemento("sessions", "--json").json == []
+
+
 def test_a_start_loads_no_large_library(gemento, server):
     gemento("sessions")  # Making the database does.
     code = "import sys, gemento_tui.cli.main as m; m.invoke(sys.argv[1:]); print(*sys.modules)"

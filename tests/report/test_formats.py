@@ -93,9 +93,9 @@ def test_formulas_are_neutralised_and_read_back(hostile, export):
 def test_the_csv_gives_the_same_report_again(export):
     first = build_report(busy_results(), "pevr")
     again = build_report(read_scores(export(busy_results(), "csv", "pevr")))
-    for one, other in zip(first.comparisons, again.comparisons, strict=True):
+    for one, other in zip(first.to_json()["comparisons"], again.to_json()["comparisons"], strict=True):
         for key in ("recipe", "baseline", "delta", "ci", "p", "verdict", "token_ratio", "categories"):
-            assert getattr(one, key) == getattr(other, key)
+            assert one[key] == other[key]
     assert (again.conditions[-1].errors, again.conditions[-1].failures) == (1, first.conditions[-1].failures)
 
 

@@ -18,9 +18,8 @@ def audit_all(cases: Sequence[Case]) -> Iterator[list[str]]:
     seen: Counter[str] = Counter()
     for case in cases:
         gold = case.gold
-        plain = isinstance(gold, ReadGold) and not (
-            getattr(gold, "aliases", ()) or getattr(gold, "tolerance", 0)
-        )
+        loose = getattr(gold, "aliases", ()) or getattr(gold, "tolerance", 0)
+        plain = isinstance(gold, ReadGold) and not loose
         seen[gold.kind] += plain
         yield audit(case, near_misses=not plain or seen[gold.kind] <= _THOROUGH)
 
@@ -29,10 +28,8 @@ def audit(case: Case, *, near_misses: bool = True) -> list[str]:
     """What is wrong with the case as a measure. Empty if nothing is, or if only a run can score it."""
     problems = list(_passage_problems(case))
     if not (case.needs_judge or case.needs_end):
-        problems += [
-            *_gold_problems(case),
-            *_leniency_problems(case, case.gold.near_misses() if near_misses else []),
-        ]
+        problems += _gold_problems(case)
+        problems += _leniency_problems(case, case.gold.near_misses() if near_misses else [])
     return problems
 
 

@@ -13,18 +13,8 @@ from core.model.base import Model
 from core.protocols.task import READ_BY, Score, Task
 from core.protocols.tool import EndState
 from core.text.measure import folded, words
-from tasksets.scorers import (
-    ChoiceGold,
-    CustomGold,
-    Gold,
-    IfevalGold,
-    JudgeGold,
-    KeywordsGold,
-    MathGold,
-    NumberGold,
-    RulesGold,
-    TextGold,
-)
+from tasksets import scorers
+from tasksets.scorers import Gold, JudgeGold, RulesGold
 from tasksets.scorers.base import wrong
 from tasksets.scorers.judge import picked_answer
 from tasksets.scorers.reading import ReadGold, before_next_question
@@ -42,7 +32,7 @@ def is_outdated(gold_json: Mapping[str, object]) -> bool:
 
 
 class Case(Frozen):
-    id: str
+    id: str = ""
     task: Task
     gold: Gold
     category: str = ""
@@ -74,15 +64,15 @@ class Case(Frozen):
     def expected(self) -> str:
         """The gold answer in words, for whoever decides an unclear reply."""
         gold = self.gold
-        if isinstance(gold, ChoiceGold) and gold.options[gold.value]:
+        if isinstance(gold, scorers.ChoiceGold) and gold.options[gold.value]:
             return f"{gold.value} ({gold.options[gold.value]})"
-        if isinstance(gold, NumberGold):
+        if isinstance(gold, scorers.NumberGold):
             return f"{gold.value} {gold.unit}".strip() + f", within {gold.tolerance:g}" * bool(gold.tolerance)
-        if isinstance(gold, TextGold):
+        if isinstance(gold, scorers.TextGold):
             return ", also called ".join((gold.value, *gold.aliases))
         if gold.kind == "no-gold":
             return "whatever answers the task correctly"
-        return gold.value if isinstance(gold, MathGold) else gold.example() or ""
+        return gold.value if isinstance(gold, scorers.MathGold) else gold.example() or ""
 
     @property
     def needs_judge(self) -> bool:
@@ -91,11 +81,11 @@ class Case(Frozen):
     @property
     def needs_end(self) -> bool:
         """It is scored by the state that a run leaves, whatever the answer says."""
-        return isinstance(self.gold, CustomGold) and bool(self.gold.of_end)
+        return isinstance(self.gold, scorers.CustomGold) and bool(self.gold.of_end)
 
     def with_rules_given(self) -> Self:
         """The case with IFEval's instructions handed to the recipe, which the benchmark does not do."""
-        if not isinstance(self.gold, IfevalGold):
+        if not isinstance(self.gold, scorers.IfevalGold):
             return self
         rules = [rule for rule in self.gold.rules() if rule not in self.task.constraints]
         return self.replace(task=self.task.replace(constraints=(*rules, *self.task.constraints)))
@@ -103,14 +93,13 @@ class Case(Frozen):
     def score(self, answer: str | None, end: EndState | None = None) -> Score:
         """Score a bare answer or a whole reply. Raises InputError where a model must judge."""
         answer = answer or ""
-        if isinstance(self.gold, CustomGold) and self.needs_end:
+        if isinstance(self.gold, scorers.CustomGold) and self.needs_end:
             return self.gold.grade_end(answer, end)
         try:
             if self.gold.published:
                 return self.gold.grade(answer if len(answer) <= limits.REPLY_CHARS else "", self.task)
-            if isinstance(self.gold, JudgeGold) or (
-                isinstance(self.gold, KeywordsGold) and self.gold.mode == "lenient"
-            ):
+            lenient = isinstance(self.gold, scorers.KeywordsGold) and self.gold.mode == "lenient"
+            if lenient or self.needs_judge:
                 return self.gold.grade(answer, self.task)
             if refusal := self._refusal(answer):
                 return refusal
@@ -147,9 +136,8 @@ class Case(Frozen):
         if not picked or score.unclear or not gold.offers(picked, reply, task):
             return None
         reason = f"As the model {model_name} reads the reply: {score.reason}"
-        return self.with_constraints(
-            score.replace(reason=reason, decided_by=f"{READ_BY}{model_name}"), answer
-        )
+        score = score.replace(reason=reason, decided_by=f"{READ_BY}{model_name}")
+        return self.with_constraints(score, answer)
 
     def _own_words(self, answer: str) -> str:
         """The answer without a copy of the prompt, whose words would count as its own."""

@@ -27,7 +27,7 @@ def _is_file(name: str) -> bool:
 
 
 def load_set(
-    name_or_path: str,
+    name: str,
     *,
     split: str | None = None,
     difficulty: str | None = None,
@@ -40,32 +40,27 @@ def load_set(
 ) -> TaskSet:
     """A built-in set, or else a task file, of which `count` takes the first tasks."""
     reading = reading or Reading()
-    if name_or_path in builtin.SETS:
+    if name in builtin.SETS:
         if reading.columns or reading.template:
             raise InputError(
                 "--column and --template are for task files.", "Leave them out for a built-in set."
             )
         if scorer:
-            raise InputError(f"The built-in set {name_or_path} has its own scorers.", "Leave out --scorer.")
+            raise InputError(f"The built-in set {name} has its own scorers.", "Leave out --scorer.")
         cases = builtin.generate(
-            name_or_path,
-            split=split or "test",
-            difficulty=difficulty,
-            count=count,
-            seed=seed or 0,
-            length=length,
+            name, split=split or "test", difficulty=difficulty, count=count, seed=seed or 0, length=length
         )
-        return TaskSet(name_or_path, tuple(cases))
-    if not _is_file(name_or_path):
-        hint = "Check the path." if Path(name_or_path).suffix else suggest(name_or_path, builtin.SETS)
-        raise InputError(f"There is no built-in set or task file {name_or_path!r}.", hint)
+        return TaskSet(name, tuple(cases))
+    if not _is_file(name):
+        hint = "Check the path." if Path(name).suffix else suggest(name, builtin.SETS)
+        raise InputError(f"There is no built-in set or task file {name!r}.", hint)
     if split or difficulty or length:
         raise InputError(
             "--split, --difficulty and --length are for built-in sets.", "Leave them out for a file."
         )
-    taskset = read_task_file(at_home(name_or_path), reading, scorer, load_documents)
+    taskset = read_task_file(at_home(name), reading, scorer, load_documents)
     if not taskset.cases:
-        raise InputError(f"{name_or_path} has no task that can be scored.", taskset.notices[-1])
+        raise InputError(f"{name} has no task that can be scored.", taskset.notices[-1])
     return replace(taskset, cases=taskset.cases[:count])
 
 
@@ -84,9 +79,8 @@ def find_case(reference: str, **options: Any) -> Case:
     for case in taskset.cases:
         if case.id == case_id:
             return case
-    for skipped in taskset.skipped:
-        if skipped.id == case_id:
-            raise InputError(f"Task {case_id} of {name} is skipped: {skipped.reason}.")
+    if reason := dict(taskset.skipped).get(case_id):
+        raise InputError(f"Task {case_id} of {name} is skipped: {reason}.")
     first, last = (shorten(case.id, 40) for case in (taskset.cases[0], taskset.cases[-1]))
     hint = f"Its ids run from {first} to {last}; `gemento tasks {name}` lists them."
     raise InputError(f"{name} has no task {case_id!r}.", hint)

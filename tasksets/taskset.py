@@ -6,17 +6,12 @@ from tasksets.case import Case
 
 
 @dataclass(frozen=True)
-class Skipped:
-    id: str
-    reason: str
-
-
-@dataclass(frozen=True)
 class TaskSet:
     name: str
     cases: tuple[Case, ...]
     warnings: tuple[str, ...] = ()
-    skipped: tuple[Skipped, ...] = ()
+    skipped: tuple[tuple[str, str], ...] = ()
+    """Each id with its reason."""
     layout: str = ""
     """How a file's columns were read."""
 
@@ -26,5 +21,5 @@ class TaskSet:
         if not self.skipped:
             return list(self.warnings)
         total = len(self.cases) + len(self.skipped)
-        names = "; ".join(f"{task.id} ({task.reason})" for task in self.skipped)
+        names = "; ".join(f"{case_id} ({reason})" for case_id, reason in self.skipped)
         return [*self.warnings, f"Skipped {len(self.skipped)} of {total} tasks: {names}."]

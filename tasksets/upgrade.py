@@ -1,16 +1,13 @@
 """Bringing golds that version 0.1 stored up to today's scorers."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 
-from core.constraints import Rule
 from tasksets.case import Case
 from tasksets.files.golds import gold_of
 from tasksets.files.row import Row
 from tasksets.scorers import ChoiceGold, Gold, IfevalGold, NumberGold, RulesGold, TextGold
-from tasksets.scorers.ifeval import Instruction
-from tasksets.scorers.instructions import Arguments
+from tasksets.scorers.ifeval import instructions_behind
 
 # No documented rule is of these kinds, so a batch that has one was made from IFEval.
 _ONLY_IFEVAL = {
@@ -19,52 +16,11 @@ _ONLY_IFEVAL = {
 }  # fmt: skip
 
 
-def _readings(rule: Rule, paragraphs: int | None) -> dict[str, Arguments]:
-    """Each instruction with the arguments that it would have had, if it became this rule."""
-    relation, bound = ("at least", rule.min) if rule.max is None else ("less than", rule.max + 1)
-    counts = {
-        "number_bullet_lists": "num_bullets",
-        "number_highlighted_sections": "num_highlights",
-        "number_paragraphs": "num_paragraphs",
-        "number_placeholders": "num_placeholders",
-    }
-    bare = "constrained_response english_capital english_lowercase json_format no_comma quotation title"
-    return {
-        **{name: {} for name in (*bare.split(), "two_responses")},
-        **{name: {key: rule.min} for name, key in counts.items()},
-        "capital_word_frequency": {"capital_relation": relation, "capital_frequency": bound},
-        "end_checker": {"end_phrase": rule.text},
-        "existence": {"keywords": list(rule.values)},
-        "forbidden_words": {"forbidden_words": list(rule.values)},
-        "frequency": {"keyword": rule.text, "relation": relation, "frequency": bound},
-        "letter_frequency": {"letter": rule.text, "let_relation": relation, "let_frequency": bound},
-        "multiple_sections": {"section_spliter": rule.text, "num_sections": rule.min},
-        "nth_paragraph_first_word": {
-            "first_word": rule.text,
-            "nth_paragraph": rule.index,
-            "num_paragraphs": paragraphs,
-        },
-        "number_sentences": {"relation": relation, "num_sentences": bound},
-        "number_words": {"relation": relation, "num_words": bound},
-        "postscript": {"postscript_marker": rule.text},
-        "repeat_prompt": {"prompt_to_repeat": rule.text},
-    }
-
-
-def _instructions(rules: Sequence[Rule]) -> Iterator[Instruction]:
-    paragraphs = next((rule.min for rule in rules if rule.kind == "paragraphs"), None)
-    for rule in rules:
-        for name, arguments in _readings(rule, paragraphs).items():
-            with suppress(ValueError):
-                if (instruction := Instruction(name=name, arguments=arguments)).rules()[0] == rule:
-                    yield instruction
-
-
 def _as_ifeval(case: Case) -> IfevalGold | None:
     """The instructions that give exactly the task's rules, if there are any."""
     if not isinstance(case.gold, RulesGold) or case.gold.reference:
         return None
-    found = tuple(_instructions(case.task.constraints))
+    found = tuple(instructions_behind(case.task.constraints))
     gold = IfevalGold(instructions=found) if found else None
     return gold if gold and tuple(gold.rules()) == case.task.constraints else None
 

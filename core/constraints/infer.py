@@ -116,14 +116,9 @@ def _vocabulary(instruction: Instruction) -> _Fields:
     listed = rf"(?:{_NAMED} (?P<bare>{_ITEMS})|(?:{_NAMED} )?(?P<quoted>{_QUOTES}))"
     text = instruction.text
     for match in re.finditer(rf"\b(?P<verb>{_USE}|avoid|without) {listed}", text, re.I):
-        before, after, items = (
-            text[: match.end("verb")],
-            text[match.end() :],
-            match["bare"] or match["quoted"],
-        )
-        if _OF_A_PART.search(before) or re.match(
-            rf" (?:{AMOUNT}|once|twice|as|to|for|instead)\b", with_amounts_in_digits(after), re.I
-        ):
+        before, items = text[: match.end("verb")], match["bare"] or match["quoted"]
+        after = with_amounts_in_digits(text[match.end() :])
+        if _OF_A_PART.search(before) or re.match(rf"(?i) (?:{AMOUNT}|once|twice|as|to|for|instead)\b", after):
             continue
         if re.search(rf"\b{_NO}(?: \w+)?$", before, re.I):
             yield {"kind": "exclude", "values": instruction.items(items)}
@@ -145,14 +140,11 @@ def _frequency(instruction: Instruction) -> _Fields:
 def _edges(instruction: Instruction) -> _Fields:
     # "Answer: <number>" is a form to fill in, not the words to write.
     blank = r"[<\[{]|\.\.\.|…|__|\b[XN]\b"
-    for kind, verb, form in (
-        ("starts_with", "start|begin", blank),
-        ("ends_with", "end|finish", f"{blank}|:$"),
-    ):
-        order = rf"{_CLAUSE}(?:{verb})s?(?: {_REPLY})? with {_PHRASE}({QUOTE})"
-        match = re.search(
-            rf"{order}(?!,? (?:or|followed|and then|and the|and your)\b)", instruction.text, re.I
-        )
+    edges = (("starts_with", "start|begin", blank), ("ends_with", "end|finish", f"{blank}|:$"))
+    alone = r"(?!,? (?:or|followed|and then|and the|and your)\b)"
+    for kind, verb, form in edges:
+        order = rf"{_CLAUSE}(?:{verb})s?(?: {_REPLY})? with {_PHRASE}({QUOTE}){alone}"
+        match = re.search(order, instruction.text, re.I)
         if match and not _OF_A_PART.search(instruction.text[: match.start()]):
             phrase = instruction.items(match[1])[0]
             if not re.search(form, phrase):
@@ -173,11 +165,8 @@ def _forms(instruction: Instruction) -> _Fields:
         match = re.search(pattern, text, re.I)
         if not match or _OF_A_PART.search(text[: match.start()]):
             continue
-        partial = re.search(
-            r"\b(?:words?|names?|some|keys?|values?|except)\b",
-            re.sub(_COUNT, "", with_amounts_in_digits(text)),
-            re.I,
-        )
+        uncounted = _COUNT.sub("", with_amounts_in_digits(text))
+        partial = re.search(r"\b(?:words?|names?|some|keys?|values?|except)\b", uncounted, re.I)
         negated = re.search(rf"\b{_NO} (?:\w+ ){{0,2}}$", text[: match.start()], re.I)
         about_digits = kind == "no_commas" and re.search(r"\b(?:numbers?|digits?|integer)\b", text, re.I)
         if not (about_digits or (kind.endswith("case") and (partial or negated))):

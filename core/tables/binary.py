@@ -5,16 +5,17 @@ import io
 import re
 import sqlite3
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from datetime import datetime, time
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from core.basics import limits
 from core.basics.files import check_unpacked
-from core.tables.grid import Table
+from core.tables.grid import Table, numbered
 
+T = TypeVar("T")
 _VALUELESS = re.compile(rb' t="e"|(?<!t="str")><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 NO_EXTENSIONS: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 """DuckDB would download what a file or a query asks for."""
@@ -89,25 +90,18 @@ def parquet_table(path: Path) -> Table:
                 if (size := size + len(repr(batch))) > limits.UNPACKED_BYTES:
                     raise ValueError(f"it unpacks to more than the limit of {limits.UNPACKED_BYTES:,} bytes")
                 rows += map(list, batch)
-            return Table(columns, rows, list(range(1, len(rows) + 1)))
+            return numbered(columns, rows)
     except duckdb.Error as error:
         raise ValueError(f"it is not a readable Parquet file ({str(error).splitlines()[0]})") from None
 
 
-def sqlite_tables(path: Path) -> Iterator[tuple[str, list[str], Iterator[Any]]]:
-    """Each table's name, columns and rows. Views are left out: they are a stranger's SQL."""
-
-    def rows(cursor: sqlite3.Cursor) -> Iterator[Any]:
-        try:
-            yield from cursor
-        except sqlite3.Error as error:
-            raise ValueError(f"it is not a readable SQLite file ({error})") from None
-
+def sqlite_tables(path: Path, read: Callable[[str, list[str], Iterable[Any]], T]) -> list[T]:
+    """What `read` makes of each table's name, columns and rows. Views, a stranger's SQL, are left out."""
+    stored = "type = 'table' AND rootpage > 0 AND name NOT GLOB 'sqlite_*'"
     try:
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as db:
-            stored = "type = 'table' AND rootpage > 0 AND name NOT GLOB 'sqlite_*'"
-            for (name,) in db.execute(f"SELECT name FROM sqlite_master WHERE {stored}").fetchall():
-                cursor = db.execute(f"SELECT * FROM {quoted(name)}")
-                yield name, [column[0] for column in cursor.description], rows(cursor)
+            names = db.execute(f"SELECT name FROM sqlite_master WHERE {stored}").fetchall()
+            cursors = ((name, db.execute(f"SELECT * FROM {quoted(name)}")) for (name,) in names)
+            return [read(name, [column[0] for column in rows.description], rows) for name, rows in cursors]
     except sqlite3.Error as error:
         raise ValueError(f"it is not a readable SQLite file ({error})") from None

@@ -31,6 +31,15 @@ class Table:
     delimiter: str = ""
     has_header: bool = True
 
+    def records(self) -> Iterator[dict[str, Any]]:
+        return (dict(zip(self.columns, row, strict=True)) for row in self.rows)
+
+
+def numbered(columns: list[str], rows: Iterable[list[Any]], title: str = "") -> Table:
+    """For a format that has no lines."""
+    rows = list(rows)
+    return Table(columns, rows, list(range(1, len(rows) + 1)), title)
+
 
 def is_blank(cell: object) -> bool:
     return cell is None or (isinstance(cell, str) and not cell.strip())

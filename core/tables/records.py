@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from core.tables.grid import Table, unique
+from core.tables.grid import Table, numbered, unique
 
 _SPACE = re.compile(r"\s*")
 
@@ -50,4 +50,4 @@ def records_table(values: Sequence[Any], title: str = "") -> Table:
     keys = list({key: None for record in records for key in record})
     rows = [[record.get(key) for key in keys] for record in records]
     names = unique(key or f"column{place}" for place, key in enumerate(keys, 1))
-    return Table(names, rows, list(range(1, len(rows) + 1)), title)
+    return numbered(names, rows, title)

@@ -75,6 +75,7 @@ _RESTATED = re.compile(r"(?<![\d.,])[\d.,]{1,30} ([a-z]{1,12}?)s?,? or (?=[\d.,]
 _LISTED = re.compile(r"\d(?:(?: \w{1,12})?(?:[,;]| and|, and) |-| to | )[$€£]?\d")
 _CONFIDENCE = re.compile(r"\bconfidence(?: level| score)?[*: =]{1,5}[\d.]{1,6}%?", re.I)
 _NEXT_BOX = re.compile(r"\}[$ ]{0,3}(,|or|and)[$ ]{0,3}\\boxed\{")
+_OPTION = re.compile(r"(?:[Oo]ption )?(?:\(([A-Za-z])\)|([A-Z])(?:\)|\. |\.?$))")
 _LEAD_CHARS = 40
 _DRESSING = " \t\r\n*_`:"
 _CONCLUSION_CHARS = 2_000
@@ -231,9 +232,7 @@ def answer_key(text: str, locale: str = "") -> str:
         return json.dumps(data, sort_keys=True)
     answer = plain(stated or text).strip()
     conclusion = answer if stated else (sentences(answer) or [answer])[-1]
-    if option := re.match(
-        r"(?:[Oo]ption )?(?:\(([A-Za-z])\)|([A-Z])(?:\)|\. |\.?$))", answer if stated else conclusion
-    ):
+    if option := _OPTION.match(answer if stated else conclusion):
         return (option[1] or option[2]).lower()
     if len(labels := set(re.findall(r"\(([A-Z])\)", conclusion))) == 1:
         return str(labels.pop()).lower()

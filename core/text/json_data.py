@@ -55,12 +55,10 @@ def _in_latest_draft(node: dict[str, Any]) -> dict[str, Any]:
     for bound, strict in (("minimum", "exclusiveMinimum"), ("maximum", "exclusiveMaximum")):
         if isinstance(node.get(strict), bool) and node.pop(strict) and bound in node:
             node[strict] = node.pop(bound)
-    for name, needed in (
-        node.pop("dependencies").items() if isinstance(node.get("dependencies"), dict) else ()
-    ):
-        node.setdefault("dependentRequired" if isinstance(needed, list) else "dependentSchemas", {})[name] = (
-            needed
-        )
+    if isinstance(node.get("dependencies"), dict):
+        for name, needed in node.pop("dependencies").items():
+            keyword = "dependentRequired" if isinstance(needed, list) else "dependentSchemas"
+            node.setdefault(keyword, {})[name] = needed
     return node
 
 

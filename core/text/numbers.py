@@ -15,16 +15,8 @@ _POINTS |= {"it": "virgola", "nl": "komma", "pt": "vírgula"}
 """The languages whose number words are read, with the word for the decimal mark."""
 _LONGEST_SPELLING = 30
 _SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9}
-_MORE_SCALES = {
-    "dozen": 12,
-    "hundred": 100,
-    "trillion": 10**12,
-    "k": 10**3,
-    "K": 10**3,
-    "M": 10**6,
-    "B": 10**9,
-}
-_MORE_SCALES |= {"mn": 10**6, "bn": 10**9, "lakh": 10**5, "crore": 10**7}
+_MORE_SCALES = {"dozen": 12, "hundred": 100, "trillion": 10**12, "lakh": 10**5, "crore": 10**7}
+_MORE_SCALES |= {"k": 10**3, "K": 10**3, "M": 10**6, "B": 10**9, "mn": 10**6, "bn": 10**9}
 _MORE_SCALES |= {"millions": 10**6, "millionen": 10**6, "milliarden": 10**9, "tausend": 10**3}
 _PARTS = {"half": 2, "halve": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "eighth": 8, "tenth": 10}
 _PART = re.compile(rf"[ -]({'|'.join(_PARTS)})s?\b", re.I)

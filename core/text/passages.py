@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from core.text.document import Document
 from core.text.sentences import Span, sentence_spans
-from core.text.sentences import sentences as sentences
 
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\s\u3040-\u30ff\u3400-\u9fff]{1,20}")
 _REF = re.compile(r"d([0-9]{1,9}):([0-9]{1,12})-([0-9]{1,12})")

@@ -24,9 +24,7 @@ def conclusion(text: str) -> str:
         _, *steps = _STEP_HEADING.split(text)
         return steps[-1].strip() if steps and _ANNOUNCES_ANSWER.search(text) else text
     # The result may be a list of its own, or the last sentence of the working.
-    last = next(
-        part for part in reversed(_STEP_HEADING.sub("", text).split("\n\n")) if re.search(r"\d", part)
-    )
+    last = [part for part in _STEP_HEADING.sub("", text).split("\n\n") if re.search(r"\d", part)][-1]
     numbered = [line for line in claims_in(last) if re.search(r"\d", line)]
     return numbered[-1] if numbered and _ARITHMETIC.search(last) else last.strip()
 
@@ -38,9 +36,7 @@ def claims_in(text: str) -> list[str]:
         for line in _STEP_HEADING.sub("", text).splitlines()
         for part in sentences(line)
     )
-    return [
-        shorten(line, _CLAIM_CHARS) for line in plain if re.search(r"\w", line) and not line.endswith(":")
-    ]
+    return [shorten(one, _CLAIM_CHARS) for one in plain if re.search(r"\w", one) and not one.endswith(":")]
 
 
 def calculations(lines: list[str]) -> list[str]:

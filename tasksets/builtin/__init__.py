@@ -49,10 +49,19 @@ def generate(
         raise InputError(f"There is no built-in set named {name!r}.", f"Choose from {', '.join(SETS)}.")
     if split not in _PACKAGES:
         raise InputError(f"There is no split named {split!r}.", "Use dev or test.")
-    level = _level(difficulty)
-    positions = range(_count(name, count))
+    level = _LEVELS.get("medium" if difficulty is None else str(difficulty).strip().lower())
+    if level is None:
+        raise InputError(
+            f"There is no difficulty {difficulty!r}.", "Use easy, medium or hard (or 1, 2 or 3)."
+        )
+    count, most = (
+        _COUNTS.get(name, _USUAL_COUNT) if count is None else count,
+        _MAX_COUNTS.get(name, _MAX_COUNT),
+    )
+    if not 1 <= count <= most:
+        raise InputError(f"Cannot draw {count} tasks from {name}.", f"Use a count from 1 to {most:,}.")
     if name in LONG_SETS:
-        return generate_long(name, split, level, seed, length, len(positions))
+        return generate_long(name, split, level, seed, length, count)
     if length is not None:
         raise InputError(f"The tasks of {name} have no length.", f"--length is for {', '.join(LONG_SETS)}.")
     make: Maker
@@ -63,22 +72,4 @@ def generate(
     else:
         make = import_module(f"{__name__}.{_PACKAGES[split]}.{name}").make
     key = f"{name}/{split}/{level}/{seed}"
-    return [make(Slot(key, position, level)).replace(id=str(position + 1)) for position in positions]
-
-
-def _level(difficulty: str | int | None) -> int:
-    level = _LEVELS.get("medium" if difficulty is None else str(difficulty).strip().lower())
-    if level is None:
-        raise InputError(
-            f"There is no difficulty {difficulty!r}.", "Use easy, medium or hard (or 1, 2 or 3)."
-        )
-    return level
-
-
-def _count(name: str, count: int | None) -> int:
-    if count is None:
-        return _COUNTS.get(name, _USUAL_COUNT)
-    most = _MAX_COUNTS.get(name, _MAX_COUNT)
-    if not 1 <= count <= most:
-        raise InputError(f"Cannot draw {count} tasks from {name}.", f"Use a count from 1 to {most:,}.")
-    return count
+    return [make(Slot(key, position, level)).replace(id=str(position + 1)) for position in range(count)]

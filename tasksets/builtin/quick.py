@@ -3,40 +3,25 @@
 Both splits borrow from the dev templates of the other sets, so looking at them gives away no test template.
 """
 
-from tasksets.builtin.dev import arithmetic, logic, optimisation, planning, synthesis
-from tasksets.builtin.dev.stability import lookup, records, text
+from tasksets.builtin.dev import arithmetic, logic, optimisation, planning, stability, synthesis
 from tasksets.builtin.parts.story import word_problem
-from tasksets.builtin.parts.template import interleave, templates
+from tasksets.builtin.parts.template import Build, interleave
 
 _TWO_STEPS = range(2, 3)
-
+# The template of the dev split, and that of the test split.
+_KINDS: dict[str, list[Build]] = {
+    "arithmetic": [word_problem(story, _TWO_STEPS) for story in (arithmetic.reservoir, arithmetic.warehouse)],
+    "writing": [stability.meeting_moved, stability.product_blurb],
+    "extraction": [stability.flat_advert, stability.table_booking],
+    "logic": [logic.pets, logic.race],
+    "grounding": [stability.returns_policy, stability.room_contact],
+    "format": [stability.csv_table, stability.iso_date],
+    "synthesis": [synthesis.witnesses, synthesis.latest_notice],
+    "workflow": [stability.checkout, stability.ticket_routing],
+    "optimisation": [optimisation.three_shares, optimisation.ticket_mix],
+    "planning": [planning.lone_mechanic, planning.house_build],
+}
 MAKERS = {
-    "test": interleave(
-        {
-            "arithmetic": [word_problem(arithmetic.warehouse, _TWO_STEPS)],
-            "writing": templates(text.product_blurb),
-            "extraction": templates(records.table_booking),
-            "logic": templates(logic.race),
-            "grounding": templates(lookup.room_contact),
-            "format": templates(text.iso_date),
-            "synthesis": templates(synthesis.latest_notice),
-            "workflow": templates(records.ticket_routing),
-            "optimisation": templates(optimisation.ticket_mix),
-            "planning": templates(planning.house_build),
-        }
-    ),
-    "dev": interleave(
-        {
-            "arithmetic": [word_problem(arithmetic.reservoir, _TWO_STEPS)],
-            "writing": templates(text.meeting_moved),
-            "extraction": templates(records.flat_advert),
-            "logic": templates(logic.pets),
-            "grounding": templates(lookup.returns_policy),
-            "format": templates(text.csv_table),
-            "synthesis": templates(synthesis.witnesses),
-            "workflow": templates(records.checkout),
-            "optimisation": templates(optimisation.three_shares),
-            "planning": templates(planning.lone_mechanic),
-        }
-    ),
+    split: interleave(**{kind: [pair[place]] for kind, pair in _KINDS.items()})
+    for place, split in enumerate(("dev", "test"))
 }

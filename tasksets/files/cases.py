@@ -21,8 +21,8 @@ from tasksets.scorers import Gold, SchemaGold
 def case_of(row: Row, case_id: str, scorer: str | None, shelf: Shelf, locale: str) -> Case:
     prompt, history, tool_turns = _prompt(row)
     row = row.with_cells({"prompt": prompt})
-    if not options_in(prompt):
-        prompt += "".join(f"\n({label}) {text}" for label, text in listed_options(row).items())
+    if (options := listed_options(row)) and not options_in(prompt):
+        prompt += "".join(f"\n({label}) {text}" for label, text in options.items())
     gold = users_gold(row, scorer) or gold_of(_with_calls(row), scorer)
     documents = [document for name in row.items("documents") for document in shelf.get(as_text(name))]
     task = Task(
@@ -49,10 +49,8 @@ def case_of(row: Row, case_id: str, scorer: str | None, shelf: Shelf, locale: st
 
 def indirectly_used(row: Row) -> set[str]:
     """The columns that `case_of` reads though they are no field."""
-    return {
-        *map(str.lower, listed_options(row)),
-        *(["instruction"] if row.source("prompt") == "input" else []),
-    }
+    options = set(map(str.lower, listed_options(row)))
+    return options | {"instruction"} if row.source("prompt") == "input" else options
 
 
 def _must_call(row: Row) -> bool:
@@ -118,9 +116,7 @@ def _context(given: Any) -> list[Document]:
         return []
     parts = given if isinstance(given, list) else [given]
     if all(isinstance(part, dict) and "title" in part and _text_of(part) is not None for part in parts):
-        return [
-            Document(name=as_text(part["title"] or "context"), text=_text_of(part) or "") for part in parts
-        ]
+        return [Document(name=as_text(one["title"] or "context"), text=_text_of(one) or "") for one in parts]
     return [Document(name="context", text="\n\n".join(map(as_text, parts)))]
 
 

@@ -1,7 +1,7 @@
 """Numbers as different locales write them. `1,234` is read by the locale, or else by its column."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from core.text.numbers import decimal_mark, read_numbers
 from tasksets.files.row import Row
@@ -13,18 +13,14 @@ _LOCALES = {",": "de", ".": "en"}
 """One locale for each decimal mark."""
 
 
-def _numeric_cells(rows: Iterable[Row], scorer: str | None) -> list[tuple[Row, str, re.Match[str]]]:
-    cells = []
+def _numeric_cells(rows: Iterable[Row], scorer: str | None) -> Iterator[tuple[Row, str, re.Match[str]]]:
+    """Those with more than digits in the number."""
     for row in rows:
         numeric = (scorer or row.text("scorer") or row.implied_scorer).lower() in ("", "number")
-        for name in (row.source("answer") if numeric else None, row.source("tolerance")):
-            if (
-                name
-                and isinstance(row.cells[name], str)
-                and (cell := _CELL.fullmatch(row.cells[name].strip()))
-            ):
-                cells.append((row, name, cell))
-    return cells
+        for name in filter(None, (row.source("answer") if numeric else None, row.source("tolerance"))):
+            cell = isinstance(text := row.cells[name], str) and _CELL.fullmatch(text.strip())
+            if cell and not cell["digits"].isdigit():
+                yield row, name, cell
 
 
 def _marks(digits: str) -> str:
@@ -46,25 +42,16 @@ def _marks(digits: str) -> str:
 
 def settle_decimals(rows: Iterable[Row], scorer: str | None, locale: str, *, semicolons: bool) -> list[str]:
     """Rewrite the numbers with a decimal point, and give warnings. One with two readings is a ValueError."""
-    numeric = _numeric_cells(rows, scorer)
-    cells = [
-        (row, name, cell, _marks(cell["digits"]))
-        for row, name, cell in numeric
-        if not cell["digits"].isdigit()
-    ]
+    cells = [(row, name, cell, _marks(cell["digits"])) for row, name, cell in _numeric_cells(rows, scorer)]
     seen = {mark for *_, mark in cells} & {",", "."}
     usual = decimal_mark(locale) if locale else "".join(seen) or (",." if semicolons else ".")
     commas = []
     for row, name, cell, mark in cells:
         digits = re.sub(r"[^\d.,]", "", cell["digits"])
-        if len(mark) == 2:
-            mark = usual
-            if len(mark) == 2:
-                whole = re.sub("[.,]", "", digits)
-                raise ValueError(
-                    f"{row.place}: {digits} could be {whole} or a decimal; write {whole} or {digits}0, "
-                    "or give --locale"
-                )
+        if len(mark := usual if len(mark) == 2 else mark) == 2:
+            whole = re.sub("[.,]", "", digits)
+            advice = f"write {whole} or {digits}0, or give --locale"
+            raise ValueError(f"{row.place}: {digits} could be {whole} or a decimal; {advice}")
         if mark == ",":
             digits = digits.replace(".", "").replace(",", ".")
             commas.append(f"{row.place}, {cell['digits']} is {digits}")

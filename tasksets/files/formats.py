@@ -9,12 +9,11 @@ from core.basics import limits
 from core.basics.decoding import decode
 from core.basics.errors import InputError
 from core.tables.binary import parquet_table, workbook_grids
-from core.tables.reading import JSON_LINES, WORKBOOKS, suffix_of, unpacked
+from core.tables.reading import JSON_LINES, WORKBOOKS, naming, suffix_of, unpacked
 from core.tables.records import json_values
 from core.text.strings import storable
 from tasksets.files.row import COLUMNS, Row, column_name
-from tasksets.files.sheet import Sheet
-from tasksets.files.table import text_sheet, workbook_sheet
+from tasksets.files.table import Sheet, text_sheet, workbook_sheet
 
 _TABLES = (".csv", ".tsv", ".txt")
 _SUFFIXES = (*JSON_LINES, ".json", ".yaml", ".yml", ".toml", ".parquet", *_TABLES, *WORKBOOKS)
@@ -27,27 +26,19 @@ def read_sheet(path: Path, encoding: str | None, wanted: Collection[str] = ()) -
     """`wanted` are further names that mark a table's header."""
     suffix = suffix_of(path)
     if suffix not in _SUFFIXES:
-        raise InputError(
-            f"{path} is not a kind of task file.",
-            "Save it as JSONL, JSON, CSV, TSV, YAML, TOML, Parquet or an Excel workbook.",
-        )
+        hint = "Save it as JSONL, JSON, CSV, TSV, YAML, TOML, Parquet or an Excel workbook."
+        raise InputError(f"{path} is not a kind of task file.", hint)
     data = unpacked(path, limits.TASK_FILE_BYTES)
-    try:
+    with naming(path):
         if suffix in WORKBOOKS:
             return workbook_sheet(workbook_grids(data), wanted)
         if suffix == ".parquet":
-            table = parquet_table(path)
-            records = (dict(zip(table.columns, row, strict=True)) for row in table.rows)
-            return Sheet([_row(*numbered) for numbered in _numbered(records)])
+            return _sheet(_numbered(parquet_table(path).records()))
         if not (text := decode(data, str(path), encoding)).strip():
             return Sheet([])
         if suffix in _TABLES:
             return text_sheet(text, wanted)
-        return Sheet([_row(place, record) for place, record in _tasks(list(_documents(text, suffix)))])
-    except RecursionError:
-        raise InputError(f"{path} is nested more than {limits.NESTING} levels deep.") from None
-    except ValueError as error:
-        raise InputError(f"{path}: {error}.") from None
+        return _sheet(_tasks(list(_documents(text, suffix))))
 
 
 def _documents(text: str, suffix: str) -> _Records:
@@ -82,10 +73,13 @@ def _tasks(documents: list[tuple[str, Any]]) -> _Records:
     return _numbered(named[0]) if named else iter(documents)
 
 
-def _row(place: str, record: Any) -> Row:
-    if not isinstance(record, dict):
-        raise ValueError(f"{place} is not an object with a prompt and an answer")
-    return Row.of(place, _plain(record).items())
+def _sheet(records: _Records) -> Sheet:
+    rows = []
+    for place, record in records:
+        if not isinstance(record, dict):
+            raise ValueError(f"{place} is not an object with a prompt and an answer")
+        rows.append(Row.of(place, _plain(record).items()))
+    return Sheet(rows)
 
 
 def _plain(value: Any, depth: int = 0) -> Any:

@@ -9,26 +9,10 @@ from typing import Any, Literal
 
 from core.text.answers import normal_text, numbers_in, stated_answer
 from core.text.strings import suggest
+from tasksets import scorers
 from tasksets.files.ifeval import ifeval_gold
 from tasksets.files.row import Row, as_text
-from tasksets.scorers import (
-    CallsGold,
-    ChoiceGold,
-    CustomGold,
-    DateGold,
-    FieldsGold,
-    Gold,
-    JudgeGold,
-    KeywordsGold,
-    MathGold,
-    NoGold,
-    NumberGold,
-    OverlapGold,
-    RulesGold,
-    SchemaGold,
-    TextGold,
-    users_scorers,
-)
+from tasksets.scorers import Gold, users_scorers
 from tasksets.scorers.dates import is_moment
 from tasksets.scorers.maths import is_formula
 from tasksets.scorers.number import quantity
@@ -89,21 +73,23 @@ def _picked(row: Row, options: dict[str, str]) -> str | None:
 
 
 def _pair(row: Row) -> dict[str, str]:
-    return next((pair for pair in _PAIRS if normal_text(expected_text(row)) in pair), {})
+    answer = normal_text(expected_text(row))
+    return next((pair for pair in _PAIRS if answer in pair), {})
 
 
 def _choice(row: Row) -> Gold:
     answer = expected_text(row)
     options = listed_options(row) or options_in(row.text("prompt"))
     if not options and _pair(row):
-        return ChoiceGold(value=normal_text(answer), options=_pair(row))
+        return scorers.ChoiceGold(value=normal_text(answer), options=_pair(row))
     options = options or dict.fromkeys(ascii_uppercase, "")
-    return ChoiceGold(value=_picked(row, options) or answer, options=options)
+    return scorers.ChoiceGold(value=_picked(row, options) or answer, options=options)
 
 
 def _tolerance(row: Row, value: str = "") -> float:
     """A tolerance is absolute, or a percentage of the expected number."""
-    text = row.text("tolerance") or "0"
+    if not (text := row.text("tolerance")):
+        return 0
     numbers, expected = numbers_in(text), numbers_in(value)
     if len(numbers) != 1 or (text.endswith("%") and not expected):
         raise ValueError(f"the tolerance {text!r} is not a number")
@@ -113,7 +99,7 @@ def _tolerance(row: Row, value: str = "") -> float:
 def _number(row: Row) -> Gold:
     text = expected_text(row)
     value, unit = quantity(text) or (text, "")
-    return NumberGold(value=value, tolerance=_tolerance(row, str(value)), unit=unit)
+    return scorers.NumberGold(value=value, tolerance=_tolerance(row, str(value)), unit=unit)
 
 
 def _aliases(row: Row) -> tuple[str, ...]:
@@ -122,11 +108,11 @@ def _aliases(row: Row) -> tuple[str, ...]:
 
 
 def _text(row: Row, *, exact: bool = False) -> Gold:
-    return TextGold(value=expected_text(row), aliases=_aliases(row), exact=exact)
+    return scorers.TextGold(value=expected_text(row), aliases=_aliases(row), exact=exact)
 
 
 def _overlap(row: Row, kind: Literal["squad", "hotpotqa", "musique"]) -> Gold:
-    return OverlapGold(kind=kind, value=expected_text(row), aliases=_aliases(row))
+    return scorers.OverlapGold(kind=kind, value=expected_text(row), aliases=_aliases(row))
 
 
 def _object(row: Row) -> Any:
@@ -139,7 +125,7 @@ def _object(row: Row) -> Any:
 
 def _keywords(row: Row, mode: Literal["all", "any", "lenient", "patterns"]) -> Gold:
     groups = row.items("keywords") or row.items("answer")
-    return KeywordsGold(
+    return scorers.KeywordsGold(
         groups=tuple(tuple(group) if isinstance(group, list) else (group,) for group in groups),
         mode=mode,
         negative_patterns=tuple(row.items("negative_patterns", split=False)),
@@ -151,7 +137,7 @@ def _keywords(row: Row, mode: Literal["all", "any", "lenient", "patterns"]) -> G
 def _rules(row: Row) -> Gold:
     if row.source("instruction_id_list") and not row.source("answer"):
         return ifeval_gold(row)
-    return RulesGold(reference=row.text("answer") or None)
+    return scorers.RulesGold(reference=row.text("answer") or None)
 
 
 _BUILDERS: dict[str, Callable[[Row], Gold]] = {
@@ -159,22 +145,24 @@ _BUILDERS: dict[str, Callable[[Row], Gold]] = {
     "choice": _choice,
     "text": _text,
     "exact": lambda row: _text(row, exact=True),
-    "fields": lambda row: FieldsGold(fields=_object(row), tolerance=_tolerance(row)),
-    "schema": lambda row: SchemaGold(json_schema=row.data("schema"), reference=row.text("answer") or None),
+    "fields": lambda row: scorers.FieldsGold(fields=_object(row), tolerance=_tolerance(row)),
+    "schema": lambda row: scorers.SchemaGold(
+        json_schema=row.data("schema"), reference=row.text("answer") or None
+    ),
     "rules": _rules,
     "keywords": lambda row: _keywords(row, "all"),
     "keywords-any": lambda row: _keywords(row, "any"),
     "promptfoo": lambda row: _keywords(row, "patterns"),
     "lenient": lambda row: _keywords(row, "lenient"),
-    "judge": lambda row: JudgeGold(reference=row.text("answer")),
-    "no-gold": lambda row: NoGold(),
-    "date": lambda row: DateGold(value=expected_text(row)),
-    "math": lambda row: MathGold(value=expected_text(row)),
+    "judge": lambda row: scorers.JudgeGold(reference=row.text("answer")),
+    "no-gold": lambda row: scorers.NoGold(),
+    "date": lambda row: scorers.DateGold(value=expected_text(row)),
+    "math": lambda row: scorers.MathGold(value=expected_text(row)),
     "squad": lambda row: _overlap(row, "squad"),
     "hotpotqa": lambda row: _overlap(row, "hotpotqa"),
     "musique": lambda row: _overlap(row, "musique"),
     "ifeval": ifeval_gold,
-    "calls": lambda row: CallsGold(calls=_object(row) if row.source("answer") else ()),
+    "calls": lambda row: scorers.CallsGold(calls=_object(row) if row.source("answer") else ()),
 }
 # SQuAD 2.0 has questions with no answer, and BFCL has requests that no function serves.
 _MAY_LACK_AN_ANSWER = ("rules", "schema", "ifeval", "squad", "calls", "no-gold")
@@ -192,21 +180,13 @@ def _inferred(row: Row) -> str:
         return "rules" if row.source("constraints") or row.source("instruction_id_list") else "text"
     if isinstance(_object(row), dict):
         return "fields"
-    if (
-        listed_options(row)
-        or _picked(row, options_in(row.text("prompt")))
-        or re.fullmatch(r"\([A-Z]\)", answer)
-    ):
+    options = options_in(row.text("prompt"))
+    if listed_options(row) or (options and _picked(row, options)) or re.fullmatch(r"\([A-Z]\)", answer):
         return "choice"
     if row.source("aliases") or (isinstance(row.get("answer"), list) and len(row.get("answer")) > 1):
         return "text"
-    if _pair(row) and not options_in(row.text("prompt")):
+    if _pair(row) and not options:
         return "choice"
-    return scorer_for(answer)
-
-
-def scorer_for(answer: str) -> str:
-    """The scorer that a bare gold answer calls for."""
     if is_moment(answer):
         return "date"
     return "number" if quantity(answer) else "math" if is_formula(answer) else "text"
@@ -214,18 +194,17 @@ def scorer_for(answer: str) -> str:
 
 def known_scorer(name: str) -> str:
     """The name as it is registered. Raises ValueError."""
-    names = list(dict.fromkeys((*_BUILDERS, *users_scorers())))
     for candidate in (name, name.lower()):
-        if candidate in names:
+        if candidate in _BUILDERS or candidate in users_scorers():
             return candidate
-    raise ValueError(f"there is no scorer {name!r}. {suggest(name, names)}")
+    raise ValueError(f"there is no scorer {name!r}. {suggest(name, {*_BUILDERS, *users_scorers()})}")
 
 
-def users_gold(row: Row, scorer: str | None) -> CustomGold | None:
+def users_gold(row: Row, scorer: str | None) -> scorers.CustomGold | None:
     """A user's scorer outranks a built-in one of its name, but is never inferred."""
     named = scorer or row.text("scorer")
     if named and (name := known_scorer(named)) in users_scorers():
-        return CustomGold(name=name, expected=row.text("answer"))
+        return scorers.CustomGold(name=name, expected=row.text("answer"))
     return None
 
 

@@ -3,19 +3,15 @@
 from typing import Any
 
 from core.constraints import Rule
-from tasksets.files.row import Row
+from tasksets.files.row import Row, SkipError
 from tasksets.scorers.ifeval import IfevalGold, Instruction
 from tasksets.scorers.instructions import FOLLOWS, require_extra
-
-
-class UnsupportedError(Exception):
-    """The task has an instruction that is not IFEval's. It is skipped by name, not scored in part."""
 
 
 def _instruction(name: str, arguments: Any) -> Instruction:
     kind = name.rpartition(":")[2]
     if kind not in FOLLOWS:
-        raise UnsupportedError(f"IFEval has no instruction {name}")
+        raise SkipError(f"IFEval has no instruction {name}")
     if not isinstance(arguments, dict):
         raise ValueError(f"the kwargs of {name} are not an object")
     # Copies made through a table list every key, with null for most, and whole numbers as floats.

@@ -1,39 +1,39 @@
 """Layouts: which column is which field of a task. `--column` and `--template` make one too."""
 
+import dataclasses
 import functools
 import tomllib
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from importlib import resources
 from typing import Self
 
-from pydantic import Field
-
 from core.basics.errors import InputError
-from core.basics.frozen import Frozen
 from core.recipes.templates import render, variables_in
 from core.text.strings import shorten
 from tasksets.files.paths import as_path, columns_in, value_at
 from tasksets.files.reading import Reading
 from tasksets.files.row import COLUMNS, Row, SkipError, as_text, column_name, is_blank
-from tasksets.files.sheet import Sheet
+from tasksets.files.table import Sheet
 
 _GOLD_FIELDS = ("answer", "aliases", "keywords", "promptfoo_checks", "reference")
 _ROWS_TRIED = 20
 
 
-class Layout(Frozen):
+@dataclass(frozen=True)
+class Layout:
     name: str = "plain columns"
     when: str = ""
     """Holds for some of the first rows of such a file."""
-    unnest: tuple[str, ...] = ()
+    unnest: Sequence[str] = ()
     """Lists within lists, down to the tasks. Each task also has the cells of what holds it."""
     join: str = ""
     """A folder beside the file, where a file of the same name holds more columns, by id."""
-    columns: dict[str, str] = Field(default_factory=dict)
+    columns: dict[str, str] = dataclasses.field(default_factory=dict)
     """For each field, where its value is. Other fields are found by their usual names."""
     template: str = ""
     scorer: str = ""
-    skip: dict[str, str] = Field(default_factory=dict)
+    skip: dict[str, str] = dataclasses.field(default_factory=dict)
     """For each reason to leave a task out, when it holds."""
 
     def fits(self, row: Row) -> bool:
@@ -53,11 +53,9 @@ class Layout(Frozen):
         if reading.template:
             columns.pop("prompt", None)
         changed = f"{self.name}, changed by you" if self.when else "your own"
-        return self.replace(
-            name=changed if named or reading.template else self.name,
-            columns=columns,
-            template=reading.template or ("" if "prompt" in named else self.template),
-        )
+        name = changed if named or reading.template else self.name
+        template = reading.template or ("" if "prompt" in named else self.template)
+        return replace(self, name=name, columns=columns, template=template)
 
     def unnested(self, rows: list[Row]) -> list[Row]:
         for name in self.unnest:
@@ -69,8 +67,7 @@ class Layout(Frozen):
         for reason, condition in self.skip.items():
             if _holds(condition, row):
                 raise SkipError(reason)
-        gone = self._taken | self._outranked
-        cells = {name: value for name, value in row.cells.items() if name not in gone}
+        cells = {name: value for name, value in row.cells.items() if name not in self._gone}
         for field, path in self.columns.items():
             value = value_at(path, row)
             if not is_blank(value) or (field == "answer" and value == []):
@@ -82,35 +79,37 @@ class Layout(Frozen):
 
     def unused(self, row: Row, placed: Row) -> Iterator[str]:
         """The columns of `row` that gave nothing to `placed`, which `apply` made of it."""
-        used = self._taken.union(_variables(self.template), *map(columns_in, self.skip.values()))
-        used |= {placed.source(field) or "" for field in COLUMNS if field not in self._fields}
-        return (name for name in row.cells if name and name not in used)
+        used = {name for field, name in placed.sources.items() if field not in self._fields}
+        return (name for name in row.cells if name and name not in used and name not in self._read)
 
-    @property
+    @functools.cached_property
     def _fields(self) -> set[str]:
         return {*self.columns, *(["prompt"] if self.template else [])}
 
-    @property
-    def _taken(self) -> set[str]:
-        """A column that is one field is not also the field that its name suggests."""
-        in_prompt = _variables(self.template) & {*COLUMNS["context"], *COLUMNS["documents"]}
-        return in_prompt.union(*map(columns_in, self.columns.values()))
+    @functools.cached_property
+    def _shown(self) -> set[str]:
+        return _variables(self.template)
 
-    @property
-    def _outranked(self) -> set[str]:
-        return {name for field in self._fields for name in COLUMNS[field]}
+    @functools.cached_property
+    def _read(self) -> set[str]:
+        return self._shown.union(*map(columns_in, (*self.columns.values(), *self.skip.values())))
+
+    @functools.cached_property
+    def _gone(self) -> set[str]:
+        """The columns that are placed, and those that would be taken for the same fields by their names."""
+        in_prompt = self._shown & {*COLUMNS["context"], *COLUMNS["documents"]}
+        return in_prompt.union(*map(columns_in, self.columns.values()), *(COLUMNS[f] for f in self._fields))
 
     def _rendered(self, row: Row) -> str:
         cells = {name: row.cells.get(column_name(name), "") for name in variables_in(self.template)}
         return render(self.template, {name: as_text(value) for name, value in cells.items()})
 
     def _keep_gold_out(self, row: Row) -> None:
-        shown = _variables(self.template)
         for field in _GOLD_FIELDS:
             path = self.columns.get(field)
             if path and path == self.columns.get("prompt"):
                 raise ValueError(f"the prompt and the {field} are the same column")
-            if leaked := shown & (columns_in(path) if path else {row.source(field)}):
+            if leaked := self._shown & (columns_in(path) if path else {row.source(field)}):
                 raise ValueError(
                     f"the template names the column {min(leaked)!r}, which holds the gold {field}; "
                     f"take it out, or name another with --column {field}=NAME"

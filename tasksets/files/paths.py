@@ -68,9 +68,8 @@ def value_at(path: str, row: Row) -> Any:
     try:
         return expression.search({name: parsed(cell) for name, cell in row.cells.items()}, _OPTIONS)
     except (jmespath.exceptions.JMESPathError, TypeError, LookupError):
-        raise ValueError(
-            f"its {' or '.join(sorted(columns_in(path)))} is not of the expected shape"
-        ) from None
+        names = " or ".join(sorted(columns_in(path)))
+        raise ValueError(f"its {names} is not of the expected shape") from None
 
 
 @functools.lru_cache(maxsize=256)

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from core.basics.errors import InputError
 from core.basics.frozen import explain
+from core.tables.reading import naming
 from core.text.numbers import check_locale
 from core.text.strings import shorten
 from tasksets.files.cases import case_of, indirectly_used
@@ -15,12 +16,11 @@ from tasksets.files.decimals import settle_decimals
 from tasksets.files.documents import LoadDocuments, Shelf
 from tasksets.files.expectations import with_expectations
 from tasksets.files.formats import read_sheet
-from tasksets.files.ifeval import UnsupportedError
 from tasksets.files.layout import Layout, known_columns, recognise, wanted_columns
 from tasksets.files.reading import Reading
 from tasksets.files.row import Row, SkipError
-from tasksets.files.sheet import Sheet
-from tasksets.taskset import Skipped, TaskSet
+from tasksets.files.table import Sheet
+from tasksets.taskset import TaskSet
 
 _NAME_THEM = "Name its columns, as in --column prompt=NAME --column answer=NAME, or give a --template."
 
@@ -30,8 +30,9 @@ def read_task_file(
 ) -> TaskSet:
     check_locale(reading.locale)
     sheet = read_sheet(path, reading.encoding, wanted_columns(reading) or known_columns())
-    layout, rows = _laid_out(path, sheet, reading)
-    skipped: list[Skipped] = []
+    with naming(path):
+        layout, rows = _laid_out(path, sheet, reading)
+    skipped: list[tuple[str, str]] = []
     placed: dict[str, Row] = {}
     unused: dict[str, None] = {}
     for position, row in enumerate(rows, start=1):
@@ -59,25 +60,22 @@ def read_task_file(
 def _laid_out(path: Path, sheet: Sheet, reading: Reading) -> tuple[Layout, list[Row]]:
     """The file's layout, and one row for each task."""
     layout = recognise(sheet)
-    try:
-        rows = layout.unnested(sheet.rows)
-        if not rows:
-            raise InputError(f"{path} has no tasks.", "Each task needs a prompt and an answer.")
-        named = wanted_columns(reading)
-        if not sheet.has_header and not (all(map(str.isdigit, named)) and (named or layout.when)):
-            first = shorten(", ".join(map(str, rows[0].cells.values())), 120)
-            sought = f"the column {min(named)!r}" if named else "a prompt column (prompt, question or input)"
-            raise InputError(
-                f"{path}: no header line names {sought}. Its first line has: {first}.",
-                f"{_NAME_THEM} With no header, NAME is a position from 1.",
-            )
-        if not sheet.has_header and not named:
-            sheet.warnings.append(f"No header was found, so {rows[0].place} is read as a task.")
-        if layout.join and not any(row.source("answer") for row in rows):
-            rows = _joined(rows, path.parent / layout.join / path.name, reading)
-        return layout.changed_by(reading, rows, sheet.headings), rows
-    except ValueError as error:
-        raise InputError(f"{path}: {error}.") from None
+    rows = layout.unnested(sheet.rows)
+    if not rows:
+        raise InputError(f"{path} has no tasks.", "Each task needs a prompt and an answer.")
+    named = wanted_columns(reading)
+    if not sheet.has_header and not (all(map(str.isdigit, named)) and (named or layout.when)):
+        first = shorten(", ".join(map(str, rows[0].cells.values())), 120)
+        sought = f"the column {min(named)!r}" if named else "a prompt column (prompt, question or input)"
+        raise InputError(
+            f"{path}: no header line names {sought}. Its first line has: {first}.",
+            f"{_NAME_THEM} With no header, NAME is a position from 1.",
+        )
+    if not sheet.has_header and not named:
+        sheet.warnings.append(f"No header was found, so {rows[0].place} is read as a task.")
+    if layout.join and not any(row.source("answer") for row in rows):
+        rows = _joined(rows, path.parent / layout.join / path.name, reading)
+    return layout.changed_by(reading, rows, sheet.headings), rows
 
 
 def _joined(rows: list[Row], path: Path, reading: Reading) -> list[Row]:
@@ -98,15 +96,14 @@ def _unused(layout: Layout, row: Row, fields: Row) -> list[str]:
 
 
 @contextmanager
-def _blamed(path: Path, row: Row, case_id: str, skipped: list[Skipped]) -> Iterator[None]:
+def _blamed(path: Path, row: Row, case_id: str, skipped: list[tuple[str, str]]) -> Iterator[None]:
     """Note a task that is skipped, and name the file and the row in any error."""
     try:
         yield
-    except (SkipError, UnsupportedError) as reason:
-        skipped.append(Skipped(case_id, str(reason)))
+    except SkipError as reason:
+        skipped.append((case_id, str(reason)))
     except (ValueError, OSError, RuntimeError, InputError) as error:
         cause = explain(error) if isinstance(error, ValidationError) else str(error)
         hint = _NAME_THEM if cause.startswith(("it has no prompt", "it has no answer")) else ""
-        raise InputError(
-            f"{path}, {row.place}: {cause}{'' if cause.endswith(('.', '?')) else '.'}", hint
-        ) from None
+        stop = "" if cause.endswith((".", "?")) else "."
+        raise InputError(f"{path}, {row.place}: {cause}{stop}", hint) from None

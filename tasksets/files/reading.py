@@ -3,7 +3,7 @@
 from core.basics.errors import InputError
 from core.basics.frozen import Frozen
 from core.text.strings import suggest
-from tasksets.files.row import COLUMNS, column_name
+from tasksets.files.row import COLUMNS, FIELD_OF, column_name
 
 
 class Reading(Frozen):
@@ -24,8 +24,7 @@ class Reading(Frozen):
             given, _, name = (part.strip() for part in pair.partition("="))
             if not name:
                 raise InputError(f"--column {pair} names no column.", "Write FIELD=NAME, as in prompt=frage.")
-            field = next((field for field, names in COLUMNS.items() if column_name(given) in names), None)
-            if field is None:
+            if not (field := FIELD_OF.get(column_name(given))):
                 raise InputError(f"--column {pair}: a task has no field {given!r}.", suggest(given, COLUMNS))
             if named.setdefault(field, name) != name:
                 raise InputError(f"--column names two columns for the {field}.", "--template can join them.")

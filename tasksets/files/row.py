@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 from core.text.strings import storable_json
@@ -43,7 +43,8 @@ COLUMNS = {
     "tool_choice": ("tool_choice",),
     "promptfoo_checks": ("promptfoo_checks",),
 }  # fmt: skip
-KNOWN_NAMES = {name for names in COLUMNS.values() for name in names}
+FIELD_OF = {name: field for field, names in COLUMNS.items() for name in names}
+_RANK = {name: rank for rank, name in enumerate(FIELD_OF)}
 _JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*["\[\]{])')
 
 
@@ -96,7 +97,7 @@ class Row:
                 if value == [] and name in COLUMNS["answer"]:
                     no_calls[name] = value
                 continue
-            if name in cells and name in KNOWN_NAMES and cells[name] != value:
+            if name in cells and name in FIELD_OF and cells[name] != value:
                 raise ValueError(f"{place} has two columns called {name}")
             cells[name] = value
         # Beside functions, an empty list is an answer: to call none.
@@ -105,16 +106,18 @@ class Row:
     def with_cells(self, cells: dict[str, Any]) -> Self:
         return replace(self, cells=self.cells | cells)
 
+    @cached_property
+    def sources(self) -> dict[str, str]:
+        """For each field that this row has, the name that it has it under."""
+        names = sorted(self.cells.keys() & FIELD_OF.keys(), key=_RANK.__getitem__, reverse=True)
+        # A column called `tools` or `function` may well hold a note, and no schema.
+        return {FIELD_OF[n]: n for n in names if FIELD_OF[n] != "functions" or _holds_objects(self.cells[n])}
+
     def source(self, column: str) -> str | None:
-        """The name under which this row has the column."""
-        names = (name for name in COLUMNS[column] if name in self.cells)
-        if column == "functions":
-            # A column called `tools` or `function` may well hold a note, and no schema.
-            names = (name for name in names if _holds_objects(self.cells[name]))
-        return next(names, None)
+        return self.sources.get(column)
 
     def get(self, column: str) -> Any:
-        return self.cells.get(self.source(column) or "-")
+        return self.cells[name] if (name := self.sources.get(column)) else None
 
     def text(self, column: str) -> str:
         value = self.get(column)

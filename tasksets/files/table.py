@@ -1,19 +1,32 @@
 """A table of tasks, whose header is known by the names in it."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
 from core.tables.delimited import delimiter_of, lines_of, opening_of
 from core.tables.grid import HEADER_WITHIN, Line, filled, within
 from core.text.strings import shorten
-from tasksets.files.row import COLUMNS, KNOWN_NAMES, Row, column_name
-from tasksets.files.sheet import Sheet
+from tasksets.files.row import COLUMNS, FIELD_OF, Row, column_name
 
 _DELIMITERS = ",;\t|"
 _HEADER_CHARS = 10_000
 _NAME_WORDS = 4
+
+
+@dataclass
+class Sheet:
+    """The rows of a file, whatever its format."""
+
+    rows: list[Row]
+    warnings: list[str] = field(default_factory=list)
+    headings: list[str] = field(default_factory=list)
+    """A table's columns, the empty ones included."""
+    has_header: bool = True
+    """Where a table has none, its columns are called 1, 2, 3 and so on."""
+    semicolons: bool = False
+    """A sign of a locale that writes decimal commas."""
 
 
 @dataclass(frozen=True)
@@ -31,11 +44,10 @@ def header_among(candidates: Iterable[Header], wanted: Collection[str]) -> Heade
     leading, lone = {*COLUMNS["prompt"], *wanted}, None
     for header in candidates:
         # A task may offer `input` and `output` as options, but then it starts with a sentence.
-        sentence = (
-            header.names and header.names[0].count("_") >= _NAME_WORDS and header.names[0] not in wanted
-        )
-        if (names := set(header.names)) & leading and not (sentence and header.line > 1):
-            if len(names & (KNOWN_NAMES | leading)) > 1:
+        first, names = "".join(header.names[:1]), set(header.names)
+        sentence = header.line > 1 and first.count("_") >= _NAME_WORDS and first not in wanted
+        if names & leading and not sentence:
+            if len(names & (FIELD_OF.keys() | leading)) > 1:
                 return header
             if lone is None or (len(lone.names) == 1 and len(header.names) > 1):
                 lone = header
@@ -76,15 +88,14 @@ def workbook_sheet(grids: dict[str, list[list[Any]]], wanted: Collection[str]) -
     """The first sheet with a header, or else the first that is filled. Raises ValueError."""
     if not grids:
         return Sheet([])
-    headers = {
-        name: header_among(
-            (Header(n, "", names_of(cells)) for n, cells in enumerate(lines[:HEADER_WITHIN], 1)), wanted
-        )
-        for name, lines in grids.items()
-    }
-    name = next((name for name, header in headers.items() if header), next(iter(grids)))
+
+    def header_of(lines: list[list[Any]]) -> Header | None:
+        opening = enumerate(lines[:HEADER_WITHIN], start=1)
+        return header_among((Header(number, "", names_of(cells)) for number, cells in opening), wanted)
+
+    name = next((name for name, lines in grids.items() if header_of(lines)), next(iter(grids)))
     lines = grids[name]
-    header = headers[name] or _numbered(enumerate(lines, start=1))
+    header = header_of(lines) or _numbered(enumerate(lines, start=1))
     rows = _rows(header, enumerate(lines[header.line :], start=header.line + 1))
     sheet = sheet_of(header, rows, (" ".join(map(str, cells)) for cells in lines))
     if others := ", ".join(other for other in grids if other != name):

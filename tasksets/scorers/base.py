@@ -1,7 +1,7 @@
 """What every kind of gold answer can do."""
 
 from abc import abstractmethod
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from pydantic import ConfigDict
 
@@ -23,13 +23,22 @@ class BaseGold(Frozen):
     def grade(self, answer: str, task: Task) -> Score:
         """Score the content of an answer that is neither empty nor an echo."""
 
-    @abstractmethod
     def example(self) -> str | None:
         """An answer that must score 1, where one is known."""
+        return None
 
     def near_misses(self) -> list[str]:
         """Answers close to the gold that must not pass."""
         return []
+
+
+class NoGold(BaseGold):
+    """Nobody has written the right answer down yet."""
+
+    kind: Literal["no-gold"] = "no-gold"
+
+    def grade(self, answer: str, task: Task) -> Score:
+        return unclear("The task has no gold answer, so a person must decide.")
 
 
 def right(reason: str) -> Score:

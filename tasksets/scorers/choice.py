@@ -19,6 +19,7 @@ _LETTER = (
     r"|(?!A (?!(?:is|was|and|or|because|fits|seems|looks|has|would)\b)\w))"
     r"([A-Z])(?![\w'-]|\.\w)"
 )
+_LOWER_LETTER = re.compile(r"(?im)(^\W{0,9}|answer(?: is|:)\W{0,9})([a-z])(?=\W{0,9}$|\))")
 _NO_AS_ADJECTIVE = re.compile(r"(?i)\bno (?!(?:or|and|because|since|as|it|that|the|they)\b)(?=\w)")
 _LISTS_OPTION = re.compile(r"(?m)^\W{0,3}[A-Z][).] ")
 _ENDING_CHARS = 2_000
@@ -50,10 +51,8 @@ class ChoiceGold(ReadGold):
             return written if label is None else f"⟦{labels.index(label)}⟧"
 
         def by_name(match: re.Match[str]) -> str:
-            exact = next((label for name, label in names.items() if name == match[0]), None)
-            return mark(
-                exact or next((v for p, v in patterns.items() if p.fullmatch(match[0])), None), match[0]
-            )
+            near = (label for pattern, label in patterns.items() if pattern.fullmatch(match[0]))
+            return mark(names.get(match[0]) or next(near, None), match[0])
 
         def by_letter(match: re.Match[str]) -> str:
             letter = match[match.lastindex or 0].upper()
@@ -66,11 +65,7 @@ class ChoiceGold(ReadGold):
             text = _NO_AS_ADJECTIVE.sub("any ", text)
         text = any_of(names).sub(by_name, text)
         if letters:
-            text = re.sub(
-                r"(?im)(^\W{0,9}|answer(?: is|:)\W{0,9})([a-z])(?=\W{0,9}$|\))",
-                lambda m: m[1] + m[2].upper(),
-                text,
-            )
+            text = _LOWER_LETTER.sub(lambda match: match[1] + match[2].upper(), text)
             text = re.sub(_LETTER, by_letter, text)
         # "B. The quail" and "(B) the quail" name one option once.
         return re.sub(r"(⟦\d+⟧)[.):, -]{1,3}(?i:the |an? )?\(?\1", r"\1", text)
@@ -82,18 +77,13 @@ class ChoiceGold(ReadGold):
             return ""
         said = [re.split(r",| because ", part)[0] for part in sentences(answer)]
         for part in said if len(said) <= 2 else ():
-            if content_words(_NEGATION.sub(" ", part)) == content_words(questions[-1]) and not part.endswith(
-                "?"
-            ):
+            if part[-1:] != "?" and content_words(_NEGATION.sub(" ", part)) == content_words(questions[-1]):
                 return "no" if _NEGATION.search(part) else "yes"
         return ""
 
     def read(self, answer: str, task: Task) -> Score:
         labels = list(self.options)
-
-        def find(clause: str) -> list[str]:
-            return re.findall(r"⟦\d*⟧", clause)
-
+        find = re.compile(r"⟦\d*⟧").findall
         text = self._labelled(answer)
         if not find(text) and (implied := self._restated(answer, task.prompt)):
             return verdict([implied == self.value], [implied], self.value)

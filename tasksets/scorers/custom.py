@@ -50,10 +50,7 @@ class CustomGold(BaseGold):
 
     def grade_end(self, answer: str, end: EndState | None) -> Score:
         if end is None:
-            raise InputError(
-                f"The scorer {self.name!r} looks at what a run leaves behind.",
-                "Run the task.",
-            )
+            raise InputError(f"The scorer {self.name!r} looks at what a run leaves behind.", "Run the task.")
         score = self._called(answer, **{name: getattr(end, name) for name in self.of_end})
         stated = [name for name in END_STATES[1:] if score.reason.lower().startswith(name)]
         outcome = END_STATES[0] if score.value >= 1 else stated[0] if stated else END_STATES[1 + end.changed]

@@ -81,9 +81,8 @@ class DateGold(ReadGold):
             return [match[0] for match in (_TIME if is_time else _DATE).finditer(clause)]
 
         # The stops in "Jan. 5", "14. Juli" and "7 p.m." end no sentence.
-        answer = _DATE.sub(
-            lambda date: date[0].replace(". ", " "), re.sub(r"(?i)\b([ap])\.m\b", r"\1m", answer)
-        )
+        answer = re.sub(r"(?i)\b([ap])\.m\b", r"\1m", answer)
+        answer = _DATE.sub(lambda date: date[0].replace(". ", " "), answer)
         clause, doubt = conclusion(answer, task.prompt, find, working=True)
         doubt = doubt or strays((_TIME if is_time else _DATE).sub(" ", clause), task.prompt)
         order, given = _day_first(task), find(clause)

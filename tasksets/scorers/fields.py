@@ -45,10 +45,6 @@ def _labelled(name: str, answer: str) -> Any:
     return _MISSING
 
 
-def _mismatch(name: str, given: Any, expected: Any) -> str:
-    return f"{name} is {'missing' if given is _MISSING else shown(given)}, expected {shown(expected)}"
-
-
 class FieldsGold(BaseGold):
     """The answer is a JSON object, or text such as `x = 3, y = 4` or `name: value` lines."""
 
@@ -73,9 +69,8 @@ class FieldsGold(BaseGold):
         if given is _MISSING or isinstance(given, dict | list):
             return False
         if isinstance(expected, int | float) and not isinstance(expected, bool):
-            numbers = numbers_in(
-                re.sub(r"\((?!or\b)[^()]*\)", "", str(given)), locale if isinstance(given, str) else ""
-            )
+            text = re.sub(r"\((?!or\b)[^()]*\)", "", str(given))
+            numbers = numbers_in(text, locale if isinstance(given, str) else "")
             gold = NumberGold(value=expected, tolerance=self.tolerance)
             return bool(numbers) and all(map(gold.accepts, numbers))
         one, other = (value if isinstance(value, str) else json.dumps(value) for value in (given, expected))
@@ -90,13 +85,12 @@ class FieldsGold(BaseGold):
         }
         if all(value is _MISSING for value in given.values()):
             return wrong(f"The answer gives none of the fields {shown(', '.join(given))}.", FORMAT_COLLAPSE)
-        problems = [
-            _mismatch(name, given[name], value)
-            for name, value in self.fields.items()
-            if not any(
-                self._same(given[name], form, task.locale) for form in (value, *self.aliases.get(name, ()))
-            )
-        ]
+        problems = []
+        for name, value in self.fields.items():
+            forms = (value, *self.aliases.get(name, ()))
+            if not any(self._same(given[name], form, task.locale) for form in forms):
+                said = "missing" if given[name] is _MISSING else shown(given[name])
+                problems.append(f"{name} is {said}, expected {shown(value)}")
         if not problems:
             return right("Every field is right.")
         good = len(self.fields) - len(problems)

@@ -48,9 +48,8 @@ def trimmed(formula: str) -> str:
 
 
 def formulas(text: str) -> list[str]:
-    return [
-        formula for start, end in spans(text) if re.search(r"\w|[∞∅]", formula := trimmed(text[start:end]))
-    ]
+    found = (trimmed(text[start:end]) for start, end in spans(text))
+    return [formula for formula in found if re.search(r"\w|[∞∅]", formula)]
 
 
 def latex(formula: str) -> str:

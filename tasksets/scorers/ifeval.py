@@ -1,6 +1,7 @@
 """IFEval's gold: instructions that the scorer knows and the recipe does not."""
 
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
@@ -11,58 +12,39 @@ from core.protocols.task import Score, Task
 from tasksets.scorers.base import BROKEN_CONSTRAINT, BaseGold
 from tasksets.scorers.instructions import FOLLOWS, VERDICTS, Arguments, require_extra
 
-
-def _related(arguments: Arguments, relation: str, number: str) -> Arguments:
-    count = int(arguments[number])
-    return {"less than": {"max": count - 1}, "at least": {"min": count}}[arguments[relation]]
-
-
-# The nearest of our own rules to each instruction. None checks the language of a reply.
-_RULES: dict[str, Callable[[Arguments], Arguments]] = {
-    "capital_word_frequency": lambda a: {
-        "kind": "capital_words",
-        **_related(a, "capital_relation", "capital_frequency"),
-    },
-    "constrained_response": lambda _: {"kind": "one_of", "values": VERDICTS},
-    "end_checker": lambda a: {"kind": "ends_with", "text": a["end_phrase"]},
-    "english_capital": lambda _: {"kind": "uppercase"},
-    "english_lowercase": lambda _: {"kind": "lowercase"},
-    "existence": lambda a: {"kind": "include", "values": a["keywords"]},
-    "forbidden_words": lambda a: {"kind": "exclude", "values": a["forbidden_words"]},
-    "frequency": lambda a: {
-        "kind": "frequency",
-        "text": a["keyword"],
-        **_related(a, "relation", "frequency"),
-    },
-    "json_format": lambda _: {"kind": "json"},
-    "letter_frequency": lambda a: {
-        "kind": "letter",
-        "text": a["letter"],
-        **_related(a, "let_relation", "let_frequency"),
-    },
-    "multiple_sections": lambda a: {
-        "kind": "sections",
-        "text": a["section_spliter"],
-        "min": a["num_sections"],
-    },
-    "no_comma": lambda _: {"kind": "no_commas"},
-    "nth_paragraph_first_word": lambda a: {
-        "kind": "paragraph_start",
-        "text": a["first_word"],
-        "index": a["nth_paragraph"],
-    },
-    "number_bullet_lists": lambda a: {"kind": "bullets", "exactly": a["num_bullets"]},
-    "number_highlighted_sections": lambda a: {"kind": "highlights", "min": a["num_highlights"]},
-    "number_paragraphs": lambda a: {"kind": "parts", "text": "***", "exactly": a["num_paragraphs"]},
-    "number_placeholders": lambda a: {"kind": "placeholders", "min": a["num_placeholders"]},
-    "number_sentences": lambda a: {"kind": "sentences", **_related(a, "relation", "num_sentences")},
-    "number_words": lambda a: {"kind": "words", **_related(a, "relation", "num_words")},
-    "postscript": lambda a: {"kind": "postscript", "text": a["postscript_marker"]},
-    "quotation": lambda _: {"kind": "quoted"},
-    "repeat_prompt": lambda a: {"kind": "starts_with", "text": a["prompt_to_repeat"]},
-    "title": lambda _: {"kind": "title"},
-    "two_responses": lambda _: {"kind": "parts", "text": "******", "exactly": 2},
+# The nearest of our own rules to each instruction, where `$name` stands for an argument.
+# None checks the language of a reply.
+_RULES: dict[str, Arguments] = {
+    "capital_word_frequency": {"kind": "capital_words", "is": "$capital_relation", "n": "$capital_frequency"},
+    "constrained_response": {"kind": "one_of", "values": VERDICTS},
+    "end_checker": {"kind": "ends_with", "text": "$end_phrase"},
+    "english_capital": {"kind": "uppercase"},
+    "english_lowercase": {"kind": "lowercase"},
+    "existence": {"kind": "include", "values": "$keywords"},
+    "forbidden_words": {"kind": "exclude", "values": "$forbidden_words"},
+    "frequency": {"kind": "frequency", "text": "$keyword", "is": "$relation", "n": "$frequency"},
+    "json_format": {"kind": "json"},
+    "letter_frequency": {"kind": "letter", "text": "$letter", "is": "$let_relation", "n": "$let_frequency"},
+    "multiple_sections": {"kind": "sections", "text": "$section_spliter", "min": "$num_sections"},
+    "no_comma": {"kind": "no_commas"},
+    "nth_paragraph_first_word": {"kind": "paragraph_start", "text": "$first_word", "index": "$nth_paragraph"},
+    "number_bullet_lists": {"kind": "bullets", "exactly": "$num_bullets"},
+    "number_highlighted_sections": {"kind": "highlights", "min": "$num_highlights"},
+    "number_paragraphs": {"kind": "parts", "text": "***", "exactly": "$num_paragraphs"},
+    "number_placeholders": {"kind": "placeholders", "min": "$num_placeholders"},
+    "number_sentences": {"kind": "sentences", "is": "$relation", "n": "$num_sentences"},
+    "number_words": {"kind": "words", "is": "$relation", "n": "$num_words"},
+    "postscript": {"kind": "postscript", "text": "$postscript_marker"},
+    "quotation": {"kind": "quoted"},
+    "repeat_prompt": {"kind": "starts_with", "text": "$prompt_to_repeat"},
+    "title": {"kind": "title"},
+    "two_responses": {"kind": "parts", "text": "******", "exactly": 2},
 }
+
+
+def _arguments_of(name: str) -> dict[str, str]:
+    """For each field of an instruction's rule that an argument gives, that argument's name."""
+    return {field: value[1:] for field, value in _RULES[name].items() if str(value).startswith("$")}
 
 
 class Instruction(Frozen):
@@ -87,7 +69,14 @@ class Instruction(Frozen):
         return self
 
     def rules(self) -> list[Rule]:
-        rules = [Rule(**_RULES[self.name](self.arguments))] if self.name in _RULES else []
+        if self.name not in _RULES:
+            return []
+        given = {field: self.arguments[name] for field, name in _arguments_of(self.name).items()}
+        if "is" in given:
+            count = given.pop("n")
+            given |= {"less than": {"max": count - 1}, "at least": {"min": count}}[given.pop("is")]
+        fixed = {field: value for field, value in _RULES[self.name].items() if field not in ("is", "n")}
+        rules = [Rule(**fixed | given)]
         if self.name == "nth_paragraph_first_word":
             count = self.arguments["num_paragraphs"]
             rules.append(Rule(kind="paragraphs", min=count, max=count))
@@ -95,6 +84,20 @@ class Instruction(Frozen):
 
     def followed(self, text: str) -> bool:
         return bool(text.strip()) and FOLLOWS[self.name](text, self.arguments)
+
+
+def instructions_behind(rules: Sequence[Rule]) -> Iterator[Instruction]:
+    """The inverse of `Instruction.rules`, for each rule that has one."""
+    paragraphs = next((rule.min for rule in rules if rule.kind == "paragraphs"), None)
+    for rule in rules:
+        relation, count = ("at least", rule.min) if rule.max is None else ("less than", rule.max + 1)
+        fields = dict(rule) | {"values": list(rule.values), "exactly": rule.min, "is": relation, "n": count}
+        for name in (name for name in _RULES if _RULES[name]["kind"] == rule.kind):
+            arguments = {argument: fields[field] for field, argument in _arguments_of(name).items()}
+            arguments |= {"num_paragraphs": paragraphs} if rule.index else {}
+            with suppress(ValueError):
+                if (instruction := Instruction(name=name, arguments=arguments)).rules()[0] == rule:
+                    yield instruction
 
 
 def _loose_forms(answer: str) -> list[str]:
@@ -129,6 +132,3 @@ class IfevalGold(BaseGold):
                 "instruction_loose": loose,
             },
         )
-
-    def example(self) -> str | None:
-        return None

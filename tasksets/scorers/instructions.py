@@ -115,10 +115,8 @@ def _has_postscript(text: str, a: Arguments) -> bool:
     return re.search(_POSTSCRIPTS.get(marker, re.escape(marker.lower())), text.lower()) is not None
 
 
-def _sections(text: str, a: Arguments) -> bool:
-    return bool(
-        len(re.findall(re.escape(a["section_spliter"].strip()) + r"\s?\d", text)) >= a["num_sections"]
-    )
+def _sections(text: str, heading: str) -> int:
+    return len(re.findall(re.escape(heading.strip()) + r"\s?\d", text))
 
 
 FOLLOWS: dict[str, Callable[[str, Arguments], bool]] = {
@@ -136,7 +134,7 @@ FOLLOWS: dict[str, Callable[[str, Arguments], bool]] = {
     "letter_frequency": lambda text, a: _related(
         text.lower().count(a["letter"].lower()), a["let_relation"], a["let_frequency"]
     ),
-    "multiple_sections": _sections,
+    "multiple_sections": lambda text, a: _sections(text, a["section_spliter"]) >= a["num_sections"],
     "no_comma": lambda text, _: "," not in text,
     "nth_paragraph_first_word": _opens_paragraph,
     "number_bullet_lists": lambda text, a: _bullets(text) == a["num_bullets"],

@@ -34,9 +34,7 @@ class KeywordsGold(BaseGold):
 
     def _missing(self, answer: str) -> list[tuple[str, ...]]:
         if self.mode == "patterns":
-            return [
-                group for group in self.groups if not all(found(valid_pattern(one), answer) for one in group)
-            ]
+            return [g for g in self.groups if not all(found(valid_pattern(one), answer) for one in g)]
         if self.mode == "lenient":
             text = answer.lower()
             return [group for group in self.groups if not all(word.lower() in text for word in group)]
@@ -69,6 +67,5 @@ class KeywordsGold(BaseGold):
         return self.reference
 
     def near_misses(self) -> list[str]:
-        return [
-            " ".join(f"{word}0" if word[-1].isdigit() else f"{word}zz" for g in self.groups for word in g)
-        ]
+        words = (word for group in self.groups for word in group)
+        return [" ".join(word + ("0" if word[-1].isdigit() else "zz") for word in words)]

@@ -69,10 +69,9 @@ def _in_digits(reply: str, task: Task) -> str:
         announced = _ANNOUNCES.search(text, max(number.start - 10, 0), number.start)
         return not (number.spelt and minor) or bool(announced) or text.startswith(" or ", number.end)
 
+    text = symbolic(in_digits(text, filter(counts, numbers)))
     # Brackets that touch a term, as in 3(x + 1), are no aside.
-    return re.sub(
-        r"(?<=[\d√^])\(([^()]{1,80})\)", r"{\1}", symbolic(in_digits(text, filter(counts, numbers)))
-    )
+    return re.sub(r"(?<=[\d√^])\(([^()]{1,80})\)", r"{\1}", text)
 
 
 def _added_up(clause: str) -> str:
@@ -116,9 +115,8 @@ def _formula(clause: str, number: Number, prompt: str) -> str:
 def _is_variable(clause: str, number: Number, end: int, prompt: str) -> bool:
     """4t is four tonnes, unless the task has a t of its own."""
     letter = clause[number.end : end]
-    return (
-        len(letter) == 1 and letter.isalpha() and bool(re.search(rf"(?<!\d )(?<![\w'’/]){letter}\b", prompt))
-    )
+    alone = rf"(?<!\d )(?<![\w'’/]){letter}\b"
+    return len(letter) == 1 and letter.isalpha() and bool(re.search(alone, prompt))
 
 
 class NumberGold(ReadGold):
@@ -233,8 +231,4 @@ def _may_be(unit: Unit, other: Unit) -> bool:
     if unit == unit_named("pounds"):
         return other == unit_named("£")
     # "$18 a day" is still $18.
-    return (
-        unit.kind.partition("/")[0] == other.kind
-        and other.kind in (*MONEY, "time", "mass", "volume")
-        and "/" in unit.kind
-    )
+    return unit.kind.startswith(f"{other.kind}/") and other.kind in (*MONEY, "time", "mass", "volume")

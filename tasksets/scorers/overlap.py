@@ -50,11 +50,8 @@ class OverlapGold(BaseGold):
         holds = exact or float(any(one and f" {' '.join(one)} " in whole for one in accepted))
         outcome = "matches" if exact else "does not match"
         reason = f"{shown(prediction)} {outcome} {shown(self.example())}. Token F1 is {f1:.2f}."
-        return Score(
-            value=exact,
-            reason=reason,
-            measures={"exact_match": (exact,), "f1": (f1,), "holds_the_answer": (holds,)},
-        )
+        measures = {"exact_match": (exact,), "f1": (f1,), "holds_the_answer": (holds,)}
+        return Score(value=exact, reason=reason, measures=measures)
 
     def example(self) -> str:
         return self.value or "unanswerable"

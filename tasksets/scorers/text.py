@@ -46,15 +46,11 @@ def any_of(names: Iterable[str], *, plural: bool = False) -> re.Pattern[str]:
     """Any of the names as whole words, the longest first, whatever their case, hyphens and spacing."""
     patterns = []
     for name in sorted(names, key=len, reverse=True):
-        name = (
-            re.sub(r"^(?:the|an?) (?=\w)", "", unaccented(folded(plain(name, exact=True))).strip(_DRESSING))
-            or name
-        )
+        bare = unaccented(folded(plain(name, exact=True))).strip(_DRESSING)
+        name = re.sub(r"^(?:the|an?) (?=\w)", "", bare) or name
         pieces = re.findall(r"-?\d+(?:[.,]\d+)*|, |[^\s\d,.'-]+", re.sub(r"(?<=\w)-", " ", name)) or [name]
         # A word may gain a hyphen but no space, or "I ran" would be Iran.
-        spelt = [
-            "-?".join(map(re.escape, piece)) if piece.isalpha() else re.escape(piece) for piece in pieces
-        ]
+        spelt = ["-?".join(one) if one.isalpha() else re.escape(one) for one in pieces]
         body = spelt[0]
         for (before, piece), pattern in zip(pairwise(pieces), spelt[1:], strict=True):
             # Digits may not run together: 1 2 is not 12.
@@ -62,10 +58,9 @@ def any_of(names: Iterable[str], *, plural: bool = False) -> re.Pattern[str]:
             gap = rf"[\s,.'_-]{{{least},2}}"
             body += r"(?:[\s,_]{1,2}and|(?=\W|_))" if piece == ", " else gap + pattern
         body += "s?" * bool(plural and re.search("[a-z]{4}$", name))
-        edges = [re.match(_LETTER, end) for end in (name[0], name[-1])]
-        patterns.append(
-            f"(?<!{_LETTER})" * bool(edges[0]) + body + rf"(?!{_LETTER}|[+#]|\.\d)" * bool(edges[1])
-        )
+        opening = f"(?<!{_LETTER})" if re.match(_LETTER, name[0]) else ""
+        closing = rf"(?!{_LETTER}|[+#]|\.\d)" if re.match(_LETTER, name[-1]) else ""
+        patterns.append(opening + body + closing)
     return re.compile("|".join(patterns) or "(?!)", re.I)
 
 
@@ -85,12 +80,10 @@ def _listed_with(gold: re.Pattern[str], prompt: str, *, proper: bool) -> list[st
 
 def _extended(clause: str, match: re.Match[str], prompt: str) -> bool:
     """Whether a word of the prompt makes the match a part of a longer name, as in South Sudan."""
-    before = re.search(rf"({_LETTER}+)[ -]$", clause[: match.start()])
-    after = re.match(rf"[ -]({_LETTER}+)", clause[match.end() :])
+    head, tail = clause[: match.start()], clause[match.end() :]
+    before, after = re.search(rf"({_LETTER}+)[ -]$", head), re.match(rf"[ -]({_LETTER}+)", tail)
     if len(re.findall(r"[_ ]", match[0])) > 1:  # Beside a list, any word may be one item too many.
-        beside = re.findall(r"\w+(?=,?[ _]$)", clause[: match.start()]) + re.findall(
-            r"^,? (\w+)", clause[match.end() :]
-        )
+        beside = re.findall(r"\w+(?=,?[ _]$)", head) + re.findall(r"^,? (\w+)", tail)
         return bool(content_words(" ".join(beside)))
     if before and content_words(before[1]) and (before[1].istitle() or before[0] + match[0] in prompt):
         return True
@@ -114,11 +107,8 @@ class TextGold(ReadGold):
         if self.exact:
             forms = {undressed(text) or text.strip() for text in (given, answer)}
             return passed if forms & {undressed(name) or name for name in names} else failed
-        answer, prompt, gold = (
-            unaccented(answer),
-            unaccented(task.prompt),
-            any_of(names, plural=self.value.islower()),
-        )
+        answer, prompt = unaccented(answer), unaccented(task.prompt)
+        gold = any_of(names, plural=self.value.islower())
         if len(items := self.value.split(", ")) > 1:
             answer = as_one_list(answer)
         if answer.strip() in names or gold.fullmatch(answer.strip(_DRESSING)):

@@ -100,11 +100,12 @@ def test_no_schedule_beats_the_deadline(split):
 def test_integer_programs_agree_with_scipy(level, seed):
     from scipy.optimize import milp
 
-    most, least = packing(SeededRandom(seed), level), covering(SeededRandom(seed), level)
-    *rows, values = zip(*most.options, strict=True)
-    highest = milp([-value for value in values], integrality=1, constraints=(rows, 0, most.bounds))
-    lowest = milp(values, integrality=1, constraints=(rows, least.bounds, float("inf")))
-    assert (round(-highest.fun), round(lowest.fun)) == (most.best, least.best)
+    options, bounds, most = packing(SeededRandom(seed), level)
+    *_, least = covering(SeededRandom(seed), level)
+    *rows, values = zip(*options, strict=True)
+    highest = milp([-value for value in values], integrality=1, constraints=(rows, 0, bounds))
+    lowest = milp(values, integrality=1, constraints=(rows, bounds, float("inf")))
+    assert (round(-highest.fun), round(lowest.fun)) == (most, least)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -113,6 +114,6 @@ def test_clues_leave_one_world_and_none_is_spare(seed):
     pool = {
         a + b: Clue(a + b, lambda w, a=a, b=b: w.index(a) < w.index(b)) for a, b in permutations("abcd", 2)
     }
-    secret, text = pin_down(SeededRandom(seed), worlds, pool.values())
+    secret, text = pin_down(SeededRandom(seed), worlds, lambda a, b: [pool[a + b]], permutations("abcd", 2))
     assert solutions(worlds, [pool[name] for name in text.split()]) == [secret]
     assert len(text.split()) == 3

@@ -26,7 +26,7 @@ from core.text.passages import resolve, split_passages
 from core.text.sentences import sentences
 from tools.documents import load_documents
 from tools.documents.cells import pipe_table, tables_in
-from tools.documents.formats import read_text
+from tools.documents.formats import text_of
 
 
 def pdf(*pages, password=None, field=None):
@@ -249,7 +249,7 @@ def test_a_workbook_gives_each_sheet(tmp_path):
     book.active.merge_cells("A2:A3")
     book.create_sheet("Notes")["C4"] = "Checked"
     book.save(tmp_path / "a.xlsx")
-    assert tables_in(read_text(tmp_path / "a.xlsx", print, None)) == [
+    assert tables_in(text_of((tmp_path / "a.xlsx").read_bytes(), tmp_path / "a.xlsx", print, None)) == [
         ("Sheet", [["Bin", "Part", "Count"], ["A", "", "42"], ["A", "nut", "0.5"]]),
         ("Notes", [["Checked"]]),
     ]

@@ -1,15 +1,21 @@
 import pytest
 
 from core.basics.errors import ToolError
-from tools.sandbox.python import run_python
+from core.protocols.task import Task
+from core.protocols.tool import ToolContext
+from tools.sandbox import python
+
+
+async def run_python(code):
+    return (await python.PYTHON.call({"code": code}, ToolContext(Task(prompt="Run it.")))).text
 
 
 @pytest.mark.parametrize(
     ("code", "output"),
-    [("print(2 ** 70)", "1180591620717411303424"), ("x = 6\nx * 7", "42"), ("print(len(lines))", "2")],
+    [("print(2 ** 70)", "1180591620717411303424"), ("x = 6\nx * 7", "42")],
 )
 async def test_it_gives_what_is_printed_or_else_the_last_value(code, output):
-    assert await run_python(code, {"lines": ["a", "b"]}) == output
+    assert await run_python(code) == output
 
 
 @pytest.mark.parametrize(
@@ -26,9 +32,10 @@ async def test_it_gives_what_is_printed_or_else_the_last_value(code, output):
     ],
     ids=range(8),
 )
-async def test_a_failure_names_its_cause_and_a_way_round(code, cause, hint):
+async def test_a_failure_names_its_cause_and_a_way_round(code, cause, hint, monkeypatch):
+    monkeypatch.setattr(python, "_SECONDS", 0.3)
     with pytest.raises(ToolError) as raised:
-        await run_python(code, seconds=0.3)
+        await run_python(code)
     assert cause in raised.value.cause and hint in raised.value.hint
 
 

@@ -5,10 +5,9 @@ from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
-from core.basics import limits
 from core.basics.decoding import decode
 from core.basics.errors import InputError
-from core.basics.files import check_unpacked, read_bytes
+from core.basics.files import check_unpacked
 from tools.documents.notation import SCANNED
 
 _HTML_SUFFIXES = (".html", ".htm", ".xhtml")
@@ -22,10 +21,6 @@ _READERS = {
 }
 _UNREAD = (".doc", ".ppt", ".rtf", ".odt", ".odp", ".pages", ".key")
 _MOST_NAMED = 20
-
-
-def read_text(path: Path, warn: Callable[[str], None], encoding: str | None) -> str:
-    return text_of(read_bytes(path, limits.DOCUMENT_BYTES), path, warn, encoding)
 
 
 def text_of(data: bytes, path: Path, warn: Callable[[str], None], encoding: str | None) -> str:
@@ -55,9 +50,8 @@ def _paged(data: bytes, path: Path, warn: Callable[[str], None], module: str, ki
         pages: list[str] = read(data)
     except Exception as error:  # A damaged file raises errors of ZIP, of XML and of the library.
         cause = str(error).rstrip(".")
-        raise InputError(
-            f"{path} is not a readable {kind}: {cause}.", "Save it again with no password, or as text."
-        ) from error
+        hint = "Save it again with no password, or as text."
+        raise InputError(f"{path} is not a readable {kind}: {cause}.", hint) from error
     if not any(pages):
         return ""
     blank = [number for number, page in enumerate(pages, 1) if not page or page.endswith(SCANNED)]

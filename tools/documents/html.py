@@ -94,9 +94,7 @@ def _prepare(page: BeautifulSoup) -> None:
     # A table around other tables, or of one cell, only lays the page out.
     for table in page.find_all("table"):
         if table.find("table") or len(table.find_all(["td", "th"], limit=2)) < 2:
-            parts = [
-                part for part in table.find_all(["tr", "td", "th"]) if part.find_parent("table") is table
-            ]
+            parts = [one for one in table.find_all(["tr", "td", "th"]) if one.find_parent("table") is table]
             for part in (table, *parts):
                 part.name = "div"
 

@@ -10,6 +10,7 @@ from typing import Any
 import pypdfium2
 import pypdfium2.raw as pdfium
 
+from core.text.strings import storable
 from tools.documents.notation import SCANNED, shifted
 
 _POINTS_A_COLUMN = 5
@@ -115,7 +116,7 @@ def _page(page: Any, form: Any) -> str:
         boxes = (picture.get_bounds() for picture in page.get_objects([pdfium.FPDF_PAGEOBJ_IMAGE]))
         covered = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
         shown += [SCANNED] * (covered > page.get_width() * page.get_height() / 2)
-    return "\n".join(shown).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return storable("\n".join(shown))
 
 
 def pages(data: bytes) -> list[str]:

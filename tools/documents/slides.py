@@ -36,10 +36,8 @@ def _blocks(shapes: Any) -> Iterator[str]:
         elif getattr(shape, "has_chart", False):
             yield _text(shape.chart.part._element)
             for plot in shape.chart.plots:
-                values = [
-                    [one.name, *("" if v is None else f"{v:.15g}" for v in one.values)] for one in plot.series
-                ]
-                yield pipe_table([["Series", *plot.categories], *values])
+                rows = [[s.name, *("" if v is None else f"{v:.15g}" for v in s.values)] for s in plot.series]
+                yield pipe_table([["Series", *plot.categories], *rows])
         else:
             yield _text(shape.element)
 

@@ -24,6 +24,7 @@ _STYLE_MAP = "\n".join(
         "p[style-name='Title'] => h1:fresh\ncomment-reference => sup\np => p:fresh",
     ]
 )
+_STYLE_ID = "string(w:pPr/w:pStyle/@w:val|w:basedOn/@w:val)"
 _HIDDEN = ".//w:r[w:rPr/w:vanish[not(@w:val='0' or @w:val='false')]]"
 
 
@@ -49,12 +50,7 @@ def _number(body: Any, styles: Any, numbering: Any) -> None:
     by_id = {style.get(qn("w:styleId")): style for style in styles}
     for paragraph in _find(body, ".//w:p[w:pPr[not(w:rPr/w:del)]][not(ancestor::*[local-name()='Choice'])]"):
         owners = [paragraph]
-        while (
-            style := by_id.get(_find(owners[-1], "string(w:pPr/w:pStyle/@w:val|w:basedOn/@w:val)"))
-        ) not in (
-            None,
-            *owners,
-        ):
+        while (style := by_id.get(_find(owners[-1], _STYLE_ID))) not in (None, *owners):
             owners.append(style)
         key, depth = (
             next((found for owner in owners for found in _find(owner, f"w:pPr/w:numPr/w:{name}/@w:val")), "0")

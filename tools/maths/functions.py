@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from decimal import Context, Decimal
 from fractions import Fraction
+from functools import reduce
 
 from core.basics.errors import ToolError
 
@@ -96,16 +97,12 @@ def _choices(count: Callable[[int, int], int]) -> Callable[[Fraction, Fraction],
     return choose
 
 
-def _fold(
-    combine: Callable[[Fraction, Fraction], Fraction | int], first: Fraction, *rest: Fraction
-) -> Fraction:
-    for value in rest:
-        first = bounded(Fraction(combine(first, value)))
-    return first
+def _sum(first: Fraction, *rest: Fraction) -> Fraction:
+    return reduce(lambda total, value: bounded(total + value), rest, first)
 
 
-def _sum(*values: Fraction) -> Fraction:
-    return _fold(lambda a, b: a + b, *values)
+def _lcm(first: Fraction, *rest: Fraction) -> Fraction:
+    return reduce(lambda a, b: bounded(Fraction(math.lcm(_whole(a), _whole(b)))), rest, first)
 
 
 def _angular(function: Callable[[float], float]) -> Callable[[Fraction], Fraction]:
@@ -119,6 +116,7 @@ def _angular(function: Callable[[float], float]) -> Callable[[Fraction], Fractio
     return rounded
 
 
+_ANGULAR = ("sin", "cos", "tan", "asin", "acos", "atan", "degrees", "radians")
 CONSTANTS = {"pi": Fraction("3.141592653589793238462643383279502884197"), "e": Fraction(_PRECISE.exp(1))}
 FUNCTIONS: dict[str, Callable[..., Fraction | int]] = {
     "sqrt": lambda x: power(x, Fraction(1, 2)),
@@ -141,15 +139,12 @@ FUNCTIONS: dict[str, Callable[..., Fraction | int]] = {
     "mod": lambda a, b: a % b,
     "frac": lambda a, b: a / b,
     "gcd": lambda *values: math.gcd(*map(_whole, values)),
-    "lcm": lambda *values: _fold(lambda a, b: math.lcm(_whole(a), _whole(b)), *values),
+    "lcm": _lcm,
     "factorial": lambda n: math.factorial(_whole(n, MOST_DIGITS)),
     "comb": _choices(math.comb),
     "binom": _choices(math.comb),
     "perm": _choices(math.perm),
-    **{
-        name: _angular(getattr(math, name))
-        for name in ("sin", "cos", "tan", "asin", "acos", "atan", "degrees", "radians")
-    },
+    **{name: _angular(getattr(math, name)) for name in _ANGULAR},
 }
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from fractions import Fraction
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
@@ -80,9 +79,8 @@ def _read_program(problem: Problem, objective: Linear) -> Program:
     declared: dict[str, set[str]] = defaultdict(set)
     lines = []
     # "x and y are integers" is one statement, though "and" otherwise parts two.
-    for line in split_lines(
-        re.sub(r"^(\w+(?:, \w+)*),? and ", r"\1, ", text) for text in problem.constraints
-    ):
+    texts = (re.sub(r"^(\w+(?:, \w+)*),? and ", r"\1, ", text) for text in problem.constraints)
+    for line in split_lines(texts):
         if match := _DECLARATION.fullmatch(line):
             declared[match[2].lower()].update(re.findall(r"\w+", match[1]))
         else:
@@ -107,9 +105,7 @@ def _read_program(problem: Problem, objective: Linear) -> Program:
 
 def _bounded_below_zero(relation: Relation) -> set[str]:
     """Whoever writes x >= -5 does not mean x to stay at 0 or more."""
-    terms: dict[str, Fraction] = {
-        name: weight for name, weight in relation.difference.terms.items() if weight
-    }
+    terms = {name: weight for name, weight in relation.difference.terms.items() if weight}
     return {name for name in terms if len(terms) == 1 and relation.difference.constant / terms[name] > 0}
 
 

@@ -65,9 +65,7 @@ class McpServer(Frozen):
 
     @property
     def speaks_sse(self) -> bool:
-        return self.type == "sse" or (
-            not self.type and self.url.partition("?")[0].rstrip("/").endswith("/sse")
-        )
+        return self.type == "sse" if self.type else self.url.partition("?")[0].rstrip("/").endswith("/sse")
 
     def in_folder(self, folder: Path) -> Self:
         """The server as a config file in that folder means it."""
@@ -103,9 +101,9 @@ def _made(scratch: Path, seed: str | None) -> Path:
         draft = scratch.with_suffix(".part")
         try:
             scratch.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            shutil.copytree(at_home(Path(seed)), draft, dirs_exist_ok=True) if seed else draft.mkdir(
-                exist_ok=True
-            )
+            draft.mkdir(exist_ok=True)
+            if seed:
+                shutil.copytree(at_home(seed), draft, dirs_exist_ok=True)
             draft.rename(scratch)
         except OSError as error:
             raise InputError(f"Cannot make a scratch folder: {error}.") from error
@@ -145,12 +143,8 @@ def _from_json(flag: str) -> dict[str, McpServer]:
             data = data.get(key, data)
         if any(isinstance(data.get(key), str) for key in ours):
             data = {"": data}
-        servers = {
-            re.sub(r"[^A-Za-z0-9_-]", "_", name)[:32]: McpServer(
-                **{key: entry[key] for key in ours & entry.keys()}
-            )
-            for name, entry in data.items()
-        }
+        entries = {re.sub(r"[^A-Za-z0-9_-]", "_", name)[:32]: entry for name, entry in data.items()}
+        servers = {name: McpServer(**{k: one[k] for k in ours & one.keys()}) for name, one in entries.items()}
     except ValidationError as error:
         raise InputError(f"{where} has a bad server: {explain(error)}.", hint) from error
     except (ValueError, RecursionError) as error:

@@ -69,9 +69,8 @@ class Connection:
         try:
             await asyncio.wait_for(asyncio.shield(link.client), max(self._server.seconds, _START_SECONDS))
         except Exception as error:
-            raise await self._fault(
-                link, "did not answer" if self._server.url else "did not start", error
-            ) from error
+            what = "did not answer" if self._server.url else "did not start"
+            raise await self._fault(link, what, error) from error
         return link
 
     async def _fault(self, link: "_Link", what: str, error: BaseException) -> ToolServerError:

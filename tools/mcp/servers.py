@@ -122,9 +122,8 @@ class McpTools(Mapping[str, McpTool]):
 
 def _tool(name: str, listed: "types.Tool", connection: "Connection", portal: "BlockingPortal") -> McpTool:
     def send(arguments: dict[str, Any]) -> Awaitable["types.CallToolResult"]:
-        return asyncio.wrap_future(
-            portal.start_task_soon(connection.call, listed.name, storable_json(arguments))
-        )
+        sent = portal.start_task_soon(connection.call, listed.name, storable_json(arguments))
+        return asyncio.wrap_future(sent)
 
     description = shorten(storable(listed.description or listed.title or name), _DESCRIPTION_CHARS)
     read_only = bool(listed.annotations and listed.annotations.read_only_hint)

@@ -1,14 +1,11 @@
 """The `python` tool: a subset of Python in a worker process, with no files, network or environment."""
 
 import re
-from collections.abc import Mapping
-from typing import Any
 
 from pydantic import Field
 
 from core.basics import limits
 from core.basics.errors import RunError, ToolError
-from core.basics.threads import in_background
 from core.protocols.tool import ToolContext, ToolResult
 from core.text.strings import shorten, storable
 from tools.base import Arguments, FunctionTool
@@ -27,31 +24,31 @@ _HINTS = {
 }
 
 
-async def run_python(code: str, inputs: Mapping[str, Any] | None = None, *, seconds: float = _SECONDS) -> str:
-    """What the code prints, or else the value of its last line. Raises `ToolError` if it fails."""
-    return await in_background(lambda: _run(code, inputs, seconds))
+class Program(Arguments):
+    code: str = Field(json_schema_extra={"contentMediaType": "text/x-python"})
 
 
-def _run(code: str, inputs: Mapping[str, Any] | None, seconds: float) -> str:
+def _run(program: Program, context: ToolContext) -> ToolResult:
+    """What the code prints, or else the value of its last line."""
     try:
         import pydantic_monty as monty
     except ImportError:  # It has no build for Windows on ARM.
         raise ToolError("This Python has no sandbox.", "Install the lab with an x86-64 Python.") from None
 
-    if len(code) > _CODE_CHARS:
+    if len(program.code) > _CODE_CHARS:
         raise ToolError(f"The code is longer than {_CODE_CHARS:,} characters.", "Write a shorter program.")
     printed = monty.CollectString(_OUTPUT_BYTES)
     try:
         # A worker starts in a few milliseconds, so each program gets its own.
         with (
-            monty.Monty(max_processes=1, request_timeout=2 * seconds + 5) as pool,
+            monty.Monty(max_processes=1, request_timeout=2 * _SECONDS + 5) as pool,
             pool.checkout(
-                limits={"max_feed_duration_secs": seconds, "max_memory": _MEMORY_BYTES},
+                limits={"max_feed_duration_secs": _SECONDS, "max_memory": _MEMORY_BYTES},
                 os_policy={"sleep": "zero", "random_start": {"seed": 0}},
             ) as session,
         ):
-            value = session.feed_run(storable(code), inputs=dict(inputs or {}), print_callback=printed)
-        return storable(printed.output.strip() or ("" if value is None else str(value)[:_OUTPUT_BYTES]))
+            value = session.feed_run(program.code, print_callback=printed)
+        output = storable(printed.output.strip() or ("" if value is None else str(value)[:_OUTPUT_BYTES]))
     except (monty.MontySyntaxError, monty.MontyRuntimeError) as error:
         lines = [frame.source_line for frame in error.traceback() if frame.source_line]
         problem = shorten(error.display("type-msg"), 200)
@@ -62,14 +59,7 @@ def _run(code: str, inputs: Mapping[str, Any] | None, seconds: float) -> str:
         raise ToolError(f"The program was stopped: {shorten(str(error), 200)}.", "Ask for less.") from error
     except OSError as error:
         raise RunError(f"The sandbox does not start: {error}.", "Install pydantic-monty again.") from error
-
-
-class Program(Arguments):
-    code: str = Field(json_schema_extra={"contentMediaType": "text/x-python"})
-
-
-def _tool(arguments: Program, context: ToolContext) -> ToolResult:
-    if not (output := _run(arguments.code, None, _SECONDS)):
+    if not output:
         raise ToolError("The program printed nothing.", "End it with print(answer).")
     return ToolResult(output, output)
 
@@ -78,6 +68,6 @@ PYTHON = FunctionTool(
     "python",
     "Run a short Python program, and get what it prints.",
     Program,
-    _tool,
+    _run,
     {"code": "print(2 ** 10)"},
 )

@@ -26,12 +26,7 @@ _CODE = re.compile(r"\+\d[\d ]{6,}|(\d{1,3}\.){3}\d{1,3}|\d{19,}")
 _ISO_DAY = r"\d{4}-\d\d-\d\d"
 _ISO_TIME = rf"{_ISO_DAY}(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?"
 _ZONE = re.compile(r"(?<=:\d\d)(?:\.\d+)?( ?(?:Z|UTC|[-+]\d\d(?::?\d\d)?))$")
-_DAYS = [
-    f"{order}{year}".replace("/", sign)
-    for sign in "/-"
-    for year in ("%Y", "%y")
-    for order in ("%d/%m/", "%m/%d/")
-]
+_DAYS = [f"%{a}{sign}%{b}{sign}%{year}" for sign in "/-" for year in "Yy" for a, b in ("dm", "md")]
 _DAYS += ["%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d.%m.%y", "%d-%b-%Y", "%d-%b-%y", "%d %b %Y", "%b %d, %Y"]
 _SPELLED_OUT = ["%d %B %Y", "%B %d, %Y"]
 _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
@@ -84,9 +79,8 @@ def _amount(mark: str, unit: str, places: str = "+") -> re.Pattern[str]:
     whole = rf"(?:0|[1-9]\d*|[1-9]\d{{0,2}}(?:{group}\d{{3}})+{lakhs})"
     digits = rf"(?:{whole}(?:[{mark}]\d{places})?|[{mark}]\d{places})" if places else whole
     gap = f"{_SPACE}*(?:{re.escape(unit)}{_SPACE}*)?" if unit else f"{_SPACE}*"
-    return re.compile(
-        rf"{gap}(?:(?:[-+−–]{gap})?{digits}|\({gap}{digits}{gap}\)|{digits}{gap}-){gap}", re.ASCII
-    )
+    signed = rf"(?:[-+−–]{gap})?{digits}|\({gap}{digits}{gap}\)|{digits}{gap}-"
+    return re.compile(f"{gap}(?:{signed}){gap}", re.ASCII)
 
 
 def _marks(values: list[str]) -> list[str]:
@@ -163,9 +157,8 @@ def _moment(cell: str, values: list[str], days: list[str]) -> Reading | None:
     if len(days) > 1 and days[1] not in _SPELLED_OUT:
         note = f"is text, since {values[0]} may have the day or the month first; "
         note += f"use strptime(COLUMN, '{days[0]}') or '{days[1]}'"
-        return Reading(
-            f"CASE WHEN {parsed(days[0])} IS NOT NULL AND {parsed(days[1])} IS NOT NULL THEN {cell} END", note
-        )
+        both = f"{parsed(days[0])} IS NOT NULL AND {parsed(days[1])} IS NOT NULL"
+        return Reading(f"CASE WHEN {both} THEN {cell} END", note)
     if days:
         return Reading(parsed(days[0]))
     zones = {found[1] if (found := _ZONE.search(value)) else "" for value in values}
@@ -190,17 +183,13 @@ def _other(cell: str, values: list[str]) -> Reading:
     if all(re.fullmatch(_FLOAT, value) for value in values) and any(re.search("[eE][-+]", v) for v in values):
         return Reading(_where(cell, _FLOAT, f"TRY_CAST({cell} AS DOUBLE)"))
     some = values[:100] + values[100:][-100:]
-    for kind, test in (
-        ("number", amounts_in),
-        ("date", lambda value: re.match(r"\d+[-/.]\d+[-/.]\d+", value)),
-    ):
+    for kind, test in (("number", amounts_in), ("date", re.compile(r"\d+[-/.]\d+[-/.]\d+").match)):
         odd = [value for value in some if not test(value)]
         if kind == "number" and any(re.fullmatch(r"0\d+", value) for value in odd):
             break  # Codes, whose zeros matter.
         if 2 * len(odd) <= len(some) and not all(map(_CODE.fullmatch, some)):
             forms = {re.sub(r"\d+", "9", value): value for value in some}
             mixed = f"its {kind}s are in different units or forms ({' | '.join(list(forms.values())[:4])})"
-            return Reading(
-                cell, f"is text, since {f'{shorten(odd[0], 40)!r} is no {kind}' if odd else mixed}"
-            )
+            cause = f"{shorten(odd[0], 40)!r} is no {kind}" if odd else mixed
+            return Reading(cell, f"is text, since {cause}")
     return Reading(cell)

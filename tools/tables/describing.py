@@ -33,9 +33,8 @@ def _samples(database: Database) -> dict[str, Values]:
     samples = {}
     for relation in database.relations:
         if relation.name not in parts:
-            rows = database.ask(
-                f"SELECT COLUMNS(*)::VARCHAR FROM (FROM {quoted(relation.name)} LIMIT {_SAMPLE})"
-            )
+            first = f"FROM {quoted(relation.name)} LIMIT {_SAMPLE}"
+            rows = database.ask(f"SELECT COLUMNS(*)::VARCHAR FROM ({first})")
             samples[relation.name] = {
                 column: Counter(row[place] for row in rows if row[place] is not None)
                 for place, column in enumerate(relation.columns)
@@ -45,10 +44,8 @@ def _samples(database: Database) -> dict[str, Values]:
 
 @lru_cache(4)
 def _reserved(database: Database) -> set[str]:
-    query = (
-        "SELECT keyword_name FROM duckdb_keywords() WHERE keyword_category IN ('reserved', 'type_function')"
-    )
-    return {word for (word,) in database.ask(query)}
+    keywords = database.ask("SELECT keyword_name, keyword_category FROM duckdb_keywords()")
+    return {word for word, category in keywords if category in ("reserved", "type_function")}
 
 
 def _name(database: Database, name: str) -> str:
@@ -81,35 +78,37 @@ def _table(
 ) -> str:
     values, lines = _samples(database)[relation.name], []
     for column in columns:
-        kind, found = relation.columns[column], values[column]
-        some = [
-            v for v, _ in found.most_common(_ALL_VALUES if len(found) <= _ALL_VALUES < found.total() else 2)
-        ]
-        numeric = bool(re.match(r"DEC|DOU|FLO|\w*INT\b|INTEGER", kind))
-        some = some[: 2 if len("".join(some)) > 120 else None]
-        examples = ", ".join(
-            v if numeric else literal(shorten(v, 40)) for v in some[: 2 if numeric else None]
-        )
-        if relation.templates and column in _LONG:
-            examples = "the stack trace" if column == "trace" else "the whole line"
-        remark = "; ".join(
-            filter(None, (examples, relation.column_notes.get(column, "") * (not relation.templates)))
-        )
-        if not (relation.templates and column in ("template", "entry")):
-            kind = _TYPES.get(kind, "DECIMAL" if kind.startswith("DEC") else shorten(kind, 200))
-            if key := joins.get((relation.name, column)):
-                kind, remark = f"{kind} REFERENCES {_name(database, key[0])}({_name(database, key[1])})", ""
-            lines.append(f"  {_name(database, column)} {kind}," + (f" -- {remark}" if remark else ""))
+        if relation.templates and column in ("template", "entry"):
+            continue
+        kind = relation.columns[column]
+        remarks = [_examples(kind, values[column])]
+        if not relation.templates:
+            remarks.append(relation.column_notes.get(column, ""))
+        elif column in _LONG:
+            remarks = ["the stack trace" if column == "trace" else "the whole line"]
+        remark = "; ".join(filter(None, remarks))
+        kind = _TYPES.get(kind, "DECIMAL" if kind.startswith("DEC") else shorten(kind, 200))
+        if key := joins.get((relation.name, column)):
+            kind, remark = f"{kind} REFERENCES {_name(database, key[0])}({_name(database, key[1])})", ""
+        lines.append(f"  {_name(database, column)} {kind}," + (f" -- {remark}" if remark else ""))
     about = f" -- all rows of {shorten(', '.join(relation.parts), 200)}" if relation.parts else ""
     lines = [f"CREATE TABLE {_name(database, relation.name)} ({about}", *lines, ");"]
     if relation.templates:
         rare = sorted(relation.templates[_TEMPLATES:], key=lambda one: -len(asked & set(tokenize(one))))
         rare = [one for one in rare[:4] if asked & set(tokenize(one))]
-        lines.append(
-            f"-- It is a log of {counted(relation.rows, 'line')}. The kinds of line, with <columns>:"
-        )
+        size = counted(relation.rows, "line")
+        lines.append(f"-- It is a log of {size}. The kinds of line, with <columns>:")
         lines += (f"-- {shorten(one, 200)}" for one in (*relation.templates[:_TEMPLATES], *rare))
     return "\n".join(lines)
+
+
+def _examples(kind: str, found: Counter[str]) -> str:
+    """All the values of a column that repeats a few short texts, and otherwise two."""
+    some = [value for value, _ in found.most_common(_ALL_VALUES)]
+    if re.match(r"DEC|DOU|FLO|\w*INT\b|INTEGER", kind):
+        return ", ".join(some[:2])
+    few = len(found) <= _ALL_VALUES < found.total() and len("".join(some)) <= 120
+    return ", ".join(literal(shorten(value, 40)) for value in (some if few else some[:2]))
 
 
 def _spaced(name: str) -> str:
@@ -138,9 +137,8 @@ def _joins(samples: dict[str, Values]) -> Iterator[tuple[Place, Place]]:
                 continue
             owner, own = set(tokenize(_spaced(other))), set(tokenize(_spaced(key)))
             keyed = key == next(iter(samples[other])) or bool(own & {"id", "key", "code", "no"})
-            named = (column.lower() == key.lower() != "id" and keyed) + (bool(words & owner) and keyed) * (
-                1 + ("id" in own)
-            )
+            alike = column.lower() == key.lower() != "id"
+            named = keyed * (alike + bool(words & owner) * (1 + ("id" in own)))
             telling = len(values) > 2 and not any(re.fullmatch(r"[-\d.: ]+", value) for value in values)
             share = len(values & known) / max(len(values), 1)
             if (share >= 0.8 and (named or telling)) or (share and named and len(known) == _SAMPLE):
@@ -161,12 +159,10 @@ def _cells(database: Database) -> list[tuple[str, str, str, frozenset[str]]]:
             values = list(sample)
             if relation.rows > _SAMPLE and not relation.templates and 2 * len(sample) < _SAMPLE:
                 rows = f"(SELECT {quoted(column)} AS v FROM {quoted(relation.name)} LIMIT {_SEARCHED})"
-                values = [
-                    v for (v,) in database.ask(f"SELECT DISTINCT v FROM {rows} WHERE v > '' ORDER BY v")
-                ]
-            found += [
-                (relation.name, column, v, frozenset(tokenize(v))) for v in values[:_SAMPLE] if len(v) <= 60
-            ]
+                distinct = database.ask(f"SELECT DISTINCT v FROM {rows} WHERE v > '' ORDER BY v")
+                values = [v for (v,) in distinct]
+            short = (value for value in values[:_SAMPLE] if len(value) <= 60)
+            found += [(relation.name, column, value, frozenset(tokenize(value))) for value in short]
     return found
 
 

@@ -32,10 +32,9 @@ def unmet_filter(database: Database, result: Result) -> str:
     for column, test, text in _filters(result.tree):
         owners = [one for one in database.used(result.tree) if column.lower() in map(str.lower, one.columns)]
         with suppress(duckdb.Error):
-            query = f"WHERE {quoted(column)} {test} {literal(text)} LIMIT 1"
-            if owners and not any(
-                database.ask(f"SELECT 1 FROM {quoted(one.name)} {query}") for one in owners
-            ):
+            where = f"WHERE {quoted(column)} {test} {literal(text)} LIMIT 1"
+            rows = (database.ask(f"SELECT 1 FROM {quoted(one.name)} {where}") for one in owners)
+            if owners and not any(rows):
                 like = resembling(database, text.replace("%", " "))
                 cause = f"No row has {column} {test} {literal(shorten(text, 100))}."
                 return f"{cause} There is {' and '.join(like[:2])}." if like else cause
@@ -58,9 +57,7 @@ def wrong_key(database: Database, result: Result) -> str:
     def keys(node: Node, scope: list[Relation]) -> set[Place]:
         """The keys that a column may stand for."""
         *table, name = [part.lower() for part in node.get("column_names", [""])]
-        owners = (
-            [one for one in used if aliases.get(table[-1], table[-1]) == one.name.lower()] if table else scope
-        )
+        owners = [r for r in used if aliases.get(table[-1], table[-1]) == r.name.lower()] if table else scope
         places = [(one.name, column) for one in owners for column in one.columns if column.lower() == name]
         found = {joins.get(place, place) for place in places}
         return {key for key in found if key in joins.values() or key[1].lower() == "id"}
@@ -69,10 +66,8 @@ def wrong_key(database: Database, result: Result) -> str:
         sides, inner = operands(node) if node.get("type") == "COMPARE_EQUAL" else [], used
         if node.get("type") == "SUBQUERY" and node.get("child"):
             select = node["subquery"]["node"]
-            sides, inner = (
-                [node["child"], *select.get("select_list", ())],
-                database.used(select.get("from_table")),
-            )
+            sides = [node["child"], *select.get("select_list", ())]
+            inner = database.used(select.get("from_table"))
         if len(sides) != 2:
             continue
         left, right = keys(sides[0], [one for one in used if one not in inner] or used), keys(sides[1], inner)
@@ -87,9 +82,7 @@ def needless_join(result: Result) -> str:
     """A join repeats a row for each of its partners."""
     node = result.tree["statements"][0]["node"]
     joins = node.get("from_table", {}).get("type") == "JOIN" and not node.get("group_expressions")
-    owners = {
-        tuple(one["column_names"][:-1]) for one in nodes(node.get("select_list")) if "column_names" in one
-    }
+    owners = {tuple(n["column_names"][:-1]) for n in nodes(node.get("select_list")) if "column_names" in n}
     repeats = len(set(map(repr, result.rows))) < len(result.rows)
     if joins and repeats and len(owners) == 1 and not node.get("where_clause"):
         return "The JOIN repeats rows. It may not be needed."
@@ -97,12 +90,8 @@ def needless_join(result: Result) -> str:
 
 
 def doubt_of(database: Database, result: Result) -> str:
-    return (
-        unmet_filter(database, result)
-        or wrong_key(database, result)
-        or empty_group(result)
-        or needless_join(result)
-    )
+    mismatch = unmet_filter(database, result) or wrong_key(database, result)
+    return mismatch or empty_group(result) or needless_join(result)
 
 
 def tie(database: Database, result: Result) -> str:

@@ -47,12 +47,9 @@ class Database:
     def __init__(self, documents: Sequence[Document]) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="gemento-")
         folder = Path(self._folder.name)
-        sizes = {
-            "memory_limit": MEMORY,
-            "temp_directory": str(folder / "spill"),
-            "max_temp_directory_size": SPILL,
-        }
-        self._db = duckdb.connect(config=NO_EXTENSIONS | sizes | {"enable_external_file_cache": False})
+        sizes = {"memory_limit": MEMORY, "max_temp_directory_size": SPILL}
+        files: dict[str, Any] = {"temp_directory": str(folder / "spill"), "enable_external_file_cache": False}
+        self._db = duckdb.connect(config=NO_EXTENSIONS | sizes | files)
         self._set(TimeZone="'UTC'", python_enable_replacements="false")
         self._db.execute("SET enable_progress_bar = false")
         loader = Loader(self._db, folder)
@@ -60,9 +57,8 @@ class Database:
         self.relations, self.problems, self.read = loader.relations, loader.problems, loader.read
         if not self.relations:
             raise InputError(" ".join(self.problems) or NO_TABLE)
-        self._seconds = SECONDS * (
-            1 + sum(path.stat().st_size for path in loader.in_place) // (300 * limits.MB)
-        )
+        size = sum(path.stat().st_size for path in loader.in_place)
+        self._seconds = SECONDS * (1 + size // (300 * limits.MB))
         self._set(
             allowed_paths=f"[{', '.join(literal(str(path.resolve())) for path in loader.in_place)}]",
             max_execution_time=str(int(1000 * self._seconds)),
@@ -100,10 +96,9 @@ class Database:
                 while batch := result.fetchmany(100):
                     rows += ([_plain(cell) for cell in row] for row in batch)
                     if len(rows) > ROWS or (size := size + len(repr(batch))) > RESULT_CHARS:
-                        cause = (
-                            f"The result is past the limit of {ROWS:,} rows or {RESULT_CHARS:,} characters."
-                        )
-                        raise ToolError(cause, "Count or group the rows, or add a LIMIT.")
+                        most = f"{ROWS:,} rows or {RESULT_CHARS:,} characters"
+                        hint = "Count or group the rows, or add a LIMIT."
+                        raise ToolError(f"The result is past the limit of {most}.", hint)
         except duckdb.InterruptException:
             raise ToolError(f"The query took more than {self._seconds:g} s.", "Ask for less.") from None
         except duckdb.OutOfMemoryException:
@@ -123,9 +118,7 @@ class Database:
         notes = []
         for relation in self.used(tree):
             notes += [f"The table {relation.name} {note}." for note in relation.notes]
-            notes += [
-                f"The column {c} {note}." for c, note in relation.column_notes.items() if c.lower() in named
-            ]
+            notes += [f"The column {c} {n}." for c, n in relation.column_notes.items() if c.lower() in named]
         return list(dict.fromkeys((*notes, *self.problems)))
 
     def _advice(self, cause: str) -> str:

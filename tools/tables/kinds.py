@@ -38,12 +38,8 @@ def text_kind(name: str, text: str) -> Kind | None:
     header, *rows = (row for row in opening_of(opening, delimiter_of(opening)) if row)
     # Logs and prose have commas too, but they do not begin with a row of short names.
     names = all(len(cell.split()) <= 4 and not re.search(r"[.!?:]$|\d:\d", cell) for cell in header)
-    if (
-        names
-        and len(header) > 1
-        and header[-1]
-        and sum(len(row) == len(header) for row in rows) >= 0.8 * len(rows) > 0
-    ):
+    even = sum(len(row) == len(header) for row in rows) >= 0.8 * len(rows) > 0
+    if names and even and len(header) > 1 and header[-1]:
         return "delimited"
     unindented = [line for line in lines if not line[:1].isspace()]
     return "log" if 2 * sum(map(starts_entry, unindented)) > len(unindented) >= 5 else None

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path, PureWindowsPath
+from typing import Any
 
 import duckdb
 
@@ -17,7 +18,7 @@ from core.tables.grid import unique
 from core.text.document import Document
 from tools.tables.columns import Reading, readings_of
 from tools.tables.logs import load_log
-from tools.tables.sources import Source, Stage, kind_of
+from tools.tables.sources import Source, Stage, columns_of, kind_of
 
 LOADED_BYTES = 400 * limits.MB
 """A larger file is not loaded. Each query reads it again."""
@@ -49,7 +50,7 @@ def _stem(document: Document) -> str:
 
 class Loader:
     def __init__(self, db: duckdb.DuckDBPyConnection, folder: Path) -> None:
-        self._db, self._folder, self._stage = db, folder, Stage(folder)
+        self._db, self._folder, self._stage = db, folder, Stage(db, folder)
         self.relations: list[Relation] = []
         self.in_place: list[Path] = []
         """The files that views read."""
@@ -91,25 +92,17 @@ class Loader:
     def _free(self, name: str) -> str:
         return unique([*(relation.name for relation in self.relations), name])[-1]
 
-    def _columns(self, source: str) -> dict[str, str]:
-        return {name: kind for name, kind, *_ in self._db.execute(f"DESCRIBE FROM {source}").fetchall()}
+    def _first(self, query: str) -> tuple[Any, ...]:
+        return self._db.execute(query).fetchall()[0]
 
     def _add(self, relation: Relation) -> None:
-        relation.columns = self._columns(name := quoted(relation.name))
-        relation.rows = relation.rows or self._db.execute(f"SELECT count(*) FROM {name}").fetchall()[0][0]
+        relation.columns = columns_of(self._db, name := quoted(relation.name))
+        relation.rows = relation.rows or self._first(f"SELECT count(*) FROM {name}")[0]
         self.relations.append(relation)
 
     def _make(self, relation: Relation, source: Source) -> None:
-        sql = source.sql
-        if source.is_json:  # DuckDB finds what is nested. Plain values are read as those of a CSV file are.
-            start = sql.rpartition("%s")[0]
-            found = self._columns(f"{start}sample_size = -1, map_inference_threshold = -1)")
-            kinds = {name: kind if kind[-1] in ")]" else "VARCHAR" for name, kind in found.items()}
-            sql = (
-                f"{start}columns = {{{', '.join(f'{literal(n)}: {literal(k)}' for n, k in kinds.items())}}})"
-            )
         try:
-            self._typed(relation, source, sql)
+            self._typed(relation, source, source.sql)
         except duckdb.InvalidInputException:
             if not source.lenient:
                 raise
@@ -117,7 +110,7 @@ class Loader:
 
     def _typed(self, relation: Relation, source: Source, sql: str) -> None:
         """Read each column as a sample suggests. Cells that do not fit join the sample, for another try."""
-        columns, name = self._columns(sql), quoted(relation.name)
+        columns, name = columns_of(self._db, sql), quoted(relation.name)
         texts = [quoted(column) for column, kind in columns.items() if kind == "VARCHAR" and not source.typed]
         rows = self._db.execute(f"SELECT {', '.join(texts) or 1} FROM {sql} LIMIT {_SAMPLE}").fetchall()
         samples = {
@@ -128,17 +121,12 @@ class Loader:
         for turn in range(_TRIES):
             readings = readings_of(samples, semicolons=source.semicolons)
             tested = {cell: reading for cell, reading in readings.items() if reading.sql != cell}
-            cells = (
-                f"{_guarded(cell, tested[cell])} AS {cell}" if cell in tested else cell
-                for cell in map(quoted, columns)
-            )
+            cells = (f"{_guarded(c, tested[c])} AS {c}" if c in tested else c for c in map(quoted, columns))
             query = f"SELECT {', '.join(cells)} FROM {sql}"
             try:
                 if is_view:
                     counts = "".join(f", count({cell})" for cell in tested)
-                    relation.rows = self._db.execute(f"SELECT count(*){counts} FROM ({query})").fetchall()[0][
-                        0
-                    ]
+                    relation.rows = self._first(f"SELECT count(*){counts} FROM ({query})")[0]
                     self.in_place.append(source.path)
                 self._db.execute(f"CREATE {'VIEW' if is_view else 'TABLE'} {name} AS {query}")
                 break
@@ -149,7 +137,7 @@ class Loader:
                 " || ".join(f"{end}({cell}, 20) FILTER ({_misfit(cell, reading)})" for end in ("min", "max"))
                 for cell, reading in tested.items()
             )
-            (found,) = self._db.execute(f"SELECT {', '.join(misfits)} FROM {sql}").fetchall()
+            found = self._first(f"SELECT {', '.join(misfits)} FROM {sql}")
             for cell, values in zip(tested, found, strict=True):
                 if values and set(values) <= samples[cell].keys():  # Python reads them, and DuckDB does not.
                     values = [f"{values[0]} (as DuckDB reads it)"]

@@ -125,8 +125,5 @@ def _slot(template: Template, place: int) -> str:
 def _field(one: Field, templates: list[Template]) -> str:
     cases = (f"WHEN {templates.index(t) + 1} THEN {_slot(t, place)}" for t, place in one.places.items())
     text = f"CASE kind {' '.join(cases)} END"
-    if not one.numeric:
-        return text
-    return (
-        f"TRY_CAST({text} AS {'DECIMAL(18, 6)' if any('.' in value for value in one.values) else 'BIGINT'})"
-    )
+    kind = "DECIMAL(18, 6)" if any("." in value for value in one.values) else "BIGINT"
+    return f"TRY_CAST({text} AS {kind})" if one.numeric else text

@@ -5,12 +5,16 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 from typing import Any
 
+from duckdb import DuckDBPyConnection
+
 from core.basics import limits
+from core.basics.decoding import decode
 from core.tables.binary import (
     literal,
     parquet_source,
@@ -51,7 +55,11 @@ class Source:
     """Its text is text, since the file declares its types."""
     lenient: str = ""
     """A slower form of `sql`, for rows of different lengths."""
-    is_json: bool = False
+
+
+def columns_of(db: DuckDBPyConnection, source: str) -> dict[str, str]:
+    """Each with its type."""
+    return {name: kind for name, kind, *_ in db.execute(f"DESCRIBE FROM {source}").fetchall()}
 
 
 def kind_of(document: Document) -> Kind | None:
@@ -64,8 +72,8 @@ def kind_of(document: Document) -> Kind | None:
 class Stage:
     """Writes what DuckDB cannot read as it is into a private folder."""
 
-    def __init__(self, folder: Path) -> None:
-        self._paths = (folder / f"staged-{number}" for number in count())
+    def __init__(self, db: DuckDBPyConnection, folder: Path) -> None:
+        self._db, self._paths = db, (folder / f"staged-{number}" for number in count())
 
     def text(self, parts: Iterable[str]) -> Path:
         with (path := next(self._paths)).open("w", encoding="utf-8", errors="replace", newline="") as file:
@@ -86,27 +94,30 @@ class Stage:
                 source.notes += [_VALUELESS.format(counted(lost, "cell"))] * bool(lost)
                 yield source
         elif file and kind == "sqlite":
-            yield from (self._rows(*table) for table in sqlite_tables(Path(file.path)))
+            yield from sqlite_tables(Path(file.path), self._rows)
         elif file and kind == "parquet":
             yield Source("", parquet_source(Path(file.path)), Path(file.path), typed=True)
         elif file and kind == "delimited":
             yield self._big_table(self._in_utf8(file))
         elif file and (suffix_of(document.name) in JSON_LINES or re.match(r"\s*\[|\{.*\}\n\{", text)):
-            yield _json_source("", self._in_utf8(file))
+            yield self._json("", self._in_utf8(file))
         elif kind == "json":
-            text = (
-                unpacked(Path(file.path), limits.DOCUMENT_BYTES).decode(file.encoding or "utf-8")
-                if file
-                else text
-            )
+            if file:
+                text = decode(unpacked(Path(file.path), limits.DOCUMENT_BYTES), file.path, file.encoding)
             for table in json_tables(text, lines=suffix_of(document.name) != ".json"):
-                records = (dict(zip(table.columns, row, strict=True)) for row in table.rows)
-                lines = (json.dumps(record, ensure_ascii=False) + "\n" for record in records)
-                yield _json_source(table.title, self.text(lines))
+                lines = (json.dumps(record, ensure_ascii=False) + "\n" for record in table.records())
+                yield self._json(table.title, self.text(lines))
         elif kind == "delimited":
             yield self._plain_table(text) or self._table(delimited_table(text))
         elif has_ruler(text):
             yield from (self._table(table_of(enumerate(rows, 1), title)) for title, rows in tables_in(text))
+
+    def _json(self, title: str, path: Path) -> Source:
+        """DuckDB finds what is nested. Plain values are read as those of a CSV file are."""
+        call = f"read_json({sql_path(path)}, {_AS_IT_IS}"
+        found = columns_of(self._db, f"{call}, sample_size = -1, map_inference_threshold = -1)")
+        kinds = {name: kind if kind[-1] in ")]" else "VARCHAR" for name, kind in found.items()}
+        return Source(title, f"{call}, {_declared(kinds)})", path)
 
     def _table(self, table: Table) -> Source:
         left_out, notes = asides(table)
@@ -115,12 +126,9 @@ class Stage:
             for place, name in enumerate(table.columns)
             if name != f"column{place + 1}" or not all(is_blank(row[place]) for row in table.rows)
         ]
-        rows = (
-            [_cell(row[place]) for place in kept] for at, row in enumerate(table.rows) if at not in left_out
-        )
-        source = self._rows(
-            table.title, [_composed(table.columns[place]) for place in kept] or ["column1"], rows
-        )
+        rows = ([_cell(row[n]) for n in kept] for at, row in enumerate(table.rows) if at not in left_out)
+        names = [_composed(table.columns[place]) for place in kept]
+        source = self._rows(table.title, names or ["column1"], rows)
         source.notes, source.semicolons = [*_header_notes(table), *notes], table.delimiter == ";"
         return source
 
@@ -139,11 +147,8 @@ class Stage:
 
     def _plain_table(self, text: str) -> Source | None:
         """A long table with nothing to tidy need not pass through Python."""
-        if (
-            len(text) < 2 * OPENING
-            or names_a_total(text.partition("\n")[2])
-            or _is_untidy(text, delimiter_of(text))
-        ):
+        short = len(text) < 2 * OPENING
+        if short or names_a_total(text.partition("\n")[2]) or _is_untidy(text, delimiter_of(text)):
             return None
         source = self._big_table(self.text([text]))
         return None if source.notes else source
@@ -151,11 +156,9 @@ class Stage:
     def _big_table(self, path: Path) -> Source:
         """Python looks at both ends, for the header and for totals. DuckDB reads the rest."""
         with path.open("rb") as content:
-            head = (
-                content.read(OPENING).decode("utf-8-sig", "ignore").replace("\r\n", "\n").rpartition("\n")[0]
-            )
+            head = _whole_lines(content.read(OPENING))
             content.seek(max(path.stat().st_size - OPENING // 10, 0))
-            tail = content.read().decode(errors="ignore").replace("\r\n", "\n").split("\n")[1:][-8:]
+            tail = _whole_lines(content.read() + b"\n").split("\n")[1:][-8:]
         delimiter = delimiter_of(head)
         table = table_of(_until_cut(lines_of(head, delimiter)), delimiter=delimiter)
         if not table.rows:
@@ -167,22 +170,13 @@ class Stage:
                 table.rows.append(cells + [""] * (width - len(cells)))
                 table.lines.append(number)
         left_out, notes = asides(table, whole=whole)
-        if not whole and min(left_out - {0}, default=opening) < opening:
-            raise ValueError(
-                f"line {table.lines[min(left_out - {0})]} is a subtotal; remove those from a file this big"
-            )
+        if not whole and (first := min(left_out - {0}, default=opening)) < opening:
+            raise ValueError(f"line {table.lines[first]} is a subtotal; remove those from a file this big")
         names = list(map(quoted, table.columns))
-        unwanted = [table.rows[at] for at in left_out] + [table.columns] * table.has_header
-        tests = [f"coalesce({', '.join(names)}) IS NOT NULL"] + [
-            "({})".format(
-                " OR ".join(
-                    f"{name} IS DISTINCT FROM {literal(cell)}"
-                    for name, cell in zip(names, row, strict=True)
-                    if cell
-                )
-            )
-            for row in unwanted
-        ]
+        tests = [f"coalesce({', '.join(names)}) IS NOT NULL"]
+        for row in [table.rows[at] for at in left_out] + [table.columns] * table.has_header:
+            held = ((name, literal(cell)) for name, cell in zip(names, row, strict=True) if cell)
+            tests.append(f"({' OR '.join(f'{name} IS DISTINCT FROM {cell}' for name, cell in held)})")
         tidied = (f"nullif(trim(nfc_normalize({name})), '') AS {name}" for name in names)
         cells_sql = ", ".join(tidied) if _is_untidy(head, delimiter) else "*"
 
@@ -211,21 +205,22 @@ def _is_untidy(text: str, delimiter: str) -> bool:
     return any(sign in text for sign in signs) or not unicodedata.is_normalized("NFC", text)
 
 
+def _whole_lines(data: bytes) -> str:
+    return data.decode("utf-8-sig", "ignore").replace("\r\n", "\n").rpartition("\n")[0]
+
+
 def _until_cut(lines: Iterator[Any]) -> Iterator[Any]:
     """An opening may end inside quotes. DuckDB tells of a quote that is really broken."""
-    try:
+    with suppress(ValueError):
         yield from lines
-    except ValueError:
-        return
+
+
+def _declared(kinds: dict[str, str]) -> str:
+    return f"columns = {{{', '.join(f'{literal(name)}: {literal(kind)}' for name, kind in kinds.items())}}}"
 
 
 def _csv_sql(path: Path, columns: Sequence[str], options: str) -> str:
-    kinds = ", ".join(f"{literal(name)}: 'VARCHAR'" for name in columns)
-    return f"read_csv({sql_path(path)}, columns = {{{kinds}}}, {_CSV}, {options})"
-
-
-def _json_source(title: str, path: Path) -> Source:
-    return Source(title, f"read_json({sql_path(path)}, {_AS_IT_IS}, %s)", path, is_json=True)
+    return f"read_csv({sql_path(path)}, {_declared(dict.fromkeys(columns, 'VARCHAR'))}, {_CSV}, {options})"
 
 
 def _header_notes(table: Table) -> list[str]:

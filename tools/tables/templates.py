@@ -31,13 +31,8 @@ _TOKEN = re.compile(
     rf"|(?P<word>{NUMBER}(?=(?:[mµn]?s|[kKMG]i?B|%)(?!\w))|{_ADDRESS}(?=:\d)|[^{_APART}:.](?:{_WORD})?)",
     re.ASCII,
 )
-_PATTERNS = {
-    "stamp": STAMP,
-    "level": f"(?:{LEVEL})",
-    "quoted": _QUOTED,
-    "referrer": _QUOTED,
-    "agent": _QUOTED,
-}
+_PATTERNS = {"stamp": STAMP, "level": f"(?:{LEVEL})"}
+_PATTERNS |= dict.fromkeys(("quoted", "referrer", "agent"), _QUOTED)
 _REQUEST = re.compile(
     rf'(?P<ip>\S+) - (?P<user>\S+) \[(?P<stamp>{STAMP})\] "(?P<method>[A-Z]+) (?P<path>\S+)'
     r' (?P<protocol>[^"]+)" (?P<status>\d+) (?P<bytes>\d+|-)'
@@ -67,11 +62,8 @@ class Template:
         return all(re.fullmatch(pattern, value) for value in self.values(place))
 
     def is_number(self, place: int) -> bool:
-        return (
-            self.kinds[place] not in _PATTERNS
-            and self.all_are(place, f"{NUMBER}|-")
-            and self.values(place) != {"-"}
-        )
+        free = self.kinds[place] not in _PATTERNS
+        return free and self.all_are(place, f"{NUMBER}|-") and self.values(place) != {"-"}
 
     @cached_property
     def parts(self) -> list[str]:
@@ -94,10 +86,8 @@ class Template:
             if kind == "level" and len(self.values(place)) == 1:
                 word = self.lines[0][place]
             name = {"stamp": "time", "level": "level"}.get(kind) or self.names.get(place)
-            shown += [
-                self.gaps[place],
-                f"<{name}>" if name and (place in self.names or not word) else word or "*",
-            ]
+            named = name and (place in self.names or not word)
+            shown += [self.gaps[place], f"<{name}>" if named else word or "*"]
         return "".join((*shown, self.gaps[-1]))
 
 
@@ -107,9 +97,7 @@ def find_templates(lines: Iterable[str]) -> list[Template]:
     for line in lines:
         line = line[:2_000].rstrip()
         if request := _REQUEST.match(line):
-            tokens = [
-                (kind, *request.span(kind)) for kind in _REQUEST.groupindex if request[kind] is not None
-            ]
+            tokens = [(k, *request.span(k)) for k in _REQUEST.groupindex if request[k] is not None]
         else:
             tokens = [(token.lastgroup or "", *token.span()) for token in _TOKEN.finditer(line)][:_WORDS]
         edges = [0, *(edge for token in tokens for edge in token[1:]), len(line)]
@@ -162,19 +150,12 @@ def find_fields(templates: list[Template], taken: list[str]) -> list[Field]:
             name, numeric, values = _name(template, place), template.is_number(place), template.values(place)
             keys = {name or None, (template.gaps[: place + 2], *template.words[:place])} - {None}
             named = template.gaps[place].endswith(("=", '="')) or name == template.kinds[place]
-            known = (
-                one
-                for one in fields
-                if template not in one.places
-                and (
-                    (name in one.keys if named else keys & one.keys and one.numeric == numeric)
-                    or (
-                        not (named or numeric)
-                        and 2 * len(values & one.values) >= min(len(values), len(one.values))
-                    )
-                )
-            )
-            if (one := next(known, None)) is None:
+            for one in (one for one in fields if template not in one.places):
+                alike = name in one.keys if named else keys & one.keys and one.numeric == numeric
+                overlaps = 2 * len(values & one.values) >= min(len(values), len(one.values))
+                if alike or (overlaps and not (named or numeric)):
+                    break
+            else:
                 fields.append(one := Field(name, numeric))
             one.numeric &= numeric or values == {"-"}
             one.names[name] += len(template.lines) * (1_000 if named else 1)
@@ -205,10 +186,8 @@ def _name(template: Template, place: int) -> str:
     """From the words around it, such as `took_ms` or `login_for`."""
     if template.kinds[place] in _REQUEST.groupindex:
         return template.kinds[place]
-    words = [
-        re.sub(r"\W+", "_", word or "").strip("_").lower() for word in (None, None, *template.words, None)
-    ]
-    earlier, before, _, after = words[place : place + 4]
+    around = [None, None, *template.words, None][place : place + 4]
+    earlier, before, _, after = (re.sub(r"\W+", "_", word or "").strip("_").lower() for word in around)
     if template.gaps[place].endswith(("=", '="')):
         return before
     if template.all_are(place, _ADDRESS):
@@ -217,9 +196,7 @@ def _name(template: Template, place: int) -> str:
         closes = len(template.words) == place + 2 or len(after) <= 5 or not before
         after = after if closes and template.gaps[place + 1] in ("", " ") else ""
         plain = len(before) > 2 and after not in ("ms", "s", "kb", "mb", "gb", "bytes")
-        return (
-            before if plain and len(template.words) > place + 2 else "_".join(filter(None, (before, after)))
-        )
+        return before if plain and len(template.words) > place + 2 else f"{before}_{after}".strip("_")
     opening, after_next = set(template.kinds[:place]), template.gaps[place + 2 : place + 3]
     if opening and opening <= {"stamp", "level"} and after_next in ((": ",), ("[",)):
         return "host"  # As syslog writes it: the time, the host, the program.
@@ -228,8 +205,5 @@ def _name(template: Template, place: int) -> str:
         return stem  # worker-1, worker-2
     if template.gaps[place] != " ":
         return ""
-    return (
-        f"{earlier}_{before}"
-        if earlier and before in ("for", "by", "to", "from", "in", "on", "at", "as")
-        else before
-    )
+    joins = before in ("for", "by", "to", "from", "in", "on", "at", "as")
+    return f"{earlier}_{before}" if earlier and joins else before

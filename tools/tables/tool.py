@@ -42,10 +42,8 @@ def rendered(columns: Sequence[str], rows: Sequence[Sequence[Any]], *, whole: bo
         if shown and not whole and len(str([shown, cells])) > _SHOWN_CHARS:
             break
         shown.append(cells)
-    count = counted(len(rows), "row")
-    return f"{pipe_table([columns, *shown])}\n\n" + (
-        f"{count}." if len(shown) == len(rows) else f"The first {len(shown)} of {count}."
-    )
+    part = "" if len(shown) == len(rows) else f"The first {len(shown)} of "
+    return f"{pipe_table([columns, *shown])}\n\n{part}{counted(len(rows), 'row')}."
 
 
 def tool_result(result: "Result", database: "Database", documents: Sequence[Document]) -> ToolResult:

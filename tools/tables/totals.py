@@ -40,9 +40,8 @@ def asides(table: Table, *, whole: bool = True) -> tuple[set[int], list[str]]:
     plain = closes and (_apart(table.lines, last) or (not _label(rows[last]) and _has_gap(rows, last)))
     doubtful = set() if plain else sums - labelled
     found |= sums - doubtful
-    found |= {
-        at for at in range(max(found, default=len(rows)), len(rows)) if _TOTAL.fullmatch(_label(rows[at]))
-    }
+    below = range(max(found, default=len(rows)), len(rows))
+    found |= {at for at in below if _TOTAL.fullmatch(_label(rows[at]))}
 
     def shown(at: int) -> str:
         return shorten(" | ".join(filter(None, rows[at])), 60)
@@ -106,11 +105,8 @@ def _sums(rows: list[list[str]], candidates: set[int]) -> set[int]:
                 if (n, mark) in sums and _same(worth, sums[n, mark]) and (worth or _TOTAL.fullmatch(label))
             }
             # A name such as Total Recall, or none, needs more than one figure that happens to fit.
-            sure = _TOTAL.fullmatch(label) or (
-                (count > 1 or _has_gap(rows, at) or found)
-                and 2 * len(equal) > len({n for n, _ in amounts}) - 1
-            )
-            if equal and sure:
+            most = 2 * len(equal) >= len({n for n, _ in amounts})
+            if equal and (_TOTAL.fullmatch(label) or (most and (count > 1 or _has_gap(rows, at) or found))):
                 found.add(at)
                 lately, count = defaultdict(Decimal), 0
                 continue

@@ -45,7 +45,9 @@ class Searcher:
                     self._wait(turn, deadline, context)
                     continue
                 try:
-                    return store.keep(scope, query, self._fetch(query))
+                    from tools.web.duckduckgo import fetch
+
+                    return store.keep(scope, query, fetch(query, self.url))
                 except (BlockedError, OfflineError) as error:
                     failures += 1
                     if not self._may_retry(store, error, failures):
@@ -55,11 +57,6 @@ class Searcher:
     def pages(self, url: str, session: str) -> list[SearchHit]:
         with self._store() as store:
             return store.pages(store.scope_of(session), url)
-
-    def _fetch(self, query: str) -> list[SearchHit]:
-        from tools.web.duckduckgo import fetch
-
-        return fetch(query, self.url)
 
     def _may_retry(self, store: SearchStore, error: SearchError, failures: int) -> bool:
         """Tell every process to back off."""

@@ -41,17 +41,14 @@ def _search(searcher: Searcher, arguments: Query, context: ToolContext) -> ToolR
 
 
 def _rank(pages: Sequence[SearchHit], arguments: Query) -> list[SearchHit]:
-    index = Index(
-        [Passage(str(n), page.url, 0, 0, f"{page.title}\n{page.text}") for n, page in enumerate(pages)]
-    )
-    return [pages[int(hit.passage.ref)] for hit in index.search(arguments.query, arguments.k)]
+    passages = [Passage(str(n), page.url, 0, 0, f"{page.title}\n{page.text}") for n, page in enumerate(pages)]
+    return [pages[int(hit.passage.ref)] for hit in Index(passages).search(arguments.query, arguments.k)]
 
 
 def _excerpt(page: SearchHit, query: str) -> str:
     """Of a long page, the passage that matches best."""
     if len(page.text) > _EXCERPT_CHARS:
-        for hit in Index(split_passages([Document(name=page.url, text=page.text)], PASSAGE_WORDS)).search(
-            query, 1
-        ):
+        passages = split_passages([Document(name=page.url, text=page.text)], PASSAGE_WORDS)
+        for hit in Index(passages).search(query, 1):
             return " ".join(hit.passage.text.split())
     return shorten(page.text, _EXCERPT_CHARS)

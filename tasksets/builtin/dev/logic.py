@@ -1,12 +1,13 @@
 """Puzzles about order, matching and truth-telling."""
 
+from collections.abc import Iterator
 from itertools import permutations, product
 
 from tasksets.builtin.parts.cases import choice_case, number_case
 from tasksets.builtin.parts.names import FIRST, listed
 from tasksets.builtin.parts.puzzle import Clue, pin_down, solutions
 from tasksets.builtin.parts.seeded_random import SeededRandom
-from tasksets.builtin.parts.template import Level, interleave, templates
+from tasksets.builtin.parts.template import Level, interleave
 from tasksets.case import Case
 
 Row = tuple[str, ...]
@@ -16,14 +17,11 @@ PLACES = ("first", "second", "third", "fourth", "fifth")
 def race(d: SeededRandom, level: Level) -> Case:
     runners = d.sample(FIRST, level + 2)
 
-    def about(a: str, b: str) -> list[Clue[Row]]:
-        return [
-            Clue(f"{a} finished somewhere ahead of {b}.", lambda w: w.index(a) < w.index(b)),
-            Clue(f"{a} finished directly behind {b}.", lambda w: w.index(a) == w.index(b) + 1),
-        ]
+    def about(a: str, b: str) -> Iterator[Clue[Row]]:
+        yield Clue(f"{a} finished somewhere ahead of {b}.", lambda w: w.index(a) < w.index(b))
+        yield Clue(f"{a} finished directly behind {b}.", lambda w: w.index(a) == w.index(b) + 1)
 
-    pool = [clue for pair in permutations(runners, 2) for clue in about(*pair)]
-    order, clues = pin_down(d, list(permutations(runners)), pool)
+    order, clues = pin_down(d, permutations(runners), about, permutations(runners, 2))
     place = d.between(0, len(order) - 1)
     text = f"{listed(runners)} ran a race with no ties. {clues} Who finished {PLACES[place]}?"
     return choice_case(text, order[place], runners)
@@ -32,18 +30,15 @@ def race(d: SeededRandom, level: Level) -> Case:
 def queue(d: SeededRandom, level: Level) -> Case:
     waiting = d.sample(FIRST, level + 2)
 
-    def about(a: str, b: str, c: str) -> list[Clue[Row]]:
-        return [
-            Clue(f"{a} is not at the front.", lambda w: w[0] != a),
-            Clue(f"{a} is further back than {b}.", lambda w: w.index(a) > w.index(b)),
-            Clue(
-                f"{a} is somewhere between {b} and {c}.",
-                lambda w: (w.index(b) < w.index(a)) == (w.index(a) < w.index(c)),
-            ),
-        ]
+    def about(a: str, b: str, c: str) -> Iterator[Clue[Row]]:
+        yield Clue(f"{a} is not at the front.", lambda w: w[0] != a)
+        yield Clue(f"{a} is further back than {b}.", lambda w: w.index(a) > w.index(b))
+        yield Clue(
+            f"{a} is somewhere between {b} and {c}.",
+            lambda w: (w.index(b) < w.index(a)) == (w.index(a) < w.index(c)),
+        )
 
-    pool = [clue for trio in permutations(waiting, 3) for clue in about(*trio)]
-    order, clues = pin_down(d, list(permutations(waiting)), pool)
+    order, clues = pin_down(d, permutations(waiting), about, permutations(waiting, 3))
     return choice_case(f"{listed(waiting)} stand in a queue. {clues} Who is at the back?", order[-1], waiting)
 
 
@@ -51,37 +46,26 @@ def pets(d: SeededRandom, level: Level) -> Case:
     owners = d.sample(FIRST, level + 2)
     animals = d.sample(("cat", "dog", "parrot", "rabbit", "tortoise", "hamster"), len(owners))
 
-    def about(who: int, a: str, b: str) -> list[Clue[Row]]:
-        return [
-            Clue(f"{owners[who]} has the {a} or the {b}.", lambda w: w[who] in (a, b)),
-            Clue(f"{owners[who]} does not have the {a}.", lambda w: w[who] != a),
-        ]
+    def about(who: int, a: str, b: str) -> Iterator[Clue[Row]]:
+        yield Clue(f"{owners[who]} has the {a} or the {b}.", lambda w: w[who] in (a, b))
+        yield Clue(f"{owners[who]} does not have the {a}.", lambda w: w[who] != a)
 
-    pool = [
-        clue for who in range(len(owners)) for pair in permutations(animals, 2) for clue in about(who, *pair)
-    ]
-    owned, clues = pin_down(d, list(permutations(animals)), pool)
+    subjects = ((who, *pair) for who in range(len(owners)) for pair in permutations(animals, 2))
+    owned, clues = pin_down(d, permutations(animals), about, subjects)
     who = d.between(0, len(owners) - 1)
-    text = (
-        f"{listed(owners)} each have a different pet: a {listed(animals, 'or')}. {clues} Who has the "
-        f"{owned[who]}?"
-    )
-    return choice_case(text, owners[who], owners)
+    text = f"{listed(owners)} each have a different pet: a {listed(animals, 'or')}. {clues}"
+    return choice_case(f"{text} Who has the {owned[who]}?", owners[who], owners)
 
 
 def padlock(d: SeededRandom, level: Level) -> Case:
     length, top = ((2, 9), (3, 6), (4, 6))[level - 1]
 
-    def about(a: int, b: int, n: int) -> list[Clue[tuple[int, ...]]]:
-        return [
-            Clue(f"The {PLACES[a]} digit is {n} more than the {PLACES[b]}.", lambda w: w[a] - w[b] == n),
-            Clue(f"The {PLACES[a]} and {PLACES[b]} digits add up to {n}.", lambda w: w[a] + w[b] == n),
-        ]
+    def about(a: int, b: int, n: int) -> Iterator[Clue[tuple[int, ...]]]:
+        yield Clue(f"The {PLACES[a]} digit is {n} more than the {PLACES[b]}.", lambda w: w[a] - w[b] == n)
+        yield Clue(f"The {PLACES[a]} and {PLACES[b]} digits add up to {n}.", lambda w: w[a] + w[b] == n)
 
-    pool = [
-        clue for a, b in permutations(range(length), 2) for n in range(1, 2 * top) for clue in about(a, b, n)
-    ]
-    code, clues = pin_down(d, list(permutations(range(1, top + 1), length)), pool)
+    subjects = ((*pair, n) for pair in permutations(range(length), 2) for n in range(1, 2 * top))
+    code, clues = pin_down(d, permutations(range(1, top + 1), length), about, subjects)
     text = f"A padlock's code has {length} different digits, each from 1 to {top}. {clues} What is the code?"
     return number_case(text, int("".join(map(str, code))))
 
@@ -115,22 +99,13 @@ def islanders(d: SeededRandom, level: Level) -> Case:
 def switches(d: SeededRandom, level: Level) -> Case:
     rooms = d.sample(("kitchen", "hall", "attic", "cellar", "porch", "study"), level + 2)
 
-    def about(a: str, b: str) -> list[Clue[Row]]:
-        return [
-            Clue(f"If the {a} light is off, so is the {b} light.", lambda w: a in w or b not in w),
-            Clue(f"The {a} and {b} lights are both off or both on.", lambda w: (a in w) == (b in w)),
-        ]
+    def about(a: str, b: str) -> Iterator[Clue[Row]]:
+        yield Clue(f"If the {a} light is off, so is the {b} light.", lambda w: a in w or b not in w)
+        yield Clue(f"The {a} and {b} lights are both off or both on.", lambda w: (a in w) == (b in w))
 
-    pool = [clue for pair in permutations(rooms, 2) for clue in about(*pair)]
-    (lit,), clues = pin_down(d, list(permutations(rooms, 1)), pool)
+    (lit,), clues = pin_down(d, permutations(rooms, 1), about, permutations(rooms, 2))
     text = f"A house has lights in the {listed(rooms)}, and exactly one is on. {clues} Which light is on?"
     return choice_case(text, lit, rooms)
 
 
-make = interleave(
-    {
-        "ordering": templates(race, queue),
-        "matching": templates(pets, padlock),
-        "deduction": templates(islanders, switches),
-    }
-)
+make = interleave(ordering=[race, queue], matching=[pets, padlock], deduction=[islanders, switches])

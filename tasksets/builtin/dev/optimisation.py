@@ -3,7 +3,7 @@
 from tasksets.builtin.parts.cases import number_case
 from tasksets.builtin.parts.program import covering, packing, unknowns
 from tasksets.builtin.parts.seeded_random import SeededRandom
-from tasksets.builtin.parts.template import Level, interleave, templates
+from tasksets.builtin.parts.template import Level, interleave
 from tasksets.case import Case
 
 
@@ -63,6 +63,4 @@ def animal_feed(d: SeededRandom, level: Level) -> Case:
     )
 
 
-make = interleave(
-    {"system": templates(ticket_mix, two_receipts, three_shares), "program": templates(joinery, animal_feed)}
-)
+make = interleave(system=[ticket_mix, two_receipts, three_shares], program=[joinery, animal_feed])

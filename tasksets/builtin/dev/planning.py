@@ -2,7 +2,7 @@
 
 from tasksets.builtin.parts.schedule import draw_jobs, schedule_case, with_dependencies
 from tasksets.builtin.parts.seeded_random import SeededRandom
-from tasksets.builtin.parts.template import Level, interleave, templates
+from tasksets.builtin.parts.template import Level, interleave
 from tasksets.case import Case
 
 
@@ -43,9 +43,7 @@ def shared_crane(d: SeededRandom, level: Level) -> Case:
 
 
 make = interleave(
-    {
-        "dependencies": templates(house_build, late_deliveries),
-        "staff": templates(lone_mechanic, two_editors),
-        "equipment": templates(one_oven, shared_crane),
-    }
+    dependencies=[house_build, late_deliveries],
+    staff=[lone_mechanic, two_editors],
+    equipment=[one_oven, shared_crane],
 )

@@ -1,10 +1,9 @@
 """Questions on sources that disagree. Each says how the disagreement is to be settled."""
 
 from tasksets.builtin.parts.cases import choice_case, number_case
-from tasksets.builtin.parts.names import FIRST, towns
+from tasksets.builtin.parts.names import FIRST, bulleted, months_in_order, towns
 from tasksets.builtin.parts.seeded_random import SeededRandom
-from tasksets.builtin.parts.sources import bulleted, months_in_order
-from tasksets.builtin.parts.template import Level, interleave, templates
+from tasksets.builtin.parts.template import Level, interleave
 from tasksets.case import Case
 
 
@@ -14,11 +13,10 @@ def latest_notice(d: SeededRandom, level: Level) -> Case:
         f"Notice of {month}: the regatta will be at {venue}."
         for month, venue in zip(months, venues, strict=True)
     ]
-    text = (
-        "These notices are from one year, and a later one overrides an earlier "
-        f"one.\n{bulleted(d.shuffled(notices))}"
+    text = "These notices are from one year, and a later one overrides an earlier one."
+    return choice_case(
+        f"{text}\n{bulleted(d.shuffled(notices))}\nWhere will the regatta be?", venues[-1], venues
     )
-    return choice_case(f"{text}\nWhere will the regatta be?", venues[-1], venues)
 
 
 def stock_counts(d: SeededRandom, level: Level) -> Case:
@@ -70,41 +68,26 @@ def witnesses(d: SeededRandom, level: Level) -> Case:
     lines = [
         f"{name} says it was {colour}." for name, colour in zip(d.sample(FIRST, len(seen)), seen, strict=True)
     ]
-    text = (
-        f"Witnesses describe a car.\n{bulleted(d.shuffled(lines))}\nWhich colour has the most witnesses "
-        "behind it?"
-    )
-    return choice_case(text, colours[0], colours)
+    text = f"Witnesses describe a car.\n{bulleted(d.shuffled(lines))}"
+    return choice_case(f"{text}\nWhich colour has the most witnesses behind it?", colours[0], colours)
 
 
 def odd_one_out(d: SeededRandom, level: Level) -> Case:
     clerks = d.sample(FIRST, level + 2)
     dozens = d.between(4, 12)
-    wordings = d.shuffled(
-        (
-            (12, "{} dozen eggs"),
-            (1, "{} eggs"),
-            (6, "{} boxes of six eggs"),
-            (2, "{} pairs of eggs"),
-            (4, "{} packs of four eggs"),
-        )
-    )
+    packs = {12: "dozen eggs", 1: "eggs", 6: "boxes of six eggs", 2: "pairs of eggs", 4: "packs of four eggs"}
+    sizes = d.shuffled(packs)
     totals = [12 * (dozens + d.pick((-1, 1))), *[12 * dozens] * (len(clerks) - 1)]
     lines = [
-        f"{clerk} recorded {wording.format(total // size)}."
-        for clerk, total, (size, wording) in zip(clerks, totals, wordings, strict=False)
+        f"{clerk} recorded {total // size} {packs[size]}."
+        for clerk, total, size in zip(clerks, totals, sizes, strict=False)
     ]
-    text = (
-        f"Clerks recorded the same delivery.\n{bulleted(d.shuffled(lines))}\nWhose total disagrees with "
-        "all the others?"
-    )
-    return choice_case(text, clerks[0], clerks)
+    text = f"Clerks recorded the same delivery.\n{bulleted(d.shuffled(lines))}"
+    return choice_case(f"{text}\nWhose total disagrees with all the others?", clerks[0], clerks)
 
 
 make = interleave(
-    {
-        "recency": templates(latest_notice, stock_counts),
-        "reliability": templates(ranked_records, withdrawn_report),
-        "agreement": templates(witnesses, odd_one_out),
-    }
+    recency=[latest_notice, stock_counts],
+    reliability=[ranked_records, withdrawn_report],
+    agreement=[witnesses, odd_one_out],
 )

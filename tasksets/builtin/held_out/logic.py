@@ -1,12 +1,13 @@
 """Puzzles about order, matching and truth-telling."""
 
+from collections.abc import Iterator
 from itertools import combinations, permutations
 
 from tasksets.builtin.parts.cases import choice_case
 from tasksets.builtin.parts.names import FIRST, WEEKDAYS, listed
 from tasksets.builtin.parts.puzzle import Clue, pin_down
 from tasksets.builtin.parts.seeded_random import SeededRandom
-from tasksets.builtin.parts.template import Level, interleave, templates
+from tasksets.builtin.parts.template import Level, interleave
 from tasksets.case import Case
 
 Row = tuple[str, ...]
@@ -15,35 +16,26 @@ Row = tuple[str, ...]
 def floors(d: SeededRandom, level: Level) -> Case:
     tenants = d.sample(FIRST, level + 2)
 
-    def about(a: str, b: str) -> list[Clue[Row]]:
-        return [
-            Clue(f"{a} lives higher up than {b}.", lambda w: w.index(a) > w.index(b)),
-            Clue(f"{a} lives two floors below {b}.", lambda w: w.index(b) - w.index(a) == 2),
-            Clue(f"{a} and {b} live on neighbouring floors.", lambda w: abs(w.index(a) - w.index(b)) == 1),
-        ]
+    def about(a: str, b: str) -> Iterator[Clue[Row]]:
+        yield Clue(f"{a} lives higher up than {b}.", lambda w: w.index(a) > w.index(b))
+        yield Clue(f"{a} lives two floors below {b}.", lambda w: w.index(b) - w.index(a) == 2)
+        yield Clue(f"{a} and {b} live on neighbouring floors.", lambda w: abs(w.index(a) - w.index(b)) == 1)
 
-    pool = [clue for pair in permutations(tenants, 2) for clue in about(*pair)]
-    order, clues = pin_down(d, list(permutations(tenants)), pool)
+    order, clues = pin_down(d, permutations(tenants), about, permutations(tenants, 2))
     floor = d.between(1, len(order))
-    text = (
-        f"{listed(tenants)} live on floors 1 to {len(order)}, one to a floor. {clues} Who lives on floor "
-        f"{floor}?"
-    )
-    return choice_case(text, order[floor - 1], tenants)
+    text = f"{listed(tenants)} live on floors 1 to {len(order)}, one to a floor. {clues}"
+    return choice_case(f"{text} Who lives on floor {floor}?", order[floor - 1], tenants)
 
 
 def shelf(d: SeededRandom, level: Level) -> Case:
     jars = d.sample(("rice", "salt", "tea", "flour", "sugar", "coffee"), level + 2)
 
-    def about(a: str, b: str) -> list[Clue[Row]]:
-        return [
-            Clue(f"The {a} is just left of the {b}.", lambda w: w.index(b) - w.index(a) == 1),
-            Clue(f"The {a} is not next to the {b}.", lambda w: abs(w.index(a) - w.index(b)) > 1),
-            Clue(f"The {a} is at one end.", lambda w: a in (w[0], w[-1])),
-        ]
+    def about(a: str, b: str) -> Iterator[Clue[Row]]:
+        yield Clue(f"The {a} is just left of the {b}.", lambda w: w.index(b) - w.index(a) == 1)
+        yield Clue(f"The {a} is not next to the {b}.", lambda w: abs(w.index(a) - w.index(b)) > 1)
+        yield Clue(f"The {a} is at one end.", lambda w: a in (w[0], w[-1]))
 
-    pool = [clue for pair in permutations(jars, 2) for clue in about(*pair)]
-    order, clues = pin_down(d, list(permutations(jars)), pool)
+    order, clues = pin_down(d, permutations(jars), about, permutations(jars, 2))
     side, jar = d.pick((("left", order[0]), ("right", order[-1])))
     return choice_case(f"Jars of {listed(jars)} stand in a row. {clues} Which is furthest {side}?", jar, jars)
 
@@ -52,14 +44,12 @@ def rota(d: SeededRandom, level: Level) -> Case:
     cooks = d.sample(FIRST, level + 2)
     days = WEEKDAYS[: len(cooks)]
 
-    def about(a: str, b: str, day: int) -> list[Clue[Row]]:
-        return [
-            Clue(f"Either {a} or {b} cooks on {days[day]}.", lambda w: w[day] in (a, b)),
-            Clue(f"Neither {a} nor {b} cooks on {days[day]}.", lambda w: w[day] not in (a, b)),
-        ]
+    def about(a: str, b: str, day: int) -> Iterator[Clue[Row]]:
+        yield Clue(f"Either {a} or {b} cooks on {days[day]}.", lambda w: w[day] in (a, b))
+        yield Clue(f"Neither {a} nor {b} cooks on {days[day]}.", lambda w: w[day] not in (a, b))
 
-    pool = [clue for pair in combinations(cooks, 2) for day in range(len(days)) for clue in about(*pair, day)]
-    order, clues = pin_down(d, list(permutations(cooks)), pool)
+    subjects = ((*pair, day) for pair in combinations(cooks, 2) for day in range(len(days)))
+    order, clues = pin_down(d, permutations(cooks), about, subjects)
     day = d.between(0, len(days) - 1)
     text = f"{listed(cooks)} each cook on one day from Monday to {days[-1]}, no two on the same day. {clues}"
     return choice_case(f"{text} Who cooks on {days[day]}?", order[day], cooks)
@@ -69,17 +59,16 @@ def coats(d: SeededRandom, level: Level) -> Case:
     guests = d.sample(FIRST, level + 2)
     colours = d.sample(("red", "blue", "green", "black", "grey", "white"), len(guests))
 
-    def about(a: int, b: int, colour: str, other: str) -> list[Clue[Row]]:
-        return [
-            Clue(
-                f"{guests[a]}'s coat is neither {colour} nor {other}.", lambda w: w[a] not in (colour, other)
-            ),
-            Clue(f"The {colour} coat is {guests[a]}'s or {guests[b]}'s.", lambda w: colour in (w[a], w[b])),
-        ]
+    def about(a: int, b: int, colour: str, other: str) -> Iterator[Clue[Row]]:
+        yield Clue(
+            f"{guests[a]}'s coat is neither {colour} nor {other}.", lambda w: w[a] not in (colour, other)
+        )
+        yield Clue(f"The {colour} coat is {guests[a]}'s or {guests[b]}'s.", lambda w: colour in (w[a], w[b]))
 
-    pairs = list(combinations(range(len(guests)), 2))
-    pool = [clue for a, b in pairs for two in permutations(colours, 2) for clue in about(a, b, *two)]
-    worn, clues = pin_down(d, list(permutations(colours)), pool)
+    subjects = (
+        (*pair, *two) for pair in combinations(range(len(guests)), 2) for two in permutations(colours, 2)
+    )
+    worn, clues = pin_down(d, permutations(colours), about, subjects)
     who = d.between(0, len(guests) - 1)
     text = f"{listed(guests)} wear one coat each. The coats are {listed(colours)}. {clues}"
     return choice_case(f"{text} What colour is {guests[who]}'s coat?", worn[who], colours)
@@ -109,22 +98,13 @@ def broken_window(d: SeededRandom, level: Level) -> Case:
 def stayed_home(d: SeededRandom, level: Level) -> Case:
     friends = d.sample(FIRST, level + 2)
 
-    def about(a: str, b: str) -> list[Clue[str]]:
-        return [
-            Clue(f"If {a} went, then {b} went too.", lambda absent: absent != b),
-            Clue(f"Of {a} and {b}, only one went.", lambda absent: absent in (a, b)),
-        ]
+    def about(a: str, b: str) -> Iterator[Clue[str]]:
+        yield Clue(f"If {a} went, then {b} went too.", lambda absent: absent != b)
+        yield Clue(f"Of {a} and {b}, only one went.", lambda absent: absent in (a, b))
 
-    pool = [clue for pair in permutations(friends, 2) for clue in about(*pair)]
-    absent, clues = pin_down(d, friends, pool)
+    absent, clues = pin_down(d, friends, about, permutations(friends, 2))
     text = f"All but one of {listed(friends)} went to a party. {clues} Who stayed at home?"
     return choice_case(text, absent, friends)
 
 
-make = interleave(
-    {
-        "ordering": templates(floors, shelf),
-        "matching": templates(rota, coats),
-        "deduction": templates(broken_window, stayed_home),
-    }
-)
+make = interleave(ordering=[floors, shelf], matching=[rota, coats], deduction=[broken_window, stayed_home])

@@ -3,7 +3,7 @@
 from tasksets.builtin.parts.cases import number_case
 from tasksets.builtin.parts.program import covering, packing, unknowns
 from tasksets.builtin.parts.seeded_random import SeededRandom
-from tasksets.builtin.parts.template import Level, interleave, templates
+from tasksets.builtin.parts.template import Level, interleave
 from tasksets.case import Case
 
 
@@ -65,6 +65,4 @@ def van_hire(d: SeededRandom, level: Level) -> Case:
     )
 
 
-make = interleave(
-    {"system": templates(pair_weights, plumber_rates, quiz_marks), "program": templates(cargo_hold, van_hire)}
-)
+make = interleave(system=[pair_weights, plumber_rates, quiz_marks], program=[cargo_hold, van_hire])

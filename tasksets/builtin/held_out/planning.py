@@ -2,18 +2,16 @@
 
 from tasksets.builtin.parts.schedule import draw_jobs, schedule_case, with_dependencies
 from tasksets.builtin.parts.seeded_random import SeededRandom
-from tasksets.builtin.parts.template import Level, interleave, templates
+from tasksets.builtin.parts.template import Level, interleave
 from tasksets.case import Case
 
 
 def product_launch(d: SeededRandom, level: Level) -> Case:
-    *parts, last = with_dependencies(
-        d, draw_jobs(d, level, "survey design tooling packaging adverts shipping"), 2
-    )
+    jobs = draw_jobs(d, level, "survey design tooling packaging adverts shipping")
+    *parts, last = with_dependencies(d, jobs, 2)
     jobs = [*parts, last.replace(after=tuple(job.name for job in parts))]
-    return schedule_case(
-        d, "Plan a product launch. There are enough people to overlap any jobs.", "week", jobs
-    )
+    setting = "Plan a product launch. There are enough people to overlap any jobs."
+    return schedule_case(d, setting, "week", jobs)
 
 
 def garden_permits(d: SeededRandom, level: Level) -> Case:
@@ -23,9 +21,8 @@ def garden_permits(d: SeededRandom, level: Level) -> Case:
 
 
 def lone_translator(d: SeededRandom, level: Level) -> Case:
-    jobs = with_dependencies(
-        d, d.shuffled(draw_jobs(d, level, "contract manual brochure letter report menu")), 2
-    )
+    jobs = d.shuffled(draw_jobs(d, level, "contract manual brochure letter report menu"))
+    jobs = with_dependencies(d, jobs, 2)
     jobs[0] = jobs[0].replace(earliest=d.between(2, 5))
     return schedule_case(d, "A translator works on only one text at a time.", "day", jobs, workers=1)
 
@@ -55,9 +52,7 @@ def recording_studio(d: SeededRandom, level: Level) -> Case:
 
 
 make = interleave(
-    {
-        "dependencies": templates(product_launch, garden_permits),
-        "staff": templates(lone_translator, two_cleaners),
-        "equipment": templates(laboratory, recording_studio),
-    }
+    dependencies=[product_launch, garden_permits],
+    staff=[lone_translator, two_cleaners],
+    equipment=[laboratory, recording_studio],
 )

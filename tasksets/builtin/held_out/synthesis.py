@@ -1,10 +1,9 @@
 """Questions on sources that disagree. Each says how the disagreement is to be settled."""
 
 from tasksets.builtin.parts.cases import choice_case, number_case
-from tasksets.builtin.parts.names import FIRST, towns
+from tasksets.builtin.parts.names import FIRST, bulleted, towns
 from tasksets.builtin.parts.seeded_random import SeededRandom
-from tasksets.builtin.parts.sources import bulleted
-from tasksets.builtin.parts.template import Level, interleave, templates
+from tasksets.builtin.parts.template import Level, interleave
 from tasksets.case import Case
 
 
@@ -96,9 +95,7 @@ def common_ground(d: SeededRandom, level: Level) -> Case:
 
 
 make = interleave(
-    {
-        "recency": templates(rule_in_force, revised_quotes),
-        "reliability": templates(first_hand, biased_scales),
-        "agreement": templates(copied_reports, common_ground),
-    }
+    recency=[rule_in_force, revised_quotes],
+    reliability=[first_hand, biased_scales],
+    agreement=[copied_reports, common_ground],
 )

@@ -1,6 +1,8 @@
 """The sets that are drawn at chosen lengths. A task's category is its length, which reports plot."""
 
+import re
 from collections.abc import Mapping
+from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -44,7 +46,7 @@ def generate_long(
     if count * sum(lengths) > len(lengths) * _MOST_IN_ALL * (10 if unit == "words" else 1):
         raise InputError(f"{count:,} tasks of that length are too many.", "Lower --count or --length.")
     module = import_module(f"{__name__}.{'procedures' if name == 'traps' else name}")
-    make = module.with_traps if name == "traps" else module.make
+    make = partial(module.make, traps=True) if name == "traps" else module.make
     cases = []
     for position in range(count):
         lap, turn = divmod(position, len(lengths))
@@ -59,9 +61,7 @@ def lengths_of(name: str, length: str | None) -> tuple[int, ...]:
     if length is None:
         return usual
     parts = [part.strip() for part in length.split(",")]
-    if not all(
-        part.isdecimal() and len(part) < 10 and int(part) in allowed and part[0] != "0" for part in parts
-    ):
+    if not all(re.fullmatch(r"[1-9][0-9]{0,8}", part) and int(part) in allowed for part in parts):
         raise InputError(
             f"{name} cannot be drawn at the length {length[:40]!r}.",
             f"Give {unit} from {allowed[0]} to {allowed[-1]}, with commas between several: "

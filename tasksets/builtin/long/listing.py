@@ -4,7 +4,6 @@ from core.protocols.task import Task
 from core.text.document import Document
 from tasksets.builtin.long.wording import sentence, story_for
 from tasksets.builtin.parts import filler, names
-from tasksets.builtin.parts.cases import new_case
 from tasksets.builtin.parts.seeded_random import SeededRandom
 from tasksets.case import Case
 from tasksets.scorers import KeywordsGold
@@ -17,19 +16,12 @@ def make(rng: SeededRandom, split: str, lap: int, level: int, length: int) -> Ca
     count = _PEOPLE[level]
     people = names.people(rng, 2 * count)
     wanted, decoys = people[:count], people[count:]
-    facts = [
-        sentence(
-            rng,
-            rng.pick(story["did" if person in wanted else "did_not"]),
-            {"a": person, "town": names.town(rng), "year": rng.between(1840, 1990)},
-        )
-        for person in people
-    ]
-    paragraphs: list[list[str]] = []
-    words = sum(len(fact.split()) for fact in facts)
-    while words < length or not paragraphs:
-        paragraphs.append(filler.paragraph(rng, people))
-        words += sum(len(one.split()) for one in paragraphs[-1])
+    facts = []
+    for person in people:
+        wording = rng.pick(story["did" if person in wanted else "did_not"])
+        slots = {"a": person, "town": names.town(rng), "year": rng.between(1840, 1990)}
+        facts.append(sentence(rng, wording, slots))
+    paragraphs = filler.prose(rng, length - len(" ".join(facts).split()), people)
     for fact in facts:
         paragraph = rng.pick(paragraphs)
         paragraph.insert(rng.between(1, len(paragraph)), fact)
@@ -40,7 +32,6 @@ def make(rng: SeededRandom, split: str, lap: int, level: int, length: int) -> Ca
         reference=", ".join(wanted),
     )
     document = Document(name="chronicle.txt", text="\n\n".join(map(" ".join, paragraphs)))
-    task = Task(
-        prompt=f"{sentence(rng, story['question'], {})} Give their full names.", documents=(document,)
-    )
-    return new_case(task, gold).replace(template=name, gold_passages=tuple(facts[:count]))
+    prompt = f"{sentence(rng, story['question'], {})} Give their full names."
+    task = Task(prompt=prompt, documents=(document,))
+    return Case(task=task, gold=gold, template=name, gold_passages=tuple(facts[:count]))

@@ -4,13 +4,11 @@ from collections import Counter
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from core.protocols.task import Task
 from tasksets.builtin.long.wording import sentence, story_for
 from tasksets.builtin.parts import names
-from tasksets.builtin.parts.cases import new_case, number_case
+from tasksets.builtin.parts.cases import number_case, text_case
 from tasksets.builtin.parts.seeded_random import SeededRandom
 from tasksets.case import Case
-from tasksets.scorers import TextGold
 
 State = dict[str, int | str]
 
@@ -46,14 +44,8 @@ def make(rng: SeededRandom, split: str, lap: int, level: int, length: int, *, tr
     answer = states[-1][asked]
     if isinstance(answer, int):
         return number_case(prompt, answer).replace(template=name)
-    gold = TextGold(value=answer, rivals=tuple(str(one) for one in states[0].values() if one != answer))
-    return new_case(Task(prompt=f"{prompt} End your reply with the answer alone."), gold).replace(
-        template=name
-    )
-
-
-def with_traps(rng: SeededRandom, split: str, lap: int, level: int, length: int) -> Case:
-    return make(rng, split, lap, level, length, traps=True)
+    rivals = (str(one) for one in states[0].values() if one != answer)
+    return text_case(f"{prompt} End your reply with the answer alone.", answer, rivals).replace(template=name)
 
 
 def tell(
@@ -87,8 +79,6 @@ def _after(state: State, action: str, a: str, b: str, amount: int) -> State | No
     """None where an amount would fall below zero."""
     if action == "swap":
         return state | {a: state[b], b: state[a]}
-    shifts = {"gain": {a: amount}, "lose": {a: -amount}, "move": {a: -amount, b: amount}, "nothing": {}}[
-        action
-    ]
-    changed = {holder: int(state[holder]) + shift for holder, shift in shifts.items()}
+    shifts = {"gain": {a: amount}, "lose": {a: -amount}, "move": {a: -amount, b: amount}, "nothing": {}}
+    changed = {holder: int(state[holder]) + shift for holder, shift in shifts[action].items()}
     return None if any(value < 0 for value in changed.values()) else state | changed

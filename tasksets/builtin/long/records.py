@@ -4,13 +4,11 @@ from collections import Counter
 from datetime import datetime, timedelta
 from typing import Any
 
-from core.protocols.task import Task
 from core.text.document import Document
 from tasksets.builtin.long.wording import fill, story_for
-from tasksets.builtin.parts.cases import new_case, number_case
+from tasksets.builtin.parts.cases import number_case, text_case
 from tasksets.builtin.parts.seeded_random import SeededRandom
 from tasksets.case import Case
-from tasksets.scorers import TextGold
 
 Row = dict[str, Any]
 
@@ -61,5 +59,4 @@ def _question(rng: SeededRandom, asked: dict[str, Any], rows: list[Row]) -> Case
     (best, most), *others = totals.most_common()
     if not others or others[0][1] == most:
         return None
-    gold = TextGold(value=best, rivals=tuple(value for value, _ in others))
-    return new_case(Task(prompt=f"{question} End your reply with the answer alone."), gold)
+    return text_case(f"{question} End your reply with the answer alone.", best, dict(others))

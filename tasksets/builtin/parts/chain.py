@@ -3,16 +3,16 @@
 import re
 import tomllib
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import reduce
 from importlib.resources import files
 from typing import Any, NamedTuple
 
 from core.text.document import Document
 from tasksets.builtin.parts import names
-from tasksets.builtin.parts.cases import name_case, number_case
-from tasksets.builtin.parts.filler import fresh, paragraph
+from tasksets.builtin.parts.cases import number_case, text_case
+from tasksets.builtin.parts.filler import fresh, prose
 from tasksets.builtin.parts.seeded_random import SeededRandom
-from tasksets.builtin.parts.template import Level, Maker, Template, interleave
+from tasksets.builtin.parts.template import Build, Level, Maker, interleave
 from tasksets.case import Case
 
 SIZES = (3_000, 10_000, 20_000)
@@ -51,15 +51,16 @@ def _link(text: str, asked: str, target: str | list[int]) -> Link:
 def long_documents(package: str) -> Maker:
     """From the chains in the package's longdoc.toml."""
     chains = tomllib.loads(files(package).joinpath("longdoc.toml").read_text("utf-8"))
-    return interleave(
-        {
-            f"{size // 1000}k/{label}": [
-                Template(name, partial(_build, chain, size, hops)) for name, chain in chains.items()
-            ]
-            for size in SIZES
-            for hops, label in HOPS.items()
-        }
-    )
+
+    def template(name: str, size: int, hops: int) -> Build:
+        def build(rng: SeededRandom, level: Level) -> Case:
+            return _build(chains[name], size, hops, rng, level)
+
+        build.__name__ = name
+        return build
+
+    kinds = {f"{size // 1000}k/{label}": (size, hops) for size in SIZES for hops, label in HOPS.items()}
+    return interleave(**{kind: [template(name, *kinds[kind]) for name in chains] for kind in kinds})
 
 
 def _build(chain: dict[str, Any], size: int, hops: int, rng: SeededRandom, level: Level) -> Case:
@@ -81,8 +82,10 @@ def _build(chain: dict[str, Any], size: int, hops: int, rng: SeededRandom, level
         others += _facts(links, decoy)
         rivals.append(decoy[-1])
 
-    question, answer = _question(links, cast[0]), cast[-1]
-    case = number_case(question, int(answer)) if answer.isdigit() else name_case(question, answer, rivals)
+    asked = reduce(lambda inner, link: link.asked.format(a=inner), links, cast[0])
+    question, answer = f"According to the document, {asked}", cast[-1]
+    named = text_case(f"{question} Answer with the full name.", answer, rivals)
+    case = number_case(question, int(answer)) if answer.isdigit() else named
     document = Document(name="chronicle.txt", text=_scatter(rng, gold + others, size, taken))
     return case.replace(task=case.task.replace(documents=(document,)), gold_passages=tuple(gold))
 
@@ -95,24 +98,13 @@ def _cast(rng: SeededRandom, draws: Sequence[Draw], taken: set[str]) -> list[str
     return cast
 
 
-def _question(links: Sequence[Link], start: str) -> str:
-    text = start
-    for link in links:
-        text = link.asked.format(a=text)
-    return f"According to the document, {text}"
-
-
 def _facts(links: Sequence[Link], cast: Sequence[str]) -> list[str]:
     return [link.fact.format(a=cast[step], b=cast[step + 1]) for step, link in enumerate(links)]
 
 
 def _scatter(rng: SeededRandom, sentences: list[str], size: int, taken: set[str]) -> str:
     """Filler of about `size` words, with each sentence in a paragraph of its own."""
-    paragraphs: list[list[str]] = []
-    length = len(" ".join(sentences).split())
-    while length < size:
-        paragraphs.append(paragraph(rng, taken))
-        length += len(" ".join(paragraphs[-1]).split())
+    paragraphs = prose(rng, size - len(" ".join(sentences).split()), taken)
     for host, sentence in zip(rng.sample(paragraphs, len(sentences)), sentences, strict=True):
         host.insert(rng.between(1, len(host)), sentence)
     return "\n\n".join(" ".join(lines) for lines in paragraphs)

@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from core.memory.tattoo import Assertion
-from tasksets.builtin.parts.cases import claim_case
+from core.protocols.task import Task
 from tasksets.builtin.parts.seeded_random import SeededRandom
 from tasksets.builtin.parts.template import Level, Maker, Slot
 from tasksets.case import Case
+from tasksets.scorers import ChoiceGold
 
 FAULTS = ("corrupted", "contradiction", "inflated")
 MIX: dict[Level, tuple[int, int]] = {1: (3, 0), 2: (3, 1), 3: (2, 2)}
@@ -38,13 +39,9 @@ class Source(NamedTuple):
     """Plausible, but the source says nothing of it."""
 
 
-def off(rng: SeededRandom, value: int) -> int:
-    """A believable wrong value."""
-    return value + rng.pick((-1, 1)) * rng.between(1, max(1, value // 4))
-
-
 def figure(rng: SeededRandom, wording: str, value: int) -> Claim:
-    return Claim(wording, value, off(rng, value))
+    """Its wrong value is a believable one."""
+    return Claim(wording, value, value + rng.pick((-1, 1)) * rng.between(1, max(1, value // 4)))
 
 
 def paired(sources: Sequence[Callable[[SeededRandom], Source]]) -> Maker:
@@ -69,8 +66,10 @@ def paired(sources: Sequence[Callable[[SeededRandom], Source]]) -> Maker:
             f"Source: {source.text}\n\nAt most one of the listed claims is wrong or has no support in the "
             'source. Which one? Answer with its id, or with "none" if every claim holds.'
         )
-        case = claim_case(prompt, assertions, "none" if sound else assertions[place].id)
-        return case.replace(category="sound" if sound else fault, template=write.__name__)
+        options = dict.fromkeys([*(claim.id for claim in assertions), "none"], "")
+        gold = ChoiceGold(value="none" if sound else assertions[place].id, options=options)
+        task = Task(prompt=prompt, assertions=assertions)
+        return Case(task=task, gold=gold, category="sound" if sound else fault, template=write.__name__)
 
     return make
 

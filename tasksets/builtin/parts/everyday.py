@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from pydantic import JsonValue
 
 from core.constraints import Rule
+from core.constraints.rule import Kind
 from core.protocols.task import SearchHit, Task
 from core.text.document import Document
-from tasksets.builtin.parts.cases import new_case
 from tasksets.builtin.parts.names import listed
 from tasksets.builtin.parts.seeded_random import SeededRandom
 from tasksets.builtin.parts.template import Level
@@ -41,6 +41,14 @@ def closing(phrase: str) -> Rule:
     return Rule(kind="ends_with", text=phrase, wording=f'Finish with the words "{phrase}".')
 
 
+def exactly(count: int, kind: Kind, wording: str) -> Rule:
+    return Rule(kind=kind, min=count, max=count, wording=wording)
+
+
+def each_line(pattern: str, wording: str) -> Rule:
+    return Rule(kind="each_line", text=pattern, wording=wording)
+
+
 def shaped(pattern: str, wording: str) -> Rule:
     return Rule(kind="pattern", text=pattern, wording=wording)
 
@@ -51,7 +59,7 @@ def _quoted(phrases: Sequence[str], last: str) -> str:
 
 def constrained(text: str, rules: Sequence[Rule], gold: Gold, reference: str) -> Case:
     prompt = f"{text}\n{' '.join(rule.describe() for rule in rules)}"
-    return new_case(Task(prompt=prompt, constraints=tuple(rules)), gold, reference)
+    return Case(task=Task(prompt=prompt, constraints=tuple(rules)), gold=gold, reference=reference)
 
 
 def writing_case(text: str, level: Level, rules: Sequence[Rule], reference: str) -> Case:
@@ -61,17 +69,12 @@ def writing_case(text: str, level: Level, rules: Sequence[Rule], reference: str)
 
 def json_case(text: str, level: Level, fields: dict[str, JsonValue], numbers: Sequence[str]) -> Case:
     """`numbers` names the fields that the prompt asks for as JSON numbers."""
+    as_object = f"Reply with only a JSON object with the keys {_quoted(list(fields), 'and')}."
+    in_digits = f"Give {_quoted(numbers, 'and')} in digits, without quotes or units."
+    schema = {"properties": {name: {"type": "number"} for name in numbers}}
     rules = (
-        Rule(
-            kind="json",
-            values=tuple(fields),
-            wording=f"Reply with only a JSON object with the keys {_quoted(list(fields), 'and')}.",
-        ),
-        Rule(
-            kind="json",
-            json_schema={"properties": {name: {"type": "number"} for name in numbers}},
-            wording=f"Give {_quoted(numbers, 'and')} in digits, without quotes or units.",
-        ),
+        Rule(kind="json", values=tuple(fields), wording=as_object),
+        Rule(kind="json", json_schema=schema, wording=in_digits),
         ONE_LINE,
     )
     return constrained(text, rules[:level], FieldsGold(fields=fields), json.dumps(fields))
@@ -85,9 +88,8 @@ def form_case(text: str, level: Level, fields: dict[str, JsonValue]) -> Case:
         f"Reply with only these {len(fields)} lines, filled in and in this order: {blanks}.",
     )
     reference = "\n".join(f"{label}: {value}" for label, value in fields.items()).lower()
-    return constrained(
-        text, [form, LOWERCASE] if level == 3 else [form], FieldsGold(fields=fields), reference
-    )
+    rules = [form, LOWERCASE] if level == 3 else [form]
+    return constrained(text, rules, FieldsGold(fields=fields), reference)
 
 
 def with_documents(rng: SeededRandom, case: Case, texts: Mapping[str, str], *gold: str) -> Case:

@@ -109,7 +109,16 @@ SLOTS: dict[str, Callable[[SeededRandom], str]] = {
 _SLOT = re.compile(r"\{([^}]*)\}")
 
 
-def paragraph(rng: SeededRandom, reserved: Collection[str]) -> list[str]:
+def prose(rng: SeededRandom, words: int, reserved: Collection[str]) -> list[list[str]]:
+    """Paragraphs of about so many words in all, and at least one."""
+    paragraphs: list[list[str]] = []
+    while words > 0 or not paragraphs:
+        paragraphs.append(_paragraph(rng, reserved))
+        words -= len(" ".join(paragraphs[-1]).split())
+    return paragraphs
+
+
+def _paragraph(rng: SeededRandom, reserved: Collection[str]) -> list[str]:
     """The sentences of one paragraph. No reserved name occurs in it, so it cannot change an answer."""
 
     def fill(slot: re.Match[str]) -> str:

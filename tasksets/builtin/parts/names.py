@@ -1,5 +1,7 @@
 """Invented names, so that no answer can come from a model's memory."""
 
+from collections.abc import Iterable
+
 from tasksets.builtin.parts.seeded_random import SeededRandom
 
 
@@ -62,6 +64,14 @@ def firm(rng: SeededRandom) -> str:
     return f"{rng.pick(STEMS)}{rng.pick(BRANDS)} {rng.pick(TRADES)}"
 
 
+def months_in_order(rng: SeededRandom, count: int) -> list[str]:
+    return [MONTHS[month] for month in sorted(rng.distinct(0, 11, count))]
+
+
 def listed(items: list[str] | tuple[str, ...], last: str = "and") -> str:
     """`a, b and c`."""
     return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else items[0]
+
+
+def bulleted(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {line}" for line in lines)

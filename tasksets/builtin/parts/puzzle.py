@@ -18,10 +18,13 @@ def solutions(worlds: Iterable[World], clues: Sequence[Clue[World]]) -> list[Wor
 
 
 def pin_down(
-    rng: SeededRandom, worlds: Sequence[World], candidates: Iterable[Clue[World]]
+    rng: SeededRandom,
+    possible: Iterable[World],
+    about: Callable[..., Iterable[Clue[World]]],
+    subjects: Iterable[tuple[object, ...]],
 ) -> tuple[World, str]:
-    """A secret world, and clues that fit it alone. None of the clues can be spared."""
-    pool = list(candidates)
+    """A secret world, and clues `about` some subjects that fit it alone. None of the clues can be spared."""
+    worlds, pool = list(possible), [clue for subject in subjects for clue in about(*subject)]
     for secret in rng.shuffled(worlds):
         clues: list[Clue[World]] = []
         left = list(worlds)

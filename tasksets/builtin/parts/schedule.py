@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import count, permutations
 
 from core.protocols.task import Task
-from tasksets.builtin.parts.cases import new_case
 from tasksets.builtin.parts.names import listed, words
 from tasksets.builtin.parts.seeded_random import SeededRandom
 from tasksets.builtin.parts.template import Level
@@ -41,7 +40,7 @@ def schedule_case(
         f"{unit} {deadline}. Write one line for each job: its name, a colon and its start {unit}."
     )
     gold = ScheduleGold(jobs=tuple(jobs), deadline=deadline, workers=workers, reference=best)
-    return new_case(Task(prompt=prompt), gold)
+    return Case(task=Task(prompt=prompt), gold=gold)
 
 
 def fastest(jobs: Sequence[Job], workers: int | None) -> Starts:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tasksets.builtin.parts.cases import number_case
 from tasksets.builtin.parts.seeded_random import SeededRandom
-from tasksets.builtin.parts.template import Level, Maker, Template, interleave
+from tasksets.builtin.parts.template import Build, Level, Maker, interleave
 from tasksets.case import Case
 
 STEPS: dict[Level, range] = {1: range(1, 3), 2: range(2, 4), 3: range(4, 10)}
@@ -31,17 +31,16 @@ Story = Iterator[Aside | str | Ask]
 
 
 def word_problems(*stories: Callable[[SeededRandom], Story]) -> Maker:
-    return interleave({"arithmetic": [word_problem(story) for story in stories]})
+    return interleave(arithmetic=[word_problem(story) for story in stories])
 
 
-def word_problem(tell: Callable[[SeededRandom], Story], steps: range | None = None) -> Template:
+def word_problem(tell: Callable[[SeededRandom], Story], steps: range | None = None) -> Build:
     """`steps` fixes the length of the story, whatever the difficulty."""
 
     def build(rng: SeededRandom, level: Level) -> Case:
         aside, *told = tell(rng)
-        last = rng.pick(
-            [ask for ask in told if isinstance(ask, Ask) and ask.steps in (steps or STEPS[level])]
-        )
+        wanted = steps or STEPS[level]
+        last = rng.pick([ask for ask in told if isinstance(ask, Ask) and ask.steps in wanted])
         runs = groupby(told[: told.index(last)], key=lambda part: isinstance(part, Ask))
         facts = [" ".join(map(str, run)) for asks, run in runs if not asks]
         if level == 3 or (level == 2 and rng.chance(0.4)):
@@ -51,7 +50,8 @@ def word_problem(tell: Callable[[SeededRandom], Story], steps: range | None = No
             text = re.sub(r"\d{4,}", lambda digits: f"{int(digits[0]):,}", text)
         return number_case(text, last.answer)
 
-    return Template(tell.__name__, build)
+    build.__name__ = tell.__name__
+    return build
 
 
 def leaving_multiple(total: int, about: int, divisor: int) -> int:

@@ -1,6 +1,6 @@
 """Templates, and the order in which a set takes its tasks from them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from tasksets.builtin.parts.seeded_random import SeededRandom
@@ -10,6 +10,7 @@ Level = int
 """1 is easy, 2 medium and 3 hard."""
 
 Build = Callable[[SeededRandom, Level], Case]
+"""A template. Its tasks are marked with its name."""
 
 
 class Slot(NamedTuple):
@@ -23,24 +24,14 @@ class Slot(NamedTuple):
 Maker = Callable[[Slot], Case]
 
 
-class Template(NamedTuple):
-    name: str
-    build: Build
-
-
-def templates(*builds: Build) -> list[Template]:
-    return [Template(build.__name__, build) for build in builds]
-
-
-def interleave(categories: Mapping[str, Sequence[Template]]) -> Maker:
+def interleave(**categories: Sequence[Build]) -> Maker:
     """Take the categories in turn, and the templates of each, so that any first part is a fair mix."""
 
     def make(slot: Slot) -> Case:
         lap, turn = divmod(slot.position, len(categories))
-        category = list(categories)[turn]
-        choices = categories[category]
-        template = choices[(lap + turn) % len(choices)]
-        case = template.build(SeededRandom(slot.key, slot.position), slot.level)
-        return case.replace(category=category, template=template.name)
+        category, templates = list(categories.items())[turn]
+        build = templates[(lap + turn) % len(templates)]
+        case = build(SeededRandom(slot.key, slot.position), slot.level)
+        return case.replace(category=category, template=build.__name__)
 
     return make

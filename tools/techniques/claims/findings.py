@@ -18,7 +18,6 @@ def reviews_claims(task: Task) -> bool:
 async def list_refuted(ctx: StepContext) -> Outcome:
     """Answer with the ids of the task's claims that were refuted, or `none`."""
     given = {assertion.id for assertion in ctx.task.assertions}
-    answer = (
-        ", ".join(a.id for a in ctx.tattoo.assertions if a.id in given and a.status == "refuted") or "none"
-    )
+    refuted = [a.id for a in ctx.tattoo.assertions if a.id in given and a.status == "refuted"]
+    answer = ", ".join(refuted) or "none"
     return Outcome(ctx.tattoo.replace(answer=answer), f"Refuted claims: {answer}.", attempt=True)

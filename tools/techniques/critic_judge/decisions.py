@@ -34,15 +34,11 @@ def review(reply: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
     correct, reason, found = _decision(reply)
     named = set(re.findall(r"[\w.-]+", str(found.get("wrong", "")).lower()))
     # The schema makes it fill `wrong` either way; the list counts only where it found fault.
-    wrong = (
-        [] if correct else [a.id for a in _open_to_review(ctx) if named & {a.id.lower(), a.id.lstrip("a")}]
-    )
+    wrong = [a.id for a in _open_to_review(ctx) if not correct and named & {a.id.lower(), a.id.lstrip("a")}]
     for key in wrong:
         tattoo = tattoo.challenge(key, f"{ctx.name}: {reason}")
-    finding = (
-        "The work holds." if correct else f"Wrong: {', '.join(wrong)}." if wrong else "The answer is wrong."
-    )
-    summary = f"{finding} {reason}".strip()
+    fault = f"Wrong: {', '.join(wrong)}." if wrong else "The answer is wrong."
+    summary = f"{'The work holds.' if correct else fault} {reason}".strip()
     return Outcome(tattoo.replace(critique=summary), summary, verdict="pass" if correct else "fail")
 
 
@@ -52,24 +48,16 @@ def verdict(reply: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
     correct, reason, _ = _decision(reply)
     if correct and (veto := _veto(ctx, tattoo)):
         return Outcome(tattoo.replace(directive=veto), f"Accepted, but not settled. {veto}", verdict="fail")
-    if correct:
-        return Outcome(
-            tattoo.replace(directive=""), f"Settled. {reason}".strip(), verdict="pass", settle=True
-        )
-    return Outcome(
-        tattoo.replace(directive=reason or "Try again."), f"Not settled. {reason}".strip(), verdict="fail"
-    )
+    summary = f"{'Settled' if correct else 'Not settled'}. {reason}".strip()
+    tattoo = tattoo.replace(directive="" if correct else reason or "Try again.")
+    return Outcome(tattoo, summary, verdict="pass" if correct else "fail", settle=correct)
 
 
 def _veto(ctx: StepContext, tattoo: Tattoo) -> str:
     """Why an answer cannot be settled, whatever the Judge says."""
     if tattoo.answer is None:
         return "There is no answer yet. Give one."
-    if (
-        not ctx.task.assertions
-        and not tattoo.active
-        and any(a.status == "refuted" for a in tattoo.assertions)
-    ):
+    if not (ctx.task.assertions or tattoo.active) and any(a.status == "refuted" for a in tattoo.assertions):
         return "Every step of the working was refuted. Work it out again."
     return ""
 

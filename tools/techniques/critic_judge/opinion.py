@@ -16,8 +16,5 @@ def opinion(reply: str, task: Task, tattoo: Tattoo) -> Outcome:
         critique = "An independent solution reached the same answer."
         return Outcome(tattoo.replace(critique=critique), f"{reply}\n\n{critique}", verdict="pass")
     critique = f"An independent solution reached another answer: {shorten(own, 160)}"
-    return Outcome(
-        tattoo.replace(critique=critique),
-        f"{reply}\n\nThat differs from the proposed answer.",
-        verdict="fail",
-    )
+    summary = f"{reply}\n\nThat differs from the proposed answer."
+    return Outcome(tattoo.replace(critique=critique), summary, verdict="fail")

@@ -82,34 +82,29 @@ async def follow_names(ctx: StepContext) -> Outcome:
 @check
 async def keep_close_leads(ctx: StepContext) -> Outcome:
     """Drop the leads that were rated clearly lower than the best. A close call stays open."""
-    kept = _within(_open_leads(ctx.tattoo), _CLOSE)
+    tattoo, kept = _keep_within(ctx.tattoo, _CLOSE)
     if len(kept) < 2:
         return await keep_best_lead(ctx)
-    return Outcome(_without_others(ctx.tattoo, kept), f"Too close to call: {', '.join(a.id for a in kept)}.")
+    return Outcome(tattoo, f"Too close to call: {', '.join(a.id for a in kept)}.")
 
 
 @check
 async def keep_best_lead(ctx: StepContext) -> Outcome:
     """Keep the lead that was rated highest, and close its question. Leads that tie all stay."""
-    kept = _within(_open_leads(ctx.tattoo), 0)
-    tattoo = _without_others(ctx.tattoo, kept)
+    tattoo, kept = _keep_within(ctx.tattoo, 0)
     for lead in kept:
         tattoo = tattoo.change(lead.id, status="supported")
     summary = "\n".join(f"Follows {lead.id}: {lead.text}" for lead in kept) or "There are no leads."
-    return Outcome(
-        tattoo.replace(open_questions=tattoo.open_questions[:-1] if kept else tattoo.open_questions), summary
-    )
+    questions = tattoo.open_questions[:-1] if kept else tattoo.open_questions
+    return Outcome(tattoo.replace(open_questions=questions), summary)
 
 
-def _within(leads: list[Assertion], margin: float) -> list[Assertion]:
+def _keep_within(tattoo: Tattoo, margin: float) -> tuple[Tattoo, list[Assertion]]:
+    """The leads that were rated nearly as high as the best, and the Tattoo without the others."""
+    leads = _open_leads(tattoo)
     ratings = [log_odds(rating_of(lead) or 0) for lead in leads]
-    return [lead for lead, rating in zip(leads, ratings, strict=True) if rating >= max(ratings) - margin]
-
-
-def _without_others(tattoo: Tattoo, kept: list[Assertion]) -> Tattoo:
-    return tattoo.retire(
-        [lead for lead in _open_leads(tattoo) if lead not in kept], "another lead was rated higher"
-    )
+    kept = [lead for lead, rating in zip(leads, ratings, strict=True) if rating >= max(ratings) - margin]
+    return tattoo.retire([lead for lead in leads if lead not in kept], "another lead was rated higher"), kept
 
 
 def _leads(names: Collection[Key], known: Collection[Key], goal: str, mentions: Mentions) -> list[Passage]:

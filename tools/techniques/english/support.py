@@ -28,9 +28,8 @@ async def check_support(ctx: StepContext) -> Outcome:
     evidence = "\n".join((task.prompt, *notes) if long else (task.source, *notes))
     answer, invented = ctx.answer, unsupported(ctx, evidence)
     new = content_terms(answer) - content_terms(f"{task.prompt} {tattoo.goal}")
-    if long and not new & content_terms(
-        " ".join(a.text for a in tattoo.active if is_found(a) or "=" in a.text)
-    ):
+    noted = " ".join(a.text for a in tattoo.active if is_found(a) or "=" in a.text)
+    if long and not new & content_terms(noted):
         invented.append(shorten(answer, 80))
     if not invented:
         summary = "Every name and number in the answer is in the evidence."
@@ -38,9 +37,8 @@ async def check_support(ctx: StepContext) -> Outcome:
     if long and new:  # An answer that only echoes the question is no sign that evidence is missing.
         tattoo = await search(ctx, ctx.goal)
     critique = "Use only names and numbers that the text gives." if new else "Do not repeat the question."
-    return Outcome(
-        tattoo.replace(critique=critique), f"Not in the evidence: {invented[0]}.", verdict="fail", rank=0.1
-    )
+    summary = f"Not in the evidence: {invented[0]}."
+    return Outcome(tattoo.replace(critique=critique), summary, verdict="fail", rank=0.1)
 
 
 def is_found(assertion: Assertion) -> bool:

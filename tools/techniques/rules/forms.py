@@ -1,5 +1,6 @@
 """An answer that the server holds to the shape of a broken rule."""
 
+from contextlib import suppress
 from typing import Any
 
 from core.constraints.guesses import are_guessed
@@ -18,12 +19,10 @@ def form_schema(ctx: StepContext) -> dict[str, Any] | None:
 @reply_kind(schema=form_schema, answers=True)
 def form(reply: str, ctx: StepContext) -> str:
     """Write the data out in the rule's form. If the server ignored the schema, the reply stands as it is."""
-    try:
+    with suppress(ValueError, TimeoutError):
         data = storable_json(parse_json(reply))
         if (shape := _shape(ctx)) and not schema_problem(shape.schema, data):
             reply = shape.write(data)
-    except (ValueError, TimeoutError):
-        pass
     return reply
 
 

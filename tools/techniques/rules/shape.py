@@ -23,13 +23,8 @@ _LONGEST_VALUE = 300
 _MOST_ITEMS = 40
 _TEXT: Schema = {"type": "string", "minLength": 1, "maxLength": _LONGEST_VALUE}
 _CELL: Schema = {"anyOf": [_TEXT, {"type": "number"}]}
-_ANY_VALUE: Schema = {
-    "anyOf": [
-        *_CELL["anyOf"],
-        {"type": "boolean"},
-        {"type": "array", "items": _CELL, "maxItems": _MOST_ITEMS},
-    ]
-}
+_LIST: Schema = {"type": "array", "items": _CELL, "maxItems": _MOST_ITEMS}
+_ANY_VALUE: Schema = {"anyOf": [*_CELL["anyOf"], {"type": "boolean"}, _LIST]}
 _PLAIN_KEYWORDS = {"type", "properties", "required", "items", "enum", "minItems", "maxItems", "description"}
 _LINE_BREAK = re.compile(r"(?:\\s[*+]|\\r\?)?(?:(?<!\^)\\n|\n)[*+]?(?:\\s[*+])?")
 _LABEL = re.compile(r"[^\W\d][\w ]{0,40}(?=:)")

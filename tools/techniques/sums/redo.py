@@ -23,9 +23,8 @@ def has_sums(task: Task, tattoo: Tattoo) -> bool:
 async def redo_sums(ctx: StepContext) -> Outcome:
     """Redo each new equation in the Tattoo, and carry the corrections through to the answer."""
     tattoo = ctx.tattoo
-    sheet = Worksheet.for_task(
-        "\n".join((*(message.content for message in ctx.task.history), ctx.task.prompt)), ctx.task.locale
-    )
+    told = "\n".join((*(message.content for message in ctx.task.history), ctx.task.prompt))
+    sheet = Worksheet.for_task(told, ctx.task.locale)
     for assertion in tattoo.active:
         if assertion.status != "open" or assertion.note.startswith(CHECKED):
             continue
@@ -47,15 +46,9 @@ async def redo_sums(ctx: StepContext) -> Outcome:
 
 def _record(ctx: StepContext, equations: list[Equation], seconds: float) -> None:
     for equation in (one for one in equations if one.verdict != "unclear"):
-        ctx.record(
-            ToolCall(
-                name="calculator",
-                arguments={"expression": equation.expression},
-                result=json_number(equation.value),
-                text=format_number(equation.value),
-                seconds=seconds / len(equations),
-            )
-        )
+        call = ToolCall(name="calculator", arguments={"expression": equation.expression})
+        result, text = json_number(equation.value), format_number(equation.value)
+        ctx.record(call.replace(result=result, text=text, seconds=seconds / len(equations)))
 
 
 def _summary(sheet: Worksheet, new_answer: str | bool | None) -> str:
@@ -66,11 +59,8 @@ def _summary(sheet: Worksheet, new_answer: str | bool | None) -> str:
         for one in sheet.equations
         if one.verdict == "wrong"
     )
-    if not wrong:
-        unclear = next((one for one in sheet.equations if one.verdict == "unclear"), None)
-        return (
-            f"{unclear.expression} may have another meaning, and is left alone."
-            if unclear
-            else "Every sum is right."
-        )
-    return "\n".join((*wrong, *([f"The answer is now: {new_answer}"] if new_answer else [])))
+    if wrong:
+        return "\n".join((*wrong, *([f"The answer is now: {new_answer}"] if new_answer else [])))
+    if unclear := next((one for one in sheet.equations if one.verdict == "unclear"), None):
+        return f"{unclear.expression} may have another meaning, and is left alone."
+    return "Every sum is right."

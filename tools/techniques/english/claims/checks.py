@@ -73,12 +73,8 @@ async def compare_lookups(ctx: StepContext) -> Outcome:
         blank = blank_in(claim.text, source)
         plain = not is_only_rated(claim)
         for text in rival_readings(blank, source) if blank and blank.relation == "=" and plain else ():
-            tattoo = tattoo.add(
-                with_english_marks(text, ctx.task.locale),
-                ctx.name,
-                kind="rival",
-                data=_Rival(rival_of=claim.id),
-            )
+            reading = with_english_marks(text, ctx.task.locale)
+            tattoo = tattoo.add(reading, ctx.name, kind="rival", data=_Rival(rival_of=claim.id))
         lines.append(f"{claim.id} is still in doubt.")
     return Outcome(tattoo, "\n".join(lines) or "There are no open claims.")
 
@@ -107,9 +103,8 @@ def _readable(ctx: StepContext, tattoo: Tattoo) -> list[Assertion]:
     claims, locale = [], ctx.task.locale
     for claim in _undecided(tattoo):
         answer = Asked(blind_answer=with_english_marks(Asked.of(claim).blind_answer, locale))
-        claims.append(
-            claim.replace(text=with_english_marks(claim.text, locale), data=claim.data | answer.stored())
-        )
+        text = with_english_marks(claim.text, locale)
+        claims.append(claim.replace(text=text, data=claim.data | answer.stored()))
     return claims
 
 
@@ -242,9 +237,8 @@ def _by_rating(claim: Assertion, rivals: list[Assertion], source: str) -> _Findi
     if not (blank and rivals):
         return _Finding(claim, -own, f"was rated {'false' if own < 0 else 'true'}")
     best = max(rivals, key=_log_odds)
-    if max(own, _log_odds(best)) <= -log_odds(_SURE) and not content_terms(claim.text) <= content_terms(
-        source
-    ):
+    reworded = not content_terms(claim.text) <= content_terms(source)
+    if reworded and max(own, _log_odds(best)) <= -log_odds(_SURE):
         return _Finding(claim, 0.1, "was rated false, whatever stands in its blank")
     doubt = _log_odds(best) - own - _MARGIN - _WORDING * (lead_of(blank, source) > 0)
     rival = best.text.rstrip(".")

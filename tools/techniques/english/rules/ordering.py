@@ -30,9 +30,8 @@ async def put_in_order(ctx: StepContext) -> Outcome:
     """Note the task's one list in sorted order, where sorting it seems to be all that the task asks."""
     if not (ordered := sorted_list(ctx.task.without_rules(ctx.goal), ctx.task.locale)):
         return Outcome(ctx.tattoo, "There is no plain list to sort.")
-    return Outcome(
-        ctx.tattoo.propose(ordered, ctx.name, status="supported", kind=HINT), f"In order: {ordered}"
-    )
+    tattoo = ctx.tattoo.propose(ordered, ctx.name, status="supported", kind=HINT)
+    return Outcome(tattoo, f"In order: {ordered}")
 
 
 def sorted_list(text: str, locale: str = "") -> str:

@@ -82,11 +82,7 @@ def aside_in(story: str, locale: str = "") -> str:
     """The one sentence whose quantity is of a kind that the rest never touches. Nothing, if in any doubt."""
     story = with_english_marks(story, locale)
     parts = sentences(story) if len(story) <= _LONGEST_STORY else []
-    found = [
-        part
-        for part, following in pairwise(parts[1:])
-        if _stands_alone(part, following, story.replace(part, ""))
-    ]
+    found = [one for one, after in pairwise(parts[1:]) if _stands_alone(one, after, story.replace(one, ""))]
     return with_english_marks(found[0], locale) if len(found) == 1 else ""
 
 

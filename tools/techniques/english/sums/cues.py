@@ -25,15 +25,11 @@ def is_word_problem(task: Task) -> bool:
     text = task.prompt[-_LONGEST_READ:]
     if "```" in text or not ASKS_A_QUANTITY.search(text[-400:]):
         return False
-    return (
-        len(read_numbers(text.replace("/", "|"), task.locale, prose=True)) + len(_MULTIPLE.findall(text)) > 1
-    )
+    numbers = read_numbers(text.replace("/", "|"), task.locale, prose=True)
+    return len(numbers) + len(_MULTIPLE.findall(text)) > 1
 
 
 @condition(name="large_numbers")
 def has_large_numbers(task: Task) -> bool:
     """Numbers that a small model cannot compute with. Round ones it can."""
-    return any(
-        abs(number) > _LARGE and number % 5
-        for number in numbers_in(task.prompt[-_LONGEST_READ:], task.locale)
-    )
+    return any(abs(n) > _LARGE and n % 5 for n in numbers_in(task.prompt[-_LONGEST_READ:], task.locale))

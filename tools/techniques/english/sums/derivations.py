@@ -29,9 +29,7 @@ _DOUBLES = re.compile(r"(?i)\b(?:both|return|round trip|twice|double|half)\b")
 def quantities_in(text: str, locale: str = "") -> list[Fraction]:
     """The sizes of a text's numbers, in digits or in words. "One" is seldom a quantity."""
     spelt = (number.value for number in spelt_numbers(text, locale) if number.value > 1)
-    multiples = (
-        Fraction(_MULTIPLES[word]) for word in re.findall(r"[a-z]+", text.lower()) if word in _MULTIPLES
-    )
+    multiples = (Fraction(_MULTIPLES[w]) for w in re.findall(r"[a-z]+", text.lower()) if w in _MULTIPLES)
     return list(dict.fromkeys((*map(abs, numbers_in(text, locale)), *spelt, *multiples)))
 
 
@@ -50,9 +48,8 @@ def derivation(value: Fraction, claim: str, source: str) -> str:
     """The shortest sum that gives the value, or nothing. Like is added only to like, which keeps luck out."""
     kinds = _kinds(source)
     wanted = _kinds(claim).get(value, {""})
-    for result, form, parts, added in _sums(
-        quantities_in(source)[:_MOST_NUMBERS], kinds, claim, _factors(claim, source)
-    ):
+    given = quantities_in(source)[:_MOST_NUMBERS]
+    for result, form, parts, added in _sums(given, kinds, claim, _factors(claim, source)):
         if result == value and _are_alike([wanted, *(kinds.get(part, {""}) for part in added)]):
             return form.format(*map(format_number, parts))
     return ""

@@ -14,10 +14,7 @@ from tools.techniques.english.sums.cues import is_word_problem
 from tools.techniques.english.sums.derivations import quantities_in
 from tools.techniques.shared.sums.equations import Equation, Worksheet
 
-_EVERYDAY = {Fraction(n) for n in (*range(13), 24, 30, 52, 60, 100, 365, 1000)} | {
-    Fraction(1, 2),
-    Fraction(1, 4),
-}
+_EVERYDAY = set(map(Fraction, (*range(13), 24, 30, 52, 60, 100, 365, 1000, "1/2", "1/4")))
 """Numbers that a working may bring in by itself: small counts and units."""
 _SHORT_ANSWER = 60
 _SOUND, _DOUBTFUL, _UNEVEN, _FAULTY = 0.8, 0.6, 0.4, 0.3
@@ -57,11 +54,8 @@ async def check_working(ctx: StepContext) -> Outcome:
         tattoo, rank = doubt(tattoo, doubted), min(rank, _UNEVEN + 0.05)
         reason = f"The working uses this, which may not matter: {doubted.text}"
     outranked = rank == _UNEVEN and ctx.progress.best_rank > _DOUBTFUL
-    if (
-        rank > _FAULTY
-        and not (outranked or doubted)
-        and any(assertion.text == vote for assertion in tattoo.assertions)
-    ):
+    agreed = any(assertion.text == vote for assertion in tattoo.assertions)
+    if agreed and rank > _FAULTY and not (outranked or doubted):
         return Outcome(tattoo, "Two attempts agree.", verdict="pass", settle=True)
     if rank == _SOUND:
         if _is_airtight(sheet.equations, prompt) and not ctx.switch("second_opinion"):
@@ -76,14 +70,10 @@ def _assess(equations: list[Equation], answer: Fraction | None, prompt: str) -> 
     if not equations:
         return _FAULTY + 0.05, "There is no working to check."
     signed = numbers_in(prompt)
-    given, percentages = set(map(abs, signed)), _percentages(prompt)
+    given = set(map(abs, signed))
+    forms = {p: {p / 100, 1 + p / 100, 1 - p / 100, 100 - p} for p in _percentages(prompt)}
     fractions = {number.value for number in unsigned_numbers(prompt)} - given
-    known = (
-        given
-        | fractions
-        | _EVERYDAY
-        | {v for p in percentages for v in (p / 100, 1 + p / 100, 1 - p / 100, 100 - p)}
-    )
+    known = given.union(fractions, _EVERYDAY, *forms.values())
     for equation in equations:
         if strange := [n for n in equation.operands if n not in known]:
             return _FAULTY, f"The working uses {format_number(strange[0])}, which comes from nowhere."
@@ -95,7 +85,7 @@ def _assess(equations: list[Equation], answer: Fraction | None, prompt: str) -> 
     if answer.denominator not in (1, 2, 4, 5, 10, 20, 25, 50, 100) or any(_is_ragged(e) for e in equations):
         return _UNEVEN, "A division does not come out even."
     used = _behind(answer, equations)
-    used |= {p for p in percentages if used & {p / 100, 1 + p / 100, 1 - p / 100, 100 - p}}
+    used |= {p for p in forms if used & forms[p]}
     if unused := sorted(n for n in given - used if n.denominator == 1 or not fractions):
         return _DOUBTFUL - len(unused) / 50, f"The answer does not depend on {format_number(unused[0])}."
     return _SOUND, "The working is sound: it uses the task's numbers and no others, and leads to the answer."

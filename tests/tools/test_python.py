@@ -1,13 +1,14 @@
 import pytest
 
 from core.basics.errors import ToolError
+from core.memory.tattoo import Tattoo
 from core.protocols.task import Task
 from core.protocols.tool import ToolContext
 from tools.sandbox import python
 
 
 async def run_python(code):
-    return (await python.PYTHON.call({"code": code}, ToolContext(Task(prompt="Run it.")))).text
+    return (await python.PYTHON.call({"code": code}, ToolContext(Task(prompt="Run it."), Tattoo()))).text
 
 
 @pytest.mark.parametrize(

@@ -131,7 +131,9 @@ def test_a_scale_that_the_question_names_is_a_unit():
     ],
 )
 def test_numbers_after_a_stated_answer_that_are_no_results_leave_it_standing(rest):
-    assert case_of("How many divisors has 196?", "9", "math").score(rf"There are $\boxed{{9}}${rest}").value == 1
+    assert (
+        case_of("How many divisors has 196?", "9", "math").score(rf"There are $\boxed{{9}}${rest}").value == 1
+    )
 
 
 def test_a_fraction_is_exact_and_a_base_counts():

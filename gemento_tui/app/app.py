@@ -15,7 +15,6 @@ from gemento_tui.app.themes import DARK, LIGHT
 from gemento_tui.app.widgets import hidden
 from gemento_tui.app.widgets.help import HelpScreen, offers
 from gemento_tui.app.widgets.shell import Shell
-from gemento_tui.wiring.settings import Settings
 
 if TYPE_CHECKING:
     from core.session import Session
@@ -59,17 +58,9 @@ class LabApp(Shell):
     ]
 
     def __init__(
-        self,
-        bench: Workbench | Settings | Callable[[], Workbench],
-        session: str | None = None,
-        *,
-        chat: bool = False,
+        self, bench: Workbench | Callable[[], Workbench], session: str | None = None, *, chat: bool = False
     ) -> None:
-        super().__init__(
-            partial(resolve_name("gemento_tui.wiring.workbench:Workbench"), bench)
-            if isinstance(bench, Settings)
-            else bench
-        )
+        super().__init__(bench)
         self._first_session, self._chat = session, chat
         self.register_theme(DARK)
         self.register_theme(LIGHT)

@@ -5,7 +5,7 @@ from functools import partial
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from core.basics.errors import InputError
 from core.batch.store import Batches, BatchInfo
@@ -16,7 +16,7 @@ from gemento_tui.app.parts import runs
 from gemento_tui.app.parts.session_rows import STATUS
 from gemento_tui.app.parts.table import Cell, Column, Table
 from gemento_tui.app.parts.watching import watch_store
-from gemento_tui.app.widgets import BaseScreen, hidden, pane
+from gemento_tui.app.widgets import BaseScreen, Footer, hidden, pane
 from gemento_tui.batches.batching import Batching
 
 _FORMS = {"batch": BatchForm, "experiment": ExperimentForm, "tune": TuneForm}

@@ -5,7 +5,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
-from textual.widgets import DataTable, Footer, ProgressBar, Static
+from textual.widgets import DataTable, ProgressBar, Static
 
 from core.basics.errors import InputError
 from core.batch.results import TrialResult
@@ -17,7 +17,7 @@ from gemento_tui.app.batches.grid import LEGEND, TrialGrid, mark_of
 from gemento_tui.app.parts import runs
 from gemento_tui.app.parts.picking import Offer, pick
 from gemento_tui.app.parts.watching import watch_store
-from gemento_tui.app.widgets import MUTED, BaseScreen, pane, styled
+from gemento_tui.app.widgets import MUTED, BaseScreen, Footer, pane, styled
 
 _STATUS_STYLES = {"running": "$primary", "paused": "$warning", "failed": "$error", "finished": "$success"}
 

@@ -6,7 +6,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from core.engine.state import Step
 from core.protocols.task import Score
@@ -15,7 +15,7 @@ from core.session.compare import Comparison, compare
 from core.text.strings import shorten
 from gemento_tui.app.parts.session_rows import session_row
 from gemento_tui.app.parts.table import Cell
-from gemento_tui.app.widgets import MUTED, BaseScreen, pane, styled
+from gemento_tui.app.widgets import MUTED, BaseScreen, Footer, pane, styled
 from gemento_tui.wording.session_text import tool_line
 
 _PAGE = 40

@@ -8,7 +8,7 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from core.basics.errors import InputError
 from core.protocols.task import Score
@@ -19,7 +19,7 @@ from core.text.strings import shorten
 from gemento_tui.app.branches.compare import CompareScreen, verdict
 from gemento_tui.app.parts.session_rows import session_row
 from gemento_tui.app.parts.table import Cell, Column, Table
-from gemento_tui.app.widgets import MUTED, BaseScreen, job, pane, styled
+from gemento_tui.app.widgets import MUTED, BaseScreen, Footer, job, pane, styled
 
 _COLUMNS = (
     Column("branch", share=2),

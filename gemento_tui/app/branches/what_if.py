@@ -4,7 +4,7 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
-from textual.widgets import Button, Footer, Input, Static
+from textual.widgets import Button, Input, Static
 
 from core.basics.errors import InputError
 from core.events.kinds import Event, StepStarted
@@ -16,7 +16,7 @@ from gemento_tui.app.branches.rates import RateBar
 from gemento_tui.app.branches.starting_point import StartingPoint
 from gemento_tui.app.parts.fields import Entry, Field, read_number
 from gemento_tui.app.parts.table import Cell, Column, Table
-from gemento_tui.app.widgets import MUTED, BaseScreen, Problem, job, pane, styled
+from gemento_tui.app.widgets import MUTED, BaseScreen, Footer, Problem, job, pane, styled
 
 _SIDES = {False: "unedited", True: "edited"}
 _COLUMNS = (Column("seed", right=True), *(Column(name, share=1) for name in _SIDES.values()))

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from core.basics import limits
 from core.basics.errors import InputError
@@ -26,7 +26,7 @@ from gemento_tui.app.parts.approval import APPROVAL_KEYS, Approval
 from gemento_tui.app.parts.driver import Driver
 from gemento_tui.app.parts.rows import RowsScreen, table_of
 from gemento_tui.app.parts.setup import ensure_ready
-from gemento_tui.app.widgets import BaseScreen, hidden, job, styled
+from gemento_tui.app.widgets import BaseScreen, Footer, hidden, job, styled
 
 _RECALLED_SESSIONS = 50
 

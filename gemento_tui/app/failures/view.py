@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 from textual.style import Style
-from textual.widgets import Footer, Input, Static
+from textual.widgets import Input, Static
 
 from core.basics.errors import InputError
 from core.basics.threads import in_background
@@ -25,7 +25,7 @@ from gemento_tui.app.parts.fields import Field
 from gemento_tui.app.parts.prompts import without_shared_opening
 from gemento_tui.app.parts.table import Table
 from gemento_tui.app.parts.watching import POLL_SECONDS, stamp_of
-from gemento_tui.app.widgets import MUTED, BaseScreen, job, styled
+from gemento_tui.app.widgets import MUTED, BaseScreen, Footer, job, styled
 from gemento_tui.app.widgets.lines import Line, Lines
 from gemento_tui.batches.diagnosis import diagnosed_apart
 from gemento_tui.reports import wording
@@ -135,8 +135,8 @@ class FailuresView(BaseScreen):
         results, self.samples, self._rows = await in_background(read)
         self.results, self.trials.gist = results, without_shared_opening(results.tasks)
         self.relist(stay=True)
+        await self.wait_for_refresh()  # The first rows need not wait for the other tabs and the statistics.
         self.beside.list(pair := self.pair)
-        # The statistics take longer, and the tables need not wait for them.
         baseline = pair.baseline.condition.name if pair else None
         self.report = report = await in_background(lambda: build_report(results, baseline))
         views = [table_view(table) for table in answer_tables(report.conditions) if table.rows]

@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from core.basics.errors import InputError
 from core.basics.files import at_home
@@ -19,7 +19,7 @@ from core.text.strings import shorten
 from gemento_tui.app.parts.picking import Offer, pick
 from gemento_tui.app.parts.table import Cell, Column, Row, Table
 from gemento_tui.app.parts.watching import watch_store
-from gemento_tui.app.widgets import MUTED, BaseScreen, job, pane, styled
+from gemento_tui.app.widgets import MUTED, BaseScreen, Footer, job, pane, styled
 from gemento_tui.app.widgets.base import at_work
 from gemento_tui.fill.filling import Filling, Progress
 from gemento_tui.fill.guesses import Guess

@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical, VerticalScroll
 from textual.suggester import SuggestFromList
-from textual.widgets import Footer, Input, Static, TextArea
+from textual.widgets import Input, Static, TextArea
 
 from core.basics import limits
 from core.basics.errors import GementoError, InputError
@@ -26,7 +26,7 @@ from gemento_tui.app.parts import offers
 from gemento_tui.app.parts.fields import SEEDS, Entry, Field, ModelSelect, typed, typed_path
 from gemento_tui.app.parts.picking import Offer
 from gemento_tui.app.parts.setup import ensure_ready
-from gemento_tui.app.widgets import BaseScreen, Problem, buttons, job, pane, styled
+from gemento_tui.app.widgets import BaseScreen, Footer, Problem, buttons, job, pane, styled
 from gemento_tui.app.widgets.recipe_job import RecipeJob
 
 

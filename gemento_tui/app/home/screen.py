@@ -7,12 +7,12 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
 from textual.content import Content
-from textual.widgets import Footer, OptionList, Static
+from textual.widgets import OptionList, Static
 from textual.widgets.option_list import Option
 
 from core.basics.errors import GementoError
 from gemento_tui.app.parts.table import Column, Table
-from gemento_tui.app.widgets import MUTED, BaseScreen, job, pane, styled
+from gemento_tui.app.widgets import MUTED, BaseScreen, Footer, job, pane, styled
 
 if TYPE_CHECKING:
     from core.store.sessions import SessionInfo

@@ -1,11 +1,10 @@
 """The lab screen's layout, and when it is drawn."""
 
 from textual.app import ComposeResult
-from textual.widgets import Footer
+from textual.containers import Horizontal, Vertical
 
 from core.session import Session
 from gemento_tui.app.lab.panes.banner import Banner
-from gemento_tui.app.lab.panes.split import Split
 from gemento_tui.app.lab.panes.status import StatusBar
 from gemento_tui.app.lab.panes.tattoo import TattooPane
 from gemento_tui.app.lab.panes.timeline import Timeline
@@ -14,7 +13,7 @@ from gemento_tui.app.lab.panes.transcripts import Transcripts
 from gemento_tui.app.parts.approval import Approval
 from gemento_tui.app.parts.controller import Stride
 from gemento_tui.app.parts.driver import Driver
-from gemento_tui.app.widgets import BaseScreen
+from gemento_tui.app.widgets import BaseScreen, Footer
 
 
 class LabView(BaseScreen):
@@ -35,9 +34,9 @@ class LabView(BaseScreen):
 
     def compose(self) -> ComposeResult:
         yield self.status
-        with Split(id="panes"):
+        with Horizontal():
             yield self.tattoo
-            with Split(classes="-column"):
+            with Vertical():
                 yield self.transcripts
                 yield self.tools
         yield self.approval
@@ -76,7 +75,6 @@ class LabView(BaseScreen):
             self.status.refresh()
 
     def _renew_keys(self) -> None:
-        """Only when they differ, since it rebuilds the footer."""
         lab = self.lab
         keys = lab.stride is None, lab.turn is None, lab.mode == "failed" and not lab.in_past
         if keys != self._keys:

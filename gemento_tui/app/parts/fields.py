@@ -3,7 +3,7 @@
 import re
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from textual.binding import Binding
 from textual.containers import Horizontal
@@ -17,9 +17,7 @@ from core.basics.limits import LARGEST_SEED
 from core.text.strings import printable
 from gemento_tui.app.parts.picking import Offer, pick
 from gemento_tui.app.widgets import MUTED, job, styled
-
-if TYPE_CHECKING:
-    from gemento_tui.app.widgets.shell import Shell
+from gemento_tui.app.widgets.shell import Shell
 
 SEEDS, COUNTS, JOBS = (0, LARGEST_SEED), (1, LARGEST_SEED), (1, 256)
 
@@ -47,7 +45,7 @@ class Entry(Field):
 
     DEFAULT_CSS = "Entry > Button { min-width: 8; margin-left: 1; color: $text-muted; text-style: none; }"
     BINDINGS = [Binding("down", "pick", "list", tooltip="Choose from a list")]
-    app: "Shell"
+    app: Shell
 
     def __init__(
         self,
@@ -117,7 +115,7 @@ class Tick(Checkbox):
 class ModelSelect(Select[str]):
     """The installed models, listed once the server has answered. The empty value stands for the default."""
 
-    app: "Shell"
+    app: Shell
 
     def __init__(self, model: str = "", host: str | None = None) -> None:
         super().__init__([(styled(model or "the default"), model)], allow_blank=False, compact=True)

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from contextlib import suppress
-from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from textual.worker import WorkerCancelled
@@ -12,17 +11,15 @@ from core.batch.results import TrialResult
 from core.batch.runner import Watcher
 from core.batch.tally import Tally
 from core.session import Session
+from gemento_tui.app.widgets.shell import Shell
 from gemento_tui.batches.batching import Batching
 
-if TYPE_CHECKING:
-    from gemento_tui.app.widgets.shell import Shell
-
-_RUNS: "WeakKeyDictionary[Shell, dict[str, RunningBatch]]" = WeakKeyDictionary()
+_RUNS: WeakKeyDictionary[Shell, dict[str, "RunningBatch"]] = WeakKeyDictionary()
 
 
 class RunningBatch(Watcher):
     def __init__(
-        self, app: "Shell", key: str, jobs: int | None, minutes: float | None, only: Collection[int]
+        self, app: Shell, key: str, jobs: int | None, minutes: float | None, only: Collection[int]
     ) -> None:
         self._app, self.key, self.jobs, self._only = app, key, jobs, only
         self._batching = Batching(app.bench)
@@ -79,26 +76,26 @@ def _unheard(event: object) -> None:
     """No screen shows this trial."""
 
 
-def run_of(app: "Shell", key: str) -> RunningBatch | None:
+def run_of(app: Shell, key: str) -> RunningBatch | None:
     """The run that is at work on a batch, or else the batch's latest."""
     runs = _RUNS.get(app, {})
     working = (run for run in runs.values() if run.active and run.tally and run.tally.results.id == key)
     return next(working, runs.get(key))
 
 
-def is_running(app: "Shell", key: str) -> bool:
+def is_running(app: Shell, key: str) -> bool:
     return (run := run_of(app, key)) is not None and run.active
 
 
 def start(
-    app: "Shell", key: str, jobs: int | None = None, minutes: float | None = None, only: Collection[int] = ()
+    app: Shell, key: str, jobs: int | None = None, minutes: float | None = None, only: Collection[int] = ()
 ) -> None:
     """Run what is left of a batch, with as many jobs as last time unless told."""
     if not is_running(app, key):
         _RUNS.setdefault(app, {})[key] = RunningBatch(app, key, jobs, minutes, only)
 
 
-async def stop(app: "Shell", key: str) -> bool:
+async def stop(app: Shell, key: str) -> bool:
     """Pause a batch, and wait until its claim is free. False if this app was not running it."""
     if (run := run_of(app, key)) is None or not run.active:
         return False

@@ -6,14 +6,14 @@ from pathlib import Path
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Container, Vertical, VerticalScroll
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from core.batch.results import BatchResults
 from core.report import Report, build_report
 from gemento_tui.app.parts.picking import Offer, pick
 from gemento_tui.app.reports.charts import IntervalChart, PlotChart
 from gemento_tui.app.reports.review import ReviewScreen
-from gemento_tui.app.widgets import MUTED, BaseScreen, job, styled
+from gemento_tui.app.widgets import MUTED, BaseScreen, Footer, job, styled
 from gemento_tui.batches.diagnosis import diagnosed_apart
 from gemento_tui.batches.reviewing import Review
 from gemento_tui.reports import charts, curves, wording

@@ -7,7 +7,7 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
-from textual.widgets import Checkbox, Footer, Input, Select, Static
+from textual.widgets import Checkbox, Input, Select, Static
 
 from core.basics.errors import InputError
 from core.store.sessions import SessionInfo, Status
@@ -17,7 +17,7 @@ from gemento_tui.app.parts.session_rows import live_rows
 from gemento_tui.app.parts.table import Cell, Column, Table
 from gemento_tui.app.parts.watching import watch_store
 from gemento_tui.app.sessions.files import ask_export, ask_import, ask_tasks
-from gemento_tui.app.widgets import MUTED, BaseScreen, job, pane, styled
+from gemento_tui.app.widgets import MUTED, BaseScreen, Footer, job, pane, styled
 
 _MOST = 500
 _TYPING_SECONDS = 0.15

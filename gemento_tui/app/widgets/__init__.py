@@ -2,6 +2,7 @@
 
 from gemento_tui.app.widgets.base import BaseModal, BaseScreen, hidden, job
 from gemento_tui.app.widgets.boxes import Dialog, Problem, buttons, pane
+from gemento_tui.app.widgets.footer import Footer
 from gemento_tui.app.widgets.text import MUTED, plain, styled
 
 __all__ = [
@@ -9,6 +10,7 @@ __all__ = [
     "BaseModal",
     "BaseScreen",
     "Dialog",
+    "Footer",
     "Problem",
     "buttons",
     "hidden",

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any, Literal, ParamSpec, TypeVar
 from textual.binding import Binding
 from textual.screen import ModalScreen, Screen
 
+from gemento_tui.app.widgets.painter import Painter
+
 if TYPE_CHECKING:
     from gemento_tui.app.widgets.shell import Shell
     from gemento_tui.wiring.workbench import Workbench
@@ -54,6 +56,10 @@ class BaseScreen(Screen[None]):
 
     BINDINGS = [Binding("escape", "back", "back", tooltip="Go back to the screen before")]
     app: "Shell"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._compositor = Painter()
 
     @property
     def bench(self) -> "Workbench":

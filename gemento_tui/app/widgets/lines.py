@@ -69,6 +69,7 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
         Binding("pagedown", "page_down", show=False),
     ]
     _entitling = False
+    _title: Content | None = None
 
     def __init__(self, *, follow: bool = False, classes: str | None = None) -> None:
         super().__init__(classes=classes)
@@ -91,9 +92,10 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
 
     def entitle(self, title: Content) -> None:
         """Setting `border_title` would repaint the whole pane."""
-        self._entitling = True
-        self.border_title = title
-        self._entitling = False
+        if not (self._title and title.is_same(self._title)):
+            self._entitling = True
+            self.border_title = self._title = title
+            self._entitling = False
 
     def refresh(self, *regions: Region, **options: Any) -> Self:
         if self._entitling:
@@ -103,7 +105,8 @@ class Lines(ScrollView, can_focus=True, inherit_bindings=False):
     def follow(self) -> None:
         """Keep to the end again."""
         self._at_end = True
-        self.scroll_to(y=self.max_scroll_y, animate=False, immediate=True, force=True)
+        if self.scroll_y != self.max_scroll_y:
+            self.scroll_to(y=self.max_scroll_y, animate=False, immediate=True, force=True)
 
     def reveal(self, key: str) -> None:
         rows = [y for y, row in enumerate(self._rows) if row.key == key]

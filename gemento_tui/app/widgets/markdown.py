@@ -43,16 +43,17 @@ class Draft:
     def lines(self, text: str, width: int) -> list[Line]:
         if width != self._width or not text.startswith(self._read):
             self._read, self._width, self._lines = "", width, []
-        rest = text[len(self._read) :]
-        starts = [token.map[0] for token in _parser().parse(rest) if token.map and not token.level]
-        if len(starts) > 2:
-            done = "\n".join(rest.split("\n")[: starts[-2]]) + "\n"
-            self._read, self._lines = self._read + done, [*self._lines, *markdown(done, width), line()]
-        return self._lines + markdown(text[len(self._read) :], width)
+        tokens = _parser().parse(rest := text[len(self._read) :])
+        starts = [token.map[0] for token in tokens if token.map and not token.level]
+        if len(starts) <= 2:
+            return self._lines + markdown(rest, width, tokens)
+        done = "\n".join(rest.split("\n")[: starts[-2]]) + "\n"
+        self._read, self._lines = self._read + done, [*self._lines, *markdown(done, width), line()]
+        return self._lines + markdown(rest[len(done) :], width)
 
 
-def markdown(text: str, width: int) -> list[Line]:
-    tokens = _parser().parse(text) if len(text) <= _LONGEST else None
+def markdown(text: str, width: int, parsed: Sequence["Token"] = ()) -> list[Line]:
+    tokens = (parsed or _parser().parse(text)) if len(text) <= _LONGEST else None
     if tokens is None or any(token.level >= _parser().options.maxNesting - 1 for token in tokens):
         return paragraphs(text)
     source, lines, leads = re.split("\r\n?|\n", text), list[Line](), list[str]()

@@ -71,6 +71,13 @@ class Shell(App[GementoError]):
         while self._after_paint:
             self.set_timer(0.02, self._after_paint.pop())  # Another thread writes the frame.
 
+    def _load_screen_css(self, screen: Screen[Any]) -> None:
+        """Textual would parse every rule of the app anew for each screen that has a file."""
+        for path in screen.css_path:
+            if not self.stylesheet.has_source(str(path), ""):
+                self.stylesheet.read(path)
+                self.stylesheet.update(screen)
+
     def open_session(
         self, session: Session, *, start: Literal["step", "loop", "run"] | None = None, at: int | None = None
     ) -> None:

@@ -1,6 +1,5 @@
 """Tool calls: arguments, result or error, and time. A program keeps its lines."""
 
-import itertools
 from collections.abc import Iterator
 
 from textual import events
@@ -38,7 +37,8 @@ class ToolsPane(Lines):
         self._calls: list[tuple[Step, ToolCall]] = []
         self._place = 0
         self._history: list[Line] = []
-        self._drawn = -1
+        self._made: list[Step] = []
+        self._drawn = self._counted = -1
         self.display = bool(self._offered or self._functions)
 
     @property
@@ -50,10 +50,10 @@ class ToolsPane(Lines):
         lab = self._lab
         if lab.at != self._drawn:
             self._drawn, steps = lab.at, lab.session.steps
-            calls = (
-                (steps[n], call) for n in reversed(range(lab.at)) for call in reversed(steps[n].tool_calls)
-            )
-            self._calls = list(itertools.islice(calls, _WINDOW))[::-1]
+            if self._counted != len(steps):
+                self._counted, self._made = len(steps), [step for step in steps if step.tool_calls]
+            made = [step for step in self._made if step.number <= lab.at][-_WINDOW:]
+            self._calls = [(step, call) for step in made for call in step.tool_calls][-_WINDOW:]
             self._recall(len(self._calls) - 1)
             self.set_class(any(_is_program(call) for _, call in self._calls), "-programs")
             keys = (

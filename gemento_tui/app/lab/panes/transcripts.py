@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from textual import events
 from textual.app import ComposeResult
 from textual.cache import LRUCache
+from textual.containers import Horizontal
 from textual.content import Content
 from textual.style import Style
 
 from core.engine.state import Step
 from core.text.strings import counted
-from gemento_tui.app.lab.panes.split import Split
 from gemento_tui.app.lab.stages import TurnStages
 from gemento_tui.app.parts.controller import Controller
 from gemento_tui.app.parts.live import Live
@@ -26,7 +26,7 @@ _LONGEST = 20_000
 _NARROWEST = 25
 
 
-class Transcripts(Split):
+class Transcripts(Horizontal):
     def __init__(self, lab: Controller) -> None:
         super().__init__()
         self._lab, self._stages = lab, TurnStages(lab)

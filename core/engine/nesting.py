@@ -11,14 +11,8 @@ def enter(turn: Turn, progress: Progress | None = None) -> RunState:
     outer, stage = turn.state, turn.stage
     if progress is None:
         # It starts from the latest word on the answer, but unsettled, or it would stop at once.
-        known = outer.progress
-        progress = Progress(
-            usage=known.usage,
-            started=known.usage,
-            verdict=known.verdict,
-            rank=known.rank,
-            edited=known.edited,
-        )
+        known = {name: getattr(outer.progress, name) for name in ("usage", "verdict", "rank", "edited")}
+        progress = Progress(started=outer.progress.usage, **known)
     recipe = outer.setup.recipe.inner(stage)
     setup = outer.setup.replace(
         recipe=recipe.replace(budget=_within(outer.setup.recipe.budget, recipe.budget, progress)),

@@ -9,6 +9,7 @@ from core.memory.tattoo import Phase, Tattoo
 from core.plugins.registry import Registry
 
 _MOST_OBJECTIONS = 3
+_OUTLASTS_A_TRY = ("usage", "follow_ups", "earlier_usage", "started", "refused_by")
 
 
 def advance(turn: Turn, outcome: Outcome, usage: Usage, registry: Registry) -> tuple[Tattoo, Progress]:
@@ -82,15 +83,9 @@ def _after_check(turn: Turn, outcome: Outcome, progress: Progress) -> tuple[Tatt
         assertions=tuple(kept.values()),
         objections=(*(old for old in tattoo.objections if old != reason), reason)[-_MOST_OBJECTIONS:],
     )
-    return fresh, Progress(
-        usage=progress.usage,
-        follow_ups=progress.follow_ups,
-        earlier_usage=progress.earlier_usage,
-        started=progress.started,
-        best_answer=tattoo.answer,
-        spent_loops=progress.spent_loops + max(turn.position.loop, 1),
-        refused_by=progress.refused_by,
-    )
+    carried = {name: getattr(progress, name) for name in _OUTLASTS_A_TRY}
+    spent_loops = progress.spent_loops + max(turn.position.loop, 1)
+    return fresh, Progress(best_answer=tattoo.answer, spent_loops=spent_loops, **carried)
 
 
 def _rejoin(

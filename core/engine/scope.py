@@ -85,7 +85,7 @@ class Scope:
         """The value of a condition or a switch."""
         # A recipe's own switch comes first, so that a new condition cannot change what the recipe means.
         if name in self.registry.conditions and name not in (self.recipe.switches.model_extra or ()):
-            return bool(self.registry.conditions[name].holds(self))
+            return bool(self.registry.conditions[name](self))
         return self.switch(name)
 
     def holds(self, when: tuple[str, ...]) -> bool:
@@ -121,12 +121,10 @@ class Turn:
         """No later step can replace what this turn writes."""
         recipe, stage = self.state.setup.recipe, self.stage
         order = (*recipe.before, *recipe.after)
+        no_loop_follows = self.position.section == "after" or not recipe.section("loop")
         last = bool(order) and recipe.stages[order[-1]] is stage and order.count(order[-1]) == 1
-        last = (
-            last and (self.position.section == "after" or not recipe.section("loop")) and not stage.for_each
-        )
         tools = not stage.recipe and recipe.tools_of(stage, canned=bool(self.state.setup.task.search_results))
-        ends = stage.final or (last and stage.reply == "answer")
+        ends = stage.final or (last and no_loop_follows and not stage.for_each and stage.reply == "answer")
         return ends and not (tools or recipe.section("checks")) and (self.parent is None or self.parent.final)
 
 

@@ -64,13 +64,13 @@ def begin(turn: Turn, resources: Resources, emit: Emit) -> StepContext:
 
 
 def _spend(ctx: StepContext, seconds: float) -> Usage:
-    usage, replies = ctx.progress.usage, [call.reply for call in ctx.calls]
-    return Usage(
-        calls=usage.calls + len(replies),
-        prompt_tokens=usage.prompt_tokens + sum(reply.prompt_tokens for reply in replies),
-        output_tokens=usage.output_tokens + sum(reply.output_tokens for reply in replies),
+    replies = [call.reply for call in ctx.calls]
+    return ctx.progress.usage + Usage(
+        calls=len(replies),
+        prompt_tokens=sum(reply.prompt_tokens for reply in replies),
+        output_tokens=sum(reply.output_tokens for reply in replies),
         # Time in the server's queue is other runs' time.
-        seconds=usage.seconds + max(0, seconds - sum(reply.queued_seconds for reply in replies)),
+        seconds=max(0, seconds - sum(reply.queued_seconds for reply in replies)),
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, Protocol, TypeVar, overload
 
 from core.basics.errors import InputError
-from core.plugins.parts import Hook, Kind, Part, ReplyKind, StageCondition, Switch
+from core.plugins.parts import Hook, Kind, Part, ReplyKind, Switch
 
 Target = TypeVar("Target", bound=Callable[..., Any])
 Function = Callable[..., Any]
@@ -61,10 +61,11 @@ def check(function: Function, label: str) -> Hook:
 
 
 @_declares("condition")
-def condition(function: Function, label: str, *, fixed: bool = False) -> StageCondition:
+def condition(function: Function, label: str, *, fixed: bool = False) -> Hook:
     """A name for a stage's `when` and a prompt's `{% if %}`."""
     hook = Hook(function, label, "task")
-    return StageCondition(hook, fixed or (set(hook.wants.values()) <= {"task"} and not hook.states))
+    hook.fixed = fixed or (set(hook.wants.values()) <= {"task"} and not hook.states)
+    return hook
 
 
 @_declares("item source")

@@ -45,6 +45,9 @@ class Done:
 class Hook:
     """A plug-in's function, called with what its parameters name."""
 
+    fixed = False
+    """Of a condition: no step can change it, so a stage that it rules out need not be shown."""
+
     def __init__(
         self, function: Callable[..., Any], label: str, first: str, more: tuple[str, ...] = ()
     ) -> None:
@@ -105,13 +108,6 @@ def line_in(file: str, error: BaseException | None) -> int | None:
     """The last line of a file that an error passed through."""
     frames = traceback.extract_tb(error.__traceback__) if error else []
     return next((frame.lineno for frame in reversed(frames) if frame.filename == file), None)
-
-
-@dataclass(frozen=True)
-class StageCondition:
-    holds: Hook
-    fixed: bool
-    """No step can change it, so a stage that it rules out need not be shown."""
 
 
 @dataclass(frozen=True)

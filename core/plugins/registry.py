@@ -10,7 +10,7 @@ from typing import Any
 
 from core.basics.errors import InputError
 from core.plugins.declare import parts_of
-from core.plugins.parts import Hook, Kind, Part, ReplyKind, StageCondition, Switch
+from core.plugins.parts import Hook, Kind, Part, ReplyKind, Switch
 from core.protocols.tool import Tool
 from core.text.embedder import Embedder
 
@@ -22,7 +22,7 @@ class Registry:
         self.flows: Mapping[str, Hook] = self._parts["flow"]
         self.checks: Mapping[str, Hook] = self._parts["check"]
         self.replies: Mapping[str, ReplyKind] = self._parts["reply kind"]
-        self.conditions: Mapping[str, StageCondition] = self._parts["condition"]
+        self.conditions: Mapping[str, Hook] = self._parts["condition"]
         self.sources: Mapping[str, Hook] = self._parts["item source"]
         self.switches: Mapping[str, Switch] = self._parts["switch"]
         self.tools: ChainMap[str, Tool] = ChainMap(self._parts["tool"])

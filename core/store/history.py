@@ -50,7 +50,7 @@ class History(Sequence[Step]):
         """Take in the steps that were stored since `state`. Gives the setup and state after them."""
         store, key, known = self._store, self._session, len(self)
         if not known and (late := self._latest_turn(setup)):
-            self._steps, state = [None] * late.steps, late
+            self._steps, state = [*[None] * (late.steps - 1), late.last], late
         new = store.steps(key, setup, after=len(self))
         if known and any(map(forgets, new)):
             self._steps, setup = [], store.setup(store.find(key))

@@ -110,7 +110,7 @@ def test_a_mistake_in_an_inner_recipe_is_named(recipe, text, named):
 
 def test_the_engine_names_no_technique():
     hooks = {**REGISTRY.checks, **REGISTRY.sources, **{n: kind.read for n, kind in REGISTRY.replies.items()}}
-    hooks |= {name: condition.holds for name, condition in REGISTRY.conditions.items()}
+    hooks |= REGISTRY.conditions
     names = {name for name, hook in hooks.items() if hook.function.__module__.startswith("tools.")}
     names = (names | set(REGISTRY.switches)) - {
         "constraints",

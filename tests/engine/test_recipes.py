@@ -5,6 +5,7 @@ from core.constraints import Rule
 from core.memory.tattoo import Assertion
 from core.model.base import Reply
 from core.recipes.loader import recipe_toml
+from core.recipes.templates import render, variables_in
 from core.text.document import Document
 from tests.support.lab import NO, QUESTION, WORKING, YES, by_schema, roles
 from tests.support.recipes import builtin_recipes, load_recipe
@@ -164,3 +165,16 @@ def test_recipes_that_extend_each_other_are_refused(tmp_path):
     (tmp_path / "a.toml").write_text('extends = "a.toml"')
     with pytest.raises(InputError, match="circle"):
         load_recipe(str(tmp_path / "a.toml"))
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        lambda depth: "{% if loop %}" * depth + "1" + "{% endif %}" * depth,
+        lambda depth: "{{ " + "loop and " * depth + "1 }}",
+    ],
+)
+def test_a_template_that_is_accepted_can_be_rendered(template):
+    assert render(template(60), {"loop": 1}) == "1"
+    with pytest.raises(InputError, match="nested too deeply"):
+        variables_in(template(250))

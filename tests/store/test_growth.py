@@ -36,5 +36,5 @@ async def test_a_long_session_opens_at_its_last_turn_and_reads_the_rest_on_deman
         await session.run(steps=None if n < 3 else 1)
     again = scripted.open(session.id)
     assert again.state == session.state
-    assert again.steps._steps.count(None) == len(session.steps) - 1
+    assert again.steps._steps.count(None) == len(session.steps) - 2  # All but the follow-up and its answer.
     assert again.steps == session.steps and again.state_at(3) == session.state_at(3)

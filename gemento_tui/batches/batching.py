@@ -5,6 +5,7 @@ import copy
 import shlex
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import closing
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -117,7 +118,10 @@ class Arm(NamedTuple):
 class Batching:
     def __init__(self, bench: Workbench) -> None:
         self.bench = bench
-        self.store = Batches(bench.store.db)
+
+    @cached_property
+    def store(self) -> Batches:
+        return Batches(self.bench.store.db)
 
     async def create(self, request: Request, warn: Warn) -> str:
         """Check and store a batch. No model is called."""
@@ -233,10 +237,6 @@ class Batching:
                 return rescore(bench, batch)
 
         return await in_background(work)
-
-    def rescore(self, batch: str, cases: Sequence[Case] = ()) -> int:
-        """Score the stored answers again, by the golds of `cases` if given. Returns how many changed."""
-        return rescore(self.bench, batch, cases)
 
     @property
     def _usual_hosts(self) -> tuple[str, ...]:

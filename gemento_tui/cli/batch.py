@@ -10,6 +10,7 @@ from core.recipes.schema import Recipe
 from core.recipes.wordings import reworded
 from gemento_tui.batches.batching import SHARED, Batching, Request, warn_of_hosts
 from gemento_tui.batches.rerunning import add_rerun, add_rest, picked_tasks
+from gemento_tui.batches.rescoring import rescore
 from gemento_tui.cli import batch_driver
 from gemento_tui.cli.batch_driver import drive, request_of, to_resume
 from gemento_tui.cli.options import Flags, repeatable, scorer_option, stack
@@ -94,7 +95,7 @@ def _delete(batching: Batching, info: BatchInfo, as_json: bool) -> None:
 def _rescore(batching: Batching, info: BatchInfo, flags: Flags) -> None:
     as_before = {name: flags[name] or info.plan.draw.get(name) for name in ("encoding", "locale")}
     cases = batching.cases(Request.of(flags | as_before), warn) if flags["tasks"] else ()
-    tell(f"Scores changed: {batching.rescore(info.id, cases)}.")
+    tell(f"Scores changed: {rescore(batching.bench, info.id, cases)}.")
     batch_driver.print_results(batching.results(info.id), flags["as_json"])
 
 

@@ -90,6 +90,8 @@ async def _open(bench: Workbench, flags: Flags) -> Filling:
 
 
 async def _drive(filling: Filling, flags: Flags) -> int:
+    if flags["save_recipe"]:
+        filling.check_savable()
     again = resume_command("fill", filling.id)
     tell(f"Batch {filling.id}: filling {filling.job.into} from {', '.join(filling.rows.read)}.")
     if filling.compares:

@@ -119,8 +119,6 @@ def main() -> None:
             signal.signal(getattr(signal, name), lambda *_: signal.raise_signal(signal.SIGINT))
     # Solver and array libraries otherwise start a thread per core, which the model needs more.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Most objects are modules, which live to the end. Looking them over for garbage slows every start.
-    gc.set_threshold(200_000)
     # pydantic would search every package for plug-ins, and httpx would load a command line of its own.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "true")
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]

@@ -289,11 +289,14 @@ class Filling(Watcher):
         self.update(lambda job: job.replace(written=_digest(out) if out.is_file() else ""))
         return self.summary(cells)
 
-    def as_recipe(self) -> str:
-        """What was learnt, as a recipe's file, to run on texts that come later."""
-        recipe, guesses = self.condition.recipe, self.guesses
-        if not (guesses.classifier and "rank" in recipe.stages):
+    def check_savable(self) -> None:
+        if not (self.job.labels and "rank" in self.condition.recipe.stages):
             raise InputError("Only a fill of labels by the recipe fill can be saved as a recipe.")
+
+    def as_recipe(self) -> str:
+        """What was learnt, as a recipe's file, to run on texts that come later. See `check_savable`."""
+        recipe, guesses = self.condition.recipe, self.guesses
+        assert guesses.classifier
         described = ((about, label) for label, about in self.job.labels.items())
         pairs = [*guesses.classifier.examples.items(), *described]
         examples = tuple(Example(task=text, reply=label) for text, label in pairs if text)

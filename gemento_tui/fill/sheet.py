@@ -60,13 +60,10 @@ class Sheet:
             if self._splices(out):
                 write_bytes(out, self._spliced(names, columns, cells))
                 return
+            olds = (dict(zip(self.table.columns, row, strict=False)) for row in self.table.rows)
             rows = (
-                [
-                    was if (value := new.get(name)) is None else value
-                    for name, was in zip(names, old, strict=False)
-                ]
-                for row, new in zip(self.table.rows, cells, strict=True)
-                for old in [[*row, *[None] * len(columns)]]
+                [old.get(name) if new.get(name) is None else new[name] for name in names]
+                for old, new in zip(olds, cells, strict=True)
             )
             if suffix == ".xlsx":
                 write_bytes(out, _workbook([names, *rows]))
@@ -148,14 +145,12 @@ def _parquet(
             if beside:
                 old.write_bytes(beside)
                 source += f" POSITIONAL JOIN {parquet_source(old)} o"
-                kinds = {
-                    row[0]: row[1] for row in db.execute(f"DESCRIBE FROM {parquet_source(old)}").fetchall()
-                }
+                described = db.execute(f"DESCRIBE FROM {parquet_source(old)}").fetchall()
+                kinds = {name: kind for name, kind, *_ in described}
                 picks = {name: f"o.{quoted(name)}" for name in kinds}
             for place, name in enumerate(names):
-                value = (
-                    f"n.c[{place + 1}]::{kinds[name] if name in used else _type(row[place] for row in rows)}"
-                )
+                kind = kinds[name] if name in used else _type(row[place] for row in rows)
+                value = f"n.c[{place + 1}]::{kind}"
                 picks[name] = f"coalesce({value}, {picks[name]})" if name in used else value
             chosen = ", ".join(f"{pick} AS {quoted(name)}" for name, pick in picks.items())
             db.execute(f"COPY (SELECT {chosen} FROM {source}) TO {literal(str(out))}")

@@ -35,12 +35,8 @@ class Endpoint:
             if ready := self._dialect.without_run(body, self._runs):
                 return await JSONResponse(ready)(scope, receive, send)
             async with self._runs.start(chat_request(self._dialect.translate(body, self._runs))) as run:
-                tasks = (
-                    replying := asyncio.create_task(
-                        self._reply(self._dialect(run, body), scope, receive, send)
-                    ),
-                    asyncio.create_task(_until_gone(receive)),
-                )
+                replying = asyncio.create_task(self._reply(self._dialect(run, body), scope, receive, send))
+                tasks = replying, asyncio.create_task(_until_gone(receive))
                 try:
                     await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
                 finally:

@@ -35,10 +35,8 @@ class Access:
             message = "Web pages may not use this server. To let one, start it with --allow-origin."
             return ApiError(403, message, "origin_not_allowed")
         scheme, _, given = headers.get("authorization", "").partition(" ")
-        known = scheme.lower() == "bearer" and secrets.compare_digest(
-            given.strip().encode(), self.key.encode()
-        )
-        if self.key and not known:
+        matches = secrets.compare_digest(given.strip().encode(), self.key.encode())
+        if self.key and not (scheme.lower() == "bearer" and matches):
             message = f"Send the key from {KEY_VARIABLE}, as `Authorization: Bearer KEY`."
             return ApiError(401, message, "invalid_api_key", headers={"WWW-Authenticate": "Bearer"})
         return None

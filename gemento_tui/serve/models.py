@@ -19,12 +19,8 @@ from gemento_tui.serve.runs import Runs
 
 _OLLAMA_VERSION = "0.24.0"
 """Clients tell from it what they may send, so it is the version whose API this follows."""
-_DETAILS = {
-    "format": "recipe",
-    "family": "gemento",
-    "families": ["gemento"],
-    "parent_model": "",
-} | dict.fromkeys(("parameter_size", "quantization_level"), "")
+_DETAILS = {"format": "recipe", "family": "gemento", "families": ["gemento"]}
+_DETAILS |= dict.fromkeys(("parent_model", "parameter_size", "quantization_level"), "")
 
 
 class _Named(Fields):
@@ -102,18 +98,12 @@ def model_routes(runs: Runs) -> list[Route]:
         "/api/ps": JSONResponse({"models": []}),
         "/api/version": JSONResponse({"version": _OLLAMA_VERSION}),
     }
-    return [
-        *(
-            Route(path, lambda _, same=reply: Response(same.body, media_type=same.media_type))
-            for path, reply in fixed.items()
-        ),
-        Route("/v1/models/{name:path}", model),
-        Route("/api/show", show, methods=["POST"]),
-        *(
-            Route(path, embed, methods=["POST"])
-            for path in ("/v1/embeddings", "/api/embed", "/api/embeddings")
-        ),
-    ]
+    routes = [Route("/v1/models/{name:path}", model), Route("/api/show", show, methods=["POST"])]
+    for path in ("/v1/embeddings", "/api/embed", "/api/embeddings"):
+        routes.append(Route(path, embed, methods=["POST"]))
+    for path, reply in fixed.items():
+        routes.append(Route(path, lambda _, same=reply: Response(same.body, media_type=same.media_type)))
+    return routes
 
 
 def _base64(vector: list[float]) -> str:

@@ -81,9 +81,8 @@ class Runs:
         title = tags + shorten(setup.task.prompt, 80)
         session = Session.create(store, self._bench.resources, setup, title=title)
         live = Live(session, request.stop)
-        self._working.add(
-            work := asyncio.create_task(self._run(session, live.hear if request.stream else ignore))
-        )
+        work = asyncio.create_task(self._run(session, live.hear if request.stream else ignore))
+        self._working.add(work)
         work.add_done_callback(self._working.discard)
         work.add_done_callback(lambda _: live.tokens.put_nowait(None))
         try:

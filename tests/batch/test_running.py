@@ -24,6 +24,13 @@ from tests.support.model_server import (
 PAIR = ("--recipe", "raw", "--recipe", "abc")
 
 
+def test_a_terminal_gets_bars_in_place_of_a_line_for_each_trial(gemento, sums, monkeypatch):
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
+    code, _, progress = gemento("batch", sums(2), *PAIR)
+    assert code == 0 and "mean 1.00" in progress and "4/4" in progress and "task 1" not in progress
+
+
 def test_a_batch_runs_every_trial_and_conditions_share_seeds(gemento, sums, store):
     code, report, progress = gemento("batch", sums(), *PAIR, "--repeats", 2, "--seed", 5, "--jobs", 3)
     assert code == 0

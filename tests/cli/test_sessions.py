@@ -130,6 +130,13 @@ def test_work_past_a_limit_is_refused_and_not_stored(gemento, server, tmp_path, 
     assert gemento("sessions", "--json").json == []
 
 
+def test_a_fill_that_gives_no_recipe_says_so_before_any_call(gemento, server, tmp_path):
+    (rows := tmp_path / "in.csv").write_text("title,french\nbolt,\n")
+    fill = ("fill", rows, "--into", "french", "--template", "In French:", "-o", tmp_path / "out.csv")
+    refused = gemento(*fill, "--model", MODEL, "--save-recipe", tmp_path / "mine.toml")
+    assert refused.code == 2 and "saved as a recipe" in refused.err and not server.requests
+
+
 def test_a_start_loads_no_large_library(gemento, server):
     gemento("sessions")  # Making the database does.
     code = "import sys, gemento_tui.cli.main as m; m.invoke(sys.argv[1:]); print(*sys.modules)"

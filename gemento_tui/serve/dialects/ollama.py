@@ -88,12 +88,9 @@ class OllamaChat(Dialect):
             {"id": call.id, "function": {"index": index, "name": call.name, "arguments": call.arguments}}
             for index, call in enumerate(answer.calls)
         ]
-        more = {
-            name: value for name, value in (("thinking", answer.thinking), ("tool_calls", calls)) if value
-        }
-        return {"model": self.run.request.model, "created_at": now(), "done": False} | self._said(
-            answer.content, more
-        )
+        more = {"thinking": answer.thinking, "tool_calls": calls}
+        said = self._said(answer.content, {name: value for name, value in more.items() if value})
+        return {"model": self.run.request.model, "created_at": now(), "done": False} | said
 
     def _end(self, answer: Answer) -> Json:
         session = self.run.session

@@ -135,14 +135,10 @@ class Responses(Dialect):
             name: default if self.body.get(name) is None else self.body[name]
             for name, default in _ECHOED.items()
         }
-        head = {
-            "id": self._id,
-            "object": "response",
-            "created_at": self.created,
-            "model": self.run.request.model,
-        }
+        head = {"id": self._id, "object": "response", "created_at": self.created}
+        facts = {"model": self.run.request.model, "status": status, "store": self.run.stored}
         empty: Json = {"output": [], "error": None, "incomplete_details": None, "usage": None}
-        return head | {"status": status, "store": self.run.stored} | echoed | empty | fields
+        return head | facts | echoed | empty | fields
 
 
 def _part(text: str) -> Json:

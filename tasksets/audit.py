@@ -14,22 +14,22 @@ _THOROUGH = 100
 
 
 def audit_all(cases: Sequence[Case]) -> Iterator[list[str]]:
-    """Near misses of a plain gold try the scorer more than the task, so the first of each kind will do."""
+    """Wrong answers to a plain gold try the scorer more than the task, so the first of each kind will do."""
     seen: Counter[str] = Counter()
     for case in cases:
         gold = case.gold
         loose = getattr(gold, "aliases", ()) or getattr(gold, "tolerance", 0)
         plain = isinstance(gold, ReadGold) and not loose
         seen[gold.kind] += plain
-        yield audit(case, near_misses=not plain or seen[gold.kind] <= _THOROUGH)
+        yield audit(case, wrong_answers=not plain or seen[gold.kind] <= _THOROUGH)
 
 
-def audit(case: Case, *, near_misses: bool = True) -> list[str]:
+def audit(case: Case, *, wrong_answers: bool = True) -> list[str]:
     """What is wrong with the case as a measure. Empty if nothing is, or if only a run can score it."""
     problems = list(_passage_problems(case))
     if not (case.needs_judge or case.needs_end):
         problems += _gold_problems(case)
-        problems += _leniency_problems(case, case.gold.near_misses() if near_misses else [])
+        problems += _leniency_problems(case) if wrong_answers else ()
     return problems
 
 
@@ -42,16 +42,17 @@ def _gold_problems(case: Case) -> Iterator[str]:
     score = (case if whole_reply else case.replace(task=case.task.replace(constraints=()))).score(example)
     if score.value < 1 and not (case.reference and score.leaning):
         yield f"The gold answer scores {score.value:.2g}. {score.reason}"
-    unseen = [word for word in example.split() if word not in case.task.prompt]
-    if isinstance(case.gold, TextGold) and not case.gold.exact and len(unseen) > _LONGEST_TEXT_WORDS:
-        yield "The expected text is too long for a model to match. Use keywords or the judge."
+    if isinstance(case.gold, TextGold) and not case.gold.exact:
+        unseen = [word for word in example.split() if word not in case.task.prompt]
+        if len(unseen) > _LONGEST_TEXT_WORDS:
+            yield "The expected text is too long for a model to match. Use keywords or the judge."
 
 
-def _leniency_problems(case: Case, misses: list[str]) -> Iterator[str]:
+def _leniency_problems(case: Case) -> Iterator[str]:
     attempts = {"An empty answer": ""}
     if not case.gold.published:  # A benchmark's rule is its authors' to set, even one that an echo passes.
         attempts["The echoed prompt"] = case.task.prompt
-    attempts |= {f"The wrong answer {shown(miss)}": miss for miss in misses}
+    attempts |= {f"The wrong answer {shown(miss)}": miss for miss in case.gold.near_misses()}
     for name, answer in attempts.items():
         score = case.score(answer)
         if score.level > 0:

@@ -178,7 +178,7 @@ def _inferred(row: Row) -> str:
         if row.source("schema"):
             return "schema"
         return "rules" if row.source("constraints") or row.source("instruction_id_list") else "text"
-    if isinstance(_object(row), dict):
+    if "{" in row.text("answer") and isinstance(_object(row), dict):
         return "fields"
     options = options_in(row.text("prompt"))
     if listed_options(row) or (options and _picked(row, options)) or re.fullmatch(r"\([A-Z]\)", answer):

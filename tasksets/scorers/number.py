@@ -40,6 +40,8 @@ _ANNOUNCES = re.compile(r"(?i)\b(?:is|be|are|or|to|not|answer:?) $")
 @lru_cache(maxsize=16)
 def quantity(text: str, locale: str = "") -> tuple[Fraction, str] | None:
     """A gold answer as a number and its unit, if it is no more. 007, 3rd, 4x and 5 March are not."""
+    if re.fullmatch(r"[1-9][0-9]{0,99}", text):  # Most are, and the full reading is slow over a long file.
+        return Fraction(int(text)), ""
     text = plain(text[:200], exact=True).strip().removesuffix(".")
     text = text.strip("$ ") if text.count("$") == 2 else text
     numbers = read_numbers(text, locale, prose=True)

@@ -8,6 +8,7 @@ from tests.support.logs import events
 
 LOG = "\n".join(event.line for event in events(100))
 PROSE = "The Heron left port at dawn. " + "The wind was steady all through the day. " * 80
+LISTING = ["A ship left. | X left.", "Yes", "Yes", {"found": ["Heron"]}, "Yes"]
 CITED = {"reasoning": "", "notes": ["a1"], "enough": True, "answer": "Heron", "search": ""}
 
 
@@ -15,7 +16,7 @@ CITED = {"reasoning": "", "notes": ["a1"], "enough": True, "answer": "Heron", "s
     ("text", "script", "last", "answer"),
     [
         (LOG, [{"kind": "question", "sql": "SELECT count(*) FROM input"}], "query.run", "Answer: 100"),
-        (PROSE, [{"wants": "list"}, {"found": ["Heron"]}], "scan.done", "- Heron"),
+        (PROSE, [{"wants": "list"}, *LISTING, "No"], "scan.done", "- Heron"),
         (
             PROSE,
             [{"wants": "summary"}, *[{"note": "Calm."}] * 3, "A calm day."],

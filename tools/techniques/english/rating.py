@@ -1,21 +1,14 @@
-"""A yes or no about one assertion, kept as its rating.
-
-A small model says the same word to nearly everything, but how nearly it said the other one is telling.
-"""
+"""A yes or no about one assertion, kept as its rating."""
 
 import math
 
 from pydantic import Field
 
-from core.basics.errors import UnusableReplyError
 from core.engine.context import Outcome, StepContext
 from core.memory.tattoo import Assertion, AssertionData, Tattoo
-from core.model.draft import first_word
 from core.plugins.declare import reply_kind
 from core.protocols.task import Task
-
-_UNLISTED = 1e-4
-"""The chance given to a word that is not among the likeliest."""
+from tools.techniques.shared.yes_or_no import UNLISTED, chance_of_yes
 
 
 class Rated(AssertionData):
@@ -31,13 +24,8 @@ def story_only(task: Task) -> dict[str, str]:
 @reply_kind(for_each="assertion", shows=story_only, whole=False, odds=True)
 def rating(reply: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
     assert isinstance(ctx.item, Assertion)
-    odds = ctx.calls[-1].reply.odds
-    if not {"yes", "no"} & set(odds):  # The server tells no chances, so the word itself must do.
-        if (word := first_word(reply)) not in ("yes", "no"):
-            raise UnusableReplyError("it was not Yes or No")
-        odds = {word: 1}
-    yes, no = (max(odds.get(word, 0), _UNLISTED) for word in ("yes", "no"))
-    leaning, rated = math.log(yes / no), ctx.item
+    chance, rated = chance_of_yes(reply, ctx), ctx.item
+    leaning = math.log(chance / (1 - chance))
     if rated.evidence and (earlier := rating_of(rated)) is not None:
         leaning = (leaning + log_odds(earlier)) / 2
     chance = round(1 / (1 + math.exp(-leaning)), 4)
@@ -53,5 +41,5 @@ def rating_of(assertion: Assertion) -> float | None:
 
 
 def log_odds(confidence: float) -> float:
-    chance = min(max(confidence, _UNLISTED), 1 - _UNLISTED)
+    chance = min(max(confidence, UNLISTED), 1 - UNLISTED)
     return math.log(chance / (1 - chance))

@@ -11,9 +11,10 @@ from core.plugins.parts import Done
 from core.text.json_data import record_of
 from core.text.json_reader import read_object
 from core.text.strings import counted
-from tools.techniques.scan.items import joined_items
+from tools.techniques.scan.items import joined_items, unjudged
 from tools.techniques.scan.rewriting import joined_parts
-from tools.techniques.scan.state import Scan, Wants
+from tools.techniques.scan.sifting import next_sifted
+from tools.techniques.scan.state import Ranks, Scan, Wants
 from tools.techniques.shared.chunks import chunks
 
 MOST_CHUNKS = 5_000
@@ -36,19 +37,34 @@ def scan_every_part(scan: Scan, ctx: Scope) -> str | Done:
         )
     if scan.wants is None:
         return "planner"
+    if scan.collects_items:
+        return _collect(scan, ctx)
     if scan.read < parts and not spent:
-        return "lister" if scan.collects_items else "rewriter" if scan.wants == "rewrite" else "reader"
+        return "rewriter" if scan.wants == "rewrite" else "reader"
     if scan.wants == "rewrite":
         return Done(
             joined_parts(scan, ctx), why="Joined the parts.", reason=spent if scan.read < parts else ""
         )
+    return Done() if "writer" in ctx.ran else "writer" if "merger" in ctx.ran else "merger"
+
+
+def _collect(scan: Scan, ctx: Scope) -> str | Done:
+    due = {
+        "framer": not scan.claim,
+        "rank": Ranks.of(ctx.tattoo).likeliest is None or ctx.ran[-1:] == ("framer",),
+        "judge": unjudged(scan, ctx),
+        "lister": scan.at is not None,
+        "sifter": next_sifted(scan, ctx),
+    }
+    stage = next((stage for stage in due if due[stage]), "")
+    spent = spent_budget(ctx.state) or "max_loops" * (ctx.loop >= ctx.recipe.budget.loops)
+    if stage and not spent:
+        return stage
     # Python's wording would not keep the task's rules, so then the model words the list.
-    if scan.collects_items and (spent or not ctx.task.constraints):
-        text = joined_items(scan, ctx)
-        return Done(text, why=text, reason=spent if scan.read < parts else "")
-    if "writer" in ctx.ran:
-        return Done()
-    return "writer" if scan.collects_items or "merger" in ctx.ran else "merger"
+    if ctx.task.constraints and not spent:
+        return Done() if ctx.ran[-1:] == ("writer",) else "writer"
+    text = joined_items(scan, ctx)
+    return Done(text, why=text, reason=spent if stage else "")
 
 
 def _left_to_others(scan: Scan, ctx: Scope) -> bool:
@@ -69,12 +85,10 @@ def scan_plan(reply: str, ctx: StepContext) -> Outcome:
     tattoo = ctx.tattoo.keep(scan := Scan(wants=wants))
     if _left_to_others(scan, ctx):
         return Outcome(tattoo, f"The question wants {wants}, which needs no scan.")
+    if scan.collects_items:
+        return Outcome(tattoo, f"The question wants: {wants}.")
     parts = len(chunks(ctx))
-    calls = (
-        parts
-        if scan.collects_items or wants == "rewrite"
-        else parts + parts // (ctx.switch("merged_notes") - 1) + 1
-    )
+    calls = parts if wants == "rewrite" else parts + parts // (ctx.switch("merged_notes") - 1) + 1
     return Outcome(
         tattoo,
         f"The question wants: {wants}. {counted(parts, 'part')} to read, in about {counted(calls, 'call')}.",

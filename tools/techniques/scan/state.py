@@ -21,10 +21,20 @@ class Note(Frozen):
 class Scan(State):
     wants: Wants | None = None
     read: NonNegativeInt = 0
-    """How many parts have had their turn."""
+    """How many parts have had their turn. For a list or count, each sentence is a part."""
     missed: tuple[NonNegativeInt, ...] = ()
     """Those of them that gave no usable reply."""
     notes: tuple[Note, ...] = ()
+    sought: str = ""
+    """What a sentence must say to bear on a list, as in "Someone lost a bet."."""
+    claim: str = ""
+    """What is true of each item, as in "X lost a bet."."""
+    leads: tuple[NonNegativeInt, ...] = ()
+    """The sentences of a group that bears on it, each still to be asked about."""
+    at: NonNegativeInt | None = None
+    """The sentence whose items are to be named."""
+    fruitful: NonNegativeInt = 0
+    """How many had been read when the latest item was found."""
 
     @property
     def collects_items(self) -> bool:
@@ -33,6 +43,11 @@ class Scan(State):
     def edited(self, before: Self) -> Self:
         """Another kind of answer needs another reading."""
         return self if self.wants == before.wants else type(self)(wants=self.wants)
+
+
+class Ranks(State):
+    likeliest: tuple[NonNegativeInt, ...] | None = None
+    """The places of the sentences to read first. The others follow in the text's order."""
 
 
 def is_unread(scan: Scan, ctx: StepContext) -> bool:

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from core.constraints import Rule
+from core.model.base import Reply
 from gemento_tui.fill.columns import in_company
 from tests.fill.conftest import LABELS, TOPICS, asked, knowing, read_csv, tickets, write_csv
 from tests.support.model_server import Raw, Say, Status, prompt_of
@@ -174,6 +176,17 @@ def test_fields_carry_their_place_and_none_is_invented(gemento, server):
     assert [(row["number"], row["day"]) for row in rows] == wanted
     assert rows[0]["team_source"] == "number: body 6-10; day: body 14-26"
     assert max(rows, key=lambda row: float(row["team_doubt"])) is rows[1]
+
+
+@pytest.mark.parametrize(
+    ("yes", "kept"), [(0.02, {"code": "A-1"}), (0.3, {"code": "A-1", "name": "Hello all"})]
+)
+async def test_a_field_in_words_is_checked_and_left_out_if_unlikely(scripted, yes, kept):
+    extracted = Reply(text='{"code": "A-1", "name": "Hello all"}', odds={"code": 1})
+    rule = Rule(kind="json", json_schema={"properties": {"code": {}, "name": {"type": "string"}}})
+    script = [extracted, Reply(text="No", odds={"yes": yes, "no": 1 - yes})]
+    session = await scripted.run("fill", script, prompt="Hello all, see A-1.", constraints=(rule,))
+    assert (json.loads(session.info.answer), session.info.calls) == (kept, 2)
 
 
 def test_the_column_tells_a_made_up_name_from_a_summary_and_doubts_an_odd_value():

@@ -36,7 +36,7 @@ class Option(AssertionData):
 
 class Odds(State):
     chances: Chances = Field(default_factory=dict)
-    """What the model gave each label, or the first word of a free text. Empty if the server does not tell."""
+    """What the model gave each label, each field that it checked, or the first word of a free text."""
 
 
 def readable(label: str) -> str:

@@ -28,10 +28,14 @@ class Found:
     """Such as `body 14-20`: the cell, and the characters in it, counted from 0."""
 
     @property
+    def coded(self) -> bool:
+        """It looks like a code, date or amount."""
+        return any(map(str.isdigit, text := str(self.value))) and len(text.split()) <= 3
+
+    @property
     def invented(self) -> bool:
-        """A code, date or amount that is not in the row. Other words may be the model's own to give."""
-        text = str(self.value)
-        return self.doubt >= ABSENT and any(map(str.isdigit, text)) and len(text.split()) <= 3
+        """It is not in the row, and no wording that may be the model's own to give."""
+        return self.doubt >= ABSENT and self.coded
 
 
 def trace(

@@ -4,9 +4,11 @@ import functools
 import threading
 from typing import TYPE_CHECKING, Any
 
+from pydantic import Field
+
 from core.engine.context import Outcome, StepContext
 from core.engine.scope import Scope
-from core.memory.tattoo import Assertion, Tattoo
+from core.memory.tattoo import Assertion, State, Tattoo
 from core.plugins.declare import check, flow, switch
 from core.plugins.parts import Done
 from core.protocols.task import Task
@@ -23,6 +25,11 @@ SHORTLIST = switch("shortlist", 6, ge=2, le=len(LETTERS))
 CUT = switch("doubt_cut", -1.0, ge=-1, le=1)
 """The classifier takes a row whose doubt is no higher. Below 0, the examples decide."""
 _learning = threading.Lock()
+
+
+class Worded(State):
+    fields: dict[str, str] = Field(default_factory=dict)
+    """The extracted values that are words of the text, and not a code, date or amount."""
 
 
 def labels_of(task: Task) -> tuple[str, ...]:
@@ -47,7 +54,7 @@ def row_of(ctx: Scope) -> str:
 def choose_or_extract(ctx: Scope, ran: tuple[str, ...]) -> str | Done:
     options = options_in(ctx.tattoo)
     if ctx.tattoo.answer is not None and (ran or not ctx.edited):
-        return Done()
+        return "verify" if ran[-1:] == ("extract",) and not ctx.edited else Done()
     if not labels_of(ctx.task):
         stages = ["extract" if schema_of(ctx.task).get("properties") else "write"]
     else:

@@ -14,7 +14,7 @@ from core.recipes.answer_form import AnswerForm
 from core.text.json_data import parse_json
 from tools.filling.options import Chances, Odds, Option, readable, weigh
 from tools.filling.places import trace
-from tools.techniques.fill.flow import LETTERS, labels_of, options_in, row_of, schema_of
+from tools.techniques.fill.flow import LETTERS, Worded, labels_of, options_in, row_of, schema_of
 
 WITHHOLD = switch("withhold", True)
 """Leave out a code, date or amount that is not in the text."""
@@ -107,7 +107,7 @@ def _every_field(task: Task) -> dict[str, Any]:
     return schema | {"properties": fields, "required": list(fields), "additionalProperties": False}
 
 
-@reply_kind(shows=_fields, schema=_every_field, answers=True)
+@reply_kind(shows=_fields, schema=_every_field, answers=True, odds=True)
 def traced_fields(reply: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
     try:
         record = parse_json(reply)
@@ -115,16 +115,20 @@ def traced_fields(reply: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
         record = None
     if not isinstance(record, dict):
         raise UnusableReplyError("it was not a JSON object")
-    schema, kept, lines = schema_of(ctx.task), {}, []
+    schema, kept, worded, lines = schema_of(ctx.task), {}, {}, []
     for name, found in trace(record, schema, {"characters": row_of(ctx)}, ctx.task.locale).items():
         value = None if found.invented and ctx.switch("withhold") else found.value
         if value is not None or '"null"' in json.dumps(schema["properties"][name]):
             kept[name] = value
         elif name in schema.get("required", ()) and name in record:
             kept[name] = record[name]
+        # Without the server's odds, a bare No would throw out too much that is right.
+        if found.place and isinstance(value, str) and not found.coded and ctx.calls[-1].reply.odds:
+            worded[name] = value
         if found.value is not None:
             lines.append(f"{name}: {found.value} ({found.place or 'not in the text'})")
     said = "\n".join(lines) or "The text gives none of the fields."
+    tattoo = tattoo.keep(Worded(fields=worded), Odds())
     return Outcome(tattoo.answered(json.dumps(kept, ensure_ascii=False)), said, attempt=True)
 
 

@@ -1,8 +1,11 @@
 """The recipe `act`: one call to a step, approvals, guards, and the list of what was done."""
 
 import json
+from datetime import date
+from typing import Annotated
 
 import pytest
+from pydantic import Field
 
 from core.engine.edits import parse_tattoo
 from core.model.base import Reply, ToolRequest
@@ -66,7 +69,7 @@ async def test_a_change_waits_for_approval_and_python_lists_it(act, scripted, se
     session.approve()
     await session.run()
     assert [role.removeprefix("act.") for role in roles(session)] == [
-        *["choose", "call"] * 2, "choose", "review", "report",
+        *["choose", "call"] * 2, "choose", "report",
     ]  # fmt: skip
     listed = 'Changes made:\n- send(to="ann@shop.example", text="Hi"): Sent.'
     assert (session.info.answer, len(sent)) == (f"I sent two mails.\n\n{listed}", 1)
@@ -122,17 +125,57 @@ async def test_a_note_from_a_person_withdraws_the_call_that_waits(act, scripted,
     ],
 )
 async def test_a_slip_is_caught_and_the_model_told(act, scripted, sent, before, told):
-    await act([*before, SEND, "Ok."])
+    await act([*before, SEND, "Ok."], "act:tools=send,check_undone=true")
     assert sent == [("ann@shop.example", "Hi")] and any(told in prompt for prompt in scripted.model.prompts)
 
 
 async def test_a_guess_is_followed_by_a_look_up_and_at_last_put_to_a_person(act, scripted, sent):
     guess = calls(("send", {"to": "ann@example.com", "text": "Hi"}))
-    session = await act([guess, FIND, guess, FIND, guess])
+    session = await act([guess, FIND, guess, FIND, guess], "act:tools=send,fill_blanks=false")
     assert [tool.name for tool in scripted.model.requests[1].tools] == ["find"]
     forced = scripted.model.requests[3]
     assert "send" not in str(forced.format) and forced.format["properties"]["calls"]["minItems"] == 1
     assert not sent and "is a guess" in session.pending.question
+
+
+@pytest.fixture
+def lent(scripted, sent):
+    """In place of `find` and `send`, as the last two tools."""
+    lent, books = [], [{"book_id": n, "shelf": shelf} for n, shelf in enumerate(["top", "low", "top"], 70)]
+
+    @tool(read_only=True)
+    def shelved(shelf: str = "", since: str = "", name: str = "") -> list:
+        """List books, or with a name, addresses."""
+        return ["ann.lee@shop.example", "joann@shop.example"] if name else [] if since else books
+
+    def lend(book_id: int, to: Annotated[str, Field(description="The email address of the borrower")]) -> str:
+        """Lend a book."""
+        lent.append((book_id, to))
+        return "Lent."
+
+    register(scripted.resources.registry, [Part("tool", "shelved", shelved), Part("tool", "lend", lend)])
+    return lent
+
+
+@pytest.mark.parametrize(("chosen", "right"), [(["70", "72", "99"], [70, 72]), ([], [])])
+async def test_python_widens_a_search_and_makes_the_waiting_call_for_each_pick(
+    act, scripted, lent, chosen, right
+):
+    script = [
+        calls(("lend", {"book_id": 1, "to": "Ann"})),
+        calls(("shelved", {"shelf": "Ann", "since": str(date.today())})),
+        {"chosen": chosen},
+        *[calls(("shelved", {"name": "Ann"}))] * bool(chosen),
+        "Ok.",
+    ]
+    session = await act(script, "act:tools=lend")
+    assert (
+        lent == [(number, "ann.lee@shop.example") for number in right] and session.info.status == "finished"
+    )
+    assert (
+        "book_id: 71; shelf: low" in scripted.model.prompts[2]
+        and "low" not in scripted.model.prompts[-1].split("Greet")[1]
+    )
 
 
 @pytest.mark.parametrize(
@@ -154,7 +197,7 @@ async def test_a_plan_a_critic_and_a_model_without_native_calls(act, scripted, s
 
     verdicts = [{"reason": "Too curt.", "correct": False}, {"reason": "", "correct": True}]
     script = ["Find, then send.", listed(FIND), listed(SEND), verdicts[0], listed(SEND), verdicts[1]]
-    recipe = "act:tools=send,plan_first=true,vet_changes=true,check_undone=false"
+    recipe = "act:tools=send,plan_first=true,vet_changes=true"
     session = await act([*script, {"calls": []}, "Ok."], recipe, native_tools=False)
     assert len(sent) == 1 and session.info.answer.startswith("Ok.\n")
     assert "Find, then send." in scripted.model.prompts[-1] and "Too curt." in scripted.model.prompts[-1]

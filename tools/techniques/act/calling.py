@@ -11,7 +11,8 @@ from core.events.tool_call import ToolCall
 from core.plugins.declare import check
 from core.text.strings import counted, shorten
 from tools.techniques.act import prompt
-from tools.techniques.act.guesses import Guess, guess_in
+from tools.techniques.act.blanks import after_finding, with_blank
+from tools.techniques.act.guesses import Guess, guess_in, is_asked_for
 from tools.techniques.act.results import SEARCH, search
 from tools.techniques.act.state import Entry, Proposal, Work
 
@@ -28,7 +29,7 @@ async def make_call(work: Work, ctx: StepContext) -> Outcome:
     wanted, *rest = work.next
     tool = ctx.tools.get(wanted.name)
     wanted = wanted.replace(arguments=coerced(wanted.arguments, tool.parameters if tool else {}))
-    guess = guess_in(wanted.arguments, ctx)
+    guess = guess_in(wanted, ctx)
     doubt = _doubt(wanted, guess, work, ctx) if wanted.name in ctx.changing_tools else ""
     if call := _answered_here(wanted, doubt, work, ctx):
         ctx.record(call)
@@ -52,7 +53,32 @@ async def make_call(work: Work, ctx: StepContext) -> Outcome:
         work = work.replace(found=(*work.found, entry))
     # The calls after one that failed may rest on it, so the model chooses them again.
     work = work.replace(next=() if call.error or entry.guessed else tuple(rest), reply=None)
+    if entry.guessed and ctx.switch("fill_blanks"):
+        work = with_blank((wanted, *rest), *entry.guessed, work)
+    elif not (call.error or call.effect or entry.guessed):
+        work = _after_search(call, work, ctx)
     return Outcome(ctx.tattoo.keep(work), f"{shorten(call.signature, 200)}: {shorten(entry.result, 300)}")
+
+
+def _after_search(call: ToolCall, work: Work, ctx: StepContext) -> Work:
+    """What Python can do next without the model."""
+    if work.next:
+        return work
+    if not _is_empty(call):
+        return after_finding(call, work) if work.waiting else work
+    # A small model fills in filters that nobody asked for, most of all with today's date.
+    required = (
+        ctx.tools[call.name].parameters.get("required", ()) if call.name in ctx.tools else call.arguments
+    )
+    idle = [k for k, v in call.arguments.items() if k not in required and not is_asked_for(v, ctx)]
+    wider = {key: value for key, value in call.arguments.items() if key not in idle[-1:]}
+    if ctx.switch("widen_searches") and idle and wider:
+        return work.replace(next=(Proposal(name=call.name, arguments=wider),))
+    return work
+
+
+def _is_empty(call: ToolCall) -> bool:
+    return not call.effect and bool(_EMPTY.fullmatch(call.text.strip()))
 
 
 def _doubt(wanted: Proposal, guess: Guess | None, work: Work, ctx: StepContext) -> str:
@@ -98,6 +124,6 @@ def _shown(call: ToolCall, ctx: StepContext) -> str:
     if call.error:
         text, hint = f"Error: {call.error}" if call.effect in ("", "made") else call.error, call.hint
     else:
-        text, empty = call.text, not call.effect and bool(_EMPTY.fullmatch(call.text.strip()))
+        text, empty = call.text, _is_empty(call)
         hint = "(Nothing matched. If something should, try fewer arguments, or other words.)" * empty
     return f"{text} {hint}" if hint and ctx.switch("error_hints") else text

@@ -31,6 +31,8 @@ def carry_out(work: Work, ctx: Scope) -> str | Done:
         return "report"
     if halted and not ctx.edited:
         return "conclude" if work.reply is None else "report"
+    if work.waiting and work.waiting[-1].choices and not ctx.edited:
+        return "pick"
     if ctx.switch("plan_first") and not (ctx.tattoo.plan or ctx.ran):
         return "plan"
     if ctx.edited or work.reply is None:
@@ -65,6 +67,10 @@ def next_calls(reply: str, work: Work, ctx: StepContext) -> Outcome:
         work = work.replace(
             next=tuple(Proposal(name=call.name, arguments=call.arguments) for call in calls),
             reply=None,
+            # Its own change takes the place of any that waited.
+            waiting=()
+            if ctx.edited or any(call.name in ctx.changing_tools for call in calls)
+            else work.waiting,
             writes_calls=bool(first.request.tools) and not first.reply.tool_calls,
         )
         return Outcome(ctx.tattoo.keep(work), calls_text(calls), attempt=True)

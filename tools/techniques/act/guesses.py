@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from core.engine.context import StepContext
+from core.protocols.tool import Tool
+from tools.techniques.act.dates import speaks_of_days, today_in
 from tools.techniques.act.results import calls_of_turn, tools_for, whole_text
+from tools.techniques.act.state import Proposal
 
-_ID_NAME = re.compile(r"(?:^|_)(?i:ids?)$|[a-z](?:Id|ID)s?$")
+ID_NAME = re.compile(r"(?:^|_)(?i:ids?)$|[a-z](?:Id|ID)s?$")
 _MAIL_NAME = re.compile(r"(?i)e-?mail(?:_?address)?$")
-_ADDRESS = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+|https?://\S+")
+ADDRESS = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+|https?://\S+")
 
 
 class Guess(NamedTuple):
@@ -17,8 +20,17 @@ class Guess(NamedTuple):
     value: str
 
 
-def guess_in(arguments: dict[str, object], ctx: StepContext) -> Guess | None:
-    """The first id or address among the arguments that nothing has given, or that is a mere name."""
+def is_address(guess: Guess) -> bool:
+    return bool(_MAIL_NAME.search(guess.argument)) or "@" in guess.value
+
+
+def guess_in(call: Proposal, ctx: StepContext) -> Guess | None:
+    """The first id, or else address, among the arguments that nothing has given, or that is a mere name."""
+    tool = ctx.tools.get(call.name)
+    arguments = {
+        f"{key} email" if tool and _takes_address(key, tool) else key: one
+        for key, one in call.arguments.items()
+    }
     can_look = any(tool.read_only for tool in tools_for(ctx))
     if not (ctx.switch("ground_ids") and can_look and (values := list(_references(arguments)))):
         return None
@@ -27,7 +39,7 @@ def guess_in(arguments: dict[str, object], ctx: StepContext) -> Guess | None:
     # A person's reason for refusing may name the right one.
     calls = [call for _, call in calls_of_turn(ctx) if call.effect == "refused" or not call.error]
     results = "\n".join(call.error or whole_text(call) for call in calls)
-    for one in values:
+    for one in sorted(values, key=is_address):
         if _MAIL_NAME.search(one.argument) and "@" not in one.value:
             return one
         text = results if " " in one.value else "\n".join((*asked, results))
@@ -36,8 +48,25 @@ def guess_in(arguments: dict[str, object], ctx: StepContext) -> Guess | None:
     return None
 
 
+def _takes_address(argument: str, tool: Tool) -> bool:
+    """By its description, where its name does not say so."""
+    own = tool.parameters.get("properties", {}).get(argument)
+    about = f"{tool.description}\n{argument}: {own.get('description') if isinstance(own, dict) else ''}"
+    told = re.search(rf"(?is)\b{re.escape(argument)}\W{{0,3}}:.{{0,25}}e-?mail address", about)
+    return bool(told) and not _MAIL_NAME.search(argument)
+
+
+def is_asked_for(value: object, ctx: StepContext) -> bool:
+    """Whether a filter's value may come from the task. A date or number may be worked out from it."""
+    today, task = today_in(ctx.goal)
+    if str(value).startswith(str(today)):
+        return speaks_of_days(ctx.goal) or str(today) in task
+    known = "\n".join((task, *(whole_text(call) for _, call in calls_of_turn(ctx)))).casefold()
+    return not isinstance(value, str) or not re.search(r"[^\W\d_]{2}", value) or value.casefold() in known
+
+
 def _references(value: object, name: str = "") -> Iterator[Guess]:
-    named = _ID_NAME.search(name) or _MAIL_NAME.search(name)
+    named = ID_NAME.search(name) or _MAIL_NAME.search(name)
     if isinstance(value, dict):
         for key, item in value.items():
             # Many tools set one field, which another argument names.
@@ -45,5 +74,5 @@ def _references(value: object, name: str = "") -> Iterator[Guess]:
     elif isinstance(value, list):
         for item in value:
             yield from _references(item, name)
-    elif type(value) in (str, int) and (text := str(value)) and (named or _ADDRESS.fullmatch(text)):
+    elif type(value) in (str, int) and (text := str(value)) and (named or ADDRESS.fullmatch(text)):
         yield Guess(name, text)

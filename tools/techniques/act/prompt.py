@@ -4,8 +4,6 @@ so that a server reads each part once."""
 import json
 import re
 from collections import Counter
-from contextlib import suppress
-from datetime import date, datetime, timedelta
 
 from core.engine.calling.tools import spec_of
 from core.engine.context import StepContext
@@ -16,6 +14,8 @@ from core.protocols.task import Task
 from core.text.json_data import record_of
 from core.text.strings import estimate_tokens, shorten
 from tools.tables import holds_tables
+from tools.techniques.act.dates import calendar
+from tools.techniques.act.guesses import ID_NAME, Guess, is_address
 from tools.techniques.act.results import SEARCH, tools_for
 from tools.techniques.act.state import Entry, Work
 
@@ -23,8 +23,6 @@ FIND_TOOLS = "find_tools"
 _CALLS_IN_VIEW = 8
 _FEW_TOOLS = 8
 _MANY_TOOLS = 16
-_TODAY = re.compile(r"\btoday\b[^.\n]{0,30}?(\d{4}-\d\d-\d\d)", re.IGNORECASE)
-_RELATIVE = re.compile(r"days?\b|week|tomorrow", re.IGNORECASE)
 _ABOUT_TIME = re.compile(r"(?<![a-z])(?:date|time|due|day)", re.IGNORECASE)
 _UNDONE = (
     "Compare the task with the calls that you have made. If a part of it is not done yet and a tool can do "
@@ -51,13 +49,22 @@ def with_tools(ctx: StepContext) -> Setup:
     if reviews(ctx):
         said = [Message(role="assistant", content=work.reply or ""), Message(role="user", content=_UNDONE)]
         held = not work.done and bool(ctx.changing_tools)
-    elif argument := _missing(work, ctx):
+    elif missing := _missing(work, ctx):
+        argument = missing.argument
         reads = [tool for tool in tools if tool.name not in ctx.changing_tools]
-        searches = [tool for tool in reads if argument not in tool.parameters.get("properties", ())]
+        takes = {tool.name: tool.parameters.get("properties", ()) for tool in reads}
+        searches = [
+            tool
+            for tool in reads
+            if not any(one == argument or ID_NAME.search(one) for one in takes[tool.name])
+        ]
         if lookups := searches if any(tool.name in ctx.tools for tool in searches) else reads:
-            # Under a schema it fills in every filter, and finds nothing. So that is for a second guess.
-            again = sum(bool(entry.guessed) for entry in in_view(work, ctx)) > 1
-            tools, task = lookups, task.replace(must_call=again)
+            # Under a schema it fills in every filter, and finds nothing. So that is for a second try.
+            guessed = [entry.guessed[0] for entry in in_view(work, ctx) if entry.guessed]
+            again = guessed.count(argument) > 1
+            # An address is sought from the task alone. With results in view, it would speak of those.
+            turns = () if is_address(missing) and work.waiting else task.tool_turns
+            tools, task = lookups, task.replace(must_call=again, tool_turns=turns)
     if held:
         setup = setup.replace(
             recipe=setup.recipe.replace(switches=setup.recipe.switches.replace(native_calls=False))
@@ -65,10 +72,15 @@ def with_tools(ctx: StepContext) -> Setup:
     return setup.replace(task=task.replace(functions=tuple(tools), tool_turns=(*task.tool_turns, *said)))
 
 
-def _missing(work: Work, ctx: StepContext) -> str:
-    """The argument that the latest call made up, unless a person has stepped in since."""
+def _missing(work: Work, ctx: StepContext) -> Guess | None:
+    """What the latest call made up, unless a person has stepped in since."""
     guess = work.entries[-1].guessed if work.entries and not ctx.edited else None
-    return guess[0] if guess else ""
+    return Guess(*guess) if guess else None
+
+
+def _what(guess: Guess) -> str:
+    whose = f" address of {shorten(guess.value.partition('@')[0], 40)}" * is_address(guess)
+    return f"You do not know the {guess.argument}{whose} yet. Search for it with one call, and few arguments."
 
 
 def notes(ctx: StepContext) -> dict[str, str]:
@@ -81,12 +93,12 @@ def notes(ctx: StepContext) -> dict[str, str]:
     timely = ctx.switch("show_dates") and any(
         _ABOUT_TIME.search(json.dumps(tool.parameters)) for tool in tools
     )
-    missing = _missing(work, ctx) if ctx.name.endswith("choose") else ""
+    missing = _missing(work, ctx) if ctx.name.endswith("choose") else None
     lines = (
-        _calendar(ctx.task.prompt) if timely else "",
+        calendar(ctx.task.prompt) if timely else "",
         f"The documents are long. Read them with {SEARCH.name}." if ctx.state.setup.hides_documents else "",
         "Query the tables in the documents with sql." if holds_tables(ctx.task.documents) else "",
-        missing and f"You do not know the {missing} yet. Search for it with one call, and few arguments.",
+        _what(missing) if missing else "",
         done and f"Done already, besides the calls that are shown: {done}.",
     )
     menu = (f"- {tool.name}: {shorten(tool.description, 160)}" for tool in tools)
@@ -139,20 +151,3 @@ def _exchange(entry: Entry, written: bool) -> tuple[Message, Message]:
         Message(role="assistant", content=text if written else "", tool_calls=(request,)),
         Message(role="tool", content=entry.result, tool_name=entry.name, tool_call_id=request.id),
     )
-
-
-def _calendar(task: str) -> str:
-    """A small model cannot tell which date last Tuesday was, but it can look that up."""
-    today = datetime.now().astimezone().date()
-    with suppress(ValueError):
-        if (stated := _TODAY.search(task)) and (day := date.fromisoformat(stated[1])).year in range(2, 9999):
-            today, task = day, task.replace(stated[0], "")
-    line = "" if stated else f"Today: {today:%a %Y-%m-%d}."
-    if not _RELATIVE.search(task):  # It would search within the dates that it is shown.
-        return line
-    monday = today - timedelta(days=today.weekday() + 7)
-    days = [f"{monday + timedelta(days=n):%a %Y-%m-%d}" for n in range(21)]
-    return (
-        f"{line} Last week: {days[0]} to {days[6]}. This week: {days[7]} to {days[13]}. "
-        f"The next days: {', '.join(days[8 + today.weekday() :][:7])}."
-    ).strip()

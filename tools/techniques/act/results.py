@@ -2,9 +2,9 @@
 
 import json
 import textwrap
-from itertools import takewhile
 
 from core.engine.context import StepContext, room_for
+from core.engine.state import latest_turn
 from core.events.tool_call import ToolCall
 from core.memory.relevance import Relevance, best_first
 from core.model.base import ToolSpec
@@ -29,9 +29,8 @@ def tools_for(ctx: StepContext) -> list[Tool]:
 
 def calls_of_turn(ctx: StepContext) -> list[tuple[int, ToolCall]]:
     """The calls in the steps since the task was given, each with its step's number."""
-    steps = ctx.resources.record.steps[: ctx.state.steps] if ctx.resources.record else ()
-    turn = list(takewhile(lambda step: step.kind != "follow-up", reversed(steps)))
-    return [(step.number, call) for step in reversed(turn) for call in step.tool_calls]
+    turn = latest_turn(ctx.resources.record.steps, ctx.state.steps) if ctx.resources.record else ()
+    return [(step.number, call) for step in turn for call in step.tool_calls]
 
 
 def whole_text(call: ToolCall) -> str:

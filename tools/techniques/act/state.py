@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from pydantic import Field
+
 from core.basics.frozen import Frozen
 from core.events.tool_call import Fate, ToolCall
 from core.memory.tattoo import State
@@ -10,10 +12,12 @@ from core.plugins.declare import switch
 ALL_TOOLS = switch("all_tools", False)
 PLAN_FIRST = switch("plan_first", False)
 GROUND_IDS = switch("ground_ids", True)
+FILL_BLANKS = switch("fill_blanks", True)
+WIDEN_SEARCHES = switch("widen_searches", True)
 CATCH_REPEATS = switch("catch_repeats", True)
 SHOW_DATES = switch("show_dates", True)
 VET_CHANGES = switch("vet_changes", False)
-CHECK_UNDONE = switch("check_undone", True)
+CHECK_UNDONE = switch("check_undone", False)
 
 
 class Proposal(Frozen):
@@ -21,6 +25,16 @@ class Proposal(Frozen):
     arguments: dict[str, Any]
     objection: str | None = None
     """The Critic's. Empty if it had none."""
+
+
+class Blank(Frozen):
+    """Calls with a made-up argument, which wait for the real one."""
+
+    calls: tuple[Proposal, ...]
+    argument: str
+    guess: str
+    choices: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    """The records that a search has found, by their value for the argument."""
 
 
 class Entry(Frozen):
@@ -45,6 +59,8 @@ class Entry(Frozen):
 
 class Work(State):
     next: tuple[Proposal, ...] = ()
+    waiting: tuple[Blank, ...] = ()
+    """The last is filled first: a search for an id may itself need an address."""
     found: tuple[Entry, ...] = ()
     done: tuple[Entry, ...] = ()
     """Calls that changed something. All others are in `found`."""

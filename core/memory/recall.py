@@ -3,6 +3,7 @@
 A turn is shown with the later ones that may correct it, in order, and the model reads which holds.
 """
 
+import functools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -128,5 +129,6 @@ def _fitted(memo: Memo, query: str, tokens: int, overhead: int) -> Memo:
     return memo.replace(text=text, between=(), answer=answer or None)
 
 
+@functools.lru_cache(maxsize=4096)  # An entry is weighed again with each one that it is tied to.
 def _cost(memo: Memo, overhead: int) -> int:
     return overhead + sum(map(estimate_tokens, memo.contents))

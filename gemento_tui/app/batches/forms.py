@@ -147,9 +147,8 @@ class TuneForm(Form):
         from gemento_tui.tuning.tune import USUAL_MINUTES
 
         yield TasksFields()
-        yield Entry(
-            "Recipes", "recipes", "those that fit the tasks", offer=offers.recipes(self.bench), several=True
-        )
+        offer = offers.recipes(self.bench)
+        yield Entry("Recipes", "recipes", "those that fit the tasks", offer=offer, several=True)
         yield Entry("Teacher", "teacher_model", "the model that writes instructions", offer=self.models)
         yield Entry("Minutes", "minutes", "the time budget", str(USUAL_MINUTES))
         yield Entry("Write to", "out", "tuned-1.toml")
@@ -175,9 +174,8 @@ class ExperimentForm(Form):
         yield Field("", Static(id="question", classes="muted"))
         yield ReadingFields()
         for size in ("small", "large"):
-            yield Entry(size.capitalize(), f"{size}_model", f"the {size} model", offer=self.models).add_class(
-                "size"
-            )
+            model = Entry(size.capitalize(), f"{size}_model", f"the {size} model", offer=self.models)
+            yield model.add_class("size")
         yield Entry("Repeats", "repeats", "1", within=COUNTS)
 
     @on(Input.Changed, "#name")

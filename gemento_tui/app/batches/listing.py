@@ -45,12 +45,7 @@ class BatchesScreen(BaseScreen):
         Binding("n", "new('batch')", "new", tooltip="Compare recipes over a set of tasks"),
         Binding("e", "new('experiment')", "experiment", tooltip="Run one of the studies' experiments"),
         Binding("t", "new('tune')", "tune", tooltip="Find the best recipe within a time budget"),
-        Binding(
-            "f",
-            "show('failures')",
-            "failures",
-            tooltip="See why tasks failed, and try another recipe on them",
-        ),
+        Binding("f", "show('failures')", "failures", tooltip="See why tasks failed, and try another recipe"),
         Binding("r", "show('report')", "report", tooltip="Show the batch's verdicts and charts"),
         hidden("R", "rescore", "rescore", "Score the stored answers again, with no model"),
         hidden("d,delete", "delete", "delete", "Delete the batch and its trials, after asking"),
@@ -85,11 +80,7 @@ class BatchesScreen(BaseScreen):
             self.refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        return (
-            None
-            if action in _NEED_A_ROW and not self._table.items
-            else super().check_action(action, parameters)
-        )
+        return None if action in _NEED_A_ROW and not self._table.items else True
 
     def _row(self, info: BatchInfo) -> dict[str, Cell]:
         return {
@@ -126,8 +117,7 @@ class BatchesScreen(BaseScreen):
 
     def action_delete(self) -> None:
         info = self._store.find(self._idle())
-        beneath = (getattr(screen, "session", None) for screen in self.app.screen_stack)
-        if any(session and session.info.batch == info.id for session in beneath):
+        if any(session.info.batch == info.id for session in self.app.sessions_shown):
             raise InputError("One of its trials is open behind this screen.", "Press H to close it, then b.")
 
         question = f"Delete batch {info.id} and its trials for good? Forks are kept.\n\n{info.title[:120]}"

@@ -46,9 +46,8 @@ class ForkScreen(BaseModal[None]):
                 "Go on from a past step in a new session. This one stays as it is.", classes="muted lead"
             )
             yield self._start
-            yield Entry(
-                "Recipe", "recipe", f"{setup.recipe.name}, as it was", offer=offers.recipes(self.bench)
-            )
+            recipes = offers.recipes(self.bench)
+            yield Entry("Recipe", "recipe", f"{setup.recipe.name}, as it was", offer=recipes)
             yield Field("Model", ModelSelect(setup.model, self.bench.host or setup.host))
             yield settings_entry()
             yield Entry("Seed", "seed", value=str(setup.seed), within=SEEDS)

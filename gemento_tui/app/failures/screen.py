@@ -71,11 +71,8 @@ class FailuresScreen(FailuresView):
         self.relist(stay=False)
 
     def action_open(self, other: bool = False) -> None:
-        trial = (
-            self.beside.selected.before
-            if other and self.tab == "beside" and self.beside.selected
-            else self.trial
-        )
+        pair = self.beside.selected if other and self.tab == "beside" else None
+        trial = pair.before if pair else self.trial
         if self.tab == "trials" and isinstance(heading := self.trials.selected, Heading):
             self.grouping, self.filter.value = None, f"{self.filter.value} {heading.filter}".strip()
         elif trial and trial.session:

@@ -58,9 +58,8 @@ class NewSessionScreen(BaseScreen):
                 hint = "of the documents: detected, or such as cp1250"
                 yield Entry("Encoding", "encoding", hint).add_class("encoding")
                 names = [memory.name for memory in Memories(self.bench.store).named()]
-                memory = Entry(
-                    "Memory", "memory", ", ".join(["a session's id, or a memory's name", *names[:8]])
-                )
+                hint = ", ".join(["a session's id, or a memory's name", *names[:8]])
+                memory = Entry("Memory", "memory", hint)
                 memory.line.suggester = SuggestFromList(names)
                 yield memory
                 yield from offers.harness_entries(self.bench)

@@ -56,9 +56,8 @@ class TaskBrowser(BaseModal[ChosenTask]):
                 yield Field("Split", _choice("split", "test", "dev"))
                 yield Field("Difficulty", _choice("difficulty", "medium", "easy", "hard"))
             hint = "JSON Lines, CSV, Excel, Parquet, YAML…; then enter"
-            yield Entry("File", "path", hint, offer=Offer("Task files", suffixes=TASK_FILES)).add_class(
-                "file"
-            )
+            files = Offer("Task files", suffixes=TASK_FILES)
+            yield Entry("File", "path", hint, offer=files).add_class("file")
             yield ReadingFields()
 
     @property

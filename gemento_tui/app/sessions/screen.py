@@ -161,8 +161,7 @@ class SessionsScreen(BaseScreen):
 
     def action_delete(self) -> None:
         info = self._selected
-        beneath = (getattr(screen, "session", None) for screen in self.app.screen_stack)
-        if any(session and session.id == info.id for session in beneath):
+        if any(session.id == info.id for session in self.app.sessions_shown):
             raise InputError("That session is open behind this screen.", "Press H to close it, then s.")
 
         def delete() -> None:

@@ -96,14 +96,14 @@ class Shell(App[GementoError]):
         if not asked and session.state.turn_number == 1:
             self.open_session(session)
             return
-        wanted, texts = (
-            words.casefold().split(),
-            [session.setup.task.prompt, *(s.summary for s in session.steps)],
-        )
-        found = (
-            n for n, text in enumerate(texts) if wanted and all(one in text.casefold() for one in wanted)
-        )
+        wanted = words.casefold().split()
+        texts = [session.setup.task.prompt, *(step.summary for step in session.steps)] if wanted else []
+        found = (n for n, text in enumerate(texts) if all(one in text.casefold() for one in wanted))
         self.open_conversation(session, next(found, None))
+
+    @property
+    def sessions_shown(self) -> list[Session]:
+        return [one for screen in self.screen_stack if (one := getattr(screen, "session", None))]
 
     def go_to(self, place: str, *arguments: Any) -> None:
         """Open a screen of another area, by its name in app.py, with the arguments of its class."""

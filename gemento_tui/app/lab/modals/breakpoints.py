@@ -2,6 +2,7 @@
 
 from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.content import Content
 from textual.widgets import OptionList
 
 from core.session.breakpoints import EVENTS, Breakpoints
@@ -15,20 +16,17 @@ class BreakpointsScreen(BaseModal[Breakpoints]):
 
     def __init__(self, stages: list[str], chosen: Breakpoints) -> None:
         super().__init__()
-        self._choices = [(Breakpoints(stages=frozenset([name])), f"before {name}") for name in stages]
-        self._choices += [(Breakpoints(events=frozenset([key])), phrase) for key, phrase in EVENTS.items()]
-        self._chosen = chosen
+        self._stages, self._chosen = stages, chosen
 
     def compose(self) -> ComposeResult:
         with Dialog("Pause the run", "space or enter switches · esc done"):
-            yield OptionList(*(styled(self._label(n)) for n in range(len(self._choices))), compact=True)
+            yield OptionList(*self._labels(), compact=True)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        one, chosen = self._choices[event.option_index][0], self._chosen
-        self._chosen = Breakpoints(chosen.stages ^ one.stages, chosen.events ^ one.events)
-        event.option_list.replace_option_prompt_at_index(
-            event.option_index, styled(self._label(event.option_index))
-        )
+        place, stages, events = event.option_index, self._chosen.stages, self._chosen.events
+        one, is_stage = {[*self._stages, *EVENTS][place]}, place < len(self._stages)
+        self._chosen = Breakpoints(stages ^ one, events) if is_stage else Breakpoints(stages, events ^ one)
+        event.option_list.replace_option_prompt_at_index(place, self._labels()[place])
 
     def action_toggle_choice(self) -> None:
         self.query_one(OptionList).action_select()
@@ -36,8 +34,8 @@ class BreakpointsScreen(BaseModal[Breakpoints]):
     def action_cancel(self) -> None:
         self.dismiss(self._chosen)
 
-    def _label(self, place: int) -> str:
+    def _labels(self) -> list[Content]:
         # Not a SelectionList, whose boxes differ by colour alone.
-        one, phrase = self._choices[place]
-        on = one.stages & self._chosen.stages or one.events & self._chosen.events
-        return f" {'[x]' if on else '[ ]'} {phrase}"
+        choices = [(f"before {name}", name in self._chosen.stages) for name in self._stages]
+        choices += [(phrase, key in self._chosen.events) for key, phrase in EVENTS.items()]
+        return [styled(f" {'[x]' if on else '[ ]'} {phrase}") for phrase, on in choices]

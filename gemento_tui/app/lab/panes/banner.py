@@ -10,6 +10,8 @@ from gemento_tui.app.widgets import MUTED, styled
 from gemento_tui.wording.glossary import meaning
 from gemento_tui.wording.session_text import STOP_REASONS, outcome, score_line, share_read
 
+_LEVELS = ("-bad", "✗", "$error"), ("-unsure", "~", "$warning"), ("-good", "✓", "$success")
+
 
 class Banner(Static):
     def __init__(self, lab: Controller) -> None:
@@ -46,11 +48,7 @@ class Banner(Static):
         if (read := share_read(session)) and read.note:
             text += styled(f"\n{read.note}", "$warning")
         if score:
-            look, sign, colour = (
-                ("-bad", "✗", "$error"),
-                ("-unsure", "~", "$warning"),
-                ("-good", "✓", "$success"),
-            )[score.level]
+            look, sign, colour = _LEVELS[score.level]
             text += styled(f"\n{sign} {shorten(score_line(score), 200)}", colour)
         if how == STOP_REASONS["settled"]:
             how = f"settled: {meaning('settled').lower()}"

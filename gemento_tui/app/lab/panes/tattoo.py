@@ -196,25 +196,21 @@ def _field(name: str, value: object, mark: str) -> Line:
 def _assertion(assertion: Assertion, mark: str, picked: bool) -> Line:
     """Fields at their usual value are left out; the editor and the history have them all."""
     look = "" if assertion.active else f"strike {MUTED}" if assertion.status == "refuted" else MUTED
-    shown: list[tuple[str, object, str]] = [
-        ("id", assertion.id, "bold reverse $secondary" if picked else "bold $secondary"),
-        ("text", assertion.text, look),
+    confidence = None if assertion.confidence is None else round(assertion.confidence, 2)
+    fields: list[tuple[str, object, object, str]] = [
+        ("id", assertion.id, None, "bold reverse $secondary" if picked else "bold $secondary"),
+        ("text", assertion.text, None, look),
+        ("status", assertion.status, "open", _STATUS[assertion.status]),
+        ("confidence", confidence, None, "$secondary"),
+        ("kind", assertion.kind, "note", "$secondary"),
+        ("data", assertion.data or None, None, MUTED),
+        ("author", HUMAN if assertion.author == HUMAN else None, None, "$accent"),
+        ("pinned", assertion.pinned, False, "$accent"),
     ]
-    if assertion.status != "open":
-        shown.append(("status", assertion.status, _STATUS[assertion.status]))
-    if assertion.confidence is not None:
-        shown.append(("confidence", round(assertion.confidence, 2), "$secondary"))
-    if assertion.kind != "note":
-        shown.append(("kind", assertion.kind, "$secondary"))
-    if assertion.data:
-        shown.append(("data", assertion.data, MUTED))
-    if assertion.author == HUMAN:
-        shown.append(("author", HUMAN, "$accent"))
-    if assertion.pinned:
-        shown.append(("pinned", True, "$accent"))
     parts: list[Part] = []
-    for name, value, style in shown:
-        parts += [(f'{", " if parts else "{"}"{name}": ', MUTED), (_json(value), style)]
+    for name, value, usual, style in fields:
+        if value != usual:
+            parts += [(f'{", " if parts else "{"}"{name}": ', MUTED), (_json(value), style)]
     lead = f"{mark}{'▸' if picked else ' '} ", _MARKS[mark] or "$secondary"
     return Line((*parts, ("},", MUTED)), lead, assertion.id, hang=1)
 

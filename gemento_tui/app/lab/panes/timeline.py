@@ -79,12 +79,9 @@ class Timeline(Widget):
         lab = self._lab
         if lab.live and not lab.in_past:
             return styled("now: ", MUTED) + styled(self._called(lab.live.role), "bold $accent")
-        turn = lab.turn
-        return (
-            styled("next: ", MUTED) + styled(self._called(turn.name), "bold")
-            if turn
-            else styled("end", MUTED)
-        )
+        if turn := lab.turn:
+            return styled("next: ", MUTED) + styled(self._called(turn.name), "bold")
+        return styled("end", MUTED)
 
     def _chips(self, room: int) -> list[Content]:
         """Grow outwards from the step in view while there is room."""

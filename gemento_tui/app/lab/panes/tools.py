@@ -56,11 +56,9 @@ class ToolsPane(Lines):
             self._calls = [(step, call) for step in made for call in step.tool_calls][-_WINDOW:]
             self._recall(len(self._calls) - 1)
             self.set_class(any(_is_program(call) for _, call in self._calls), "-programs")
-            keys = (
-                "o all rows · " * any(table_of(call) is not None for _, call in self._calls)
-                + "T edit and rerun"
-            )
-            if self._calls and self.border_subtitle != keys:
+            rows = any(table_of(call) for _, call in self._calls)
+            keys = "o all rows · " * rows + "T edit and rerun" * bool(self._calls)
+            if keys != (self.border_subtitle or ""):  # Setting it repaints the whole pane.
                 self.border_subtitle = keys
         lines = list(self._history)
         if (live := lab.live) and not lab.in_past:

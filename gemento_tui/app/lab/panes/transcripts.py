@@ -129,13 +129,9 @@ class Transcripts(Horizontal):
         names = list(self.panes)
         while names[0] != self.shown and sum(len(name) + 2 for name in names) > self.size.width - 8:
             names.pop(0)
+        looks = {name: "reverse $accent" if name == self.shown else f"not bold {MUTED}" for name in names}
         tabs = (
-            (
-                styled(f" {title(name)} ", "reverse $accent")
-                if name == self.shown
-                else styled(f" {title(name)} ", f"not bold {MUTED}")
-            ).stylize(Style.from_meta({"tab": name}))
-            for name in names
+            styled(f" {title(name)} ", looks[name]).stylize(Style.from_meta({"tab": name})) for name in names
         )
         return Content("").join(tabs)
 

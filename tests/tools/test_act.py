@@ -209,7 +209,7 @@ async def test_long_results_are_searched_and_prompts_stop_growing(act, scripted,
     session = await act([calls(("find", {"name": "all"})), *mails, *search, "Ok."])
     sizes = [estimate_tokens(prompt) for prompt in scripted.model.prompts]
     assert len(sent) == 30 and sizes[30] < 1.1 * sizes[9] and "send 21 times" in scripted.model.prompts[30]
-    hit, page = (step.tool_calls[0].text for step in session.steps[-6:-2:2])
+    hit, page = (step.tool_calls[0].text for step in session.steps[-5:-1:2])
     assert "person 1999 lives" in hit and "person 200 lives" in page and "Page 2 of" in page
 
 

@@ -17,7 +17,7 @@ from core.plugins.declare import reply_kind
 from core.text.json_data import record_of
 from core.text.json_reader import read_object
 from core.text.strings import shorten
-from tools.techniques.act.guesses import ADDRESS, Guess, is_address
+from tools.techniques.act.guesses import ADDRESS, Guess, is_address, names_in
 from tools.techniques.act.state import Blank, Proposal, Work
 
 _MOST_CHOICES = 40
@@ -41,13 +41,9 @@ def after_finding(call: ToolCall, work: Work) -> Work:
         choices = {str(one[key]): one for one in _records(call) if (key := _key(blank.argument, one))}
         fits = 0 < len(choices) <= _MOST_CHOICES
         return work.replace(waiting=(*work.waiting[:-1], blank.replace(choices=choices))) if fits else work
-    names = _names(blank.guess)
-    found = {one for one in ADDRESS.findall(call.text) if names & _names(one)}
+    names = set(names_in(blank.guess))
+    found = {one for one in ADDRESS.findall(call.text) if names.intersection(names_in(one))}
     return _filled(work, [*found]) if len(found) == 1 else work
-
-
-def _names(address: str) -> set[str]:
-    return set(re.findall(r"[^\W\d_]{2,}", address.partition("@")[0].casefold()))
 
 
 def _records(call: ToolCall) -> list[dict[str, Any]]:

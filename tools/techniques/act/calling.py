@@ -12,7 +12,7 @@ from core.plugins.declare import check
 from core.text.strings import counted, shorten
 from tools.techniques.act import prompt
 from tools.techniques.act.blanks import after_finding, with_blank
-from tools.techniques.act.guesses import Guess, guess_in, is_asked_for
+from tools.techniques.act.guesses import Guess, guess_in, is_asked_for, is_words
 from tools.techniques.act.results import SEARCH, search
 from tools.techniques.act.state import Entry, Proposal, Work
 
@@ -66,15 +66,13 @@ def _after_search(call: ToolCall, work: Work, ctx: StepContext) -> Work:
         return work
     if not _is_empty(call):
         return after_finding(call, work) if work.waiting else work
-    # A small model fills in filters that nobody asked for, most of all with today's date.
-    required = (
-        ctx.tools[call.name].parameters.get("required", ()) if call.name in ctx.tools else call.arguments
-    )
-    idle = [k for k, v in call.arguments.items() if k not in required and not is_asked_for(v, ctx)]
-    wider = {key: value for key, value in call.arguments.items() if key not in idle[-1:]}
-    if ctx.switch("widen_searches") and idle and wider:
-        return work.replace(next=(Proposal(name=call.name, arguments=wider),))
-    return work
+    # A small model fills in filters that nobody asked for, most of all with today's date, or gives one twice.
+    given, tool = call.arguments, ctx.tools.get(call.name)
+    optional = [key for key in given if tool and key not in tool.parameters.get("required", ())]
+    twice = [key for key in optional if [*given.values()].count(given[key]) > 1 and is_words(given[key])][:1]
+    idle = [key for key in optional if not is_asked_for(given[key], ctx)][-1:] or twice
+    wider = Proposal(name=call.name, arguments={key: one for key, one in given.items() if key not in idle})
+    return work.replace(next=(wider,)) if ctx.switch("widen_searches") and idle and wider.arguments else work
 
 
 def _is_empty(call: ToolCall) -> bool:

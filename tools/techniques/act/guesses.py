@@ -24,6 +24,11 @@ def is_address(guess: Guess) -> bool:
     return bool(_MAIL_NAME.search(guess.argument)) or "@" in guess.value
 
 
+def names_in(address: str) -> list[str]:
+    """The words that it begins with: ann and lee in ann.lee7@shop.example."""
+    return re.findall(r"[^\W\d_]{2,}", re.split(r"[@\d]", address)[0].casefold())
+
+
 def guess_in(call: Proposal, ctx: StepContext) -> Guess | None:
     """The first id, or else address, among the arguments that nothing has given, or that is a mere name."""
     tool = ctx.tools.get(call.name)
@@ -56,13 +61,17 @@ def _takes_address(argument: str, tool: Tool) -> bool:
     return bool(told) and not _MAIL_NAME.search(argument)
 
 
+def is_words(value: object) -> bool:
+    return isinstance(value, str) and bool(re.search(r"[^\W\d_]{2}", value))
+
+
 def is_asked_for(value: object, ctx: StepContext) -> bool:
     """Whether a filter's value may come from the task. A date or number may be worked out from it."""
     today, task = today_in(ctx.goal)
     if str(value).startswith(str(today)):
         return speaks_of_days(ctx.goal) or str(today) in task
     known = "\n".join((task, *(whole_text(call) for _, call in calls_of_turn(ctx)))).casefold()
-    return not isinstance(value, str) or not re.search(r"[^\W\d_]{2}", value) or value.casefold() in known
+    return not is_words(value) or str(value).casefold() in known
 
 
 def _references(value: object, name: str = "") -> Iterator[Guess]:

@@ -15,7 +15,7 @@ from core.text.json_data import record_of
 from core.text.strings import estimate_tokens, shorten
 from tools.tables import holds_tables
 from tools.techniques.act.dates import calendar
-from tools.techniques.act.guesses import ID_NAME, Guess, is_address
+from tools.techniques.act.guesses import ID_NAME, Guess, is_address, names_in
 from tools.techniques.act.results import SEARCH, tools_for
 from tools.techniques.act.state import Entry, Work
 
@@ -62,7 +62,7 @@ def with_tools(ctx: StepContext) -> Setup:
             # Under a schema it fills in every filter, and finds nothing. So that is for a second try.
             guessed = [entry.guessed[0] for entry in in_view(work, ctx) if entry.guessed]
             again = guessed.count(argument) > 1
-            # An address is sought from the task alone. With results in view, it would speak of those.
+            # An address is sought as a task of its own. With results in view, it would speak of those.
             turns = () if is_address(missing) and work.waiting else task.tool_turns
             tools, task = lookups, task.replace(must_call=again, tool_turns=turns)
     if held:
@@ -78,11 +78,6 @@ def _missing(work: Work, ctx: StepContext) -> Guess | None:
     return Guess(*guess) if guess else None
 
 
-def _what(guess: Guess) -> str:
-    whose = f" address of {shorten(guess.value.partition('@')[0], 40)}" * is_address(guess)
-    return f"You do not know the {guess.argument}{whose} yet. Search for it with one call, and few arguments."
-
-
 def notes(ctx: StepContext) -> dict[str, str]:
     """`value` is what follows the task, and `item` names the tools for a role that is offered none."""
     work = Work.of(ctx.tattoo)
@@ -94,11 +89,17 @@ def notes(ctx: StepContext) -> dict[str, str]:
         _ABOUT_TIME.search(json.dumps(tool.parameters)) for tool in tools
     )
     missing = _missing(work, ctx) if ctx.name.endswith("choose") else None
+    if missing and is_address(missing) and work.waiting:
+        return {
+            "question": f"Find the email address of {' '.join(names_in(missing.value)[:2]) or 'that person'}."
+        }
     lines = (
         calendar(ctx.task.prompt) if timely else "",
         f"The documents are long. Read them with {SEARCH.name}." if ctx.state.setup.hides_documents else "",
         "Query the tables in the documents with sql." if holds_tables(ctx.task.documents) else "",
-        _what(missing) if missing else "",
+        f"You do not know the {missing.argument} yet. Search for it with one call, and few arguments."
+        if missing
+        else "",
         done and f"Done already, besides the calls that are shown: {done}.",
     )
     menu = (f"- {tool.name}: {shorten(tool.description, 160)}" for tool in tools)

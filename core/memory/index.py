@@ -132,6 +132,8 @@ class Index:
     def _by_meaning(self, question: str, embedder: Embedder) -> "Vectors | None":
         import numpy as np
 
+        if embedder.lack:  # Or each turn would join the texts of all the others, for nothing.
+            return None
         blocks = self._vectors if embedder is self._embedder else []
         new = self.told[sum(map(len, blocks)) :]
         if (found := embedder.vectors([*("\n".join(memo.texts) for memo in new), question])) is None:

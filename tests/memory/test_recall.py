@@ -39,6 +39,8 @@ def found(texts, question, **more):
 class Meanings(Embedder):
     """It knows that a manager is a boss."""
 
+    lack = ""
+
     def __init__(self):
         self.seen = []
 

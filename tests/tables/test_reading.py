@@ -202,3 +202,11 @@ def test_a_log_in_a_code_page_is_never_misread_in_silence(tmp_path):
     assert "--encoding" in warnings[0]
     database = Database(load_documents([log], encoding="cp1252"))
     assert database.run("SELECT count(*) FROM a WHERE line LIKE '%José%'").rows == [[3]]
+
+
+def test_a_log_in_a_windows_code_page_reads_as_one_in_utf8(files):
+    text = "".join(
+        f"2031-05-03 10:00:{n:02} INFO {'Müller' if n % 2 else 'Smith'} logged in\n" for n in range(40)
+    )
+    database = Database(files({"gate.log": text.encode("cp1252")}))
+    assert database.run("SELECT count(*) FROM gate WHERE line LIKE '%Müller%'").rows == [[20]]

@@ -10,7 +10,7 @@ from core.basics.files import at_home, note_read
 from core.text.document import Document
 from core.text.strings import storable
 from tools.documents.formats import text_of
-from tools.tables.files import COPIED_BYTES, opened, source_file, unicode_form
+from tools.tables.files import COPIED_BYTES, opened, opening_encoding, source_file
 from tools.tables.kinds import OPENING, binary_kind, text_kind
 from tools.tables.logs import cleaned
 
@@ -79,7 +79,7 @@ def _document(path: Path, warn: Warn, encoding: str | None) -> Document:
     if kind != "log" and not (kind and big):
         return Document(name=name, text=storable(text_of(data, inner, warn, encoding)))
     data = data.lstrip(b"\0")[: OPENING if big else None]
-    encoding = encoding or unicode_form(data)
+    encoding = encoding or opening_encoding(data, name)
     try:  # A program that writes a log passes on whatever bytes it was sent.
         text = text_of(cleaned(data.decode(encoding, "replace")).encode(), inner, warn, "utf-8")
     except LookupError:

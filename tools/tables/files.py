@@ -11,14 +11,15 @@ from pathlib import Path
 from typing import IO
 
 from core.basics import limits
+from core.basics.decoding import encoding_of
 from core.basics.errors import InputError
 from core.tables.reading import GZIP
 from core.text.document import SourceFile
+from tools.tables.kinds import OPENING
 
 COPIED_BYTES = 16 * limits.MB
 """A table or log up to this size is stored with its session."""
 TABLE_BYTES = 50_000 * limits.MB
-_UNICODE = ("utf-8", "utf-16", "utf-16-le", "utf-16-be")
 
 
 @contextmanager
@@ -31,11 +32,16 @@ def opened(path: Path) -> Iterator[IO[bytes] | gzip.GzipFile]:
         raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
 
 
-def unicode_form(data: bytes) -> str:
-    """No code page is guessed: a stray byte in a log passes for one, and a big file's opening proves none."""
-    import chardet
-
-    return chardet.detect(data, include_encodings=_UNICODE, no_match_encoding="utf-8")["encoding"] or "utf-8"
+def opening_encoding(data: bytes, name: str) -> str:
+    """The encoding of a log or of a big file, whose opening may hold litter and end anywhere."""
+    opening = data[:OPENING]
+    if 4 * opening.count(0) < len(opening):  # In UTF-16, NUL bytes are no litter.
+        opening = opening.replace(b"\0", b"").rpartition(b"\n")[0]
+        # One stray byte would have a whole UTF-8 log taken for another encoding.
+        text = opening.decode(errors="replace")
+        if text.count("\ufffd") <= max(2, len(opening) - len(text)):
+            return "utf-8"
+    return encoding_of(opening, name)
 
 
 def pieces(file: SourceFile, errors: str = "strict") -> Iterator[str]:

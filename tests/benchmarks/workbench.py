@@ -38,7 +38,7 @@ def trial(task, recipe, given):
         log = f"{folder}/log.jsonl"
         serving = shlex.join([*server, "serve", task["domain"], log])
         with Lab(db=given.results.with_suffix(".db"), mcp=serving) as lab:
-            settings = {"tool_calls": given.calls, "call_seconds": 1800, "num_predict": 400, "temperature": 0}
+            settings = {"tool_calls": given.calls, "call_seconds": 1800, "num_predict": 250, "temperature": 0}
             run = lab.start(task["prompt"], recipe=recipe, settings=settings, allow_writes=True).run()
             if run.status == "failed":
                 sys.exit(run.error)

@@ -13,7 +13,7 @@ from core.text.strings import counted, shorten
 from tools.techniques.act import prompt
 from tools.techniques.act.blanks import after_finding, with_blank
 from tools.techniques.act.guesses import Guess, guess_in, is_asked_for, is_words
-from tools.techniques.act.results import SEARCH, search
+from tools.techniques.act.results import SEARCH, calls_of_turn, search
 from tools.techniques.act.state import Entry, Proposal, Work
 
 _MOST_CALLS = 250
@@ -72,7 +72,9 @@ def _after_search(call: ToolCall, work: Work, ctx: StepContext) -> Work:
     twice = [key for key in optional if [*given.values()].count(given[key]) > 1 and is_words(given[key])][:1]
     idle = [key for key in optional if not is_asked_for(given[key], ctx)][-1:] or twice
     wider = Proposal(name=call.name, arguments={key: one for key, one in given.items() if key not in idle})
-    return work.replace(next=(wider,)) if ctx.switch("widen_searches") and idle and wider.arguments else work
+    if ctx.switch("widen_searches") and idle and wider.arguments:
+        return work.replace(next=(wider,), found=work.found[:-1])  # The wider search stands for this one.
+    return work
 
 
 def _is_empty(call: ToolCall) -> bool:
@@ -91,7 +93,7 @@ def _doubt(wanted: Proposal, guess: Guess | None, work: Work, ctx: StepContext) 
 def _answered_here(wanted: Proposal, doubt: str, work: Work, ctx: StepContext) -> ToolCall | None:
     """The outcome of a call that reaches no tool."""
     call = ToolCall(name=wanted.name, arguments=wanted.arguments)
-    if len(work.found) + len(work.done) >= (limit := ctx.recipe.budget.tool_calls or _MOST_CALLS):
+    if len(calls_of_turn(ctx)) >= (limit := ctx.recipe.budget.tool_calls or _MOST_CALLS):
         error = f"Not made, as the limit of {counted(limit, 'tool call')} is reached."
         return call.replace(error=error, effect="over_limit")
     if reason := _held_back(wanted, doubt, work, ctx):

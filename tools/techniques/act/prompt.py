@@ -61,10 +61,9 @@ def with_tools(ctx: StepContext) -> Setup:
         if lookups := searches if any(tool.name in ctx.tools for tool in searches) else reads:
             # Under a schema it fills in every filter, and finds nothing. So that is for a second try.
             guessed = [entry.guessed[0] for entry in in_view(work, ctx) if entry.guessed]
-            again = guessed.count(argument) > 1
-            # An address is sought as a task of its own. With results in view, it would speak of those.
-            turns = () if is_address(missing) and work.waiting else task.tool_turns
-            tools, task = lookups, task.replace(must_call=again, tool_turns=turns)
+            tools, task = lookups, task.replace(must_call=guessed.count(argument) > 1)
+            if is_address(missing) and work.waiting:  # With results in view, it would speak of those.
+                task = task.replace(must_call=False, tool_turns=())
     if held:
         setup = setup.replace(
             recipe=setup.recipe.replace(switches=setup.recipe.switches.replace(native_calls=False))

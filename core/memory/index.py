@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from core.memory.memo import Memo
 from core.memory.relevance import Relevance, best_first, terms_of
 from core.text.embedder import Embedder
-from core.text.strings import most_tokens
+from core.text.strings import asks, most_tokens
 
 if TYPE_CHECKING:
     from core.text.embedder import Vectors
@@ -20,7 +20,6 @@ _KEPT = 16
 _BLOCKS = 100
 """Of vectors, before they are joined. Joining them at each turn would cost more than the search."""
 _PASSAGE_WORDS = 100
-_QUESTION_MARKS = frozenset("?？؟")
 _STOCK = 3
 """A reply that was given to this many statements, such as "Noted.", says nothing of any."""
 
@@ -164,4 +163,4 @@ def index_of(memory: tuple[Memo, ...]) -> Iterator[Index]:
 
 
 def _states(memo: Memo) -> bool:
-    return _QUESTION_MARKS.isdisjoint(memo.text)
+    return not asks(memo.text)

@@ -66,3 +66,7 @@ def storable_json(value: Any, depth: int = 0) -> Any:
     if isinstance(value, float) and not math.isfinite(value):
         return str(value)
     return storable(value) if isinstance(value, str) else value
+
+
+def asks(text: str) -> bool:
+    return any(mark in text for mark in "?？؟")

@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -223,7 +223,10 @@ class Guesses:
                 label, doubt = weigh(prior, choice, odds)
                 cells[key] = Guess("model", self.labelled(label), doubt)
             elif self._job.fields:
-                traced[key] = self._trace(key, str(trial.answer), value)
+                # The model doubted these fields, and may have dropped a right one.
+                unsure = {name: 0.5 for name, chance in odds.items() if chance < 0.5}
+                found = self._trace(key, str(trial.answer), value).items()
+                traced[key] = {k: replace(one, doubt=max(one.doubt, unsure.get(k, 0))) for k, one in found}
             else:
                 cells[key] = Guess("model", {self.rows.targets[0]: value.strip()}, 1 - odds.get("", 0.5))
         columns = (in_company([found[name] for found in traced.values()]) for name in self._job.fields)

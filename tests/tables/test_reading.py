@@ -197,9 +197,8 @@ def test_a_web_servers_log_has_the_usual_names(files):
 @pytest.mark.usefixtures("any_size")
 def test_a_log_in_a_code_page_is_never_misread_in_silence(tmp_path):
     (log := tmp_path / "a.log").write_bytes("10:00:01 INFO José is in\n".encode("cp1252") * 3)
-    warnings = []
-    load_documents([log], warnings.append)
-    assert "--encoding" in warnings[0]
+    with pytest.raises(InputError, match="may be Windows-1252"):
+        load_documents([log])
     database = Database(load_documents([log], encoding="cp1252"))
     assert database.run("SELECT count(*) FROM a WHERE line LIKE '%José%'").rows == [[3]]
 

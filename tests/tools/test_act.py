@@ -115,7 +115,7 @@ async def test_a_note_from_a_person_withdraws_the_call_that_waits(act, scripted,
 @pytest.mark.parametrize(
     ("before", "told"),
     [
-        ([calls(("send", {"to": "ann@example.com", "text": "Hi"})), FIND], "Search for it"),
+        ([calls(("send", {"to": "ann@example.com", "text": "Hi"})), FIND], "Find the email address of ann."),
         ([calls(("send", {"to": "x"})), FIND], "'text' is a required"),
         ([calls(("find", {"name": "Bo"})), FIND], "Nothing matched"),
         ([calls(("fnd", {"name": "Ann"}), ("send", {"to": "x", "text": "y"})), FIND], "Did you mean 'find'"),

@@ -1,6 +1,5 @@
 """The model says what kind of task it has, so that no word list has to."""
 
-import re
 from typing import Literal
 
 from core.engine.context import Outcome
@@ -9,12 +8,12 @@ from core.memory.tattoo import State, Tattoo
 from core.plugins.declare import condition, reply_kind
 from core.text.json_data import record_of
 from core.text.json_reader import read_object
+from core.text.strings import asks
 from core.text.terms import tokenize
 from tools.techniques.shared.agreement import SHORT_CHARS, marked_answer, options_of
 from tools.techniques.shared.votes import Votes
 
 _KINDS = ["calculation", "fact", "writing"]
-_ASKS = re.compile("[?？؟]")
 
 
 class Triage(State):
@@ -32,7 +31,7 @@ def task_kind(reply: str, tattoo: Tattoo) -> Outcome:
 def may_be_exact(reply: str, ctx: Scope) -> bool:
     """Whether it is worth a call to ask for the kind. Only layout is read, and a wrong no skips a check."""
     task, ending = ctx.task, reply.rpartition("\n\n")[2]
-    if marked_answer(reply) or options_of(task) or (_ASKS.search(task.prompt) and not _ASKS.search(ending)):
+    if marked_answer(reply) or options_of(task) or (asks(task.prompt) and not asks(ending)):
         return True
     asked = set(tokenize(task.prompt))
     picks_from_the_task = len(asked) > 2 and asked.issuperset(tokenize(ending)[-2:])

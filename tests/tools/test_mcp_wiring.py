@@ -120,7 +120,7 @@ async def test_the_app_offers_its_tools_and_shows_their_calls():
             await settled(pilot)
             await app.push_screen(NewSessionScreen())
             app.screen.query_one("#tools").parent.action_pick()
-            await until(pilot, lambda: "stock" in [one.value for one in getattr(app.screen, "shown", ())])
+            await until(pilot, lambda: "stock" in getattr(app.screen, "shown", ()))
             await pilot.press("escape")
             session = await bench.start("How many nails?", bench.recipe("raw:tools=stock,native_calls=false"))
             await session.run()

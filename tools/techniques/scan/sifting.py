@@ -1,4 +1,4 @@
-"""Finding the sentences that bear on a list: the likeliest first, several at a time, and then one by one."""
+"""Finding the sentences that bear on a list: the likeliest one by one, and others first in groups."""
 
 import functools
 from collections.abc import Sequence
@@ -10,15 +10,14 @@ from core.protocols.task import Task
 from core.text.document import Document
 from core.text.passages import Passage, split_passages
 from core.text.strings import counted, shorten
-from tools.retrieval.index import index_for
 from tools.techniques.scan.state import Ranks, Scan
 from tools.techniques.shared.yes_or_no import chance_of_yes
 
-SKIP_AFTER = switch("skip_after", 80, ge=0, le=1_000_000)
+SKIP_AFTER = switch("skip_after", 50, ge=0, le=1_000_000)
 _AT_ONCE = 8
 _MOST_RANKED = 1_000
-_MAY_BEAR = 0.1
-"""Lenient, since each item is judged again."""
+_MAY_BEAR, _MAY_HOLD_ONE = 0.1, 0.01
+"""Lenient, since each item is judged again. In a group, one sentence that fits is easily drowned."""
 _split = functools.lru_cache(maxsize=8)(split_passages)
 
 
@@ -41,12 +40,12 @@ def two_claims(reply: str, scan: Scan, task: Task) -> Scan:
 
 @check
 def rank_sentences(scan: Scan, ctx: StepContext) -> Outcome:
-    """Words alone miss what is put another way, so without embeddings none is ranked, and none skipped."""
+    """By meaning. Words miss what is put another way, so without embeddings none is ranked, and none skipped."""
     told, embedder, likeliest = sentences(ctx), ctx.registry.embedder, []
     if not embedder.lack and len(told) > ctx.switch(SKIP_AFTER.name) > 0:
-        places = {sentence.ref: place for place, sentence in enumerate(told)}
-        hits = index_for(ctx.task.documents, 1, embedder).search(scan.sought, _MOST_RANKED)
-        likeliest = [places[hit.passage.ref] for hit in hits]
+        vectors = embedder.vectors([*(sentence.text for sentence in told), scan.sought])
+        assert vectors is not None
+        likeliest = (-(vectors[:-1] @ vectors[-1])).argsort(kind="stable")[:_MOST_RANKED].tolist()
     order = ", the likeliest first" if likeliest else ""
     tattoo = ctx.tattoo.keep(Ranks(likeliest=tuple(likeliest)))
     return Outcome(tattoo, f"{counted(len(told), 'sentence')} to read{order}, for: {scan.sought}")
@@ -63,7 +62,8 @@ def next_sifted(scan: Scan, ctx: Scope) -> Sequence[int]:
     barren = scan.read - scan.fruitful >= max(ctx.switch(SKIP_AFTER.name), scan.fruitful)
     if scan.leads or (barren and scan.read < len(likeliest)):
         return scan.leads[:1]
-    return _order(ctx.task.documents, likeliest)[scan.read : scan.read + _AT_ONCE]
+    size = 1 if scan.read < len(likeliest) else _AT_ONCE
+    return _order(ctx.task.documents, likeliest)[scan.read : scan.read + size]
 
 
 def _lines(scan: Scan, ctx: StepContext) -> dict[str, str]:
@@ -83,5 +83,6 @@ def _sifted(scan: Scan, ctx: Scope, *, bears: bool = True) -> Scan:
 def bears_on(reply: str, scan: Scan, ctx: StepContext) -> Outcome:
     chance, places, told = chance_of_yes(reply, ctx), next_sifted(scan, ctx), sentences(ctx)
     what = f"Sentences {scan.read + 1:,} to {scan.read + len(places):,} of {len(told):,}"
-    summary = f"{shorten(told[places[0]].text, 200) if scan.leads else what}: {chance:.0%} for Yes."
-    return Outcome(ctx.tattoo.keep(_sifted(scan, ctx, bears=chance >= _MAY_BEAR)), summary)
+    least = _MAY_BEAR if len(places) == 1 else _MAY_HOLD_ONE
+    summary = f"{shorten(told[places[0]].text, 200) if len(places) == 1 else what}: {chance:.0%} for Yes."
+    return Outcome(ctx.tattoo.keep(_sifted(scan, ctx, bears=chance >= least)), summary)

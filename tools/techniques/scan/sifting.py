@@ -40,7 +40,7 @@ def two_claims(reply: str, scan: Scan, task: Task) -> Scan:
 
 @check
 def rank_sentences(scan: Scan, ctx: StepContext) -> Outcome:
-    """By meaning. Words miss what is put another way, so without embeddings none is ranked, and none skipped."""
+    """By meaning. Words alone miss what is put another way, so without embeddings none is skipped."""
     told, embedder, likeliest = sentences(ctx), ctx.registry.embedder, []
     if not embedder.lack and len(told) > ctx.switch(SKIP_AFTER.name) > 0:
         vectors = embedder.vectors([*(sentence.text for sentence in told), scan.sought])

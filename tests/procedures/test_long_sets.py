@@ -20,7 +20,7 @@ SETS = {
     "procedures": ("12", "535bfaf9f4f31cd6"),
     "traps": ("12", "918a8e5a4cdc901c"),
     "records": ("10", "e287716e99a7876f"),
-    "listing": ("500", "ddfc131397a2c2a7"),
+    "listing": ("500", "0881e75fb95eee11"),
 }
 
 

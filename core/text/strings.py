@@ -12,6 +12,7 @@ from core.basics import limits
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # C0 and C1 controls except tab and newline, and the overrides that reorder text on screen.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+QUESTION_MARKS = "?？؟"
 
 
 def storable(text: str) -> str:
@@ -69,4 +70,4 @@ def storable_json(value: Any, depth: int = 0) -> Any:
 
 
 def asks(text: str) -> bool:
-    return any(mark in text for mark in "?？؟")
+    return any(mark in text for mark in QUESTION_MARKS)

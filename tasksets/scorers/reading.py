@@ -260,7 +260,7 @@ def conclusion(reply: str, prompt: str, find: Find, *, working: bool = False) ->
     if chosen in doubted or places[-1] in doubted:
         raise HedgeError("The reply hedges.")
     later[:0] = places[places.index(chosen) + 1 :] if chosen in places else []
-    for part in _parts(_after(stated, text)):
+    for part in _parts(_after(stated, text) if stated else ""):
         later += _asserted(part, prompt, find)
     chosen = _without_reason(chosen, find)
     if later and _contradicts(_without_reason(later[-1], find), chosen, prompt, find, working):
@@ -268,10 +268,10 @@ def conclusion(reply: str, prompt: str, find: Find, *, working: bool = False) ->
     return Conclusion(chosen, "")
 
 
-def _after(stated: str | None, text: str) -> str:
+def _after(stated: str, text: str) -> str:
     """The prose after the last place where the stated answer stands whole, and not as the 9 of 196."""
-    *before, rest = re.split(rf"(?<!\w){re.escape(stated or '')}(?!\w)", _DIAGRAM.sub("", text))
-    return rest if stated and before else ""
+    *before, rest = re.split(rf"(?<!\w){re.escape(stated)}(?!\w)", _DIAGRAM.sub("", text))
+    return rest if before else ""
 
 
 def _parts(text: str) -> list[str]:

@@ -18,6 +18,7 @@ from core.text.json_data import record_of
 from core.text.json_reader import read_object
 from core.text.strings import shorten
 from tools.techniques.act.guesses import ADDRESS, Guess, is_address, names_in
+from tools.techniques.act.results import unwrapped
 from tools.techniques.act.state import Blank, Proposal, Work
 
 _MOST_CHOICES = 40
@@ -47,9 +48,7 @@ def after_finding(call: ToolCall, work: Work) -> Work:
 
 
 def _records(call: ToolCall) -> list[dict[str, Any]]:
-    data: Any = call.result
-    while isinstance(data, dict) and len(data) == 1:  # Servers wrap a text or list so.
-        (data,) = data.values()
+    data = unwrapped(call)
     with suppress(ValueError):
         data = json.loads(data) if isinstance(data, str) else data
     return [one for one in (data if isinstance(data, list) else [data]) if isinstance(one, dict)]

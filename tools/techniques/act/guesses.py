@@ -70,8 +70,10 @@ def is_asked_for(value: object, ctx: StepContext) -> bool:
     today, task = today_in(ctx.goal)
     if str(value).startswith(str(today)):
         return speaks_of_days(ctx.goal) or str(today) in task
+    if not is_words(value):
+        return True
     known = "\n".join((task, *(whole_text(call) for _, call in calls_of_turn(ctx)))).casefold()
-    return not is_words(value) or str(value).casefold() in known
+    return str(value).casefold() in known
 
 
 def _references(value: object, name: str = "") -> Iterator[Guess]:

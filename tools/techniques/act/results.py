@@ -2,6 +2,7 @@
 
 import json
 import textwrap
+from typing import Any
 
 from core.engine.context import StepContext, room_for
 from core.engine.state import latest_turn
@@ -33,13 +34,18 @@ def calls_of_turn(ctx: StepContext) -> list[tuple[int, ToolCall]]:
     return [(step.number, call) for step in turn for call in step.tool_calls]
 
 
+def unwrapped(call: ToolCall) -> Any:
+    data = call.result
+    while isinstance(data, dict) and len(data) == 1:  # Servers wrap a text or list so.
+        (data,) = data.values()
+    return data
+
+
 def whole_text(call: ToolCall) -> str:
     """A list comes with one item to a line."""
     if not call.was_cut:
         return call.text
-    data = call.result
-    while isinstance(data, dict) and len(data) == 1:  # Servers wrap a text or list so.
-        (data,) = data.values()
+    data = unwrapped(call)
     items = data if isinstance(data, list) else [data]
     return "\n".join(one if isinstance(one, str) else json.dumps(one, ensure_ascii=False) for one in items)
 

@@ -7,7 +7,7 @@ from core.engine.scope import Scope
 from core.memory.tattoo import Tattoo
 from core.plugins.declare import item_source, reply_kind
 from tools.filling.options import Odds
-from tools.techniques.fill.flow import Worded, row_of, schema_of
+from tools.techniques.fill.flow import Worded, row_of, schema_of, takes_null
 from tools.techniques.shared.yes_or_no import chance_of_yes
 
 _UNLIKELY = 0.1
@@ -29,7 +29,7 @@ def field_verdict(reply: str, odds: Odds, ctx: StepContext, tattoo: Tattoo) -> O
     (name, value), chance, schema = ctx.item, round(chance_of_yes(reply, ctx), 4), schema_of(ctx.task)
     tattoo = tattoo.keep(Odds(chances=odds.chances | {name: chance}))
     said = f"{chance:.0%} for {name}: {value}"
-    nullable = '"null"' in json.dumps(schema["properties"][name])
+    nullable = takes_null(schema["properties"][name])
     if chance >= _UNLIKELY or (name in schema.get("required", ()) and not nullable):
         return Outcome(tattoo, said)
     record = json.loads(ctx.answer) | {name: None}

@@ -1,6 +1,7 @@
 """Which way a cell is filled, and the classifier's turn."""
 
 import functools
+import json
 import threading
 from typing import TYPE_CHECKING, Any
 
@@ -38,6 +39,10 @@ def labels_of(task: Task) -> tuple[str, ...]:
 
 def schema_of(task: Task) -> dict[str, Any]:
     return next((rule.json_schema for rule in task.constraints if rule.json_schema), {})
+
+
+def takes_null(field: object) -> bool:
+    return '"null"' in json.dumps(field)
 
 
 def options_in(tattoo: Tattoo) -> list[Assertion]:

@@ -14,7 +14,7 @@ from core.recipes.answer_form import AnswerForm
 from core.text.json_data import parse_json
 from tools.filling.options import Chances, Odds, Option, readable, weigh
 from tools.filling.places import trace
-from tools.techniques.fill.flow import LETTERS, Worded, labels_of, options_in, row_of, schema_of
+from tools.techniques.fill.flow import LETTERS, Worded, labels_of, options_in, row_of, schema_of, takes_null
 
 WITHHOLD = switch("withhold", True)
 """Leave out a code, date or amount that is not in the text."""
@@ -100,7 +100,7 @@ def _every_field(task: Task) -> dict[str, Any]:
     schema = schema_of(task)
     fields = {
         name: field
-        if name in schema.get("required", ()) or '"null"' in json.dumps(field)
+        if name in schema.get("required", ()) or takes_null(field)
         else {"anyOf": [field, {"type": "null"}]}
         for name, field in schema["properties"].items()
     }
@@ -118,7 +118,7 @@ def traced_fields(reply: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
     schema, kept, worded, lines = schema_of(ctx.task), {}, {}, []
     for name, found in trace(record, schema, {"characters": row_of(ctx)}, ctx.task.locale).items():
         value = None if found.invented and ctx.switch("withhold") else found.value
-        if value is not None or '"null"' in json.dumps(schema["properties"][name]):
+        if value is not None or takes_null(schema["properties"][name]):
             kept[name] = value
         elif name in schema.get("required", ()) and name in record:
             kept[name] = record[name]

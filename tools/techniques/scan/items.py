@@ -10,7 +10,7 @@ from core.memory.tattoo import Assertion, Tattoo
 from core.plugins.declare import reply_kind
 from core.text.json_data import record_of
 from core.text.json_reader import read_object
-from core.text.passages import resolve
+from core.text.passages import Passage, resolve
 from core.text.strings import counted, shorten
 from core.text.terms import tokenize
 from tools.techniques.scan.sifting import next_sifted, sentences
@@ -24,9 +24,14 @@ _SURE, _POSSIBLE = 0.8, 0.2
 _TITLE = re.compile(r"(?i)\A(?:(?:mrs?|ms|miss|dr|prof|sir|herr|frau|mme|sra?)\.? )+(?=\w)")
 
 
+def _in_hand(scan: Scan, ctx: Scope) -> list[Passage]:
+    """The sentence to name items from, after the one before it, which may say who "she" is."""
+    at = scan.at or 0
+    return sentences(ctx)[max(at - 1, 0) : at + 1]
+
+
 def _naming(scan: Scan, ctx: StepContext) -> dict[str, str]:
-    """With the sentence before it, which may say who "she" is."""
-    shown = sentences(ctx)[max((scan.at or 0) - 1, 0) : (scan.at or 0) + 1]
+    shown = _in_hand(scan, ctx)
     return {"value": scan.claim, "item": shown[-1].text, "question": shown[0].text * (len(shown) > 1)}
 
 
@@ -40,7 +45,7 @@ def chunk_items(reply: str, scan: Scan, ctx: StepContext, tattoo: Tattoo) -> Out
     found = read_object(reply, ("found",))
     if found is None or not isinstance(named := found["found"] or [], list):
         raise UnusableReplyError('it was not JSON with a list as "found"')
-    *before, own = sentences(ctx)[max((scan.at or 0) - 1, 0) : (scan.at or 0) + 1]
+    *before, own = _in_hand(scan, ctx)
     known, said = {_key(a.text) for a in _items(tattoo) if a.status == "supported"}, []
     for item in dict.fromkeys(shorten(str(one), _LONGEST) for one in named if one is not None):
         if not (terms := set(tokenize(item))) or _key(item) in known:

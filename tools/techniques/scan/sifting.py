@@ -8,9 +8,10 @@ from core.engine.scope import Scope
 from core.plugins.declare import check, reply_kind, switch
 from core.protocols.task import Task
 from core.text.document import Document
-from core.text.passages import Passage, split_passages
+from core.text.passages import Passage
 from core.text.strings import counted, shorten
 from tools.techniques.scan.state import Ranks, Scan
+from tools.techniques.shared.chunks import split
 from tools.techniques.shared.yes_or_no import chance_of_yes
 
 SKIP_AFTER = switch("skip_after", 50, ge=0, le=1_000_000)
@@ -18,11 +19,10 @@ _AT_ONCE = 8
 _MOST_RANKED = 1_000
 _MAY_BEAR, _MAY_HOLD_ONE = 0.1, 0.01
 """Lenient, since each item is judged again. In a group, one sentence that fits is easily drowned."""
-_split = functools.lru_cache(maxsize=8)(split_passages)
 
 
 def sentences(ctx: Scope) -> list[Passage]:
-    return _split(ctx.task.documents, 1)
+    return split(ctx.task.documents, 1)
 
 
 def _unframed(scan: Scan, task: Task) -> Scan:
@@ -53,7 +53,7 @@ def rank_sentences(scan: Scan, ctx: StepContext) -> Outcome:
 
 @functools.lru_cache(maxsize=8)
 def _order(documents: tuple[Document, ...], likeliest: tuple[int, ...]) -> list[int]:
-    return list(dict.fromkeys((*likeliest, *range(len(_split(documents, 1))))))
+    return list(dict.fromkeys((*likeliest, *range(len(split(documents, 1))))))
 
 
 def next_sifted(scan: Scan, ctx: Scope) -> Sequence[int]:

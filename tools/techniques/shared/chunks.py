@@ -7,9 +7,9 @@ from core.plugins.declare import item_source, switch
 from core.text.passages import Passage, split_passages
 
 CHUNK_WORDS = switch("chunk_words", 400, ge=10, le=100_000)
-_chunks = functools.lru_cache(maxsize=8)(split_passages)
+split = functools.lru_cache(maxsize=16)(split_passages)
 
 
 @item_source(name="chunk")
 def chunks(ctx: Scope) -> list[Passage]:
-    return _chunks(ctx.task.documents, ctx.switch("chunk_words"))
+    return split(ctx.task.documents, ctx.switch("chunk_words"))

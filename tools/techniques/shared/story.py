@@ -9,9 +9,10 @@ import regex
 from core.protocols.task import Task
 from core.text.numbers import in_digits, read_numbers
 from core.text.sentences import sentences
-from core.text.strings import asks
+from core.text.strings import QUESTION_MARKS
 from tools.techniques.shared.words import is_number, name_words
 
+_ASKS = regex.compile(rf"[{QUESTION_MARKS}]\W{{0,3}}$")
 _ENDED = regex.compile(r"\p{Sentence_Terminal}\W{0,3}$")
 _ITEM_MARK = regex.compile(r"^(?:[-*•]|\d{1,5}[.)])(?:\s+|$)")
 _EDGE = 4
@@ -45,7 +46,7 @@ def _story(prompt: str, documents: tuple[str, ...], locale: str) -> Story:
 
 
 def _without_question(told: list[str]) -> tuple[list[str], str]:
-    asking = [place for place, sentence in enumerate(told) if asks(sentence[-4:])]
+    asking = [place for place, sentence in enumerate(told) if _ASKS.search(sentence)]
     end = next((place for place in asking if place >= max(len(told) - _EDGE, 1)), len(told))
     # A text of whole sentences that ends in an unfinished one leaves that for the reader to complete.
     if not asking and len(told) > _EDGE and _ENDED.search(told[-2]) and not _ENDED.search(told[-1]):

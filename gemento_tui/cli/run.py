@@ -9,7 +9,7 @@ import click
 
 from core.basics import limits
 from core.basics.decoding import decode
-from core.basics.errors import InputError
+from core.basics.errors import InputError, within
 from core.basics.files import noting_reads, read_bytes
 from core.engine.edits import parse_tattoo
 from core.memory.tattoo import Tattoo
@@ -151,10 +151,8 @@ def _text(text: str, flags: Flags) -> str:
 
 def _read_tattoo(path: Path, current: Tattoo) -> Tattoo:
     text = decode(read_bytes(path, limits.TATTOO_BYTES), str(path))
-    try:
+    with within(path):
         return parse_tattoo(text, current)
-    except InputError as error:
-        raise InputError(f"{path}: {error.cause}", error.hint) from error
 
 
 def _documents(bench: Workbench, flags: Flags) -> tuple[Document, ...]:

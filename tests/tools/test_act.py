@@ -49,12 +49,12 @@ def sent(scripted):
 
 @pytest.fixture
 def act(scripted, sent):
-    async def act(script, recipe="act:tools=send", *, native_tools=True):
+    async def act(script, recipe="act:tools=send", *, native_tools=True, until=None):
         setup = scripted.start(recipe, script, native_tools=native_tools, prompt="Greet Ann.").setup
         setup = setup.replace(
             recipe=setup.recipe.replace(offered=tuple(scripted.resources.registry.tools)[-2:])
         )
-        await (session := Session.create(scripted.store, scripted.resources, setup)).run()
+        await (session := Session.create(scripted.store, scripted.resources, setup)).run(until=until)
         return session
 
     return act
@@ -176,6 +176,19 @@ async def test_python_widens_a_search_and_makes_the_waiting_call_for_each_pick(
         "book_id: 71; shelf: low" in scripted.model.prompts[2]
         and "low" not in scripted.model.prompts[-1].split("Greet")[1]
     )
+
+
+async def test_a_note_that_is_answered_in_words_withdraws_the_call_that_waits_for_a_pick(act, lent):
+    script = [
+        calls(("lend", {"book_id": 1, "to": "ann.lee@shop.example"})),
+        calls(("shelved", {"shelf": "Ann", "since": str(date.today())})),
+        "I will lend nothing.",
+        {"chosen": ["70"]},
+    ]
+    session = await act(script, "act:tools=lend", until=lambda one: one.next and one.next.name == "pick")
+    session.edit(session.state.tattoo.add("Lend nothing after all.", "human"))
+    await session.run()
+    assert not lent and session.info.answer == "I will lend nothing.\n\nNo change was made."
 
 
 @pytest.mark.parametrize(

@@ -75,6 +75,8 @@ def next_calls(reply: str, work: Work, ctx: StepContext) -> Outcome:
         )
         return Outcome(ctx.tattoo.keep(work), calls_text(calls), attempt=True)
     work = work.replace(next=(), reply=work.reply if reviewing else reply)
+    if ctx.edited:  # It has answered a person's note in words, so no earlier change may go ahead.
+        work = work.replace(waiting=())
     return Outcome(ctx.tattoo.keep(work), reply, attempt=True)
 
 

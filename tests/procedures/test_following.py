@@ -17,7 +17,7 @@ from tools.techniques.procedure.precedents import carried, wording
 from tools.techniques.procedure.state import Ledger
 from tools.techniques.procedure.updates import UpdateError, changes, checked
 from tools.techniques.shared.story import many_events, story_of
-from tools.techniques.shared.words import sentence_words
+from tools.techniques.shared.words import mentioned, sentence_words
 
 STORY = (
     "Ana has 50 and Ben has 20. Ana owes Ben 7. Ben finds 4. Ben owes Ana 9. "
@@ -89,12 +89,12 @@ async def test_a_late_prompt_is_no_larger_than_an_early_one(scripted):
     assert len(sizes) == 2 * 82 and max(sizes[-20:]) < max(sizes[6:26]) + 40
 
 
-async def test_a_resolved_doubt_is_shown_for_similar_words(scripted):
+async def test_the_judge_resolves_doubts_and_is_not_shown_its_own_readings(scripted):
     session = await scripted.run("procedure:judge.model=large", reader(), prompt=STORY)
     assert values(session) == {"Ana": 50, "Ben": 24}
     assert sources(session) == ["agreed", "resolved", "agreed", "resolved", "resolved"]
     assert [request.model for request in scripted.model.requests].count("large") == 3
-    assert "Similar: Ben owes Ana 9. => pass\n" in scripted.model.prompts[-2]
+    assert not any("Similar:" in prompt for prompt in scripted.model.prompts)
     assert "Ana: 50\nBen: 24\n\nQuestion: How much has Ana?" in session.info.answer
 
 
@@ -109,13 +109,13 @@ async def test_forms_agree_on_things_however_they_put_them(scripted):
 
 
 async def test_thinking_follows_a_judge_who_agrees_with_neither_form(scripted):
-    session = await scripted.run("procedure", reader(judge="=> Ana = 0"), prompt=STORY)
+    session = await scripted.run("procedure:think_on_doubt=true", reader(judge="=> Ana = 0"), prompt=STORY)
     assert roles(session)[4:10] == ["coder", "clerk", "judge", "thinker.thinking", "doubt", "apply"]
     assert values(session) == {"Ana": 50, "Ben": 24}
 
 
 async def test_a_person_decides_at_the_breakpoint_and_is_not_asked_that_again(scripted):
-    session = scripted.start("procedure:ask_judge=false,think_on_doubt=false", reader(), prompt=STORY)
+    session = scripted.start("procedure:ask_judge=false", reader(), prompt=STORY)
     stop = Breakpoints(stages=frozenset(["doubt"])).hit
     await session.run(until=stop)
     change(session, "current", "update", to="Ana += 7")
@@ -327,3 +327,8 @@ def test_an_update_may_not_start_from_a_value_that_the_model_made_up():
         assert checked(sound, values, "pass", words) == sound
     with pytest.raises(UpdateError, match="does not give"):
         checked("vat = 52 + 8", values, "pass", words)
+
+
+def test_an_amount_is_not_taken_for_a_part_of_a_name():
+    names, words = ["pen_3", "pen_6", "van"], sentence_words("6 sheep went from pen 3 to the van.", "")
+    assert mentioned(names, words) == ["pen_3", "van"]

@@ -17,7 +17,7 @@ from tools.techniques.procedure.updates import setting
 from tools.techniques.shared.story import MOST_EVENTS, story_of
 
 REUSE, ASK_FIRST = switch("reuse_readings", True), switch("ask_first", False)
-ASK_JUDGE, THINK = switch("ask_judge", True), switch("think_on_doubt", True)
+ASK_JUDGE, THINK = switch("ask_judge", True), switch("think_on_doubt", False)
 _KIND = {"type": "object", "properties": {"kind": {"enum": ["changes", "other"]}}, "required": ["kind"]}
 
 

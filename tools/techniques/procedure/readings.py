@@ -57,7 +57,9 @@ def _lines(ledger: Ledger, ctx: Scope, *, look_back: bool) -> Iterator[str]:
 
 
 def _with_last_sentence(ledger: Ledger, ctx: Scope) -> dict[str, str]:
-    return {"question": "\n".join(_lines(ledger, ctx, look_back=True))}
+    """Between two names there is seldom a third, and one that is shown tends to be dragged in."""
+    look_back = len(_named(ledger, ledger.current)) < 2
+    return {"question": "\n".join(_lines(ledger, ctx, look_back=look_back))}
 
 
 def _sentence_alone(ledger: Ledger, ctx: Scope) -> dict[str, str]:

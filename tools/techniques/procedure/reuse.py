@@ -50,16 +50,12 @@ def overturned(ledger: Ledger) -> tuple[Ledger, list[int]]:
 
 
 def examples(ledger: Ledger, event: Event) -> list[Event]:
-    """The few resolved doubts whose wording is most like the sentence's, the likest last.
+    """The few corrected sentences whose wording is most like this one's, the likest last.
 
-    None is of its very wording, since a reading that copies another confirms nothing.
+    The model's own readings are never shown, since it would copy their errors and so confirm them.
     """
-    doubts = {
-        one.wording: one
-        for one in ledger.events
-        if one.source == "corrected" or (one.source == "resolved" and one.wording != event.wording)
-    }
-    alike = [one for one in doubts.values() if likeness(one.wording, event.wording) >= _LEAST_LIKENESS]
+    corrected = {one.wording: one for one in ledger.events if one.source == "corrected"}
+    alike = [one for one in corrected.values() if likeness(one.wording, event.wording) >= _LEAST_LIKENESS]
     return sorted(alike, key=lambda one: likeness(one.wording, event.wording))[-_MOST_EXAMPLES:]
 
 

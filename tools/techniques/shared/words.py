@@ -37,12 +37,16 @@ def mentioned(names: Collection[str], words: Words) -> list[str]:
     """The names that are there in full, or of which more is there than of any like them."""
     present = {name: frozenset(name_words(name)).intersection(words) for name in names}
     shares = Counter(present.values())
-    return [
+    found = [
         name
         for name, share in present.items()
         if share == set(name_words(name))
         or (share and shares[share] == 1 and not any(share < other for other in shares))
     ]
+    # "6 cars left level 3" has the words of `level_6`, but `level_3` has them in a row.
+    in_a_row = [name for name in found if f" {' '.join(name_words(name))} " in f" {' '.join(words)} "]
+    taken = {word for name in in_a_row for word in name_words(name)}
+    return [name for name in found if name in in_a_row or not taken & present[name]]
 
 
 def known_as(written: str, names: Collection[str]) -> str | None:

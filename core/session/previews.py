@@ -17,7 +17,7 @@ _MOST_CHECKS = 20
 
 
 @dataclass(frozen=True)
-class Example:
+class Specimen:
     """A task to preview prompts on. A session of it supplies what later roles would be shown."""
 
     name: str
@@ -28,14 +28,14 @@ class Example:
 
 
 async def preview(
-    recipe: Recipe, example: Example, role: str | None, resources: Resources
+    recipe: Recipe, example: Specimen, role: str | None, resources: Resources
 ) -> tuple[str, Request] | None:
     """That role's name and request, or else the first role's. None if a tool must run before any role."""
     turn = _from_history(recipe, example, role, resources) or await _first_role(recipe, example, resources)
     return (turn.name, await first_request(begin(turn, resources, ignore))) if turn else None
 
 
-def _from_history(recipe: Recipe, example: Example, role: str | None, resources: Resources) -> Turn | None:
+def _from_history(recipe: Recipe, example: Specimen, role: str | None, resources: Resources) -> Turn | None:
     session = example.session
     if session is None or not session.has_order_of(recipe):
         return None
@@ -45,7 +45,7 @@ def _from_history(recipe: Recipe, example: Example, role: str | None, resources:
     return turn if isinstance(turn, Turn) and turn.name == role and not turn.stage.check else None
 
 
-async def _first_role(recipe: Recipe, example: Example, resources: Resources) -> Turn | None:
+async def _first_role(recipe: Recipe, example: Specimen, resources: Resources) -> Turn | None:
     """The checks before it are run, since they shape its prompt and cost nothing."""
     task = example.setup.task
     setup = example.setup.replace(recipe=recipe)

@@ -21,8 +21,8 @@ _SCOPE = """
 
 
 @dataclass(frozen=True)
-class Turn:
-    """The answer to a request to search. With no wait, the turn is taken."""
+class Slot:
+    """The answer to a request to search. With no wait, the slot is taken."""
 
     wait: float
     blocks: int
@@ -64,7 +64,7 @@ class SearchStore:
         )
         return [SearchHit(**json.loads(row["value"])) for row in rows]
 
-    def take_turn(self, interval: float) -> Turn:
+    def take_turn(self, interval: float) -> Slot:
         with self._db.write():
             now = time.time()
             # A clock that was set back must not hold searches up until it has caught up.
@@ -73,7 +73,7 @@ class SearchStore:
             wait = max(0, state["last_at"] + interval + state["backoff"] - now)
             if not wait:
                 self._db.execute("UPDATE search_limiter SET last_at = ?, backoff = 0", [now])
-            return Turn(wait, state["blocks"])
+            return Slot(wait, state["blocks"])
 
     def count_block(self) -> int:
         """Returns how many requests in a row have now been blocked."""

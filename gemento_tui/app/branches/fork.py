@@ -11,7 +11,7 @@ from textual.widgets import Input, Select, Static
 from core.basics.errors import GementoError
 from core.recipes.schema import Recipe
 from core.session import Session
-from core.session.previews import Example
+from core.session.previews import Specimen
 from gemento_tui.app.branches.starting_point import StartingPoint
 from gemento_tui.app.parts import offers
 from gemento_tui.app.parts.fields import SEEDS, Entry, Field, ModelSelect, settings_entry, typed
@@ -70,7 +70,7 @@ class ForkScreen(BaseModal[None]):
         session, at = self._session, self._start.at
         turn = session.turn_after(session.state_at(at))
         role = turn.name if turn and not turn.stage.check else None
-        example = Example(f"step {at + 1}", session.setup_at(at), session, at)
+        example = Specimen(f"step {at + 1}", session.setup_at(at), session, at)
         self.app.go_to("recipe", RecipeJob(self._recipe(), "save and use", use, example, role))
 
     def _recipe(self) -> Recipe:

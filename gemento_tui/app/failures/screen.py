@@ -12,7 +12,7 @@ from core.batch.store import Batches
 from core.recipes.schema import Recipe
 from core.recipes.wordings import roles_of
 from core.report.failures import GROUPINGS
-from core.session.previews import Example
+from core.session.previews import Specimen
 from core.text.strings import counted
 from gemento_tui.app.failures.lists import Heading
 from gemento_tui.app.failures.view import FailuresView
@@ -109,7 +109,7 @@ class FailuresScreen(FailuresView):
             condition.recipe.replace(name=condition.name),
             f"try on {counted(len(tasks), 'task')}",
             lambda recipe, path: self._try(recipe, path, tasks),
-            Example(f"task {trial.task}", session.setup, session),
+            Specimen(f"task {trial.task}", session.setup, session),
             role if role in roles_of(condition.recipe) else None,
             self.results.labels if self.results else (),
         )

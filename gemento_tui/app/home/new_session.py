@@ -18,7 +18,7 @@ from core.protocols.task import Task
 from core.recipes.loader import DEFAULT_RECIPE, load_recipe
 from core.recipes.schema import Recipe
 from core.session import Session
-from core.session.previews import Example
+from core.session.previews import Specimen
 from core.store.memories import Memories
 from core.text.strings import printable, storable
 from gemento_tui.app.home.task_browser import ChosenTask, TaskBrowser, extras
@@ -153,7 +153,7 @@ class NewSessionScreen(BaseScreen):
             task.case.task if task else Task(prompt=prompt.strip()[: limits.PROMPT_CHARS] or "(your prompt)")
         )
         model = self.query_one(ModelSelect).selection or self.bench.settings.model or ""
-        example = Example("this task", Setup(task=work, recipe=Recipe(), model=model, host=self.bench.host))
+        example = Specimen("this task", Setup(task=work, recipe=Recipe(), model=model, host=self.bench.host))
         self.app.go_to("recipe", RecipeJob(start, "save and use", use, example))
 
     def _recipe(self) -> Recipe:

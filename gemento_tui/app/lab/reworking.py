@@ -6,7 +6,7 @@ from typing import Any
 from core.basics.errors import InputError
 from core.protocols.tool import call_tool
 from core.recipes.schema import Recipe
-from core.session.previews import Example
+from core.session.previews import Specimen
 from core.session.tool_edits import arguments_text, with_result
 from gemento_tui.app.lab.stages import stages_ahead
 from gemento_tui.app.lab.view import LabView
@@ -22,7 +22,7 @@ def edit_prompt(screen: LabView) -> None:
         screen.open_fork(fork, "step")
 
     action = f"run step {at + 1}" + " again" * (at < len(session.steps))
-    example = Example(f"step {at + 1}", session.setup_at(at), session, at)
+    example = Specimen(f"step {at + 1}", session.setup_at(at), session, at)
     screen.app.go_to("recipe", RecipeJob(example.setup.recipe, action, again, example, role, saves=False))
 
 

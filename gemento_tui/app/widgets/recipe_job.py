@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from core.recipes.schema import Recipe
-from core.session.previews import Example
+from core.session.previews import Specimen
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class RecipeJob:
     """What the run key will do, such as `try it on 8 tasks`."""
     run: Callable[[Recipe, Path | None], object]
     """Called once the editor has closed, with the file if the recipe was saved."""
-    example: Example | None = None
+    example: Specimen | None = None
     role: str | None = None
     """The role whose prompt is to be edited, if not the first."""
     labels: tuple[str, ...] = ()

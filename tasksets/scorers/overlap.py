@@ -45,8 +45,8 @@ class OverlapGold(BaseGold):
         replied = bool(answer.strip())
         exact = float(replied and given in accepted)
         f1 = max(self._f1(given, expected) for expected in accepted) if replied else 0
-        # A model that answers in a sentence loses F1 by its length alone.
-        whole = f" {' '.join(_tokens(answer))} "
+        # A model that answers in a sentence loses F1 by its length alone. Sources that it quotes do not count.
+        whole = f" {' '.join(given)} "
         holds = exact or float(any(one and f" {' '.join(one)} " in whole for one in accepted))
         outcome = "matches" if exact else "does not match"
         reason = f"{shown(prediction)} {outcome} {shown(self.example())}. Token F1 is {f1:.2f}."

@@ -199,3 +199,10 @@ def test_plain_numbers_need_no_math_verify(monkeypatch):
     monkeypatch.setattr(equivalence._worker, "ask", None)
     case = Case(id="1", task=TASK, gold=MathGold(value=r"\frac{3}{4}"))
     assert [case.score(reply).value for reply in ("So 3 / 4 = 0.75", r"\boxed{\frac12}")] == [1, 0]
+
+
+def test_a_quoted_source_does_not_hold_the_answer_for_a_reply():
+    case = Case(id="1", task=TASK, gold=OverlapGold(kind="hotpotqa", value="Ghent"))
+    reply = "Answer: Porto\n\nSources:\n- Ada [1]: She left Ghent for Porto."
+    assert case.score(reply).measures["holds_the_answer"] == (0,)
+    assert case.score("She was born in Ghent, it seems.").measures["holds_the_answer"] == (1,)

@@ -77,6 +77,7 @@ class Caller:
             format=schema,
             tools=tuple(tools),
             odds=self.ctx.reply_kind.odds,
+            figures=self.ctx.reply_kind.figures and not tools,  # llama.cpp refuses the two together.
             stop=() if schema or tools else stage.stop_at,
             prefill=self.ctx.task.prefill if self.ctx.reply_kind.answers and not schema else "",
             deadline=setup.recipe.budget.call_seconds + int(reading),

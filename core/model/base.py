@@ -64,6 +64,8 @@ class Request(Frozen):
     tools: tuple[ToolSpec, ...] = ()
     odds: bool = False
     """Ask for the chances of the reply's first word, where the server can tell them."""
+    figures: bool = False
+    """Ask for the chance of each token, from which `Reply.figures` is worked out."""
     stop: tuple[str, ...] = ()
     """Texts at which the server ends the reply."""
     prefill: str = ""
@@ -82,6 +84,8 @@ class Reply(Frozen):
     """Why the server could not read the model's tool call. `text` then holds as much of it as is known."""
     odds: dict[str, float] = Field(default_factory=dict)
     """The likeliest first words, in lower case, each with its probability."""
+    figures: float | None = None
+    """The probability of the least likely token with a digit, where the server tells and there is one."""
     prompt_tokens: int = 0
     cached_tokens: int | None = None
     """How many of the prompt's the server still had from an earlier call, where it tells."""

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from core.basics import limits
 from core.events.kinds import Emit, Token
 from core.model import wire
-from core.model.base import Reply, ToolRequest
+from core.model.base import Reply, Request, ToolRequest
 from core.text.strings import estimate_tokens, storable
 
 ODDS = 10
@@ -21,6 +21,12 @@ _OPEN, _CLOSE = "<think>", "</think>"
 # Some chat templates write the opening tag themselves, so only the closing one arrives.
 _LONE_CLOSE = re.compile(f"^{_CLOSE}", re.MULTILINE)
 _FIRST_WORD = re.compile(r"(?:</?\w+>|[\W\d_])*+([^\W\d_]+)")
+
+
+def asking_odds(request: Request) -> wire.Json:
+    """The same two fields in either API."""
+    wanted = ODDS if request.odds else int(request.figures)
+    return {"logprobs": True, "top_logprobs": wanted} if wanted else {}
 
 
 def first_word(text: str) -> str:
@@ -72,6 +78,7 @@ class Draft:
         self._calls: list[_Call] = []
         self._open_calls: dict[int, _Call] = {}
         self._rivals: list[wire.Json] = []
+        self._figures: list[float] = []
         self._answering = False
         self._text: list[str] = []
         self._thinking: list[str] = []
@@ -101,8 +108,11 @@ class Draft:
 
     def add_odds(self, tokens: object) -> None:
         """`tokens` is a server's list of `logprobs`, for the text that was added last."""
-        if self._answering and len(self._rivals) < _ODDS_TOKENS:
-            self._rivals += wire.mappings(tokens)
+        for token in wire.mappings(tokens) if self._answering else ():
+            if len(self._rivals) < _ODDS_TOKENS:
+                self._rivals.append(token)
+            if any(map(str.isdecimal, wire.string(token.get("token")))):
+                self._figures.append(_chance(token))
 
     def add_call(self, call: wire.Json, index: int | None = None) -> None:
         """A whole tool call or, with an index, a piece of one."""
@@ -138,6 +148,7 @@ class Draft:
             finish=self.finish or "length",
             malformed=self.malformed,
             odds=self._odds(text),
+            figures=round(min(self._figures), 6) if self._figures else None,
             prompt_tokens=self.prompt_tokens or estimated_prompt,
             cached_tokens=self.cached_tokens,
             output_tokens=self.output_tokens or written,
@@ -154,8 +165,8 @@ class Draft:
         word, odds = first_word(text), dict[str, float]()
         token = next((one for one in self._rivals if _word(one) and word.startswith(_word(one))), {})
         for rival in wire.mappings(token.get("top_logprobs"))[:ODDS]:
-            if isinstance(logprob := rival.get("logprob"), int | float) and -100 < logprob <= 0:
-                odds[_word(rival)] = odds.get(_word(rival), 0) + math.exp(logprob)
+            if chance := _chance(rival):
+                odds[_word(rival)] = odds.get(_word(rival), 0) + chance
         return {rival: round(chance, 6) for rival, chance in odds.items() if rival}
 
     def _arrived(self, size: int) -> None:
@@ -175,6 +186,11 @@ class Draft:
         _, closed, said = (self._tail + text).partition(_CLOSE)
         self._tail = None if closed else (self._tail + text)[-len(_CLOSE) :]
         return text.removesuffix(said), said
+
+
+def _chance(token: wire.Json) -> float:
+    logprob = token.get("logprob")
+    return math.exp(logprob) if isinstance(logprob, int | float) and -100 < logprob <= 0 else 0
 
 
 def _word(token: wire.Json) -> str:

@@ -6,7 +6,7 @@ so calls are made directly. Set-up uses the library to pull and import models.
 
 from core.model import wire
 from core.model.base import Embeddings, Message, ModelInfo, Request
-from core.model.draft import ODDS, Draft
+from core.model.draft import Draft, asking_odds
 from core.model.faults import PassingError
 from core.model.quirks import Quirks, cannot_stop_thinking
 from core.model.streaming import StreamingModel, prompt_text
@@ -83,8 +83,7 @@ class Ollama(StreamingModel):
         }
         if info.thinking:
             body["think"] = ("medium" if think else "low") if cannot_stop_thinking(request) else think
-        if request.odds:
-            body |= {"logprobs": True, "top_logprobs": ODDS}
+        body |= asking_odds(request)
         if request.stop:
             body["options"]["stop"] = list(request.stop)
         if request.tools:

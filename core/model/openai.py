@@ -4,7 +4,7 @@ import json
 
 from core.model import wire
 from core.model.base import Embeddings, Message, ModelInfo, Request
-from core.model.draft import ODDS, Draft
+from core.model.draft import Draft, asking_odds
 from core.model.faults import SEE_LOG, PassingError, overflow
 from core.model.quirks import Quirks, cannot_stop_thinking
 from core.model.server_kinds import Kind, cloud_models, identify, llama_slots, ollama_window
@@ -83,8 +83,7 @@ class OpenAI(StreamingModel):
             body["max_completion_tokens" if "max_tokens" in quirks.refused else "max_tokens"] = limit
         if request.prefill and kind == "vllm":  # The others go on with a last message of their own accord.
             body |= {"continue_final_message": True, "add_generation_prompt": False}
-        if request.odds:
-            body |= {"logprobs": True, "top_logprobs": ODDS}
+        body |= asking_odds(request)
         if request.stop:
             body["stop"] = list(request.stop)
         if request.tools:

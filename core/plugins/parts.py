@@ -132,6 +132,7 @@ class ReplyKind:
     whole: bool = True
     """False: only its beginning counts, so it may be cut off."""
     odds: bool = False
+    figures: bool = False
     for_each: str | None = None
 
 

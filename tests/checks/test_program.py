@@ -2,8 +2,9 @@
 
 import pytest
 
+from core.model.base import Reply
 from core.session.standing import standing
-from tests.support.lab import roles
+from tests.support.lab import WORKING, roles
 from tools.techniques.program.code import as_answer, code_in, computes
 from tools.techniques.shared.votes import Votes
 
@@ -204,3 +205,28 @@ async def test_an_edited_program_runs_again_with_no_call(scripted):
     session.edit(session.state.tattoo.keep(votes.replace(cast=(votes.cast[0], mended))))
     await session.run()
     assert (session.info.calls, session.info.stop_reason) == (2, "settled")
+
+
+@pytest.mark.parametrize(
+    ("recipe", "prose", "figures", "checked"),
+    [
+        ("auto", WORKING, 0.99, False),
+        ("auto", WORKING, 0.9, True),
+        ("auto", WORKING, None, True),
+        ("auto:sure_figures=1", WORKING, 1, True),
+        ("program", WORKING, 0.99, True),
+        ("auto", WORKING.replace("6,363", "6,373"), 0.99, True),
+        ("auto", "Answer: 6,363", 0.99, True),
+        ("auto", "1. x = pear\n2. y = plum\n\nAnswer: pear, plum", 0.99, True),
+    ],
+)
+async def test_a_sure_number_gets_no_second_route(scripted, recipe, prose, figures, checked):
+    session = await scripted.run(recipe, [Reply(text=prose, figures=figures), {"kind": "calculation"}])
+    assert scripted.model.requests[0].figures and (session.info.calls > 1) == checked
+    assert checked or (session.info.answer, session.info.stop_reason) == (prose, "completed")
+
+
+async def test_no_judge_is_asked_where_the_prose_doubted_its_figures(scripted):
+    programs = [f"```python\nprint(237 * 34 {sign} 1695)\n```" for sign in "+-"]
+    session = await scripted.run("program", [Reply(text="Answer: 6,000", figures=0.2), *programs])
+    assert (session.info.calls, session.info.answer) == (3, "6363") and session.info.stop_reason != "settled"

@@ -40,6 +40,18 @@ async def test_the_odds_are_those_of_the_first_word(link, api):
     assert one.server.requests[0]["logprobs"] is True
 
 
+async def test_the_figures_chance_is_that_of_the_least_likely_token_with_a_digit(link, api):
+    lines = []
+    for token, logprob in (("So", -3), (" 12", -0.1), ("5", -1), (".", -2)):
+        told = [{"token": token, "logprob": logprob}]
+        choice = {"delta": {"content": token}, "logprobs": {"content": told}}
+        lines.append({"choices": [choice]} if api else {"message": {"content": token}, "logprobs": told})
+    lines.append({"choices": [{"finish_reason": "stop"}]} if api else {"done": True})
+    one = link(api, Raw("".join(f"{'data: ' * bool(api)}{json.dumps(line)}\n" for line in lines).encode()))
+    assert (await one.ask(figures=True)).figures == pytest.approx(0.367879)
+    assert one.server.requests[0]["logprobs"] is True and one.events[0] == CallStarted()
+
+
 async def test_a_server_that_refuses_to_tell_the_odds_is_not_asked_again(link):
     one = link("/v1", Status(400, "logprobs is not supported"), "Yes")
     assert (await one.ask(odds=True)).odds == {}

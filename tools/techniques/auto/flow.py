@@ -5,7 +5,14 @@ from core.engine.scope import Scope
 from core.plugins.declare import flow
 from core.plugins.parts import Done
 from tools.tables import holds_tables, only_tables
-from tools.techniques.auto.triage import Triage, asks_for_fact, computable, may_be_exact, shows_working
+from tools.techniques.auto.triage import (
+    Triage,
+    asks_for_fact,
+    computable,
+    is_sure,
+    may_be_exact,
+    shows_working,
+)
 from tools.techniques.shared.story import many_events
 from tools.techniques.shared.votes import Votes
 
@@ -22,7 +29,7 @@ def route(votes: Votes, triage: Triage, ctx: Scope) -> str | Done:
     unanswered = unclaimed and (ctx.edited or not votes.cast)
     # The first answer is checked by another route, once. That one answers afresh if it must.
     checkable = triage.kind or may_be_exact(votes.cast[0].text, ctx) if votes.cast else "first" in ran
-    unchecked = checkable and not {"compute", "vote"} & set(ran)
+    unchecked = checkable and not {"compute", "vote"} & set(ran) and not is_sure(votes, ctx)
     suits = {
         "recall": not ctx.tattoo.search_words and needs_choosing(ctx.state),
         "call": task.functions,

@@ -5,14 +5,16 @@ from typing import Literal
 from core.engine.context import Outcome
 from core.engine.scope import Scope
 from core.memory.tattoo import State, Tattoo
-from core.plugins.declare import condition, reply_kind
+from core.plugins.declare import condition, reply_kind, switch
 from core.text.json_data import record_of
 from core.text.json_reader import read_object
 from core.text.strings import asks
 from core.text.terms import tokenize
-from tools.techniques.shared.agreement import SHORT_CHARS, marked_answer, options_of
+from tools.techniques.shared.agreement import SHORT_CHARS, ends_on_a_number, marked_answer, options_of
+from tools.techniques.shared.sums.equations import has_slip
 from tools.techniques.shared.votes import Votes
 
+SURE = switch("sure_figures", 0.95, ge=0, le=1)
 _KINDS = ["calculation", "fact", "writing"]
 
 
@@ -40,6 +42,18 @@ def may_be_exact(reply: str, ctx: Scope) -> bool:
     told = asked.union(*(tokenize(text) for memo in ctx.tattoo.memory[-2:] for text in memo.texts))
     new_figure = any(term[0].isdecimal() and term not in told for term in tokenize(closing))
     return "```" not in reply and (picks_from_the_task or new_figure)
+
+
+def is_sure(votes: Votes, ctx: Scope) -> bool:
+    """Whether a number was worked out with no doubt of any digit. A second route then only repeats it."""
+    task = ctx.task
+    return any(
+        (vote.figures or 0) > ctx.switch(SURE.name)
+        and "=" in vote.text
+        and ends_on_a_number(vote.text, task)
+        and not has_slip(vote.text, task.prompt, task.locale)
+        for vote in votes.cast[:1]
+    )
 
 
 def shows_working(votes: Votes) -> bool:

@@ -71,6 +71,11 @@ def weigh(votes: Votes, task: Task) -> Ruling:
     if computed and ends_on(blind.text, redone.text, task) and ends_on(redone.text, blind.text, task):
         return Ruling("The working, redone, agrees with the first program.", computes(blind.code), redone)
     if not judged:
+        # The Judge works in prose too, so it would stumble over the same figures.
+        if computed and first.doubts_figures and sole_number(redone.text, task.locale) is not None:
+            return Ruling(
+                "The prose was unsure of its figures, so its working, redone, stands.", winner=redone
+            )
         return Ruling("No two routes agree.", ask="judge")
     for vote in (redone, blind):
         if computes(vote.code) and same(vote, judged) and not same(vote, first):

@@ -96,6 +96,10 @@ def is_part_of(short: str, reply: str, task: Task) -> bool:
     return len(listed) > 1 and sole_number(short, task.locale) in listed
 
 
+def ends_on_a_number(reply: str, task: Task) -> bool:
+    return not options_of(task) and bool(_values(_conclusion(reply)[-1], task))
+
+
 def _conclusion(reply: str) -> list[str]:
     return [marked] if (marked := marked_answer(reply)) else re.split(r"\n\s*\n", reply.strip())
 

@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 from pydantic import model_validator
 
 from core.basics.frozen import Frozen
+from core.engine.context import StepContext
 from core.memory.tattoo import State, Tattoo
 from core.plugins.declare import reply_kind
 
@@ -20,6 +21,12 @@ class Vote(Frozen):
     code: str = ""
     """The program whose output the text is. With no text and no problem, it has yet to run."""
     problem: str = ""
+    figures: float | None = None
+    """The model's probability for the least likely of its figures, where the server told it."""
+
+    @property
+    def doubts_figures(self) -> bool:
+        return self.figures is not None and self.figures < 0.5
 
     @model_validator(mode="before")
     @classmethod
@@ -52,11 +59,12 @@ class Votes(State):
         )
 
 
-@reply_kind(answers=True)
-def first_vote(reply: str, tattoo: Tattoo) -> Tattoo:
+@reply_kind(answers=True, figures=True)
+def first_vote(reply: str, tattoo: Tattoo, ctx: StepContext) -> Tattoo:
     """The whole reply is the answer. Earlier votes go, since they did not know what this one was told."""
     tattoo = tattoo.retire([a for a in tattoo.active if a.kind == RESULT], "the task was answered afresh")
-    return tattoo.keep(Votes(cast=(Vote(text=reply),))).answered(reply)
+    vote = Vote(text=reply, figures=ctx.calls[-1].reply.figures)
+    return tattoo.keep(Votes(cast=(vote,))).answered(reply)
 
 
 @reply_kind(solves=True)

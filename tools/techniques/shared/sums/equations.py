@@ -4,6 +4,7 @@ Models write `2,374 bolts/day × 346 days = 85,024 bolts`. The reader works out 
 and carries the corrected result into every later line that uses the wrong one.
 """
 
+import functools
 import itertools
 import re
 from collections.abc import Collection
@@ -175,3 +176,12 @@ def _result(side: str, number: Token, after: list[Token], minus: str, rough: boo
     text = side[: words[:3][-1].end] if words else side[: number.end + 2]
     term = Term(number, tuple(word.text for word in words))
     return Result(term, -number.value if minus else number.value, text, rough)
+
+
+@functools.lru_cache(maxsize=64)  # A flow asks again at each step.
+def has_slip(working: str, task: str, locale: str) -> bool:
+    """Whether one of its equations is plainly false."""
+    sheet = Worksheet.for_task(task, locale)
+    for line in working.splitlines():
+        sheet.redo(line)
+    return sheet.mends and any(one.verdict == "wrong" for one in sheet.equations)

@@ -14,6 +14,7 @@ _CHOSEN = 2000
 """Tokens for what is chosen from a long conversation. More would cost time, and distract a small model."""
 _NOTES = "Notes from earlier work:"
 _FOUND = "What I told you earlier, oldest first:"
+_NAMED = "What I told you that matters most here, oldest first:"
 _LATER_HOLDS = "A later line corrects an earlier one, so use the latest."
 
 
@@ -35,10 +36,13 @@ def conversation(
     """What is recalled, and then `text` as the user's message."""
     shown = recalled(state, embedder, context)
     # Notes go first: next to the task, a small model takes them for a part of it.
-    messages = [Message(role="user", content=_listing(_NOTES, shown.notes))] if shown.notes else []
+    messages = [Message(role="user", content=listing(_NOTES, shown.notes))] if shown.notes else []
     if shown.found:  # Sent as turns, or any further from the task, a correction is often overlooked.
         more = f" {shown.missed} more lines did not fit here, so say that there is more." * bool(shown.missed)
-        text = f"{_listing(_FOUND, shown.found)}\n{_LATER_HOLDS}{more}\n\n{text}"
+        named = [memo for memo in shown.found if memo.id in shown.named]
+        others = [memo for memo in shown.found if memo.id not in shown.named]
+        lists = (listing(title, memos) for title, memos in ((_FOUND, others), (_NAMED, named)) if memos)
+        text = "\n\n".join(lists) + f"\n{_LATER_HOLDS}{more}\n\n{text}"
     said = (message for memo in shown.latest for message in _messages(memo))
     for message in (*said, Message(role="user", content=text)):
         if messages and messages[-1].role == message.role == "user":  # Many templates insist on turns.
@@ -76,7 +80,7 @@ def _room(state: RunState, context: int | None = None) -> Room:
     )
 
 
-def _listing(title: str, memos: Sequence[Memo]) -> str:
+def listing(title: str, memos: Sequence[Memo]) -> str:
     return "\n- ".join((title, *(" → ".join(memo.texts) for memo in memos)))
 
 

@@ -39,7 +39,7 @@ async def play(ctx: StepContext) -> Outcome:
 
 async def _play(ctx: StepContext) -> Outcome:
     caller, reader = await Caller.open(ctx), ctx.reply_kind
-    if ctx.turn.stage.remembers and needs_choosing(ctx.state):  # The first search of a memory takes seconds.
+    if needs_choosing(ctx.state):  # The first search of a memory takes seconds.
         await asyncio.to_thread(recalled, ctx.state, ctx.registry.embedder, caller.context_tokens)
     prose = reader.schema is None and not _has_functions(ctx)
     try:

@@ -4,6 +4,7 @@ import threading
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from core.memory.memo import Memo
@@ -31,6 +32,7 @@ _LEANING = 50
 _SECOND_THOUGHT = 24
 _CORRECTING = 100
 _MOST_TIED = 3
+_MOST_ALIKE = 2
 _RARE = 3
 """A word that no more statements than this have held points at them: "Forget 4821, it is 7733."."""
 
@@ -94,8 +96,22 @@ class Index:
         memo = self.told[place] if 0 < place < len(self.told) else None
         return memo is not None and _states(memo) and len(memo.text.encode()) <= size
 
+    def may_correct(self, place: int, embedder: Embedder) -> list[int]:
+        """The later statements that are tied to an entry, and the few that are most like it."""
+        later = self._scores(self.told[place].text, "", embedder)[place + 1 :].argsort()[::-1] + place + 1
+        alike = islice((one for one in later.tolist() if _states(self.told[one])), _MOST_ALIKE)
+        return sorted({one for one in (*self.together(place), *alike) if one > place})
+
     def ranked(self, question: str, words: str, embedder: Embedder) -> list[int]:
-        """Every place, the best first: by words and meaning, as standard scores, and by neighbours."""
+        """Every place, the best first. A good match lifts its neighbours."""
+        import numpy as np
+
+        own = self._scores(question, words, embedder)
+        scores = np.convolve(own, [_OF_A_NEIGHBOUR, 1, _OF_A_NEIGHBOUR])[1:-1]
+        return list(np.argsort(scores, kind="stable")[::-1].tolist())  # A tie goes to the later turn.
+
+    def _scores(self, question: str, words: str, embedder: Embedder) -> "Vectors":
+        """By words and by meaning, as a sum of standard scores."""
         import numpy as np
 
         for place in range(self._words.count, len(self.told)):
@@ -104,9 +120,8 @@ class Index:
         asked = set(terms_of(question))
         further = self._words.all_scores(set(terms_of(words)) - asked)
         views = (self._words.all_scores(asked) + _OF_WORDS * further, self._by_meaning(question, embedder))
-        own = np.sum([(one - one.mean()) / (one.std() or 1) for one in views if one is not None], axis=0)
-        scores = np.convolve(own, [_OF_A_NEIGHBOUR, 1, _OF_A_NEIGHBOUR])[1:-1]
-        return list(np.argsort(scores, kind="stable")[::-1].tolist())  # A tie goes to the later turn.
+        standard = [(one - one.mean()) / (one.std() or 1) for one in views if one is not None]
+        return np.array(standard).sum(axis=0)
 
     def best_notes(self, query: str, most: int) -> list[Memo]:
         notes = list(self.notes.values())

@@ -49,6 +49,8 @@ class Recall:
     """The whole conversation, or else its latest turn."""
     found: tuple[Memo, ...] = ()
     """What bears on the question. The latest turn may be among it too, as it may correct the rest."""
+    named: frozenset[str] = frozenset()
+    """The ids of those among `found` that were asked for by name."""
     missed: int = 0
     """Entries that were asked for by name, and did not fit."""
 
@@ -62,6 +64,13 @@ def recall(
         if not isinstance(found := index.chosen.get(key), Recall):
             found = index.chosen[key] = _recall(index, question, words, room, embedder)
         return found
+
+
+def may_correct(memory: tuple[Memo, ...], key: str, embedder: Embedder) -> list[Memo]:
+    """The later entries that may correct the one with this id, oldest first."""
+    with index_of(memory) as index:
+        places = index.may_correct(index.places[key], embedder) if key in index.places else []
+        return [index.told[place] for place in places]
 
 
 def _recall(index: Index, question: str, words: str, room: Room, embedder: Embedder) -> Recall:
@@ -85,7 +94,8 @@ def _recall(index: Index, question: str, words: str, room: Room, embedder: Embed
     found = choice.found | {index.places[memo.id]: memo for memo in index.pinned if memo.kind != "note"}
     alone = [found[place].id for place in found] == [memo.id for memo in last]  # It has nothing to correct.
     missed = len(set(named) - found.keys())
-    return Recall(shown, tuple(latest), () if alone else tuple(found[one] for one in sorted(found)), missed)
+    listed = () if alone else tuple(found[one] for one in sorted(found))
+    return Recall(shown, tuple(latest), listed, frozenset(told[one].id for one in named), missed)
 
 
 class _Choice:

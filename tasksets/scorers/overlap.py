@@ -45,7 +45,7 @@ class OverlapGold(BaseGold):
         replied = bool(answer.strip())
         exact = float(replied and given in accepted)
         f1 = max(self._f1(given, expected) for expected in accepted) if replied else 0
-        # A model that answers in a sentence loses F1 by its length alone. Sources that it quotes do not count.
+        # A model that answers in a sentence loses F1 by its length alone. Quoted sources do not count.
         whole = f" {' '.join(given)} "
         holds = exact or float(any(one and f" {' '.join(one)} " in whole for one in accepted))
         outcome = "matches" if exact else "does not match"

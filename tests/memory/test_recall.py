@@ -151,7 +151,7 @@ async def test_the_recall_recipe_searches_by_the_models_words_only_in_a_long_mem
     await scripted.run(
         "recall:memory_tokens=150", ["manager, chief", "Okafor"], prompt="Boss?", memory=memory
     )
-    searching, answering = scripted.model.prompts
+    searching, _, answering = scripted.model.prompts
     assert "Crate" not in searching and "Okafor" in answering
     short = await scripted.run("recall", ["Okafor"], prompt="Boss?", memory=memory)
     assert (short.info.calls, short.info.answer) == (1, "Okafor")
@@ -189,6 +189,22 @@ def test_named_entries_that_do_not_fit_are_owned_up_to():
     assert "more lines did not fit" in conversation(replace(state, tattoo=named), "?")[-1].content
 
 
+@pytest.mark.parametrize("copy", ["- My sister lives in Ghent.", "my sister lives in Ghent\n- Nonsense here"])
+async def test_a_copied_line_stands_next_to_the_question_with_its_correction(scripted, copy):
+    fact, correction = "My sister lives in Ghent.", "I said Ghent, but it should have been Cork."
+    memory = memory_of([fact, *IDLE[:20], "My brother lives in Porto.", *IDLE[20:], correction, *IDLE[:5]])
+
+    def script(request):
+        prompt = request.messages[-1].content
+        if prompt.startswith("First:"):
+            return "Yes" if prompt == f"First: {fact}\nSecond: {correction}" else "No"
+        return copy if prompt.startswith("Lines:") else "town"
+
+    await scripted.run("recall:memory_tokens=400", script, prompt="Where does my sister live?", memory=memory)
+    others, closest = scripted.model.prompts[-1].split("matters most")
+    assert closest.index(fact) < closest.index(correction) and "Porto" in others and "Porto" not in closest
+
+
 async def test_another_recipe_can_use_the_search_alone(scripted, tmp_path):
     (path := tmp_path / "outer.toml").write_text(
         'extends = "raw"\nbefore = ["search", "model"]\nstages.search.recipe = "recall:search_only=true"'
@@ -196,7 +212,7 @@ async def test_another_recipe_can_use_the_search_alone(scripted, tmp_path):
     )
     memory = memory_of(["My manager is Okafor.", *IDLE])
     session = await scripted.run(str(path), ["manager", "Okafor"], prompt="Boss?", memory=memory)
-    assert [step.role for step in session.steps] == ["search.searcher", "model"]
+    assert [step.role for step in session.steps] == ["search.searcher", "search.picker", "model"]
     assert "Okafor" in scripted.model.prompts[-1]
 
 

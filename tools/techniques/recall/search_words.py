@@ -4,6 +4,7 @@ Where the task wants everything that was said of something, the model then reads
 """
 
 import functools
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from core.basics.errors import UnusableReplyError
@@ -27,6 +28,8 @@ _ANSWER_CHARS = 120
 
 class Recalling(State):
     everything: bool = False
+    picked: tuple[str, ...] = ()
+    """The ids of the entries that the model copied."""
 
 
 class Part(NamedTuple):
@@ -35,12 +38,12 @@ class Part(NamedTuple):
     text: str
 
 
-def _gist(ctx: StepContext) -> dict[str, str]:
+def gist(ctx: StepContext) -> dict[str, str]:
     """Of a long task only the end, where the question usually is, so that the call stays short."""
     return {"question": ctx.task.without_rules(ctx.task.prompt).strip()[-_LONGEST:]}
 
 
-@reply_kind(shows=_gist, whole=False)
+@reply_kind(shows=gist, whole=False)
 def search_words(reply: str, tattoo: Tattoo) -> Outcome:
     words = shorten(reply, _LONGEST)
     if not words.startswith(_EVERYTHING):
@@ -61,14 +64,17 @@ def _numbers(ctx: StepContext) -> dict[str, Any]:
     return record_of({"lines": {"type": "array", "items": number, "maxItems": count}})
 
 
-@reply_kind(schema=_numbers, shows=_gist, for_each="memory_part")
+@reply_kind(schema=_numbers, shows=gist, for_each="memory_part")
 def memory_lines(reply: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
-    """The entries that it picks are named among the search words, which puts them first."""
     picked = (read_object(reply, ("lines",)) or {}).get("lines")
     if not isinstance(picked, list):
         raise UnusableReplyError('it was not JSON with a list of "lines"')
-    ids = dict.fromkeys(key for n, key in enumerate(ctx.item.ids, 1) if n in picked or str(n) in picked)
-    named = "".join(f" [{key}]" for key in ids)
+    return naming((key for n, key in enumerate(ctx.item.ids, 1) if n in picked or str(n) in picked), tattoo)
+
+
+def naming(ids: Iterable[str], tattoo: Tattoo) -> Outcome:
+    """Entries that are named among the search words stand next to the question."""
+    named = "".join(f" [{key}]" for key in dict.fromkeys(ids))
     return Outcome(tattoo.replace(search_words=tattoo.search_words + named), f"Found:{named or ' nothing'}")
 
 

@@ -12,7 +12,7 @@ from core.basics.errors import SearchError, StoreError
 from core.protocols.task import SearchHit
 from core.protocols.tool import ToolContext
 from core.store.database import Database
-from core.store.search import SearchStore, Turn
+from core.store.search import SearchStore, Slot
 from tools.web.failures import BlockedError, OfflineError
 
 _BLOCKS_BEFORE_COOL_DOWN = 4
@@ -69,7 +69,7 @@ class Searcher:
         # A silent server costs a whole time-out for each try, so it gets fewer.
         return failures < (_BLOCKS_BEFORE_COOL_DOWN if blocked else 2)
 
-    def _wait(self, turn: Turn, deadline: float, context: ToolContext) -> None:
+    def _wait(self, turn: Slot, deadline: float, context: ToolContext) -> None:
         seconds = math.ceil(turn.wait)
         if turn.blocks >= _BLOCKS_BEFORE_COOL_DOWN and turn.wait > self.interval:
             raise BlockedError(f"{turn.blocks} times in a row; cooling down for {seconds} s more")

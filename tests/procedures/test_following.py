@@ -12,7 +12,7 @@ from core.session import quick_edits
 from core.session.breakpoints import Breakpoints
 from core.text.document import Document
 from tests.support.lab import roles
-from tests.support.procedures import Procedure
+from tests.support.procedures import Procedure, reckoned
 from tools.techniques.procedure.precedents import carried, wording
 from tools.techniques.procedure.state import Ledger
 from tools.techniques.procedure.updates import UpdateError, changes, checked
@@ -30,17 +30,16 @@ def reader(owes="pass", judge="No money moves. => pass", thinker="pass"):
 
     def script(request):
         prompt = request.messages[-1].content
-        now = prompt.rpartition("Now: ")[2].removeprefix("Later on, ").rstrip(".").split()
+        now = prompt.rpartition("\n")[2].removeprefix("Now: ").removeprefix("Later on, ").rstrip(".").split()
+        if "Before: " in prompt:
+            paid = "pass" if owes == "pass" else f"{now[0]} -= {now[-1]}; {now[2]} += {now[-1]}"
+            return reckoned(prompt, "Ben += 4" if now[1] == "finds" else paid)
         if "Now: " not in prompt:
             return prompt
         if now[1] == "has":
             return {"Ana": "becomes 50", "Ben": "becomes 20"} if request.format else "Ana = 50; Ben = 20"
         if now[1] == "finds":
-            return {"Ben": "gains 4"} if request.format else "Ben += 4"
-        if request.format:
-            return (
-                {now[0]: "same"} if owes == "pass" else {now[0]: f"loses {now[3]}", now[2]: f"gains {now[3]}"}
-            )
+            return "Ben += 4"
         if request.options.think:
             return thinker
         return (
@@ -110,7 +109,7 @@ async def test_forms_agree_on_things_however_they_put_them(scripted):
 
 async def test_thinking_follows_a_judge_who_agrees_with_neither_form(scripted):
     session = await scripted.run("procedure:think_on_doubt=true", reader(judge="=> Ana = 0"), prompt=STORY)
-    assert roles(session)[4:10] == ["coder", "clerk", "judge", "thinker.thinking", "doubt", "apply"]
+    assert roles(session)[4:10] == ["coder", "reckoner", "judge", "thinker.thinking", "doubt", "apply"]
     assert values(session) == {"Ana": 50, "Ben": 24}
 
 
@@ -332,3 +331,22 @@ def test_an_update_may_not_start_from_a_value_that_the_model_made_up():
 def test_an_amount_is_not_taken_for_a_part_of_a_name():
     names, words = ["pen_3", "pen_6", "van"], sentence_words("6 sheep went from pen 3 to the van.", "")
     assert mentioned(names, words) == ["pen_3", "van"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "reading"),
+    [
+        ("After: Ben has 730 + 510, Ana has 950 - 510.", "Ben, Ana = (Ben + 510, Ana - 510)"),
+        ("Ben has 730 + 510 coins and Ana has 950 - 510 coins", "Ben, Ana = (Ben + 510, Ana - 510)"),
+        ("After: Ana has 950 - 510, Ben has 730 + 510.", ""),
+        ("After: Ben has 1240, Ana has 440.", ""),
+        ("After: Ben has 730 + 510.", ""),
+    ],
+)
+async def test_made_up_amounts_become_names_again_or_the_reading_is_void(scripted, reply, reading):
+    opening = ["Ana = 600; Ben = 20", {"Ana": "becomes 600", "Ben": "becomes 20"}]
+    story = "Ana has 600 and Ben has 20. Ben takes 510 from Ana. How much has Ana?"
+    session = scripted.start("procedure", [*opening, "pass", reply], prompt=story)
+    await session.run(until=lambda one: roles(one)[-1:] == ["reckoner"])
+    assert "Before: Ben has 730, Ana has 950." in scripted.model.prompts[-1]
+    assert Ledger.of(session.state.tattoo).current.readings["reckoner"] == reading

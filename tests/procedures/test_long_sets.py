@@ -17,8 +17,8 @@ from tests.support.results import busy_results, results_of
 
 # A short length, and the fingerprint of the test split there.
 SETS = {
-    "procedures": ("12", "0ddf6735d28c0f9a"),
-    "traps": ("12", "a501d40413de96ea"),
+    "procedures": ("12", "137dd7b5fdea891a"),
+    "traps": ("12", "add20db5db396ae7"),
     "records": ("10", "e287716e99a7876f"),
     "listing": ("500", "0881e75fb95eee11"),
 }

@@ -1,6 +1,7 @@
 """A generated procedure whose every step is known, and a scripted model that reads it."""
 
 import json
+import re
 
 from tasksets.builtin.long.procedures import tell
 from tasksets.builtin.long.wording import story_for
@@ -41,6 +42,18 @@ def true_effects(told):
     }[told.action]
 
 
+def reckoned(prompt, update):
+    """The reckoner's reply that says the same as an update."""
+    before = re.search(r"(?m)^Before: (.*)\.$", prompt)[1]
+    held = {name: int(amount) for name, amount in re.findall(r"(\w[\w ]*) has (\d+)", before)}
+    sums = {name: str(amount) for name, amount in held.items()}
+    for name, sign, amount in re.findall(r"(\w+) ([-+*])= (\d+)", update):
+        sums[name.replace("_", " ")] += f" {sign} {amount}"
+    if swapped := re.match(r"(\w+), (\w+) =", update):
+        sums |= {swapped[1]: held[swapped[2]], swapped[2]: held[swapped[1]]}
+    return f"After: {', '.join(f'{name} has {one}' for name, one in sums.items())}."
+
+
 class Procedure:
     def __init__(self, length, story=0, *, split="dev", traps=False, level=2):
         self.name, wording, _ = story_for(split, "procedures", story)
@@ -52,6 +65,8 @@ class Procedure:
 
     def reply(self, prompt, schema):
         """What a model that makes no mistake would say. For the answer, it repeats the values."""
+        if "Before: " in prompt:
+            return reckoned(prompt, true_update(self.by_text[prompt.rpartition("\n")[2]]))
         if not (told := self.by_text.get(prompt.rpartition("Now: ")[2])):
             return prompt
         if schema is None:

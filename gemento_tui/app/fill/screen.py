@@ -26,7 +26,7 @@ from gemento_tui.fill.guesses import Guess
 from gemento_tui.fill.splicing import as_text
 
 _COLUMNS = (
-    Column("row", right=True),
+    Column("line", right=True),
     Column("doubt"),
     Column("value", 1),
     Column("by", needs=90),
@@ -158,7 +158,7 @@ class FillScreen(BaseScreen):
         bar = "█" * round(5 * guess.doubt) or "▏"
         doubt = Cell(f"{guess.doubt:.2f} {bar}", "warning" if guess.doubt >= 0.3 else "muted")
         return {
-            "row": Cell(str(rows.sheet.table.lines[rows.first[key]]), "muted"),
+            "line": Cell(str(rows.sheet.table.lines[rows.first[key]]), "muted"),
             "doubt": Cell("✓", "success") if guess.by == "you" else Cell("") if not guess.by else doubt,
             "value": Cell(" · ".join(as_text(one) for one in guess.values.values() if one is not None)),
             "by": Cell(guess.by, "muted"),
@@ -196,7 +196,7 @@ class FillScreen(BaseScreen):
         self._filling.decide(key, values)
         rows, said = self._filling.rows, ", ".join(map(as_text, values.values())) if values else "undecided"
         note = (
-            f"row {rows.sheet.table.lines[rows.first[key]]} is {shorten(said, 50)}"
+            f"line {rows.sheet.table.lines[rows.first[key]]} is {shorten(said, 50)}"
             if key in rows.first
             else ""
         )

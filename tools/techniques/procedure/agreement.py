@@ -6,7 +6,7 @@ from tools.techniques.procedure.state import Event, Ledger
 from tools.techniques.procedure.updates import NOTHING, Value, Values, changes
 from tools.techniques.shared.words import name_words
 
-FORMS = ("coder", "clerk")
+FORMS = ("coder", "clerk", "reckoner")
 
 
 def shared(ledger: Ledger, event: Event, *, forms_only: bool = False) -> str | None:

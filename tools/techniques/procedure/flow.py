@@ -8,9 +8,10 @@ from core.engine.scope import Scope
 from core.plugins.declare import check, flow, reply_kind, switch
 from core.plugins.parts import Done
 from core.text.json_reader import read_object
-from tools.techniques.procedure.agreement import FORMS, decided, shared
+from tools.techniques.procedure.agreement import decided, shared
 from tools.techniques.procedure.answering import excerpt
 from tools.techniques.procedure.precedents import wording
+from tools.techniques.procedure.reckoning import stand_ins
 from tools.techniques.procedure.reuse import overturned, precedent
 from tools.techniques.procedure.state import Event, Ledger
 from tools.techniques.procedure.updates import setting
@@ -33,7 +34,8 @@ def follow_story(ledger: Ledger, ctx: Scope) -> str | Done:
     if not ledger.is_procedure:  # Each sentence takes a loop, and half a story gives no answer.
         return "sorter" if ledger.is_procedure is None and sentences <= ctx.recipe.budget.loops else Done()
     if event and not event.update:
-        if unasked := [role for role in FORMS if role not in event.readings]:
+        forms = ("coder", "reckoner" if stand_ins(ledger) else "clerk")
+        if unasked := [role for role in forms if role not in event.readings]:
             return unasked[0]
         if not shared(ledger, event, forms_only=True):
             if ctx.switch(ASK_JUDGE.name) and "judge" not in event.readings:

@@ -35,7 +35,7 @@ def background(ledger: Ledger, ctx: Scope) -> str:
     return " ".join((shorten(opening, _BACKGROUND_CHARS), *notes, *ctx.tattoo.notes.values())).strip()
 
 
-def _named(ledger: Ledger, event: Event | None) -> list[str]:
+def named_in(ledger: Ledger, event: Event | None) -> list[str]:
     return mentioned(ledger.values, sentence_words(event.sentence if event else "", ledger.locale))
 
 
@@ -44,7 +44,7 @@ def _lines(ledger: Ledger, ctx: Scope, *, look_back: bool) -> Iterator[str]:
     event, before = ledger.current or Event(), ledger.previous
     if about := background(ledger, ctx):
         yield f"About: {about}"
-    names, named, nearby = list(ledger.values), _named(ledger, event), _named(ledger, before)
+    names, named, nearby = list(ledger.values), named_in(ledger, event), named_in(ledger, before)
     if len(names) > _MOST_NAMES:
         names = list(dict.fromkeys((*named, *nearby, *names)))[:_MOST_NAMES]
     yield f"Names: {', '.join(names) or 'none yet'}"
@@ -58,13 +58,13 @@ def _lines(ledger: Ledger, ctx: Scope, *, look_back: bool) -> Iterator[str]:
 
 def _with_last_sentence(ledger: Ledger, ctx: Scope) -> dict[str, str]:
     """Between two names there is seldom a third, and one that is shown tends to be dragged in."""
-    look_back = len(_named(ledger, ledger.current)) < 2
+    look_back = len(named_in(ledger, ledger.current)) < 2
     return {"question": "\n".join(_lines(ledger, ctx, look_back=look_back))}
 
 
 def _sentence_alone(ledger: Ledger, ctx: Scope) -> dict[str, str]:
     """Later readers look back only if they must, so that all cannot copy from the same place."""
-    named = _named(ledger, ledger.current)
+    named = named_in(ledger, ledger.current)
     return {"question": "\n".join(_lines(ledger, ctx, look_back=not named or _subjects(ledger) != named))}
 
 
@@ -72,7 +72,7 @@ def _subjects(ledger: Ledger) -> list[str]:
     """The names that the sentence gives, and any more that the first form changed."""
     readings = ledger.current.readings.values() if ledger.current else ()
     touched = [name for one in readings for name in changes(one, ledger.values, ledger.previous.undo)]
-    return list(dict.fromkeys((*_named(ledger, ledger.current), *touched)))
+    return list(dict.fromkeys((*named_in(ledger, ledger.current), *touched)))
 
 
 def _effects_schema(ledger: Ledger) -> dict[str, Any]:
@@ -82,26 +82,26 @@ def _effects_schema(ledger: Ledger) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": names, "additionalProperties": False}
 
 
-def _with_reading(ledger: Ledger, ctx: StepContext, reading: str = "") -> Ledger:
+def with_reading(ledger: Ledger, ctx: StepContext, reading: str = "") -> Ledger:
     event = ledger.current or Event()
     return ledger.replace(
         current=event.replace(readings=event.readings | {ctx.name.rpartition(".")[2]: reading})
     )
 
 
-@reply_kind(shows=_with_last_sentence, unusable=_with_reading)
-@reply_kind(name="reasoned_update", shows=_sentence_alone, unusable=_with_reading)
+@reply_kind(shows=_with_last_sentence, unusable=with_reading)
+@reply_kind(name="reasoned_update", shows=_sentence_alone, unusable=with_reading)
 def update(reply: str, ledger: Ledger, ctx: StepContext) -> Outcome:
     """The assignments stand alone, or after some reasoning."""
     marked = reply.rpartition(ARROW)[2]
-    return _noted(ledger, ctx, (_FENCED.findall(marked) or [marked])[-1].strip(" \n`*."))
+    return noted(ledger, ctx, (_FENCED.findall(marked) or [marked])[-1].strip(" \n`*."))
 
 
-@reply_kind(schema=_effects_schema, shows=_sentence_alone, unusable=_with_reading)
+@reply_kind(schema=_effects_schema, shows=_sentence_alone, unusable=with_reading)
 def effects(reply: str, ledger: Ledger, ctx: StepContext) -> Outcome:
     """What happens to each name, as in {"Ana": "loses 5"}."""
     found = {} if re.fullmatch(r"\{\s*\}", reply) else read_object(reply)
-    return _noted(ledger, ctx, reply if found is None else _as_update(found, ledger.values))
+    return noted(ledger, ctx, reply if found is None else _as_update(found, ledger.values))
 
 
 def _as_update(found: dict[str, Any], values: Values) -> str:
@@ -131,11 +131,11 @@ def _is_expression(text: str, values: Values) -> bool:
         return False
 
 
-def _noted(ledger: Ledger, ctx: StepContext, text: str) -> Outcome:
+def noted(ledger: Ledger, ctx: StepContext, text: str) -> Outcome:
     """A reply that is no update agrees with nothing. Asking again in the same words would only repeat it."""
     words = sentence_words((ledger.current or Event()).sentence, ledger.locale)
     try:
         summary = reading = checked(text, ledger.values, ledger.previous.undo, words)
     except UpdateError as error:
         summary, reading = f"Not an update, as {error}: {shorten(text, 200)}", ""
-    return Outcome(ctx.tattoo.keep(_with_reading(ledger, ctx, reading)), summary)
+    return Outcome(ctx.tattoo.keep(with_reading(ledger, ctx, reading)), summary)

@@ -121,7 +121,8 @@ class Index:
         further = self._words.all_scores(set(terms_of(words)) - asked)
         views = (self._words.all_scores(asked) + _OF_WORDS * further, self._by_meaning(question, embedder))
         standard = [(one - one.mean()) / (one.std() or 1) for one in views if one is not None]
-        return np.array(standard).sum(axis=0)
+        total: Vectors = np.sum(standard, axis=0)
+        return total
 
     def best_notes(self, query: str, most: int) -> list[Memo]:
         notes = list(self.notes.values())

@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 from core.text.measure import folded
-from tools.techniques.multihop.flow import NOT_TOLD
+from tools.techniques.multihop.declining import NOT_TOLD
 
 
 def unanswered(row):

@@ -72,6 +72,8 @@ async def test_a_fact_that_took_working_gets_a_program(scripted):
 
 async def test_a_hop_follows_a_name_and_the_answer_cites_its_passage(scripted):
     def reader(request):
+        if request.odds:
+            return "Yes"
         if "wants" in request.format["properties"]:
             return {"wants": "one fact"}
         if "kind" in request.format["properties"]:
@@ -82,15 +84,32 @@ async def test_a_hop_follows_a_name_and_the_answer_cites_its_passage(scripted):
     session = await scripted.run(
         "auto:hop_tokens=50,document_tokens=700", reader, prompt=HOME, documents=PAGES
     )
-    assert roles(session)[-2:] == ["read.search", "read.reader"]
+    assert roles(session)[-3:] == ["read.search", "read.reader", "read.checker"]
     assert stated_answer(session.info.answer) == "Tarnby"
     assert session.info.answer.endswith("Sources:\n- Orla Venn [d11:0-22]: She grew up in Tarnby.")
+
+
+@pytest.mark.parametrize(
+    ("question", "verdict", "calls", "declined"),
+    [
+        ("Where did Ivo Brandt, the sculptor, grow up?", "No", 2, True),
+        ("Where did Ivo Brandt, the sculptor, grow up?", "Yes", 2, False),
+        ("Where did Ivo Brandt, the sculptor, grow up?", "Hm", 2, False),
+        ("What flows past Tarnby?", "No", 1, False),
+    ],
+)
+async def test_an_answer_is_dropped_only_if_words_are_missing_and_the_model_agrees(
+    scripted, question, verdict, calls, declined
+):
+    session = await scripted.run("multihop", [reading("Tarnby"), verdict], prompt=question, documents=PAGES)
+    assert (session.info.calls, session.info.status) == (calls, "finished")
+    assert session.info.answer.startswith("The documents do not tell." if declined else "Answer: Tarnby")
 
 
 async def test_the_models_own_question_leads_the_next_hop(scripted):
     replies = [reading(search="What flows past Tarnby?"), reading("the Lune")]
     session = await scripted.run("multihop", replies, prompt="Who wrote Salt Road?", documents=PAGES)
-    first, second = scripted.model.prompts
+    first, second, _ = scripted.model.prompts
     assert "Lune" not in first and "Lune" in second
     assert stated_answer(session.info.answer) == "the Lune"
 

@@ -19,19 +19,21 @@ from core.text.json_reader import read_object
 from core.text.passages import Passage, resolve
 from core.text.strings import estimate_tokens, shorten
 from tools.retrieval.index import index_for
+from tools.techniques.multihop.declining import NOT_TOLD, Cited, strays
 from tools.techniques.multihop.links import Links
 from tools.techniques.shared.search import record_search
 
 HOP_TOKENS = switch("hop_tokens", 600, ge=50, le=100_000)
-NOT_TOLD = "The documents do not tell."
 
 
 @flow
 def hop_until_told(ctx: Scope) -> str | Done:
     if ctx.ran[-1:] == ("search",):
         return "reader"
+    if ctx.ran[-1:] == ("checker",):  # The search has tried the missing words, so no hop would find them.
+        return Done(NOT_TOLD if ctx.progress.verdict == "fail" else None)
     if ctx.ran and ctx.tattoo.answer is not None and ctx.progress.verdict != "fail":
-        return Done()
+        return "checker" if ctx.ran[-1] == "reader" and strays(ctx) else Done()
     if not ctx.task.documents:
         return "proposer"
     return Done(reason="max_loops") if ctx.ran and ctx.loop >= ctx.recipe.budget.loops else "search"
@@ -105,7 +107,8 @@ def cited(reply: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
         answer = reasoning
     if answer and shown and found.get("enough") is not False:
         text = _with_sources(answer, used or shown, ctx.task)
-        return Outcome(tattoo.answered(text), f"{reasoning}\n\n{text}".strip(), attempt=True, verdict="pass")
+        tattoo = tattoo.keep(Cited(ids=tuple(a.id for a in used or shown))).answered(text)
+        return Outcome(tattoo, f"{reasoning}\n\n{text}".strip(), attempt=True, verdict="pass")
     question = str(found.get("search") or "").strip() or " ".join((ctx.goal, *(a.text for a in used)))
     unused = [a for a in tattoo.active if a.kind == "passage" and a not in used]
     tattoo = tattoo.retire(unused, "not cited").replace(open_questions=(question,))

@@ -350,3 +350,16 @@ async def test_made_up_amounts_become_names_again_or_the_reading_is_void(scripte
     await session.run(until=lambda one: roles(one)[-1:] == ["reckoner"])
     assert "Before: Ben has 730, Ana has 950." in scripted.model.prompts[-1]
     assert Ledger.of(session.state.tattoo).current.readings["reckoner"] == reading
+
+
+def test_a_word_that_goes_with_every_name_makes_no_new_one():
+    held, words = {"old": Fraction(9), "new": Fraction(2)}, sentence_words("The old silo gets 4.", "")
+    assert checked("old_silo += 4", held, "pass", words, {"the", "silo"}) == "old += 4"
+    assert checked("old_silo += 4", held, "pass", words) == "old_silo += 4"
+
+
+def test_an_update_of_other_names_than_the_sentences_is_void():
+    held, words = {"Ana": Fraction(9), "Ben": Fraction(2)}, sentence_words("She gives Ben 4.", "")
+    assert checked("Ana -= 4; Ben += 4", held, "pass", words) == "Ana -= 4; Ben += 4"
+    with pytest.raises(UpdateError, match="other names"):
+        checked("Ana += 4", held, "pass", words)

@@ -17,8 +17,8 @@ from tests.support.results import busy_results, results_of
 
 # A short length, and the fingerprint of the test split there.
 SETS = {
-    "procedures": ("12", "137dd7b5fdea891a"),
-    "traps": ("12", "add20db5db396ae7"),
+    "procedures": ("12", "512d3650463ba8d6"),
+    "traps": ("12", "b6e1ad352372e0c2"),
     "records": ("10", "e287716e99a7876f"),
     "listing": ("500", "0881e75fb95eee11"),
 }

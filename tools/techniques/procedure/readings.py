@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -131,11 +132,18 @@ def _is_expression(text: str, values: Values) -> bool:
         return False
 
 
+def _common(ledger: Ledger) -> set[str]:
+    """The words that the sentence with the first values said once for each name."""
+    opening = next((event.sentence for event in ledger.events if event.undo != NOTHING), "")
+    counts = Counter(sentence_words(opening, ledger.locale))
+    return {word for word, count in counts.items() if count >= len(ledger.values) > 1}
+
+
 def noted(ledger: Ledger, ctx: StepContext, text: str) -> Outcome:
     """A reply that is no update agrees with nothing. Asking again in the same words would only repeat it."""
     words = sentence_words((ledger.current or Event()).sentence, ledger.locale)
     try:
-        summary = reading = checked(text, ledger.values, ledger.previous.undo, words)
+        summary = reading = checked(text, ledger.values, ledger.previous.undo, words, _common(ledger))
     except UpdateError as error:
         summary, reading = f"Not an update, as {error}: {shorten(text, 200)}", ""
     return Outcome(ctx.tattoo.keep(with_reading(ledger, ctx, reading)), summary)

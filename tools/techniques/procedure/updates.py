@@ -11,7 +11,7 @@ from typing import Any
 import regex
 
 from core.text.numbers import number_text
-from tools.techniques.shared.words import Words, is_number, meant_by
+from tools.techniques.shared.words import Words, is_number, meant_by, mentioned
 
 Value = Fraction | str
 Values = Mapping[str, Value]
@@ -77,18 +77,23 @@ def written(tree: ast.Module) -> str:
     return text if any(isinstance(one, ast.If) for one in tree.body) else text.replace("\n", "; ")
 
 
-def checked(update: str, values: Values, undo: str, sentence: Words = ()) -> str:
+def checked(
+    update: str, values: Values, undo: str, sentence: Words = (), common: Collection[str] = ()
+) -> str:
     """The update with each name as the state spells it. Raises UpdateError unless it can be applied."""
     tree = parse(update)
     try:
         for node in names_in(tree, values):
-            node.id = meant_by(node.id, values, sentence)
+            node.id = meant_by(node.id, values, sentence, common)
         text = written(tree)
     except RecursionError:
         raise UpdateError("it is nested too deeply") from None
     changed = changes(text, values, undo)
     if sentence and changed.keys() & values.keys() and _invents_a_value(tree, values, sentence):
         raise UpdateError("it starts from a value that the sentence does not give")
+    used, given = {node.id for node in names_in(tree, values)} & values.keys(), mentioned(values, sentence)
+    if given and used and used.isdisjoint(given):
+        raise UpdateError("it is about other names than the sentence is")
     return text
 
 

@@ -59,13 +59,16 @@ def known_as(written: str, names: Collection[str]) -> str | None:
     return same[0] if same else holding[0] if len(holding) == 1 else None
 
 
-def meant_by(written: str, names: Collection[str], words: Words) -> str:
-    """The name as the state or else the sentence spells it. A model drops endings, and adds words."""
+def meant_by(written: str, names: Collection[str], words: Words, common: Collection[str] = ()) -> str:
+    """The name as the state or else the sentence spells it. A model drops endings, and adds words.
+
+    `common` words go with every name, as "silo" may, and so tell none apart.
+    """
     if name := known_as(written, names):
         return name
     spelt = "_".join(_with_ending(part, words) for part in written.split("_"))
-    own = set(name_words(spelt))
-    within = [name for name in names if set(name_words(name)) == own.intersection(words)]
+    own = set(name_words(spelt)).intersection(words).difference(common)
+    within = [name for name in names if own and set(name_words(name)).difference(common) == own]
     return known_as(spelt, names) or (within[0] if len(within) == 1 else spelt)
 
 

@@ -128,3 +128,18 @@ def test_a_query_that_ran_may_still_be_doubted(sql, doubt):
     database = Database((*SHOP, Document(name="parts.csv", text="id,order_id\n7,1\n8,1\n9,3\n")))
     found = doubt_of(database, database.run(sql))
     assert doubt in found and bool(found) == bool(doubt)
+
+
+@pytest.mark.parametrize(
+    ("selected", "grouped", "doubted"),
+    [
+        ("count(id)", "customers.town", True),
+        ("town, count(*)", "town", False),
+        ("upper(town), count(*)", "town", False),
+        ("upper(town) AS place, count(*)", "place", False),
+        ("count(*)", "town ORDER BY 1 DESC LIMIT 1", False),
+    ],
+)
+def test_figures_for_groups_that_are_not_named_are_doubted(shop, selected, grouped, doubted):
+    found = doubt_of(shop, shop.run(f"SELECT {selected} FROM customers GROUP BY {grouped}"))
+    assert found == "The rows do not say which town each is for. Select town too." * doubted

@@ -49,6 +49,19 @@ def empty_group(result: Result) -> str:
     return ""
 
 
+def unnamed_groups(result: Result) -> str:
+    """A figure for each group tells nothing unless the group stands beside it."""
+    node = result.tree["statements"][0]["node"]
+    selected = node.get("select_list", [])
+    keys = [one.get("column_names", [""])[-1] for one in node.get("group_expressions", ())]
+    shown = [*result.columns, *(one["column_names"][-1] for one in nodes(selected) if "column_names" in one)]
+    computed = all(one.get("class") == "FUNCTION" for one in selected)
+    hidden = all(key and key.lower() not in map(str.lower, shown) for key in keys)
+    if keys and computed and hidden and len(result.rows) > 1:
+        return f"The rows do not say which {keys[0]} each is for. Select {keys[0]} too."
+    return ""
+
+
 def wrong_key(database: Database, result: Result) -> str:
     """A key that is matched with a column which does not refer to it."""
     joins, used = joins_of(database), database.used(result.tree)
@@ -91,7 +104,7 @@ def needless_join(result: Result) -> str:
 
 def doubt_of(database: Database, result: Result) -> str:
     mismatch = unmet_filter(database, result) or wrong_key(database, result)
-    return mismatch or empty_group(result) or needless_join(result)
+    return mismatch or empty_group(result) or unnamed_groups(result) or needless_join(result)
 
 
 def tie(database: Database, result: Result) -> str:

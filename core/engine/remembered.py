@@ -15,6 +15,7 @@ _CHOSEN = 2000
 _NOTES = "Notes from earlier work:"
 _FOUND = "What I told you earlier, oldest first:"
 _NAMED = "What I told you that matters most here, oldest first:"
+_CORRECTION = "Correction, which now holds: "
 _LATER_HOLDS = "A later line corrects an earlier one, so use the latest."
 
 
@@ -36,12 +37,16 @@ def conversation(
     """What is recalled, and then `text` as the user's message."""
     shown = recalled(state, embedder, context)
     # Notes go first: next to the task, a small model takes them for a part of it.
-    messages = [Message(role="user", content=listing(_NOTES, shown.notes))] if shown.notes else []
+    messages = [Message(role="user", content=_listing(_NOTES, shown.notes))] if shown.notes else []
     if shown.found:  # Sent as turns, or any further from the task, a correction is often overlooked.
         more = f" {shown.missed} more lines did not fit here, so say that there is more." * bool(shown.missed)
-        named = [memo for memo in shown.found if memo.id in shown.named]
+        named = [
+            memo.replace(text=_CORRECTION * shown.named[memo.id] + memo.text)
+            for memo in shown.found
+            if memo.id in shown.named
+        ]
         others = [memo for memo in shown.found if memo.id not in shown.named]
-        lists = (listing(title, memos) for title, memos in ((_FOUND, others), (_NAMED, named)) if memos)
+        lists = (_listing(title, memos) for title, memos in ((_FOUND, others), (_NAMED, named)) if memos)
         text = "\n\n".join(lists) + f"\n{_LATER_HOLDS}{more}\n\n{text}"
     said = (message for memo in shown.latest for message in _messages(memo))
     for message in (*said, Message(role="user", content=text)):
@@ -80,7 +85,7 @@ def _room(state: RunState, context: int | None = None) -> Room:
     )
 
 
-def listing(title: str, memos: Sequence[Memo]) -> str:
+def _listing(title: str, memos: Sequence[Memo]) -> str:
     return "\n- ".join((title, *(" → ".join(memo.texts) for memo in memos)))
 
 

@@ -98,7 +98,7 @@ class Index:
 
     def may_correct(self, place: int, embedder: Embedder) -> list[int]:
         """The later statements that are tied to an entry, and the few that are most like it."""
-        later = self._scores(self.told[place].text, "", embedder)[place + 1 :].argsort()[::-1] + place + 1
+        later = self.scores(self.told[place].text, "", embedder)[place + 1 :].argsort()[::-1] + place + 1
         alike = islice((one for one in later.tolist() if _states(self.told[one])), _MOST_ALIKE)
         return sorted({one for one in (*self.together(place), *alike) if one > place})
 
@@ -106,11 +106,11 @@ class Index:
         """Every place, the best first. A good match lifts its neighbours."""
         import numpy as np
 
-        own = self._scores(question, words, embedder)
+        own = self.scores(question, words, embedder)
         scores = np.convolve(own, [_OF_A_NEIGHBOUR, 1, _OF_A_NEIGHBOUR])[1:-1]
         return list(np.argsort(scores, kind="stable")[::-1].tolist())  # A tie goes to the later turn.
 
-    def _scores(self, question: str, words: str, embedder: Embedder) -> "Vectors":
+    def scores(self, question: str, words: str, embedder: Embedder) -> "Vectors":
         """By words and by meaning, as a sum of standard scores."""
         import numpy as np
 

@@ -5,8 +5,9 @@ A turn is shown with the later ones that may correct it, in order, and the model
 
 import functools
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
 
 from core.memory.index import OVERHEAD, Index, index_of
 from core.memory.memo import Memo
@@ -19,7 +20,7 @@ _SMALLEST_EXCERPT = 30
 _LINE = 2
 """Tokens around an entry in a list."""
 _MOST_MISFITS = 20
-_NAMED = re.compile(r"\[(m\d+)\]")
+_NAMED = re.compile(r" ?\[(m\d+)( corrects)?\]")
 WORDS_ONLY = Embedder()
 
 
@@ -49,8 +50,8 @@ class Recall:
     """The whole conversation, or else its latest turn."""
     found: tuple[Memo, ...] = ()
     """What bears on the question. The latest turn may be among it too, as it may correct the rest."""
-    named: frozenset[str] = frozenset()
-    """The ids of those among `found` that were asked for by name."""
+    named: Mapping[str, bool] = field(default_factory=dict)
+    """The ids of those that were asked for by name, and whether as a correction."""
     missed: int = 0
     """Entries that were asked for by name, and did not fit."""
 
@@ -58,12 +59,26 @@ class Recall:
 def recall(
     memory: tuple[Memo, ...], question: str, words: str, room: Room, embedder: Embedder = WORDS_ONLY
 ) -> Recall:
-    """`words` widen the search, and those such as `[m7]` name entries to show first."""
+    """`words` widen the search, and those such as `[m7]` or `[m9 corrects]` name entries to show first."""
     with index_of(memory) as index:
         key = (question, words, room, embedder)
         if not isinstance(found := index.chosen.get(key), Recall):
             found = index.chosen[key] = _recall(index, question, words, room, embedder)
         return found
+
+
+def unnamed(words: str) -> str:
+    return _NAMED.sub("", words)
+
+
+def closest(memory: tuple[Memo, ...], question: str, words: str, most: int, embedder: Embedder) -> list[Memo]:
+    """The best matches, each by itself. What this very question once got is none."""
+    with index_of(memory) as index:
+        key = ("closest", question, words, embedder)
+        if not isinstance(places := index.chosen.get(key), list):  # It is asked for at every step.
+            places = index.chosen[key] = index.scores(question, words, embedder).argsort()[::-1].tolist()
+        found = (index.told[place] for place in places)
+        return list(islice((memo for memo in found if memo.text.casefold() != question.casefold()), most))
 
 
 def may_correct(memory: tuple[Memo, ...], key: str, embedder: Embedder) -> list[Memo]:
@@ -74,8 +89,8 @@ def may_correct(memory: tuple[Memo, ...], key: str, embedder: Embedder) -> list[
 
 
 def _recall(index: Index, question: str, words: str, room: Room, embedder: Embedder) -> Recall:
-    named = [index.places[key] for key in _NAMED.findall(words) if key in index.places]
-    words = _NAMED.sub("", words)
+    marks = {key: bool(mark) for key, mark in sorted(_NAMED.findall(words)) if key in index.places}
+    named, words = sorted(index.places[key] for key in marks), unnamed(words)
     query, told = f"{question} {words}", index.told
     pinned = {memo.id: memo for memo in index.pinned if memo.kind == "note"}
     notes = _fit(index.best_notes(query, _MOST_NOTES), query, room.tokens // 8)
@@ -95,7 +110,7 @@ def _recall(index: Index, question: str, words: str, room: Room, embedder: Embed
     alone = [found[place].id for place in found] == [memo.id for memo in last]  # It has nothing to correct.
     missed = len(set(named) - found.keys())
     listed = () if alone else tuple(found[one] for one in sorted(found))
-    return Recall(shown, tuple(latest), listed, frozenset(told[one].id for one in named), missed)
+    return Recall(shown, tuple(latest), listed, marks, missed)
 
 
 class _Choice:

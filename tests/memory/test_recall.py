@@ -12,6 +12,7 @@ from core.engine.state import RunState, Setup
 from core.memory.memo import Memo
 from core.memory.recall import Room, recall
 from core.memory.tattoo import Assertion
+from core.model.base import Reply
 from core.protocols.chat import read_chat
 from core.protocols.task import Task
 from core.text.embedder import Embedder
@@ -151,7 +152,7 @@ async def test_the_recall_recipe_searches_by_the_models_words_only_in_a_long_mem
     await scripted.run(
         "recall:memory_tokens=150", ["manager, chief", "Okafor"], prompt="Boss?", memory=memory
     )
-    searching, _, answering = scripted.model.prompts
+    searching, *_, answering = scripted.model.prompts
     assert "Crate" not in searching and "Okafor" in answering
     short = await scripted.run("recall", ["Okafor"], prompt="Boss?", memory=memory)
     assert (short.info.calls, short.info.answer) == (1, "Okafor")
@@ -189,20 +190,22 @@ def test_named_entries_that_do_not_fit_are_owned_up_to():
     assert "more lines did not fit" in conversation(replace(state, tattoo=named), "?")[-1].content
 
 
-@pytest.mark.parametrize("copy", ["- My sister lives in Ghent.", "my sister lives in Ghent\n- Nonsense here"])
-async def test_a_copied_line_stands_next_to_the_question_with_its_correction(scripted, copy):
+@pytest.mark.parametrize(("rival", "shown"), [(0.2, False), (0.6, False), (0.95, True)])
+async def test_the_line_that_answers_stands_next_to_the_question_with_its_correction(scripted, rival, shown):
     fact, correction = "My sister lives in Ghent.", "I said Ghent, but it should have been Cork."
     memory = memory_of([fact, *IDLE[:20], "My brother lives in Porto.", *IDLE[20:], correction, *IDLE[:5]])
 
     def script(request):
         prompt = request.messages[-1].content
         if prompt.startswith("First:"):
-            return "Yes" if prompt == f"First: {fact}\nSecond: {correction}" else "No"
-        return copy if prompt.startswith("Lines:") else "town"
+            return "Yes" if fact in prompt and correction in prompt else "No"
+        yes = 0.98 if fact in prompt else rival if "Porto" in prompt else 0.01
+        return Reply(text="Yes", odds={"yes": yes, "no": 1 - yes}) if request.odds else "town"
 
     await scripted.run("recall:memory_tokens=400", script, prompt="Where does my sister live?", memory=memory)
-    others, closest = scripted.model.prompts[-1].split("matters most")
-    assert closest.index(fact) < closest.index(correction) and "Porto" in others and "Porto" not in closest
+    closest = scripted.model.prompts[-1].split("matters most")[1]
+    assert closest.index(fact) < closest.index(f"Correction, which now holds: {correction}")
+    assert ("Porto" in closest) == shown and "Porto" in scripted.model.prompts[-1]
 
 
 async def test_another_recipe_can_use_the_search_alone(scripted, tmp_path):
@@ -212,7 +215,7 @@ async def test_another_recipe_can_use_the_search_alone(scripted, tmp_path):
     )
     memory = memory_of(["My manager is Okafor.", *IDLE])
     session = await scripted.run(str(path), ["manager", "Okafor"], prompt="Boss?", memory=memory)
-    assert [step.role for step in session.steps] == ["search.searcher", "search.picker", "model"]
+    assert [step.role for step in session.steps] == ["search.searcher", *["search.picker"] * 8, "model"]
     assert "Okafor" in scripted.model.prompts[-1]
 
 

@@ -4,7 +4,7 @@ Where the task wants everything that was said of something, the model then reads
 """
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from core.basics.errors import UnusableReplyError
@@ -28,8 +28,8 @@ _ANSWER_CHARS = 120
 
 class Recalling(State):
     everything: bool = False
-    picked: tuple[str, ...] = ()
-    """The ids of the entries that the model copied."""
+    chances: Mapping[str, float] = {}
+    """By an entry's id, how likely the model finds it to hold the answer."""
 
 
 class Part(NamedTuple):
@@ -69,13 +69,13 @@ def memory_lines(reply: str, ctx: StepContext, tattoo: Tattoo) -> Outcome:
     picked = (read_object(reply, ("lines",)) or {}).get("lines")
     if not isinstance(picked, list):
         raise UnusableReplyError('it was not JSON with a list of "lines"')
-    return naming((key for n, key in enumerate(ctx.item.ids, 1) if n in picked or str(n) in picked), tattoo)
+    ids = dict.fromkeys(key for n, key in enumerate(ctx.item.ids, 1) if n in picked or str(n) in picked)
+    return Outcome(naming(ids, tattoo), f"Found: {', '.join(ids) or 'nothing'}")
 
 
-def naming(ids: Iterable[str], tattoo: Tattoo) -> Outcome:
+def naming(ids: Iterable[str], tattoo: Tattoo) -> Tattoo:
     """Entries that are named among the search words stand next to the question."""
-    named = "".join(f" [{key}]" for key in dict.fromkeys(ids))
-    return Outcome(tattoo.replace(search_words=tattoo.search_words + named), f"Found:{named or ' nothing'}")
+    return tattoo.replace(search_words=tattoo.search_words + "".join(f" [{key}]" for key in ids))
 
 
 @functools.lru_cache(maxsize=4)

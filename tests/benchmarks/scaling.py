@@ -3,6 +3,7 @@
 import json
 import tempfile
 import time
+import timeit
 import tracemalloc
 from pathlib import Path
 
@@ -44,10 +45,8 @@ def expression(folder, times):
 
 
 def measure(work):
-    work()
-    started = time.process_time()
-    work()
-    seconds = time.process_time() - started
+    """The least of five, since one pause to collect garbage is longer than a small run."""
+    seconds = min(timeit.repeat(work, "gc.enable()", timer=time.process_time, repeat=5, number=1))
     tracemalloc.start()
     work()
     peak = tracemalloc.get_traced_memory()[1]

@@ -39,7 +39,8 @@ async def play(ctx: StepContext) -> Outcome:
 
 async def _play(ctx: StepContext) -> Outcome:
     caller, reader = await Caller.open(ctx), ctx.reply_kind
-    if needs_choosing(ctx.state):  # The first search of a memory takes seconds.
+    # The first search of a memory takes seconds, so it is also made ahead of any stage that picks from it.
+    if (ctx.turn.stage.remembers or not ctx.tattoo.search_words) and needs_choosing(ctx.state):
         await asyncio.to_thread(recalled, ctx.state, ctx.registry.embedder, caller.context_tokens)
     prose = reader.schema is None and not _has_functions(ctx)
     try:

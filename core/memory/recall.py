@@ -84,7 +84,11 @@ def closest(memory: tuple[Memo, ...], question: str, words: str, most: int, embe
 def may_correct(memory: tuple[Memo, ...], key: str, embedder: Embedder) -> list[Memo]:
     """The later entries that may correct the one with this id, oldest first."""
     with index_of(memory) as index:
-        places = index.may_correct(index.places[key], embedder) if key in index.places else []
+        if key not in index.places:
+            return []
+        asked = ("may correct", key, embedder)
+        if not isinstance(places := index.chosen.get(asked), list):  # It is asked for at every step.
+            places = index.chosen[asked] = index.may_correct(index.places[key], embedder)
         return [index.told[place] for place in places]
 
 

@@ -21,33 +21,34 @@ async def test_a_reply_streams_token_by_token(link, api):
     assert one.events[2:] == [Token("Hmm", thinking=True), Token("It "), Token("is "), Token("four.")]
 
 
+def with_logprobs(api, tokens):
+    """A stream of these tokens, each with what the server tells of it."""
+    lines = []
+    for told in tokens:
+        said = {"content": told["token"]}
+        choice = {"delta": said, "logprobs": {"content": [told]}}
+        lines.append({"choices": [choice]} if api else {"message": said, "logprobs": [told]})
+    lines.append({"choices": [{"finish_reason": "stop"}]} if api else {"done": True})
+    return Raw("".join(f"{'data: ' * bool(api)}{json.dumps(line)}\n" for line in lines).encode())
+
+
 async def test_the_odds_are_those_of_the_first_word(link, api):
     def rivals(*pairs):
         return [{"token": token, "logprob": logprob} for token, logprob in pairs]
 
-    lines = []
-    for token, top in (
+    tokens = (
         ("**", rivals(("**", 0))),
         ("Yes", [*rivals(("Yes", -1), (" yes", -2), ("No", -3), ("x", "high"), ("y", 999)), None]),
         (" it", rivals(("it", 0))),
-    ):
-        told = [{"token": token, "top_logprobs": top}]
-        choice = {"delta": {"content": token}, "logprobs": {"content": told}}
-        lines.append({"choices": [choice]} if api else {"message": {"content": token}, "logprobs": told})
-    lines.append({"choices": [{"finish_reason": "stop"}]} if api else {"done": True})
-    one = link(api, Raw("".join(f"{'data: ' * bool(api)}{json.dumps(line)}\n" for line in lines).encode()))
+    )
+    one = link(api, with_logprobs(api, [{"token": token, "top_logprobs": top} for token, top in tokens]))
     assert (await one.ask(odds=True)).odds == pytest.approx({"yes": 0.503215, "no": 0.049787})
     assert one.server.requests[0]["logprobs"] is True
 
 
 async def test_the_figures_chance_is_that_of_the_least_likely_token_with_a_digit(link, api):
-    lines = []
-    for token, logprob in (("So", -3), (" 12", -0.1), ("5", -1), (".", -2)):
-        told = [{"token": token, "logprob": logprob}]
-        choice = {"delta": {"content": token}, "logprobs": {"content": told}}
-        lines.append({"choices": [choice]} if api else {"message": {"content": token}, "logprobs": told})
-    lines.append({"choices": [{"finish_reason": "stop"}]} if api else {"done": True})
-    one = link(api, Raw("".join(f"{'data: ' * bool(api)}{json.dumps(line)}\n" for line in lines).encode()))
+    tokens = (("So", -3), (" 12", -0.1), ("5", -1), (".", -2))
+    one = link(api, with_logprobs(api, [{"token": token, "logprob": logprob} for token, logprob in tokens]))
     assert (await one.ask(figures=True)).figures == pytest.approx(0.367879)
     assert one.server.requests[0]["logprobs"] is True and one.events[0] == CallStarted()
 

@@ -40,8 +40,6 @@ def amounts_after(reply: str, ledger: Ledger, ctx: StepContext) -> Outcome:
     """Such as "Ana has 510 - 5, Ben has 730 + 5". With the names put back, that holds for any amounts."""
     names, after = stand_ins(ledger), reply.rpartition("After:")[2]
     sums = [_NUMBER.sub(lambda found: names.get(found[0], found[0]), one) for one in _SUM.findall(after)]
-    in_order = all(_place(name, after) >= 0 for name in names.values()) and [*names.values()] == sorted(
-        names.values(), key=lambda name: _place(name, after)
-    )
-    usable = in_order and len(sums) == len(names)
+    places = [_place(name, after) for name in names.values()]
+    usable = -1 not in places and places == sorted(places) and len(sums) == len(names)
     return noted(ledger, ctx, f"{', '.join(names.values())} = {', '.join(sums)}" if usable else reply)

@@ -352,6 +352,21 @@ async def test_made_up_amounts_become_names_again_or_the_reading_is_void(scripte
     assert Ledger.of(session.state.tattoo).current.readings["reckoner"] == reading
 
 
+@pytest.mark.parametrize("longer", ["Anabel", "Ana_Maria", "AnaMaria"])
+@pytest.mark.parametrize("in_order", [True, False])
+async def test_a_name_inside_another_never_gets_the_others_amount(scripted, longer, in_order):
+    said = longer.replace("_", " ")
+    opening = [f"Ana = 600; {longer} = 20", {"Ana": "becomes 600", longer: "becomes 20"}]
+    sums = [f"{said} has 510 + 5", "Ana has 730 - 5"]
+    reply = f"After: {', '.join(sums if in_order else reversed(sums))}."
+    story = f"Ana has 600 and {said} has 20. {said} takes 5 from Ana. How much has Ana?"
+    session = scripted.start("procedure", [*opening, "pass", reply], prompt=story)
+    await session.run(until=lambda one: roles(one)[-1:] == ["reckoner"])
+    assert f"Before: {said} has 510, Ana has 730." in scripted.model.prompts[-1]
+    reading = Ledger.of(session.state.tattoo).current.readings["reckoner"]
+    assert reading == (f"{longer}, Ana = ({longer} + 5, Ana - 5)" if in_order else "")
+
+
 def test_a_word_that_goes_with_every_name_makes_no_new_one():
     held, words = {"old": Fraction(9), "new": Fraction(2)}, sentence_words("The old silo gets 4.", "")
     assert checked("old_silo += 4", held, "pass", words, {"the", "silo"}) == "old += 4"

@@ -320,6 +320,22 @@ async def test_a_reading_that_a_later_check_overturns_is_redone_wherever_it_was_
     assert sources(session).count("overturned") > 10 and sources(session)[-1] == "reused"
 
 
+async def test_a_guess_gives_way_once_its_wording_is_confirmed(scripted):
+    amounts = [3, 4, 5, 6]
+    session = await follow(scripted, "Ana finds {} shells.", amounts, lambda n: "?!" if n == 3 else n)
+    assert values(session) == {"Ana": 500 + sum(amounts)} and sources(session)[1] == "overturned"
+
+
+async def test_an_early_step_that_changed_nothing_is_not_repeated_as_background(scripted):
+    story = "They play for coins. Ana has 50 and Ben has 20. Ana owes Ben 7. Ben finds 4. How much has Ana?"
+    opening = ["pass", "{}"]
+    read = reader()
+    await scripted.run(
+        "procedure", lambda request: opening.pop(0) if opening else read(request), prompt=story
+    )
+    assert "They play for coins." in scripted.model.prompts[-1] and "owes" not in scripted.model.prompts[-1]
+
+
 def test_an_update_may_not_start_from_a_value_that_the_model_made_up():
     values, words = {"vat": Fraction(5)}, sentence_words("The vat gets 8.", "")
     for sound in ("vat = 8", "vat += 8 * 12", "vat = vat + 8", "vat = 0"):
@@ -371,6 +387,8 @@ def test_a_word_that_goes_with_every_name_makes_no_new_one():
     held, words = {"old": Fraction(9), "new": Fraction(2)}, sentence_words("The old silo gets 4.", "")
     assert checked("old_silo += 4", held, "pass", words, {"the", "silo"}) == "old += 4"
     assert checked("old_silo += 4", held, "pass", words) == "old_silo += 4"
+    with pytest.raises(UpdateError):
+        checked("new_silo += 4", held, "pass", words, {"the", "silo"})
 
 
 def test_an_update_of_other_names_than_the_sentences_is_void():

@@ -77,7 +77,7 @@ async def next_event(ledger: Ledger, ctx: StepContext) -> Outcome:
     after = ledger.applied(event := decided(ledger, ledger.current))
     changed = {name: value for name, value in after.values.items() if ledger.values.get(name) != value}
     lines = [f"{event.number}, {event.source}: {setting(changed) if changed else 'no change'}"]
-    after, redone = overturned(after) if event.reading else (after, [])
+    after, redone = (after, []) if event.source == "reused" else overturned(after)
     if redone:
         lines.append(f"Most readings of this wording now differ, so these are redone: {str(redone)[1:-1]}.")
     return _take_up(after, ctx, lines)

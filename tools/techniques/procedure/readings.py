@@ -31,7 +31,11 @@ _FENCED = re.compile(r"```(?:python)?(.*?)```", re.DOTALL)
 
 def background(ledger: Ledger, ctx: Scope) -> str:
     """The story's opening remarks, and the notes that a person has added."""
-    opening = " ".join(event.sentence for event in ledger.events[:_OPENING] if event.undo == NOTHING)
+    first = ledger.events[:_OPENING]
+    start = next((event.number for event in first if event.undo != NOTHING), _OPENING + 1)
+    # Once there are values, a sentence about one is a step even if it changed nothing, and would be redone.
+    remarks = (one for one in first if one.number < start or not named_in(ledger, one))
+    opening = " ".join(event.sentence for event in remarks if event.undo == NOTHING)
     notes = [one.text for one in ctx.tattoo.active if one.author == HUMAN]
     return " ".join((shorten(opening, _BACKGROUND_CHARS), *notes, *ctx.tattoo.notes.values())).strip()
 

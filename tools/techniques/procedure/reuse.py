@@ -22,6 +22,10 @@ def precedent(ledger: Ledger, event: Event, *, reuse: bool) -> str:
     read = [one for one in like if one.reading]
     if not reuse or len(like) - len(read) >= _REUSES_GROW ** len(read):
         return ""
+    return _confirmed(ledger, event, read)
+
+
+def _confirmed(ledger: Ledger, event: Event, read: Sequence[Event]) -> str:
     camp = _largest_camp(ledger, event, read)
     if len(camp) - (len(read) - len(camp)) < _LEAD:
         return ""
@@ -31,20 +35,23 @@ def precedent(ledger: Ledger, event: Event, *, reuse: bool) -> str:
 
 
 def overturned(ledger: Ledger) -> tuple[Ledger, list[int]]:
-    """With the latest reading counted, and the sentences redone whose update most readings now reject."""
+    """With the latest reading counted, and the sentences redone whose update or guess it tips against."""
     latest = ledger.events[-1]
     like = [one for one in ledger.events if one.wording == latest.wording and one.source != "corrected"]
     read = [one for one in like if one.reading]
-    if len(read) <= _LEAD or len(_largest_camp(ledger, latest, read)) == len(read):
-        return ledger, []
+    disputed = len(read) > _LEAD and len(_largest_camp(ledger, latest, read)) < len(read)
     redone = {}
-    for event in (one for one in like if not ledger.correction_for(one, ledger.events)):
+    for event in (one for one in like if disputed or one.source == "guessed"):
         camp = _largest_camp(ledger, event, read)
-        if 2 * len(camp) > len(read) and _effect(camp[0][1], ledger) != _effect(event.update, ledger):
+        stands = 2 * len(camp) > len(read) if disputed else _confirmed(ledger, event, read)
+        differs = stands and _effect(camp[0][1], ledger) != _effect(event.update, ledger)
+        if differs and not ledger.correction_for(event, ledger.events):
             redone[event.number] = event.replace(update=camp[0][1], source="overturned")
+    if not redone:
+        return ledger, []
     events = [redone.get(one.number, one) if one.sentence else one for one in ledger.events]
     try:
-        return (ledger.replayed(events), list(redone)) if redone else (ledger, [])
+        return ledger.replayed(events), list(redone)
     except ValueError:
         return ledger, []
 

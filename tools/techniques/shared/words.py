@@ -67,7 +67,8 @@ def meant_by(written: str, names: Collection[str], words: Words, common: Collect
     if name := known_as(written, names):
         return name
     spelt = "_".join(_with_ending(part, words) for part in written.split("_"))
-    own = set(name_words(spelt)).intersection(words).difference(common)
+    telling = set(name_words(spelt)).difference(common)
+    own = telling.intersection(words) or telling
     within = [name for name in names if own and set(name_words(name)).difference(common) == own]
     return known_as(spelt, names) or (within[0] if len(within) == 1 else spelt)
 

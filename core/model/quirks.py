@@ -44,13 +44,14 @@ class Quirks:
     ignores_schemas: bool = False
     plain_names: bool = False
     """It refuses tools with names such as `math.factorial`."""
-    always_thinks: bool = False
+    thinking_lead: int = 0
+    """How many more replies thought unasked than did not. A stray thought must not lift later limits."""
     opens_with_markup: bool = False
     """Its Yes or No comes after tokens such as `**`."""
 
     def adapt(self, request: Request, *, may_think: bool) -> Request:
         options = request.options
-        thinks = self.always_thinks or (may_think and (options.think or cannot_stop_thinking(request)))
+        thinks = self.thinking_lead > 0 or (may_think and (options.think or cannot_stop_thinking(request)))
         room = THINKING_TOKENS * thinks + _MARKUP_TOKENS * (self.opens_with_markup and request.odds)
         request = request.replace(
             options=options.replace(num_predict=options.num_predict and options.num_predict + room),
@@ -90,18 +91,23 @@ class Quirks:
 
     def after_reply(self, reply: Reply, request: Request) -> "Quirks":
         constrained = _has_schema(request) and _text(request) not in self.refused_schemas
+        lead = 1 if reply.thought_anyway else 0 if request.options.think else -1
         return replace(
             self,
             ignores_schemas=self.ignores_schemas or (constrained and breaks_schema(reply, request)),
-            always_thinks=self.always_thinks or reply.thought_anyway,
+            thinking_lead=self.thinking_lead + lead,
             opens_with_markup=self.opens_with_markup or _only_markup(reply, request),
         )
+
+    def for_retry(self, spoilt: Reply) -> "Quirks":
+        return replace(self, thinking_lead=1) if spoilt.thought_anyway else self
 
     def spoilt(self, reply: Reply, request: Request, info: ModelInfo) -> bool:
         """Whether the reply was spoilt by a quirk that is not among these, and so is owed another try."""
         spent = reply.finish == "length" and 0 < request.options.num_predict <= 2 * reply.output_tokens
-        if reply.thought_anyway and spent:
-            return not (self.always_thinks or cannot_stop_thinking(request))
+        stopped = bool(request.stop) and reply.finish == "stop" and not reply.text.strip()
+        if reply.thought_anyway and (spent or stopped):
+            return not (self.thinking_lead > 0 or cannot_stop_thinking(request))
         if _only_markup(reply, request):
             return not self.opens_with_markup
         # Ollama waits for the end of the thinking before it applies a schema, even with thinking off.

@@ -71,10 +71,11 @@ class StreamingModel(ABC):
 
         async def attempt() -> Reply:
             nonlocal tries
-            while True:
+            found: Reply | Quirks = self._quirks[request.model]
+            while isinstance(found, Quirks):
                 lost, tries = time.monotonic() - began if tries else 0, tries + 1
-                if reply := await self._adapted(request, info, emit):
-                    return reply.replace(queued_seconds=reply.queued_seconds + lost)
+                found = await self._adapted(request, found, info, emit)
+            return found.replace(queued_seconds=found.queued_seconds + lost)
 
         reply, faults = await with_retries(attempt, emit, lambda: self._queue.served_at)
         return reply.replace(faults=faults)
@@ -161,10 +162,9 @@ class StreamingModel(ABC):
             raise self._transport.failure(chunk)
         return chunk
 
-    async def _adapted(self, request: Request, info: ModelInfo, emit: Emit) -> Reply | None:
-        """One try, in the form that this server is known to need. None: it taught us to ask otherwise."""
+    async def _adapted(self, request: Request, quirks: Quirks, info: ModelInfo, emit: Emit) -> Reply | Quirks:
+        """One try. If it teaches us to ask otherwise, the result is the quirks for the next."""
         model = request.model
-        quirks = self._quirks[model]
         names = plain_names(request) if quirks.plain_names else {}
         sent = with_names(quirks.adapt(request, may_think=self._may_think(info)), names)
         if sent.prefill:
@@ -175,7 +175,7 @@ class StreamingModel(ABC):
         except RefusedError as error:
             if learnt := self._quirks[model].after_refusal(error.said, sent, body):
                 self._quirks[model] = learnt
-                return None
+                return learnt
             if request.tools and refuses_tools(error.said):
                 self._described[model] = info.replace(tools=False)
                 raise ToolsRefusedError(
@@ -184,7 +184,7 @@ class StreamingModel(ABC):
             raise
         self._quirks[model] = self._quirks[model].after_reply(reply, request)
         if quirks.spoilt(reply, request, info):
-            return None
+            return self._quirks[model].for_retry(reply)
         return with_own_names(reply, names).replace(
             left_out=(*quirks.left_out(request), *self._ignored(request))
         )

@@ -61,6 +61,13 @@ async def test_a_model_that_must_think_is_given_room_for_it(link):
     assert [body["max_tokens"] for body in one.server.requests] == [2, 2, 2050]
 
 
+async def test_a_stray_thought_gets_room_and_leaves_later_limits_alone(link):
+    one = link("/v1", "a", "b", Say(thinking="a b", end="length"), Say("c", thinking="a b c"), "d")
+    texts = [(await one.ask(options=Options(num_predict=2))).text for _ in range(4)]
+    assert texts == ["a", "b", "c", "d"]
+    assert [body["max_tokens"] for body in one.server.requests] == [2, 2, 2, 2050, 2]
+
+
 async def test_a_switch_for_thinking_is_dropped_whatever_the_server_calls_it(link):
     one = link("/v1", Status(400, "Invalid reasoning value: 'none'"), "OK", routes=listing())
     assert (await one.ask()).text == "OK"
@@ -119,11 +126,10 @@ async def test_the_odds_come_after_any_opening(link, opening):
 
 
 async def test_stop_texts_are_sent_unless_the_model_thinks(link, api):
-    one = link(api, "a", Say("b", thinking="Hmm"), "c")
-    for _ in range(3):
-        await one.ask(stop=("END",))
+    one = link(api, Say("a", thinking="Hmm"), "b", "c", Say(thinking="Hmm"), Say("d", thinking="Hmm END"))
+    assert [(await one.ask(stop=("END",))).text for _ in range(4)] == ["a", "b", "c", "d"]
     sent = [body.get("options", body).get("stop") for body in one.server.requests]
-    assert sent == [["END"], ["END"], None]
+    assert sent == [["END"], None, ["END"], ["END"], None]
 
 
 @pytest.mark.parametrize(("owner", "sent"), [("llamacpp", "Result of add: 4"), ("vllm", "4")])

@@ -391,6 +391,20 @@ def test_a_word_that_goes_with_every_name_makes_no_new_one():
         checked("new_silo += 4", held, "pass", words, {"the", "silo"})
 
 
+async def test_a_later_name_does_not_split_the_first_ones_in_two(scripted):
+    replies = {
+        "The old silo has 9 and the new silo has 2.": "old = 9; new = 2",
+        "A barn opens with 5.": "barn = 5",
+        "The old silo gets 4.": "old_silo += 4",
+    }
+
+    def script(request):
+        return replies.get(request.messages[-1].content.rpartition("Now: ")[2], "?!")
+
+    session = await scripted.run("procedure", script, prompt=" ".join((*replies, "How much is left?")))
+    assert values(session) == {"old": 13, "new": 2, "barn": 5}
+
+
 def test_an_update_of_other_names_than_the_sentences_is_void():
     held, words = {"Ana": Fraction(9), "Ben": Fraction(2)}, sentence_words("She gives Ben 4.", "")
     assert checked("Ana -= 4; Ben += 4", held, "pass", words) == "Ana -= 4; Ben += 4"

@@ -14,7 +14,7 @@ from core.text.json_reader import read_object
 from core.text.strings import shorten
 from tools.techniques.procedure.reuse import examples
 from tools.techniques.procedure.state import Event, Ledger
-from tools.techniques.procedure.updates import NOTHING, UNDO, UpdateError, Values, changes, checked
+from tools.techniques.procedure.updates import NOTHING, UNDO, UpdateError, Values, changes, checked, parse
 from tools.techniques.shared.words import known_as, mentioned, sentence_words
 
 ARROW = "=>"
@@ -137,10 +137,10 @@ def _is_expression(text: str, values: Values) -> bool:
 
 
 def _common(ledger: Ledger) -> set[str]:
-    """The words that the sentence with the first values said once for each name."""
-    opening = next((event.sentence for event in ledger.events if event.undo != NOTHING), "")
-    counts = Counter(sentence_words(opening, ledger.locale))
-    return {word for word, count in counts.items() if count >= len(ledger.values) > 1}
+    """The words that the sentence with the first values said once for each of them."""
+    opening = next((event for event in ledger.events if event.undo != NOTHING), Event())
+    counts, names = Counter(sentence_words(opening.sentence, ledger.locale)), parse(opening.undo).body
+    return {word for word, count in counts.items() if count >= len(names) > 1}
 
 
 def noted(ledger: Ledger, ctx: StepContext, text: str) -> Outcome:

@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qs
+from urllib.parse import parse_qs, urlsplit
 
 PAGES = [
     ("Velmora Bridge", "The Velmora Bridge opened in 1987 and is 1,420 metres long."),
@@ -36,9 +36,16 @@ def results_page(query):
 
 
 class Handler(BaseHTTPRequestHandler):
+    """Releases of ddgs differ in the method that they use."""
+
+    def do_GET(self):
+        self.reply(urlsplit(self.path).query)
+
     def do_POST(self):
-        form = parse_qs(self.rfile.read(int(self.headers["Content-Length"])).decode())
-        status, page = self.server.answer(form.get("q", [""])[0])
+        self.reply(self.rfile.read(int(self.headers["Content-Length"])).decode())
+
+    def reply(self, form):
+        status, page = self.server.answer(parse_qs(form).get("q", [""])[0])
         self.send_response(status)
         self.send_header("Content-Type", "text/html; charset=utf-8")
         self.send_header("Content-Length", str(len(page.encode())))
